@@ -1,0 +1,3 @@
+from allure_tui.cli.main import main
+
+main()

@@ -1,0 +1,17 @@
+"""The one error that is the user's to fix."""
+
+from collections.abc import Iterable
+
+
+class InputError(Exception):
+    """Wrong usage, a bad config or no results. The message is shown as it is, and the exit code is 2."""
+
+
+def did_you_mean(word: str, choices: Iterable[str]) -> str:
+    """A sentence that offers the nearest choice, or lists them all."""
+    from difflib import get_close_matches
+
+    by_folded = {choice.casefold(): choice for choice in choices}
+    if near := get_close_matches(word.casefold(), by_folded, n=1):
+        return f"Did you mean {by_folded[near[0]]}?"
+    return f"Choose from: {', '.join(by_folded.values())}."

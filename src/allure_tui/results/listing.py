@@ -1,0 +1,59 @@
+"""Sort the entries of a results directory by what they are."""
+
+import os
+from collections.abc import Iterable
+
+from msgspec import Struct
+
+from allure_tui.results.attempt import Folder
+from allure_tui.results.chunk import Problem
+from allure_tui.results.collation import sort_names
+from allure_tui.results.foreign import foreign_format, may_be_foreign
+from allure_tui.results.metrics import is_metrics_file
+
+RESULT_SUFFIX = "-result.json"
+
+
+class Listing(Struct):
+    folder: Folder
+    results: list[str]
+    """In the order in which Allure 3 reads them."""
+    others: list[str]
+    """Metrics, and files that may hold tests in another format."""
+    links: set[str]
+
+    @property
+    def metrics(self) -> list[str]:
+        return list(filter(is_metrics_file, self.others))
+
+    def foreign(self) -> list[Problem]:
+        paths = {name: self.folder.locate(name) for name in self.others if not is_metrics_file(name)}
+        formats = {name: foreign_format(path) for name, path in paths.items() if os.path.isfile(path)}
+        return [Problem("foreign", self.folder.show(name), found) for name, found in formats.items() if found]
+
+
+def matters(name: str) -> bool:
+    """Whether the file can change a count or a verdict."""
+    # macOS puts a `._` twin, which holds only metadata, beside each file that it archives or copies.
+    return (name.endswith(RESULT_SUFFIX) or may_be_foreign(name)) and not name.startswith("._")
+
+
+def listing_of(folder: Folder, names: Iterable[str], links: set[str]) -> Listing:
+    listing = Listing(folder, [], [], links)
+    for name in names:
+        (listing.results if name.endswith(RESULT_SUFFIX) else listing.others).append(name)
+    sort_names(listing.results)
+    sort_names(listing.others)
+    return listing
+
+
+def scan(folder: Folder) -> Listing:
+    """Raises OSError."""
+    names, links = [], set()
+    with os.scandir(folder.path) as entries:
+        for entry in entries:
+            if matters(name := entry.name):
+                names.append(name)
+                if entry.is_symlink():
+                    links.add(name)
+    return listing_of(folder, names, links)

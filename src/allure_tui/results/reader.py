@@ -1,0 +1,113 @@
+"""Read directories in Allure 3's order: one after another, each by file name."""
+
+import os
+from bisect import bisect
+from collections import deque
+from collections.abc import Iterator
+from contextlib import ExitStack
+
+from msgspec import msgpack
+
+from allure_tui.errors import InputError
+from allure_tui.results.chunk import Chunk, Problem
+from allure_tui.results.collation import collation_key
+from allure_tui.results.decode import KeyOf
+from allure_tui.results.files import Unreadable
+from allure_tui.results.listing import Listing
+from allure_tui.results.metrics import read_metrics
+from allure_tui.results.worker import Batch, read_batch
+
+BATCH_FILES = 500
+FILES_PER_HELPER = 5000
+"""A helper takes as long to start as this many files take to read."""
+MOST_HELPERS = 4
+"""The process that stores the attempts cannot keep up with more."""
+
+_Job = tuple[Listing, list[str], list[str]]
+"""A listing, the metrics files to read, and then the result files."""
+
+
+class Reader:
+    def __init__(self, key_of: KeyOf) -> None:
+        self._key_of = key_of
+        self._shared: dict[bytes, bytes] = {}
+
+    def read(self, listings: list[Listing]) -> Iterator[Chunk]:
+        files = sum(len(listing.results) for listing in listings)
+        yield Chunk(problems=[problem for listing in listings for problem in listing.foreign()], announced=files)
+        jobs = [job for listing in listings for job in _jobs(listing)]
+        helpers = min(_cores(), MOST_HELPERS, files // FILES_PER_HELPER)
+        if helpers > 1:
+            batches = _read_in_parallel(jobs, self._key_of, helpers)
+        else:
+            batches = (read_batch(listing.folder.path, names, self._key_of) for listing, _, names in jobs)
+        for job, batch in zip(jobs, batches, strict=True):
+            yield self._chunk(*job, batch)
+
+    def _chunk(self, listing: Listing, metrics: list[str], names: list[str], batch: Batch) -> Chunk:
+        folder, share = listing.folder, self._shared.setdefault
+        chunk = Chunk(files_read=len(names))
+        for name in metrics:
+            try:
+                chunk.metrics.append(read_metrics(folder, name))
+            except Unreadable as error:
+                chunk.problems.append(Problem("unreadable", folder.show(name), str(error)))
+        for name, attempt in zip(names, batch.attempts, strict=True):
+            if attempt is not None:
+                attempt.file_name, attempt.folder = name, folder
+                attempt.raw_labels = share(attempt.raw_labels, attempt.raw_labels)
+                attempt.raw_parameters = share(attempt.raw_parameters, attempt.raw_parameters)
+                chunk.attempts.append(attempt)
+                if name in listing.links:
+                    chunk.problems.append(Problem("allure3-skips", attempt.file, "it is a symbolic link"))
+        for index, reason in batch.reasons.items():
+            readable = batch.attempts[index] is not None
+            chunk.problems.append(
+                Problem("allure3-skips" if readable else "unreadable", folder.show(names[index]), reason)
+            )
+        return chunk
+
+
+def _jobs(listing: Listing) -> Iterator[_Job]:
+    names = listing.results
+    metrics_at: dict[int, list[str]] = {}
+    for name in listing.metrics:
+        metrics_at.setdefault(bisect(names, collation_key(name), key=collation_key), []).append(name)
+    cuts = sorted({*range(0, len(names), BATCH_FILES), *metrics_at})
+    for start, stop in zip(cuts, [*cuts[1:], len(names)], strict=False):
+        yield listing, metrics_at.get(start, []), names[start:stop]
+
+
+def _cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def _read_in_parallel(jobs: list[_Job], key_of: KeyOf, count: int) -> Iterator[Batch]:
+    """Helpers take the jobs in turn and are heard in turn, so the order is exact."""
+    import pickle
+
+    from allure_tui.child import Child
+
+    waiting = deque(jobs)
+    busy: deque[Child] = deque()
+    decode = msgpack.Decoder(Batch).decode
+
+    def assign(helper: Child) -> None:
+        if waiting:
+            listing, _, names = waiting.popleft()
+            helper.send(pickle.dumps((listing.folder.path, names, key_of)))
+            busy.append(helper)
+
+    with ExitStack() as stack:
+        for _ in range(count):
+            helper = Child.python("allure_tui.results.worker")
+            stack.callback(helper.close)
+            assign(helper)
+        while busy:
+            helper = busy.popleft()
+            try:
+                answer = helper.receive()
+            except EOFError:
+                raise InputError("A process that was reading results has died. Is the machine out of memory?") from None
+            assign(helper)
+            yield decode(answer)

@@ -1,0 +1,102 @@
+"""Follow a source while a test run writes to it."""
+
+import os
+import time
+from collections.abc import Iterator
+from threading import Event
+
+from allure_tui.results.attempt import Folder
+from allure_tui.results.chunk import Chunk
+from allure_tui.results.feed import Feed
+from allure_tui.results.listing import matters
+
+TICK_SECONDS = 0.2
+_IDLE_SHARE = 0.003
+"""The share of a core that looking for new folders may take, once there is one to watch."""
+
+
+def follow(feed: Feed, stop: Event, poll: bool = False) -> Iterator[Chunk]:
+    """News since `feed.read`, until `stop` is set."""
+    return _Watcher(feed, stop, poll).news()
+
+
+def _stat(folder: Folder) -> tuple[int, int] | None:
+    try:
+        info = os.stat(folder.path)
+    except OSError:
+        return None
+    return info.st_ino, info.st_mtime_ns
+
+
+class _Watcher:
+    def __init__(self, feed: Feed, stop: Event, poll: bool) -> None:
+        self._feed, self._stop, self._poll = feed, stop, poll
+        self._folders: list[Folder] = []
+        self._next_search = 0.0
+        self._watched_before: set[Folder] = set()
+
+    def news(self) -> Iterator[Chunk]:
+        while not self._stop.is_set():
+            self._search()
+            for gone in self._feed.folders - {folder for folder in self._folders if _stat(folder)}:
+                yield from self._feed.rescan(gone)
+            # A folder from an archive never changes.
+            if live := [folder for folder in self._folders if folder.path == folder.shown and _stat(folder)]:
+                try:
+                    yield from self._watch(live)
+                except (FileNotFoundError, PermissionError):  # it went, or was locked, as the watch began
+                    self._stop.wait(TICK_SECONDS)
+                except (OSError, RuntimeError):  # the kernel has no more watches to give
+                    self._poll = True
+                    self._stop.wait(TICK_SECONDS)
+            else:
+                self._stop.wait(TICK_SECONDS)
+                yield from self._feed.give_up()
+
+    def _search(self) -> bool:
+        """Whether the arguments now name other folders."""
+        if time.monotonic() < self._next_search:
+            return False
+        began = time.thread_time()
+        before, self._folders = self._folders, self._feed.source.folders()
+        self._next_search = time.monotonic() + (time.thread_time() - began) / (_IDLE_SHARE if self._folders else 0.1)
+        return before != self._folders
+
+    def _watch(self, folders: list[Folder]) -> Iterator[Chunk]:
+        """Returns when the set of folders changes."""
+        from watchfiles import watch
+
+        by_path = {os.path.realpath(folder.path): folder for folder in folders}
+        scanned: dict[Folder, tuple[int, int] | None] = {}
+        for changes in watch(
+            *by_path,
+            watch_filter=None,
+            recursive=False,
+            debounce=100,
+            step=50,
+            rust_timeout=int(TICK_SECONDS * 1000),
+            yield_on_timeout=True,
+            stop_event=self._stop,
+            force_polling=self._poll or None,
+            poll_delay_ms=int(TICK_SECONDS * 1000),
+        ):
+            touched: dict[Folder, set[str]] = {folder: set() for folder in folders}
+            for _, path in changes:
+                directory, name = os.path.split(path)
+                if path in by_path and not self._poll and scanned:  # the folder itself was removed or moved
+                    return
+                if directory in by_path and matters(name):
+                    touched[by_path[directory]].add(name)
+            for folder, names in touched.items():
+                before, now = scanned.get(folder), _stat(folder)
+                if now is None or (before and before[0] != now[0]):
+                    return
+                yield from self._feed.refresh(folder, names)
+                # Events can be lost: before the watch began, when they overflow, and on network file systems.
+                if before is None or (before != now and not changes):
+                    yield from self._feed.rescan(folder, thorough=before is None and folder in self._watched_before)
+                    scanned[folder] = now
+            self._watched_before.update(folders)
+            yield from self._feed.give_up()
+            if self._search():
+                return

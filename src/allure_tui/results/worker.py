@@ -1,0 +1,37 @@
+"""Read a batch of result files, in this process or as a helper on another core."""
+
+import os
+import pickle
+
+from msgspec import Struct, msgpack
+
+from allure_tui.results.attempt import Attempt
+from allure_tui.results.decode import KeyOf, decode_result
+from allure_tui.results.files import Unreadable, read_bytes
+
+
+class Batch(Struct, array_like=True):
+    attempts: list[Attempt | None]
+    """One for each file, None if it cannot be read."""
+    reasons: dict[int, str]
+    """By index: why a file cannot be read, or else why Allure 3 would drop it."""
+
+
+def read_batch(directory: str, names: list[str], key_of: KeyOf) -> Batch:
+    batch = Batch([], {})
+    prefix = os.path.join(directory, "")
+    for index, name in enumerate(names):
+        try:
+            attempt, reason = decode_result(read_bytes(prefix + name), key_of)
+        except Unreadable as error:
+            attempt, reason = None, str(error)
+        batch.attempts.append(attempt)
+        if reason:
+            batch.reasons[index] = reason
+    return batch
+
+
+if __name__ == "__main__":
+    from allure_tui.child import serve
+
+    serve(lambda request: msgpack.encode(read_batch(*pickle.loads(request))))
