@@ -1,0 +1,1 @@
+"""Group attempts into tests, as each generation of Allure does."""
