@@ -1,0 +1,1 @@
+"""Rules, configs and the verdict on a run."""

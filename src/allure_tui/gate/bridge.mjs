@@ -1,0 +1,118 @@
+// Evaluates an allurerc for allure-tui, and calls its matchers and filters on request.
+// Usage: node bridge.mjs CONFIG INPUT_FD OUTPUT_FD. Messages are JSON behind a four-byte length.
+import { readSync, writeSync } from "node:fs";
+import * as modules from "node:module";
+import { pathToFileURL } from "node:url";
+
+const [configPath, input, output] = process.argv.slice(2);
+const configUrl = pathToFileURL(configPath).href;
+const BUILT_IN = "allure-tui:built-in-rules";
+const DETAIL_FIELDS = new Set(["description", "links", "steps", "titlePath", "flaky", "error"]);
+const NEEDS_DETAIL = Symbol();
+
+// `defineConfig` returns its argument, so a config can be read on a box where Allure is not installed.
+const hooks = `export async function resolve(specifier, context, next) {
+  if (specifier === "${BUILT_IN}") {
+    const from = { ...context, parentURL: ${JSON.stringify(configUrl)} };
+    return next("allure/rules", from).catch(() => next("@allurereport/core", from));
+  }
+  try { return await next(specifier, context); } catch (error) {
+    if (specifier !== "allure") throw error;
+    return { url: "data:text/javascript,export const defineConfig = (config) => config;", shortCircuit: true };
+  }
+}`;
+modules.register?.(`data:text/javascript,${encodeURIComponent(hooks)}`);
+const load = modules.Module._load;
+modules.Module._load = (request, ...rest) => {
+  try {
+    return load(request, ...rest);
+  } catch (error) {
+    if (request !== "allure") throw error;
+    return { defineConfig: (config) => config };
+  }
+};
+
+// What a config prints may be a secret, so it is counted and never passed on.
+let printed = 0;
+for (const stream of [process.stdout, process.stderr]) {
+  stream.write = (text, ...rest) => {
+    printed += /^\(node:\d+\)/.test(text) ? 0 : 1;
+    rest.find((argument) => typeof argument === "function")?.();
+    return true;
+  };
+}
+
+function readExactly(size) {
+  const buffer = Buffer.alloc(size);
+  for (let filled = 0; filled < size; ) {
+    const count = readSync(Number(input), buffer, filled, size - filled, null);
+    if (!count) process.kill(0, "SIGKILL"); // allure-tui has gone: end the whole process group
+    filled += count;
+  }
+  return buffer;
+}
+
+function send(message) {
+  const body = Buffer.from(JSON.stringify(message));
+  const frame = Buffer.concat([Buffer.alloc(4), body]);
+  frame.writeUInt32BE(body.length);
+  for (let written = 0; written < frame.length; ) written += writeSync(Number(output), frame, written);
+}
+
+const functions = [];
+
+function plain(value, depth = 0) {
+  if (typeof value === "function") return { $function: functions.push(value) - 1 };
+  if (value instanceof RegExp) return { $regexp: value.source, flags: value.flags };
+  if (typeof value === "bigint") return Number(value);
+  if (value === null || value === undefined || depth > 6) return null;
+  if (typeof value !== "object") return value;
+  if (Array.isArray(value)) return value.map((item) => plain(item, depth + 1));
+  return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, plain(item, depth + 1)]));
+}
+
+async function describe(keys) {
+  const config = await (await import(configUrl)).default;
+  if (typeof config !== "object" || config === null) return { config: null, printed };
+  const described = Object.fromEntries(keys.map((key) => [key, plain(config[key])]));
+  if (Array.isArray(config.qualityGate?.use)) {
+    const builtIn = await import(BUILT_IN).then((found) => found.qualityGateDefaultRules, () => []);
+    const isBuiltIn = (rule) => builtIn.some((known) => known.validate === rule?.validate);
+    described.qualityGate.use = config.qualityGate.use.map((rule) => ({ rule: rule?.rule, builtIn: isBuiltIn(rule) }));
+  }
+  return { config: described, printed };
+}
+
+const withoutDetail = {
+  get(result, field) {
+    if (DETAIL_FIELDS.has(field)) throw NEEDS_DETAIL;
+    return result[field];
+  },
+};
+
+function call({ numbers, values, brief }) {
+  const answers = (value) => numbers.map((number) => Boolean(functions[number](value)));
+  return { answers: values.map((value) => answers(brief ? new Proxy(value, withoutDetail) : value)) };
+}
+
+function failure(error) {
+  const line = `${error?.stack}`.split("\n").find((text) => text.includes(configUrl) || text.includes(configPath));
+  return {
+    error: {
+      name: `${error?.name ?? "Error"}`,
+      code: `${error?.code ?? ""}`,
+      message: `${error?.message ?? error}`.split("\n")[0],
+      line: Number(line?.match(/:(\d+)(:\d+\)?)?$/)?.[1] ?? 0),
+    },
+    version: process.version,
+  };
+}
+
+for (;;) {
+  const request = JSON.parse(readExactly(readExactly(4).readUInt32BE()));
+  try {
+    send(request.keys ? await describe(request.keys) : call(request));
+  } catch (error) {
+    send(error === NEEDS_DETAIL ? { answers: null } : failure(error));
+  }
+}

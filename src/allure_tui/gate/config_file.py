@@ -1,0 +1,67 @@
+"""Find an allurerc and turn it into plain data. Errors say where a file is wrong, never what it holds."""
+
+import os
+from typing import TYPE_CHECKING, Any
+
+from allure_tui.errors import InputError
+from allure_tui.results.files import Unreadable, parse_json, read_bytes
+
+if TYPE_CHECKING:
+    from allure_tui.gate.script import Script
+
+_CODE = (".js", ".mjs", ".cjs", ".ts", ".mts", ".cts")
+_DATA = (".json", ".yaml", ".yml")
+
+
+def find_config() -> str | None:
+    return next((name for suffix in _CODE + _DATA if os.path.isfile(name := f"allurerc{suffix}")), None)
+
+
+def is_code(path: str) -> bool:
+    return path.lower().endswith(_CODE)
+
+
+def start_script(path: str) -> "Script":
+    from allure_tui.gate.script import Script
+
+    return Script(path)
+
+
+def check_exists(path: str) -> None:
+    if not os.path.isfile(path):
+        raise InputError(f"The config {path} {'is not a file' if os.path.exists(path) else 'does not exist'}.")
+    if not path.lower().endswith(_CODE + _DATA):
+        raise InputError(f"The config {path} must end in one of {' '.join(_CODE + _DATA)}.")
+
+
+def read_data(path: str) -> Any:
+    try:
+        data = read_bytes(path)
+        return parse_json(data) if path.lower().endswith(".json") else _parse_yaml(data)
+    except Unreadable as error:
+        raise InputError(f"The config {path} cannot be read: {error}.") from None
+
+
+def _parse_yaml(data: bytes) -> Any:
+    import yaml
+
+    class Loader(yaml.SafeLoader):
+        """Allure reads YAML 1.2, in which `no`, `on` and 2026-01-01 are text."""
+
+    Loader.yaml_implicit_resolvers = {
+        first: [
+            (tag, pattern)
+            for tag, pattern in resolvers
+            if not tag.endswith("timestamp") and not (tag.endswith("bool") and first not in "tTfF")
+        ]
+        for first, resolvers in yaml.SafeLoader.yaml_implicit_resolvers.items()
+    }
+    try:
+        document = yaml.load(data, Loader)
+    except yaml.MarkedYAMLError as error:
+        where = f" (line {mark.line + 1}, column {mark.column + 1})" if (mark := error.problem_mark) else ""
+        tabs = "; indent with spaces, not tabs" if "'\\t'" in (error.problem or "") else ""
+        raise Unreadable(f"it is not valid YAML{where}{tabs}") from None
+    except (yaml.YAMLError, ValueError, RecursionError):
+        raise Unreadable("it is not YAML in UTF-8 or UTF-16") from None
+    return {} if document is None else document

@@ -1,0 +1,89 @@
+"""Everything that has been read, under one set-up."""
+
+from collections.abc import Iterable
+from copy import copy
+
+from allure_tui.gate.rules import Rule
+from allure_tui.gate.setup import Setup
+from allure_tui.results.attempt import Attempt, Folder
+from allure_tui.results.chunk import Chunk, Problem
+from allure_tui.results.metrics import MetricsFile
+from allure_tui.retries.copies import Copies
+from allure_tui.retries.dialects import Dialect
+from allure_tui.retries.store import RetryStore
+
+
+class Run:
+    def __init__(self, setup: Setup) -> None:
+        self.setup = setup
+        self.rules: list[Rule] = setup.rules
+        self.store = RetryStore(setup.options.dialect)
+        self.copies = Copies()
+        self.folders: list[Folder] = []
+        self.problems: dict[str, Problem] = {}
+        self.metrics: dict[MetricsFile, int] = {}
+        """Each with the position at which it was read."""
+        self.announced = 0
+        self.files_read = 0
+
+    def add(self, chunk: Chunk) -> None:
+        """The chunk's attempts have been through the set-up's classifier."""
+        if chunk.removed:
+            self._remove(chunk.removed)
+        self.folders += [folder for folder in chunk.folders if folder not in self.folders]
+        self.problems.update((problem.file, problem) for problem in chunk.problems)
+        self.announced += chunk.announced
+        self.files_read += chunk.files_read
+        if chunk.metrics:
+            self.metrics.update(dict.fromkeys(chunk.metrics, len(self.store)))
+            self.judge_by(self.rules)
+        self._insert(chunk.attempts)
+
+    def judge_by(self, rules: Iterable[Rule]) -> None:
+        self.rules = [rule.given(list(self.metrics)) for rule in rules]
+
+    def problems_of(self, *kinds: str) -> list[Problem]:
+        return [problem for problem in self.problems.values() if problem.kind in kinds]
+
+    def snapshot(self) -> "Run":
+        """A view for another thread, which later arrivals leave as it is."""
+        twin = copy(self)
+        twin.store, twin.copies = self.store.snapshot(), self.copies.snapshot()
+        twin.folders, twin.problems, twin.metrics = self.folders.copy(), self.problems.copy(), self.metrics.copy()
+        return twin
+
+    def arranged(self, files: Iterable[Attempt | MetricsFile], dialect: Dialect) -> "Run":
+        """The same run, read in another order or grouped by another dialect."""
+        twin = copy(self)
+        twin.store, twin.metrics = RetryStore(dialect, rekey=dialect is not self.setup.options.dialect), {}
+        for file in files:
+            if isinstance(file, Attempt):
+                twin.store.add(file)
+            else:
+                twin.metrics[file] = len(twin.store)
+        return twin
+
+    def files(self) -> list[Attempt | MetricsFile]:
+        """In the order of reading."""
+        files: list[Attempt | MetricsFile] = list(self.store.attempts)
+        for file, position in reversed(self.metrics.items()):
+            files.insert(position, file)
+        return files
+
+    def _insert(self, attempts: Iterable[Attempt]) -> None:
+        is_copy, add = self.copies.is_copy, self.store.add
+        for attempt in attempts:
+            if not is_copy(attempt):
+                add(attempt)
+
+    def _remove(self, files: set[str]) -> None:
+        problems = [self.problems.pop(file, None) for file in files]
+        if all(problem and problem.kind != "allure3-skips" for problem in problems):
+            return  # none of them had been read
+        kept = [file for file in (*self.files(), *(twin for twin, _ in self.copies.copies)) if file.file not in files]
+        self.store, self.copies, self.metrics = RetryStore(self.store.dialect), Copies(), {}
+        for file in kept:
+            if isinstance(file, Attempt):
+                self._insert([file])
+            else:
+                self.metrics[file] = len(self.store)
