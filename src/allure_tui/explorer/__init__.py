@@ -1,0 +1,1 @@
+"""The explorer's state and content, free of any widget."""

@@ -1,0 +1,1 @@
+"""Checks that say why results were, or were not, merged."""

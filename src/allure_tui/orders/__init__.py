@@ -1,0 +1,1 @@
+"""What Allure's streaming gate does in one order, and over all orders."""

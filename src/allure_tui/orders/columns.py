@@ -1,0 +1,51 @@
+"""Facts about every attempt as arrays, each worked out once and extended as attempts arrive."""
+
+from array import array
+from collections.abc import Callable
+from functools import cache
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from allure_tui.gate.rules import Predicate
+from allure_tui.results.attempt import Attempt
+from allure_tui.retries.store import RetryStore
+
+Flags = NDArray[np.bool_]
+Numbers = NDArray[Any]
+_MOST_KEPT = 48
+_SLICE = 2000
+
+
+def duration_of(attempt: Attempt) -> float:
+    return attempt.duration
+
+
+@cache
+def visible_through(mask: int) -> Predicate:
+    return lambda attempt: not attempt.hidden_from & mask
+
+
+class Columns:
+    """Belongs to one thread. `pause` is called between slices of work, and may raise to abandon it."""
+
+    def __init__(self, pause: Callable[[], None] = lambda: None) -> None:
+        self._pause = pause
+        self._lineage: object = None
+        self._known: dict[Callable[[Attempt], Any], array[Any]] = {}
+
+    def flags(self, store: RetryStore, predicate: Predicate) -> Flags:
+        return self.numbers(store, predicate, "b").view(np.bool_)
+
+    def numbers(self, store: RetryStore, function: Callable[[Attempt], Any], typecode: str) -> Numbers:
+        if store.lineage is not self._lineage:
+            self._lineage, self._known = store.lineage, {}
+        self._known[function] = column = self._known.pop(function, array(typecode))
+        if len(self._known) > _MOST_KEPT:
+            del self._known[next(iter(self._known))]
+        while len(column) < len(store):
+            column.fromlist(list(map(function, store.attempts[len(column) : len(column) + _SLICE])))
+            self._pause()
+        # A copy, because an array that numpy looks into cannot grow.
+        return np.array(column)[: len(store)]

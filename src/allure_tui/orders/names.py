@@ -1,0 +1,35 @@
+"""The orders that a run can be replayed in. Free of numpy, so that reading arguments stays quick."""
+
+from typing import NamedTuple
+
+from allure_tui.errors import InputError, did_you_mean
+
+REAL_BATCH = 300
+"""About as many results as `allure quality-gate` reads in the 100 ms of one batch."""
+
+ORDERS = {
+    "name": "by file name, as allure quality-gate reads",
+    "written": "by modification time, as allure run meets them",
+    "oldest": "by start, oldest first",
+    "newest": "by start, newest first",
+    "shuffle": "at random, as the next run's file names will fall",
+    "worst": "an order that is red, if one is known",
+    "best": "an order that is green, if one is known",
+}
+
+
+class Order(NamedTuple):
+    name: str = "name"
+    seed: int = 0
+
+    def __str__(self) -> str:
+        return f"{self.name}:{self.seed}" if self.seed else self.name
+
+    @classmethod
+    def parse(cls, text: str) -> "Order":
+        name, colon, seed = text.partition(":")
+        if name not in ORDERS:
+            raise InputError(f"--order {name} is unknown. {did_you_mean(name, ORDERS)}")
+        if colon and not (name == "shuffle" and seed.isdecimal() and len(seed) < 100):
+            raise InputError("Only --order shuffle takes a seed, which is a whole number, as in shuffle:7.")
+        return cls(name, int(seed or 0))

@@ -1,0 +1,1 @@
+"""Widgets that draw. The only package that imports Textual."""
