@@ -8,6 +8,15 @@ Span = tuple[str, str]
 """Text, and the role that colours it: a status, or one of text, strong, dim, accent, warning and flip."""
 Line = list[Span]
 
+
+class Linked(list[Span]):
+    """A line that leads somewhere when it is chosen on the screen."""
+
+    def __init__(self, spans: Iterable[Span], target: object) -> None:
+        super().__init__(spans)
+        self.target = target
+
+
 GLYPHS = {"passed": "✓", "failed": "✗", "broken": "!", "skipped": "○", "unknown": "?"}
 
 COLOUR_CODE = re.compile(r"\x1b\[[0-9;:]*m")

@@ -26,6 +26,7 @@ KEYS = (
 )
 ENVIRONMENT_ID = re.compile(r"[A-Za-z0-9_-]{1,64}")
 _GROUP_KEYS = ("id", "fastFail", "filter")
+_KIND_NAMES: dict[type, str] = {dict: "an object", list: "a list", str: "text"}
 _T = TypeVar("_T")
 
 
@@ -87,7 +88,7 @@ def _typed(value: object, kind: type[_T], where: str) -> _T:
     if value is None:
         return kind()
     if not isinstance(value, kind):
-        raise InputError(f"{where} must be { {dict: 'an object', list: 'a list', str: 'text'}[kind] }.")
+        raise InputError(f"{where} must be {_KIND_NAMES[kind]}.")
     return value
 
 
@@ -179,8 +180,8 @@ def _resolutions(section: dict[str, Any]) -> list[Resolution]:
         written = rule.get("messageRegexp")
         if written is None and not any(names):
             raise InputError(f"{where} needs a messageRegexp, testCaseId, retryHash or environment.")
-        if "$regexp" in record(written):
-            pattern = (written["$regexp"], written["flags"])
+        if "$regexp" in (literal := record(written)):
+            pattern = (text(literal["$regexp"]), text(literal.get("flags")))
         else:
             source = str(written) if isinstance(written, int) else _typed(written, str, f"{where}.messageRegexp")
             pattern = (source, "")

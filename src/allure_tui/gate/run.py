@@ -25,6 +25,8 @@ class Run:
         """Each with the position at which it was read."""
         self.announced = 0
         self.files_read = 0
+        self.gaps: list[str] = []
+        """Reasons from outside the files to doubt that these are all the results."""
 
     def add(self, chunk: Chunk) -> None:
         """The chunk's attempts have been through the set-up's classifier."""
@@ -41,6 +43,12 @@ class Run:
 
     def judge_by(self, rules: Iterable[Rule]) -> None:
         self.rules = [rule.given(list(self.metrics)) for rule in rules]
+
+    @property
+    def is_empty(self) -> bool:
+        """Whether there is nothing to judge, and no file whose loss would make a gate incomplete."""
+        lost = self.problems_of("unreadable", "foreign") and not self.setup.options.allow_unreadable
+        return not (len(self.store) or lost)
 
     def problems_of(self, *kinds: str) -> list[Problem]:
         return [problem for problem in self.problems.values() if problem.kind in kinds]

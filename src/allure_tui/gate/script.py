@@ -38,8 +38,8 @@ class Script:
 
     def call(self, numbers: list[int], values: list[Any], what: str, brief: bool = False) -> list[list[bool]] | None:
         """Every function's answer for each value. None if one asks a `brief` result for what is only on disk."""
-        answers: list[list[bool]] | None
-        answers = self._ask({"numbers": numbers, "values": values, "brief": brief}, what)["answers"]
+        request = {"numbers": numbers, "values": values, "brief": brief}
+        answers: list[list[bool]] | None = self._ask(request, what)["answers"]
         return answers
 
     def _ask(self, request: dict[str, Any], subject: str) -> Any:

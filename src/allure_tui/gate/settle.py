@@ -21,18 +21,27 @@ class Settlement:
         self._flag_seen = False
         self._observed = 0
 
-    def catch_up(self) -> None:
-        store = self.store
-        for arrival in range(self._observed, len(store)):
+    def follow(self, run: Run) -> "Settlement":
+        """This one, caught up; or a new one if results were removed or the rules have changed."""
+        if run.store is not self.store or run.rules != self.rules:
+            return Settlement(run).follow(run)
+        for arrival in range(self._observed, len(self.store)):
             if self.over_budget is None:
                 self._observe(arrival)
-        self._observed = len(store)
+        self._observed = len(self.store)
+        return self
+
+    def warning(self) -> str:
+        if self.over_budget is None:
+            return ""
+        name = self.store.attempts[self.over_budget].name
+        return f"{name} has more attempts than --max-attempts {self.budget}, so nothing is settled before the end."
 
     def is_settled(self, test: Test) -> bool:
         """A result with no key can never be superseded, but only a budget says that no retry is coming."""
         if self.budget is None or (self.over_budget is not None and self.over_budget <= test.arrivals[-1]):
             return False
-        return len(test.arrivals) == self.budget or self.store.dialect.key_of(test.survivor) is None
+        return len(test.arrivals) == self.budget or not self.store.has_key(test.survivor)
 
     def is_certain(self, rule: Rule, position: int = NEVER) -> bool:
         within_budget = self.over_budget is None or position <= self.over_budget

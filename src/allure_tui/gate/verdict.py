@@ -19,14 +19,17 @@ class Judgement(Struct):
     """None for a rule that is not evaluated."""
     actual: Any = None
     totals: list[Any] = []
-    seen: int = 0
     offenders: list[Attempt] = []
+    unseen: list[Attempt] = []
+    """Survivors that are muted, accepted or filtered out."""
 
 
 class Verdict(Struct):
     judgements: list[Judgement]
     gaps: list[str]
     """Why a gate that would pass is incomplete."""
+    stopped_by: Rule | None = None
+    """The rule whose certain breach ended the run early."""
 
     @property
     def breaches(self) -> list[Judgement]:
@@ -51,14 +54,15 @@ def gaps_of(run: Run) -> list[str]:
             gaps.append(f"{plural(len(foreign), 'file')} of tests in another format went unread")
     if custom := sum(isinstance(rule, CustomRule) for rule in run.rules):
         gaps.append(f"{plural(custom, 'custom rule')} could not be evaluated")
-    return gaps
+    return gaps + run.gaps
 
 
 def _judge(rule: Rule, run: Run, survivors: list[Attempt]) -> Judgement:
     if isinstance(rule, CustomRule):
         return Judgement(rule, None)
     mask = rule.mask
-    seen = [attempt for attempt in survivors if not attempt.hidden_from & mask]
+    unseen = [attempt for attempt in survivors if attempt.hidden_from & mask]
+    seen = [attempt for attempt in survivors if not attempt.hidden_from & mask] if unseen else survivors
     totals: list[Any] = []
     offenders: list[Attempt] = []
     for counter in rule.counters:
@@ -71,4 +75,4 @@ def _judge(rule: Rule, run: Run, survivors: list[Attempt]) -> Judgement:
     elif isinstance(rule, MetricRule):
         values = [value for file in run.metrics for value in file.values.get(rule.metric, ())]
         totals = [sum(values), len(values)]
-    return Judgement(rule, bool(rule.holds(totals)), rule.actual(totals), totals, len(seen), offenders)
+    return Judgement(rule, bool(rule.holds(totals)), rule.actual(totals), totals, offenders, unseen)

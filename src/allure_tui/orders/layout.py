@@ -71,7 +71,7 @@ class Layout:
         """The flagged attempts and their siblings."""
         tests = np.zeros(self.size, bool)
         tests[self.test[flags]] = True
-        return tests[self.test]
+        return tests.take(self.test)
 
     @cached_property
     def contenders(self) -> Flags:

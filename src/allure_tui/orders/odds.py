@@ -120,4 +120,5 @@ def _binomial(trials: int, chance: float) -> Numbers:
     hits = np.arange(trials + 1)
     log_ways = np.append(0, np.cumsum(np.log((trials - hits[:-1]) / hits[1:])))
     chances: Numbers = np.exp(log_ways + hits * math.log(chance) + (trials - hits) * math.log1p(-chance))
-    return chances / chances.sum()
+    chances /= chances.sum()
+    return chances

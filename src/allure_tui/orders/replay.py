@@ -38,7 +38,7 @@ class Replay:
 
     def boundary_after(self, arrivals: Numbers) -> Numbers:
         """The position at which each arrival's batch is judged. Beyond the end if it never is."""
-        ends = (arrivals // self.batch + 1) * self.batch
+        ends: Numbers = (arrivals // self.batch + 1) * self.batch
         if self.finished and self.size % self.batch:
             ends[ends == (self.size // self.batch + 1) * self.batch] = self.size
         return ends
@@ -65,6 +65,18 @@ class Replay:
             return None
         position = track.first_breach or 0
         return Breach(position, track.rule, track.running(position).actual)
+
+    @cached_property
+    def tripper(self) -> int | None:
+        """The arrival to name for the breach: the last that was counted, of those that the run can be rid of."""
+        if not self.breach:
+            return None
+        track = self.tracks[self.breach.rule]
+        offenders = track.offenders(self.breach.position)
+        retracted = offenders[self.superseded_at[offenders] != NEVER]
+        if len(retracted) and track.now(self.size).passed:
+            offenders = retracted
+        return int(offenders[-1]) if len(offenders) else None
 
     def passes_at(self, position: int) -> bool:
         return all(track.now(position).passed for track in self.tracks.values())

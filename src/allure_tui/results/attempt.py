@@ -6,6 +6,7 @@ from typing import Literal, get_args
 from msgspec import Struct, msgpack
 
 from allure_tui.results.fields import Labels, Parameter, labels_of, parameters_of, suite_of
+from allure_tui.results.files import Unreadable
 
 Status = Literal["passed", "failed", "broken", "skipped", "unknown"]
 STATUSES: tuple[Status, ...] = get_args(Status)
@@ -24,6 +25,17 @@ class Folder(Struct, frozen=True):
 
     def locate(self, name: str) -> str:
         return os.path.join(self.path, name)
+
+    def confine(self, name: str) -> str:
+        """The real path of a file whose contents will be shown. Raises Unreadable if it lies elsewhere."""
+        root = os.path.join(os.path.realpath(self.path), "")
+        try:
+            path = os.path.realpath(self.locate(name))
+        except ValueError:
+            raise Unreadable("its name is not a valid path") from None
+        if not path.startswith(root):
+            raise Unreadable("it lies outside the results directory")
+        return path
 
 
 class Environment(Struct, frozen=True):

@@ -32,7 +32,7 @@ class Source:
     def close(self) -> None:
         self._cleanup.close()
 
-    def check(self) -> None:
+    def check(self, may_appear: bool = False) -> None:
         """Refuse an argument that can never give results. Quick, whatever the folders hold."""
         for argument in self.arguments:
             if os.path.isdir(argument):
@@ -42,7 +42,7 @@ class Source:
             elif os.path.exists(argument):
                 if not is_archive(argument):
                     raise InputError(f"{argument} is a file. Pass the directory that holds it, a .zip or a .tar.gz.")
-            elif not is_pattern(argument):
+            elif not (may_appear or is_pattern(argument)):
                 raise InputError(f"{argument} does not exist.")
 
     def folders(self) -> list[Folder]:

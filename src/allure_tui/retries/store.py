@@ -72,6 +72,9 @@ class RetryStore:
         else:
             self.superseded_at.append(arrival)
 
+    def has_key(self, attempt: Attempt) -> bool:
+        return (self.dialect.key_of(attempt) if self._rekey else attempt.key) is not None
+
     def _takes_the_lead(self, test: int, arrival: int) -> bool:
         if (history := self.histories.get(test)) is None:
             history = self.histories[test] = History(array("i", [test]), array("i", [test]))

@@ -1,0 +1,66 @@
+"""Files that Allure, or we, do not count."""
+
+from collections.abc import Iterator
+
+from allure_tui.findings.finding import Case, Finding
+from allure_tui.gate.run import Run
+from allure_tui.text import plural
+
+
+def _cases(run: Run, kind: str) -> list[Case]:
+    return [Case(f"{problem.file}: {problem.reason}", file=problem.file) for problem in run.problems_of(kind)]
+
+
+def lost_files(run: Run) -> Iterator[Finding]:
+    waived = run.setup.options.allow_unreadable
+    consequence = "as --allow-unreadable asks" if waived else "so a gate that would pass is incomplete"
+    if cases := _cases(run, "unreadable"):
+        yield Finding(
+            "unreadable-file",
+            f"{plural(len(cases), 'file')} could not be read",
+            f"Any failure in there is left out, {consequence}",
+            "Run those tests again" + ("" if waived else ", or pass --allow-unreadable to judge the rest"),
+            cases,
+        )
+    if cases := _cases(run, "foreign"):
+        yield Finding(
+            "unread-format",
+            f"Tests lie in {plural(len(cases), 'file')} of a format that allure-tui does not read",
+            f"Allure counts them and these counts do not, {consequence}",
+            "Move such files out of the results directory, or use an Allure adapter for those tests",
+            cases,
+        )
+
+
+def skipped_by_allure(run: Run) -> Iterator[Finding]:
+    if cases := _cases(run, "allure3-skips"):
+        by_file = {case.file: case for case in cases}
+        names = {file.rpartition("/")[2] for file in by_file}
+        for attempt in run.store.attempts:
+            if attempt.file_name in names and (case := by_file.get(attempt.file)):
+                case.attempts, case.hides_failure = [attempt], attempt.failing
+        yield Finding(
+            "allure3-skips-file",
+            f"Allure 3 silently drops {plural(len(cases), 'result')} that allure-tui reads",
+            "Allure's report and gate miss what these counts include",
+            "Write each result as a regular file of strict JSON, in UTF-8 with no byte-order mark",
+            cases,
+        )
+
+
+def duplicate_uuid(run: Run) -> Iterator[Finding]:
+    cases = [
+        Case(f"{copy.file} is a copy of {original.file}", [original], copy.file, original.failing)
+        for copy, original in run.copies.copies
+    ]
+    for namesakes in run.copies.namesakes():
+        text = f"{len(namesakes):,} different results have the uuid {namesakes[0].identity.uuid}"
+        cases.append(Case(text, namesakes, hides_failure=any(attempt.failing for attempt in namesakes)))
+    if cases:
+        yield Finding(
+            "duplicate-uuid",
+            f"Results share a uuid, in {plural(len(cases), 'case')}",
+            "Allure 3 can lose such a test; here a copy counts once and different results stay apart",
+            "Collect each result once, and give each its own uuid",
+            cases,
+        )

@@ -1,0 +1,61 @@
+"""Traps in the gate's own set-up."""
+
+from collections.abc import Iterator
+
+from allure_tui.findings.finding import Case, Finding
+from allure_tui.gate.rules import CustomRule, peers_of
+from allure_tui.gate.run import Run
+from allure_tui.text import plural
+
+
+def shared_rule_total(run: Run) -> Iterator[Finding]:
+    shared = {rule.name: len(peers_of(rule, run.rules)) for rule in run.rules if rule.fast}
+    file = run.setup.config_path
+    if cases := [Case(f"{name} is in {count} groups", file=file) for name, count in shared.items() if count > 1]:
+        yield Finding(
+            "shared-rule-total",
+            "Groups with no id of their own share a running total",
+            "While it reads, Allure adds each group's count to that total, so fast-fail can stop a passing run",
+            "Give each group a different id",
+            cases,
+        )
+
+
+def flags_replace_rules(run: Run) -> Iterator[Finding]:
+    setup = run.setup
+    if not setup.config.rules:
+        return
+    rules, cases = plural(len(setup.config.rules), "rule"), [Case(setup.config_path, file=setup.config_path)]
+    if setup.origin == "flags":
+        effect, fix = "Only the flags are judged, here as in Allure", "Keep all the rules in one place"
+        yield Finding("flags-replace-rules", f"A rule flag replaces the config's {rules}", effect, fix, cases)
+    elif setup.options.fast_fail:
+        yield Finding(
+            "flags-replace-rules",
+            f"With --fast-fail and no rule flag, Allure discards the config's {rules}",
+            "Its gate then passes any run; here the rules are kept",
+            "Drop the flag, and set fastFail in the config",
+            cases,
+        )
+
+
+def config_not_run(run: Run) -> Iterator[Finding]:
+    if path := run.setup.unrun_config:
+        yield Finding(
+            "config-not-run",
+            "A config that is code was found, and not run",
+            "Its rules, environments and resolutions do not apply here, though they do in Allure",
+            f"If you trust it, add --config {path}",
+            [Case(path, file=path)],
+        )
+
+
+def rule_not_evaluated(run: Run) -> Iterator[Finding]:
+    if cases := [Case(rule.name, file=run.setup.config_path) for rule in run.rules if isinstance(rule, CustomRule)]:
+        yield Finding(
+            "rule-not-evaluated",
+            f"allure-tui cannot evaluate {plural(len(cases), 'custom rule')}",
+            "A gate that would pass is incomplete",
+            "Leave that rule to Allure, in a config of its own with no fastFail",
+            cases,
+        )
