@@ -1,0 +1,157 @@
+"""The commands, and how each way of ending becomes an exit code."""
+
+import os
+import signal
+import sys
+from collections.abc import Callable
+from contextlib import ExitStack
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from allure_tui import __version__
+from allure_tui.cli import headless, options
+from allure_tui.cli.options import Request
+from allure_tui.cli.output import is_terminal, warn
+from allure_tui.errors import InputError
+
+if TYPE_CHECKING:
+    from click.shell_completion import CompletionItem
+
+_OWN_OPTIONS = ("-h", "--help", "--version")
+
+
+class _Commands(click.Group):
+    """A group whose first word is optional: without one, it is the explorer."""
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        if "--" in args and not ctx.resilient_parsing:
+            args, ctx.meta[options.TEST_COMMAND] = args[: args.index("--")], args[args.index("--") + 1 :]
+            if not ctx.meta[options.TEST_COMMAND]:
+                ctx.fail("Give the test command after --.")
+        first = args[0] if args else ""
+        if not (self.get_command(ctx, first) or first in _OWN_OPTIONS or (ctx.resilient_parsing and not args)):
+            self._refuse_typo(ctx, first)
+            args = ["explore", *args]
+        return super().parse_args(ctx, args)
+
+    def _refuse_typo(self, ctx: click.Context, word: str) -> None:
+        if word.isalpha() and not os.path.exists(word) and not ctx.resilient_parsing and not ctx.meta:
+            from difflib import get_close_matches
+
+            if near := get_close_matches(word, [*self.commands, "quality-gate"], 1, 0.7):
+                ctx.fail(f"{word} does not exist. Did you mean the command {near[0]}?")
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        return super().get_command(ctx, "gate" if cmd_name == "quality-gate" else cmd_name)
+
+    def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        self.format_commands(ctx, formatter)
+        parameters = [*explore.params, *self.get_params(ctx)]
+        with formatter.section("Options"):
+            formatter.write_dl([record for each in parameters if (record := each.get_help_record(ctx))])
+
+    def shell_complete(self, ctx: click.Context, incomplete: str) -> "list[CompletionItem]":
+        from click.shell_completion import CompletionItem
+
+        if incomplete.startswith("-"):
+            return explore.shell_complete(ctx, incomplete)
+        return super().shell_complete(ctx, incomplete) or [CompletionItem(incomplete, "file")]
+
+
+@click.group(
+    cls=_Commands,
+    subcommand_metavar="[COMMAND] [RESULTS]... [-- TEST COMMAND]",
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
+)
+@click.version_option(__version__, prog_name="allure-tui", message="%(prog)s %(version)s")
+def cli() -> None:
+    """Explore Allure test results, and see why a gate is red when the report is green.
+
+    RESULTS are directories, glob patterns, or .zip and .tar.gz archives. With none: the config's resultsDir,
+    else ./**/allure-results.
+
+    \b
+      allure-tui --demo                          watch a gate go falsely red
+      allure-tui results/                        explore; press ? for the keys
+      allure-tui explain results/                why Allure's gate flipped, and the fix
+      allure-tui gate results/ --max-failures 0  a verdict for CI
+      allure-tui results/ -- pytest --alluredir results
+    """
+
+
+@cli.command(short_help="Open the explorer. This is the default.")
+@click.option("--demo", is_flag=True, help="Replay a built-in run.")
+@options.common
+@options.replay
+@options.poll
+@click.option("--theme", metavar="NAME", help="A theme's name, or a .toml file.")
+@click.option("--no-mouse", is_flag=True, help="Leave the mouse to the terminal.")
+@click.option("--json", "as_json", is_flag=True, hidden=True)
+def explore(demo: bool, theme: str | None, no_mouse: bool, **values: Any) -> None:
+    """Open the explorer on RESULTS and follow them. With no terminal, print the summary."""
+
+    def act(request: Request, cleanup: ExitStack) -> int:
+        if demo:
+            from allure_tui.demo import enter_demo
+
+            if request.results or request.command:
+                raise InputError("--demo has its own results. Leave out either it or them.")
+            request.results = (cleanup.enter_context(enter_demo()),)
+        if request.as_json or not is_terminal(sys.stdin, sys.stdout, sys.stderr):
+            return headless.summary(request, cleanup)
+        from allure_tui.cli.screen import open_explorer
+
+        return open_explorer(request, cleanup, theme, mouse=not no_mouse, play=demo)
+
+    _finish(act, values)
+
+
+@cli.command(short_help="Print counts, failures, retried tests and findings.")
+@options.common
+@options.as_json
+def summary(**values: Any) -> None:
+    """Print the counts, failures, retried tests and findings of RESULTS."""
+    _finish(headless.summary, values)
+
+
+@cli.command(short_help="Judge the finished run, for CI. Also: quality-gate.")
+@options.common
+@options.poll
+@options.as_json
+def gate(**values: Any) -> None:
+    """Judge the attempts that survive in RESULTS, so that the order of the files cannot change the verdict.
+
+    With -- TEST COMMAND, run the tests first. With --fast-fail and --max-attempts too, stop them as soon as no
+    retry can undo a breach.
+
+    Exits 0 if passed, 1 if failed, 2 on wrong usage, a bad config or no results, and 3 if incomplete.
+    """
+    _finish(headless.gate, values)
+
+
+@cli.command(short_help="Say whether and why Allure's own gate depends on order.")
+@options.common
+@options.replay
+@click.option("--check", is_flag=True, help="Exit 1 if Allure's gate can disagree with the final verdict, 3 if unsure.")
+@options.as_json
+def explain(check: bool, **values: Any) -> None:
+    """Replay Allure's streaming gate on RESULTS: what tripped it, how often it will, and the fix."""
+    _finish(lambda request, cleanup: headless.explain(request, cleanup, check), values)
+
+
+def _finish(act: Callable[[Request, ExitStack], int], values: dict[str, Any]) -> None:
+    for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):  # leave by way of the clean-up
+        if signal.getsignal(number) != signal.SIG_IGN:
+            signal.signal(number, lambda number, frame: sys.exit(128 + number))
+    try:
+        with ExitStack() as cleanup:
+            code = act(options.request_from(values), cleanup)
+    except (InputError, OSError, MemoryError) as error:
+        warn(str(error) or "Out of memory.")
+        code = 2
+    sys.exit(code)
+
+
+def main() -> None:
+    cli(prog_name="allure-tui")

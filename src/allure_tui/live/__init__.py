@@ -1,0 +1,1 @@
+"""Run the tests, and stop them once the verdict is certain."""

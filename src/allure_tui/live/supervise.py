@@ -1,0 +1,52 @@
+"""Judge a test command's results as they are written."""
+
+from collections.abc import Callable
+from itertools import chain
+
+from allure_tui.gate.inputs import Inputs
+from allure_tui.gate.run import Run
+from allure_tui.gate.settle import Settlement
+from allure_tui.gate.verdict import Verdict, judge
+from allure_tui.live.command import Command
+from allure_tui.results.watch import follow
+
+
+def conclude(inputs: Inputs, command: Command, certain: Settlement | None) -> tuple[Run, Verdict]:
+    """Stop the command at a certain breach, or else wait for it. Then read everything once more."""
+    if not certain:
+        command.ended.wait()
+    command.stop()
+    run = inputs.read()
+    if not certain:
+        run.gaps = command.gaps(run)
+        return run, judge(run)
+
+    # Results that were written while the command was dying may yet show that the budget was wrong.
+    run.gaps = ["the command was stopped early, and then a test had more attempts than --max-attempts"]
+    verdict, stopping = judge(run), certain.stopping_rule()
+    if stopping and any(each.rule == stopping for each in verdict.breaches):
+        for judgement in verdict.judgements:
+            if certain.is_certain(judgement.rule):
+                judgement.offenders = certain.tests_behind(judgement.rule)
+            else:
+                judgement.passed = None
+        verdict.stopped_by = stopping
+    return run, verdict
+
+
+def await_certain_breach(
+    inputs: Inputs, command: Command, warn: Callable[[str], None], poll: bool
+) -> Settlement | None:
+    run = Run(inputs.setup)
+    settlement = Settlement(run)
+    if any(rule.fast and rule.tolerance is not None for rule in run.rules):
+        for chunk in chain(inputs.feed.read(live=True), follow(inputs.feed, command.ended, poll)):
+            inputs.setup.classifier.classify(chunk.attempts)
+            run.add(chunk)
+            settlement = settlement.follow(run)
+            if warning := settlement.warning():
+                warn(warning)
+                break
+            if settlement.stopping_rule() and not command.ended.is_set() and not command.interrupted_by:
+                return settlement
+    return None

@@ -1,0 +1,71 @@
+"""Lines that several reports have in common."""
+
+from collections.abc import Iterator, Sequence
+
+from allure_tui.findings.finding import Finding
+from allure_tui.gate.run import Run
+from allure_tui.results.attempt import DEFAULT_ENVIRONMENT, Attempt, Status
+from allure_tui.text import GLYPHS, Line, Linked, Span, first_line, plural, shorten, some
+
+MOST_LISTED = 50
+
+
+def heading(title: str) -> list[Line]:
+    return [[], [(title, "strong")]]
+
+
+def and_more(total: int, shown: int, indent: str = "  ") -> list[Line]:
+    return [[(f"{indent}and {total - shown:,} more", "dim")]] if total > shown else []
+
+
+def scope_line(run: Run) -> Line:
+    tests = plural(sum(run.store.counts().values()), "test")
+    folders = some([folder.shown for folder in run.folders])
+    return [(f"{folders} · {run.store.dialect.name} · {tests} from {plural(len(run.store), 'result')}", "dim")]
+
+
+def count_span(status: Status, count: int) -> Span:
+    return f"{GLYPHS[status]} {count:,} {status}", status if count else "dim"
+
+
+def title_spans(attempt: Attempt) -> Line:
+    """The title, with what tells this variant from its namesakes."""
+    title = attempt.title
+    values = dict.fromkeys(p.shown for p in attempt.parameters if not (p.excluded or p.secret))
+    extras = [] if title.endswith("]") else [value for value in values if value.strip("'\"") not in title]
+    if attempt.environment is not DEFAULT_ENVIRONMENT:
+        extras.insert(0, attempt.environment.name)
+    variant = f" ({shorten(', '.join(extras), 60)})" if extras else ""
+    return [(shorten(title, 500), "text"), (variant, "dim")]
+
+
+def attempt_lines(attempt: Attempt, note: Line | None = None) -> Iterator[Line]:
+    resolution = f"  {attempt.resolution}" if attempt.resolution else ""
+    glyph = (f"  {GLYPHS[attempt.status]} ", attempt.status)
+    yield Linked([glyph, *title_spans(attempt), (resolution, "warning"), *(note or [])], attempt)
+    if attempt.failing and (message := first_line(attempt.message)):
+        yield [(f"    {message}", "text")]
+    yield [(f"    {attempt.file}", "dim")]
+
+
+def finding_lines(finding: Finding, most: int) -> Iterator[Line]:
+    tag = "  hides a failure" if finding.hides_failure else ""
+    yield [(f"  ⚑ {finding.code}", "warning"), (tag, "failed")]
+    yield [(f"    {finding.happened}. {finding.effect}.", "text")]
+    for note in finding.notes:
+        yield [(f"      {note}", "text")]
+    for case in finding.cases[:most]:
+        line = [(f"      - {shorten(case.text, 500)}", "text")]
+        yield Linked(line, case.attempts[-1]) if case.attempts else line
+        if case.attempts and not case.file:
+            yield [(f"        {some([attempt.file for attempt in case.attempts[::-1]], 1)}", "dim")]
+    yield from and_more(len(finding.cases), most, " " * 8)
+    yield [("    Fix: ", "accent"), (f"{finding.fix}.", "text")]
+
+
+def findings_section(findings: Sequence[Finding]) -> Iterator[Line]:
+    if findings:
+        yield from heading("Findings")
+    for finding in findings:
+        # A file that is left out must be named, and a few examples say enough of the rest.
+        yield from finding_lines(finding, MOST_LISTED if finding.code.startswith("unread") else 3)
