@@ -22,21 +22,21 @@ GLYPHS = {"passed": "✓", "failed": "✗", "broken": "!", "skipped": "○", "un
 COLOUR_CODE = re.compile(r"\x1b\[[0-9;:]*m")
 _UNSAFE = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 _ASCII_FOR = {
-    "+": "✓╭╮╰╯┌┐└┘├",
+    "+": "✓╭╮╰╯├┤",
     "x": "✗×",
     "o": "○",
     "@": "↻",
     "~": "⇄…±",
     ">": "▸›→≥▶",
     "<": "←≤",
-    "v": "▾↓▼",
+    "v": "▾↓",
     "^": "↑▲",
-    "-": "·−–—─▔",
+    "-": "·−–─",
     "=": "━‖",
     ".": "╌┄",
-    "|": "│┊▏▎▊▌▐▍▋▉",
+    "|": "│┊",
     "#": "┃█■",
-    "_": "□▁▂▃▄▅▆▇▀",
+    "_": "□",
     "*": "◆●⚑",
 }
 _TO_ASCII = {ord(symbol): plain for plain, symbols in _ASCII_FOR.items() for symbol in symbols}

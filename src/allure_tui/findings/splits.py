@@ -55,7 +55,7 @@ def _families(store: RetryStore) -> Iterator[list[Test]]:
         identity = attempt.identity
         case = dialect.case(identity, attempt.raw_labels)[1]
         # The oldest dialect's key has the parameters in it already.
-        return identity.full_name if dialect.needs == "historyId" else case, identity.name, attempt.environment.id
+        return case if dialect.hashes_parameters else identity.full_name, identity.name, attempt.environment.id
 
     leaders = [arrival for arrival, at in enumerate(store.superseded_at) if at == NEVER]
     families: dict[tuple[str, str, str], list[int]] = {

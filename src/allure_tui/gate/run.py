@@ -60,6 +60,19 @@ class Run:
         twin.folders, twin.problems, twin.metrics = self.folders.copy(), self.problems.copy(), self.metrics.copy()
         return twin
 
+    def regrouped(self, dialect: Dialect) -> "Run":
+        return self if dialect is self.store.dialect else self.arranged(self.files(), dialect)
+
+    def extend(self, arranged: "Run") -> "Run":
+        """This run in the order of an earlier arrangement, whose store takes the later arrivals at its end."""
+        twin = copy(self)
+        twin.store = arranged.store
+        unplaced = {file: position for file, position in self.metrics.items() if file not in arranged.metrics}
+        twin.metrics = arranged.metrics | unplaced
+        for attempt in self.store.attempts[len(twin.store) :]:
+            twin.store.add(attempt)
+        return twin
+
     def arranged(self, files: Iterable[Attempt | MetricsFile], dialect: Dialect) -> "Run":
         """The same run, read in another order or grouped by another dialect."""
         twin = copy(self)

@@ -1,5 +1,7 @@
 """Facts about every attempt as arrays, each worked out once and extended as attempts arrive."""
 
+import math
+import time
 from array import array
 from collections.abc import Callable
 from functools import cache
@@ -14,8 +16,8 @@ from allure_tui.retries.store import RetryStore
 
 Flags = NDArray[np.bool_]
 Numbers = NDArray[Any]
-_MOST_KEPT = 48
-_SLICE = 2000
+_MOST_KEPT = 32
+_SLICE = 1000
 
 
 def duration_of(attempt: Attempt) -> float:
@@ -39,13 +41,22 @@ class Columns:
         return self.numbers(store, predicate, "b").view(np.bool_)
 
     def numbers(self, store: RetryStore, function: Callable[[Attempt], Any], typecode: str) -> Numbers:
+        return self.so_far(store, function, typecode, math.inf)
+
+    def so_far(self, store: RetryStore, function: Callable[[Attempt], Any], typecode: str, deadline: float) -> Numbers:
+        """Shorter than the store if the deadline comes first. The next call goes on from there."""
+        self.extend(store, function, typecode, deadline)
+        # A copy, because an array that numpy looks into cannot grow.
+        return np.array(self._known[function])[: len(store)]
+
+    def extend(self, store: RetryStore, function: Callable[[Attempt], Any], typecode: str, deadline: float) -> bool:
+        """Whether the column is complete."""
         if store.lineage is not self._lineage:
             self._lineage, self._known = store.lineage, {}
         self._known[function] = column = self._known.pop(function, array(typecode))
         if len(self._known) > _MOST_KEPT:
             del self._known[next(iter(self._known))]
-        while len(column) < len(store):
+        while len(column) < len(store) and time.monotonic() < deadline:
             column.fromlist(list(map(function, store.attempts[len(column) : len(column) + _SLICE])))
             self._pause()
-        # A copy, because an array that numpy looks into cannot grow.
-        return np.array(column)[: len(store)]
+        return len(column) >= len(store)

@@ -19,13 +19,18 @@ from allure_tui.results.attempt import Attempt
 class Explanation:
     """Each part is worked out when it is first asked for."""
 
-    def __init__(self, run: Run, order: Order, batch: int, pause: Callable[[], None] = lambda: None) -> None:
+    def __init__(
+        self, run: Run, order: Order, batch: int, pause: Callable[[], None] = lambda: None, arranged: Run | None = None
+    ) -> None:
+        """`arranged` is the run in that order, if the caller has it."""
         self.order, self.batch, self._pause = order, batch, pause
         self._columns = Columns(pause)
         self.arranger = Arranger(run, self._columns, batch, pause)
-        self.run = self.arranger.arranged(order)
+        self.run = arranged or self.arranger.arranged(order)
         self.verdict = judge(self.run)
-        self.replay = Replay(self.run, self._columns if self.run is run else Columns(pause), batch)
+        self.replay = Replay(
+            self.run, self._columns if self.run.store.lineage is run.store.lineage else Columns(pause), batch
+        )
         self.odds = self.arranger.odds
 
     @property
@@ -49,7 +54,10 @@ class Explanation:
     @cached_property
     def red_by_order(self) -> dict[Order, bool]:
         orders = (self.order if name == self.order.name else Order(name) for name in ORDERS)
-        return {order: self.arranger.is_red(order, self.batch) for order in orders}
+        return {
+            order: self.replay.red if order == self.order else self.arranger.is_red(order, self.batch)
+            for order in orders
+        }
 
     @cached_property
     def suspects(self) -> list[Attempt]:

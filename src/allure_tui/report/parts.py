@@ -48,19 +48,19 @@ def attempt_lines(attempt: Attempt, note: Line | None = None) -> Iterator[Line]:
     yield [(f"    {attempt.file}", "dim")]
 
 
-def finding_lines(finding: Finding, most: int) -> Iterator[Line]:
+def finding_lines(finding: Finding, most: int, indent: str = "  ") -> Iterator[Line]:
     tag = "  hides a failure" if finding.hides_failure else ""
-    yield [(f"  ⚑ {finding.code}", "warning"), (tag, "failed")]
-    yield [(f"    {finding.happened}. {finding.effect}.", "text")]
+    yield [(f"{indent}⚑ {finding.code}", "warning"), (tag, "failed")]
+    yield [(f"{indent}  {finding.happened}. {finding.effect}.", "text")]
+    yield [(f"{indent}  Fix: ", "accent"), (f"{finding.fix}.", "text")]
     for note in finding.notes:
-        yield [(f"      {note}", "text")]
+        yield [(f"{indent}    {note}", "text")]
     for case in finding.cases[:most]:
-        line = [(f"      - {shorten(case.text, 500)}", "text")]
+        line = [(f"{indent}  - {shorten(case.text, 500)}", "text")]
         yield Linked(line, case.attempts[-1]) if case.attempts else line
         if case.attempts and not case.file:
-            yield [(f"        {some([attempt.file for attempt in case.attempts[::-1]], 1)}", "dim")]
-    yield from and_more(len(finding.cases), most, " " * 8)
-    yield [("    Fix: ", "accent"), (f"{finding.fix}.", "text")]
+            yield [(f"{indent}    {some([attempt.file for attempt in case.attempts[::-1]], 1)}", "dim")]
+    yield from and_more(len(finding.cases), most, indent + "    ")
 
 
 def findings_section(findings: Sequence[Finding]) -> Iterator[Line]:

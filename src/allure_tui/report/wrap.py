@@ -32,10 +32,13 @@ def fit(line: Line, width: int) -> Line:
     return fitted
 
 
-def spread(left: Line, right: Line, width: int) -> Line:
-    """One part at each end. The left one gives way."""
+def spread(left: Line, right: Line, width: int, kept: Line | None = None) -> Line:
+    """One part at each end. The left one gives way, but not what is `kept` right after it."""
     right = printable(right)
-    return fit(left, max(0, width - width_of(right))) + right
+    room = max(0, width - width_of(right))
+    if kept:
+        left = fit(left, min(width_of(printable(left)), max(room // 2, room - width_of(kept)))) + kept
+    return fit(left, room) + right
 
 
 def wrap(line: Line, width: int) -> list[Line]:

@@ -55,3 +55,8 @@ def parse_json(data: bytes) -> Any:
 
 def read_json(path: str) -> Any:
     return parse_json(read_bytes(path))
+
+
+def read_text(path: str) -> str:
+    """In whichever Unicode encoding an editor saved it."""
+    return (data := read_bytes(path)).decode(json.detect_encoding(data), "replace")

@@ -1,6 +1,5 @@
 """What a results directory says about the run as a whole."""
 
-import json
 import os
 from collections.abc import Iterable
 
@@ -9,7 +8,7 @@ from msgspec import Struct
 from allure_tui.results.attempt import Folder
 from allure_tui.results.detail import Attachment, attachments_of
 from allure_tui.results.fields import record, records, text
-from allure_tui.results.files import Unreadable, read_bytes, read_json
+from allure_tui.results.files import Unreadable, read_json, read_text
 
 
 class GlobalError(Struct):
@@ -53,7 +52,7 @@ def _names(folder: Folder) -> list[str]:
 def _read(info: RunInfo, folder: Folder, name: str) -> None:
     path, file = folder.confine(name), folder.show(name)
     if name == "environment.properties":
-        info.tables[file] = _properties(read_bytes(path))
+        info.tables[file] = _properties(read_text(path))
     elif name == "executor.json":
         fields = record(read_json(path)).items()
         info.tables[file] = [(text(key), text(str(value))) for key, value in fields if value is not None]
@@ -64,12 +63,12 @@ def _read(info: RunInfo, folder: Folder, name: str) -> None:
         info.attachments += [(folder, attachment) for attachment in attachments_of(document)]
 
 
-def _properties(data: bytes) -> list[tuple[str, str]]:
+def _properties(source: str) -> list[tuple[str, str]]:
     from jproperties import Properties, PropertyError
 
     properties = Properties()
     try:
-        properties.load(data.decode(json.detect_encoding(data), "replace"), encoding=None)
+        properties.load(source, encoding=None)
     except (PropertyError, ValueError):
         raise Unreadable("it is not a valid properties file") from None
     return [(text(name), text(value)) for name, value in properties.properties.items()]

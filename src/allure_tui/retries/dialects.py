@@ -20,6 +20,7 @@ class Dialect(ABC):
     needs: str
     """The fields of which a result needs one to have a key."""
     splits_environments = False
+    hashes_parameters = True
 
     @abstractmethod
     def case(self, identity: Identity, raw_labels: bytes) -> tuple[str, str]:
@@ -93,6 +94,7 @@ class Allure2Legacy(Dialect):
     name = "allure2-legacy"
     release = "Allure 2.44 and earlier"
     needs = "historyId"
+    hashes_parameters = False
 
     def case(self, identity: Identity, raw_labels: bytes) -> tuple[str, str]:
         return "historyId", identity.history_id
