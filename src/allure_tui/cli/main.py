@@ -90,6 +90,8 @@ def cli() -> None:
 @click.option("--json", "as_json", is_flag=True, hidden=True)
 def explore(demo: bool, theme: str | None, no_mouse: bool, **values: Any) -> None:
     """Open the explorer on RESULTS and follow them. With no terminal, print the summary."""
+    if theme and os.path.isfile(theme):
+        theme = os.path.abspath(theme)  # the demo and --cwd work in another directory
 
     def act(request: Request, cleanup: ExitStack) -> int:
         if demo:

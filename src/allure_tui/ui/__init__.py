@@ -1,1 +1,1 @@
-"""Widgets that draw. The only package that imports Textual."""
+"""The terminal side of the explorer, and the only package that imports Textual."""

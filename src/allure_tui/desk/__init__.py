@@ -1,0 +1,1 @@
+"""How the panels are laid out, and what keys and clicks do to them. No widget is involved."""

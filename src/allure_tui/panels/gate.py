@@ -1,0 +1,102 @@
+"""The verdict at the cursor, each rule's three values, and the reason."""
+
+from allure_tui.explorer.session import Session
+from allure_tui.gate.rules import Rule
+from allure_tui.orders.replay import Reading
+from allure_tui.panels.panel import ListPanel, wrapped
+from allure_tui.report.explain import ASSUMED
+from allure_tui.report.story import cause, headline, odds_sentence
+from allure_tui.report.wrap import spread, wrap
+from allure_tui.text import Line, Span, shorten, table
+
+_COLUMNS = ("limit", "running", "now", "final")
+_ROOMY = 9
+"""Rows from which blank lines can be afforded."""
+
+
+def verdict_line(session: Session) -> Line:
+    if not session.view.size:
+        if not session.run.is_empty and not session.provisional:
+            return [("INCOMPLETE", "warning"), ("  No result can be read. Press 3 to see why.", "text")]
+        return [("NO VERDICT", "dim"), ("  No result has been read yet.", "text")]
+    word, role, sentence = headline(session.view, session.position)
+    provisional = session.provisional or session.run.problems_of("pending")
+    return [(word, f"{role} bold"), (" (provisional)" if provisional else "", "dim"), (f"  {sentence}", "text")]
+
+
+class GatePanel(ListPanel):
+    hints = "enter e E A D x o B"
+
+    def __init__(self, session: Session) -> None:
+        self._session = session
+        self._cells: list[Line] = []
+
+    def title(self) -> Line:
+        return [("Gate", "strong")]
+
+    def note(self) -> Line:
+        setup = self._session.run.setup
+        if self.edited:
+            return [("edited here; U restores", "warning")]
+        origins = {"flags": "from the flags", "config": setup.config_path, "assumed": "no rule given: one is assumed"}
+        return [(origins[setup.origin], "dim")]
+
+    @property
+    def edited(self) -> bool:
+        run = self._session.run
+        return run.rules != [rule.given(list(run.metrics)) for rule in run.setup.rules]
+
+    def count(self) -> int:
+        return len(self._session.view.run.rules)
+
+    @property
+    def target(self) -> Rule:
+        return self._session.view.run.rules[self.cursor]
+
+    def draw(self, width: int, height: int) -> list[Line]:
+        titles = [(title, "dim") for title in _COLUMNS]
+        header, *self._cells = table([titles, *map(self._values, self._session.view.run.rules)], ">>>>", "  ")
+        gap: list[Line] = [[]] * (height >= _ROOMY + self.count())
+        head = [*wrap(verdict_line(self._session), width)[:3], *gap, spread([("rule", "dim")], header, width)]
+        rows = self.rows(width, max(1, height - len(head)), len(head))
+        return [*head, *rows, *gap, *wrapped(self._reasons(), width)]
+
+    def row(self, index: int, width: int) -> Line:
+        rule = self._session.view.run.rules[index]
+        state = self._session.settled_word(rule)
+        tags = [
+            ("  fast-fail" * rule.fast, "accent"),
+            (state and f"  {state}", "warning" if state == "settled" else "dim"),
+        ]
+        return spread([(rule.name, "text")], self._cells[index], width, kept=tags)
+
+    def _values(self, rule: Rule) -> list[Span]:
+        view, position = self._session.view, self._session.position
+        limit = (shorten(rule.show_limit(), 18), "text")
+        if not (track := view.tracks.get(rule)):
+            return [limit, ("not evaluated", "warning"), ("", "dim"), ("", "dim")]
+
+        def cell(reading: Reading, known: bool) -> Span:
+            if not known:
+                return "–", "dim"
+            glyph, role = ("✓", "passed") if reading.passed else ("✗", "failed")
+            return f"{glyph} {rule.show(reading.actual)}", role
+
+        return [
+            limit,
+            cell(track.running(position), view.size > 0 and position >= view.first_boundary),
+            cell(track.now(position), position > 0),
+            cell(track.now(view.size), view.size > 0),
+        ]
+
+    def _reasons(self) -> list[Line]:
+        session, view = self._session, self._session.view
+        setup, analysis = session.run.setup, session.analysis.result
+        unrun = setup.unrun_config and f"{setup.unrun_config} is code, and was not run. Press C to run it."
+        lines = [[(text, "warning")] for text in (unrun, session.settlement.warning()) if text]
+        why = f"{cause(view, view.breach)} " if view.breach and view.breach.position <= session.position else ""
+        if why or analysis:
+            lines.append([(why, "text"), (odds_sentence(analysis.odds) if analysis else "", "strong")])
+        if setup.origin == "assumed" and not self.edited:
+            lines.append([(ASSUMED, "dim")])
+        return [*lines, [("running: Allure's total, which never retracts. now: a recount.", "dim")]]

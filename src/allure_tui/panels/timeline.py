@@ -1,0 +1,47 @@
+"""The selected rule across the arrivals, and the verdict in each standard order."""
+
+from allure_tui.explorer.session import Session
+from allure_tui.panels.gate import GatePanel
+from allure_tui.panels.panel import Panel
+from allure_tui.report.chart import LEGEND, Chart
+from allure_tui.text import Line
+
+
+class TimelinePanel(Panel):
+    hints = "space right b n o B + ] t"
+
+    def __init__(self, session: Session, gate: GatePanel) -> None:
+        self._session, self._gate = session, gate
+        self._chart: Chart | None = None
+
+    def title(self) -> Line:
+        return [("Timeline", "strong"), (f" {self._gate.target.name}", "text")]
+
+    def note(self) -> Line:
+        return LEGEND
+
+    def draw(self, width: int, height: int) -> list[Line]:
+        view = self._session.view
+        if not view.size or not (track := view.tracks.get(self._gate.target)):
+            self._chart = None
+            return [[("This rule is not evaluated." if view.size else "No result has been read yet.", "dim")]]
+        if not self._chart or (self._chart.track, self._chart.size) != (track, (width, height - 1)):
+            self._chart = Chart(track, width, height - 1)
+        return [*self._chart.lines(self._session.position), self._orders(width)]
+
+    def _orders(self, width: int) -> Line:
+        if not (analysis := self._session.analysis.result):
+            return [("order  …", "dim")]
+        line = [("order", "dim")]
+        for order, red in analysis.red_by_order.items():
+            glyph, word, role = ("✗", "red", "failed") if red else ("✓", "green", "passed")
+            name = (f"  [{order}]", "strong") if order == self._session.order else (f"  {order}", "text")
+            line += [name, (f" {glyph} {word} " if width > 120 else f" {glyph}", role)]
+        return line
+
+    def move(self, by: int) -> None:
+        self._gate.move(by)
+
+    def click(self, x: int, y: int) -> None:
+        if self._chart:
+            self._session.go_to(self._chart.position_at(x))
