@@ -69,7 +69,8 @@ class Desk:
             name = "page" if self.pages else self.active
             # The verdict takes a row of its own whenever the gate's pane is hidden.
             return {name: body if name == "gate" else body._replace(y=body.y + 1, height=body.height - 1)}
-        return arrange(body, self.gate.count(), self.slot, "output" in self.sharers)
+        wordy_list = isinstance(self.current, FindingsTab)
+        return arrange(body, self.gate.count(), self.slot, "output" in self.sharers, wordy_list)
 
     def activate(self, name: str) -> None:
         self.close_pages()

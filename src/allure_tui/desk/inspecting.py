@@ -56,7 +56,7 @@ def compare(desk: Desk, attempt: Attempt, test: Test) -> None:
     if len(pair) == 2:
         desk.open(Page("Compare", lambda width: compare_lines(pair[0], pair[1], dialect, width)))
     else:
-        desk.tell("This test has one attempt. To compare any two results: m on one, then c on the other.")
+        desk.tell("It has one attempt. To compare two results: m on one, then c on the other.")
 
 
 def explain(desk: Desk) -> None:

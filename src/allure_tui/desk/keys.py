@@ -87,7 +87,7 @@ SECTIONS = {
         Binding("[", partial(replaying.to_edge, by=-1), "Jump to the start"),
         Binding("]", partial(replaying.to_edge, by=1), "Jump to the live end", "] end"),
         Binding("b", replaying.to_breach, "Jump to the first breach", "b breach"),
-        Binding("n", partial(replaying.next_flip, by=1), "Jump to the next flip; in a text, the next match", "n next"),
+        Binding("n", partial(replaying.next_flip, by=1), "Jump to the next flip; in a text, the next match", "n next flip"),
         Binding("N", partial(replaying.next_flip, by=-1), "Jump to the previous flip or match"),
         Binding("a", replaying.to_arrival, "Jump to the selected attempt's arrival", "a arrival"),
         Binding("r", replaying.restart, "Restart the replay"),
@@ -99,7 +99,7 @@ SECTIONS = {
         Binding("d", replaying.next_dialect, "Next dialect"),
     ],
     "Find": [
-        Binding("/", searching.start_filter, "Filter the tests; in a text, search", "/ find"),
+        Binding("/", searching.start_filter, "Filter the tests; in a text, search", "/ filter"),
         Binding("f", partial(searching.toggle_term, term="is:failing"), "Only failures"),
         Binding("R", partial(searching.toggle_term, term="is:retried"), "Only retried tests"),
         Binding("F", partial(searching.toggle_term, term="is:flipped"), "Only flipped tests"),
@@ -134,6 +134,7 @@ SECTIONS = {
 BINDINGS = {key: binding for bindings in SECTIONS.values() for binding in bindings for key in binding.keys.split()}
 
 
-def hint_for(key: str) -> Line:
+def hint_for(hint: str) -> Line:
+    key, _, own_word = hint.partition("=")
     shown, _, word = BINDINGS[key].hint.partition(" ")
-    return [(shown, "accent"), (f" {word}  ", "dim")]
+    return [(shown, "accent"), (f" {own_word or word}  ", "dim")]

@@ -25,9 +25,11 @@ class Box(NamedTuple):
         return self.x <= x < self.x + self.width and self.y <= y < self.y + self.height
 
 
-def arrange(body: Box, rules: int, slot: str, has_output: bool) -> dict[str, Box]:
+def arrange(body: Box, rules: int, slot: str, has_output: bool, wordy_list: bool) -> dict[str, Box]:
     """`slot` is the one to show, of the panes that must share a place: attempts, timeline and output."""
-    return (_side_by_side if body.width >= WIDE else _stacked)(body, rules, slot, has_output)
+    if body.width >= WIDE:
+        return _side_by_side(body, rules, slot, has_output)
+    return _stacked(body, rules, slot, with_attempts=not wordy_list)
 
 
 def _side_by_side(body: Box, rules: int, slot: str, has_output: bool) -> dict[str, Box]:
@@ -48,10 +50,11 @@ def _side_by_side(body: Box, rules: int, slot: str, has_output: bool) -> dict[st
     return boxes
 
 
-def _stacked(body: Box, rules: int, slot: str, has_output: bool) -> dict[str, Box]:
+def _stacked(body: Box, rules: int, slot: str, with_attempts: bool) -> dict[str, Box]:
     heights = {"attempts": body.height // 4, "timeline": 7, "output": 7}
     middle = [slot] if body.height < TALL else ["attempts", "output" if slot == "output" else "timeline"]
-    rows = {name: heights[name] for name in middle} | {"gate": min(max(6 + rules, body.height // 4), body.height // 2)}
+    middle = [name for name in middle if name != "attempts" or with_attempts]
+    rows = {name: heights[name] for name in middle} | {"gate": min(max(7, 5 + rules, body.height // 4), body.height // 2)}
     rows = {"list": body.height - sum(rows.values())} | rows
     boxes, y = {}, body.y
     for name, height in rows.items():

@@ -3,6 +3,7 @@
 import io
 
 from allure_tui.desk.desk import Desk
+from allure_tui.desk.layout import WIDE
 from allure_tui.explorer.query import Query
 from allure_tui.explorer.test_list import Heading
 from allure_tui.gate.rules import Rule
@@ -35,7 +36,7 @@ def to_end(desk: Desk, by: int) -> None:
 
 
 def next_pane(desk: Desk, by: int) -> None:
-    names = ["list", *desk.sharers, "gate"]
+    names = ["list", "gate", *desk.sharers] if desk.width >= WIDE else ["list", *desk.sharers, "gate"]
     desk.activate(names[(names.index(desk.active) + by) % len(names)])
     if desk.active == "gate":
         desk.slot = "attempts"

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from allure_tui.explorer.session import Session
-from allure_tui.panels.panel import ListPanel, wrapped
+from allure_tui.panels.panel import ListPanel, clipped
 from allure_tui.report.wrap import spread
 from allure_tui.results.attempt import Attempt
 from allure_tui.retries.store import Test
@@ -57,7 +57,7 @@ class AttemptsPanel(ListPanel):
         status, role = status_span(attempt.status)
         line = [
             (f"{index + 1:>{len(str(self.count()))}}  ", "dim"),
-            (f"{status:<10}", role),
+            (f"{status:<11}", role),
             (f"arrival {arrival + 1:<{len(f'{self._session.view.size:,}')},}  ", "text"),
             ("shown in report", "accent") if attempt is self.test.survivor else ("superseded", "dim"),
             (f" · {attempt.resolution}" if attempt.resolution else "", "warning"),
@@ -66,8 +66,10 @@ class AttemptsPanel(ListPanel):
         return spread(line, [(f" {duration(attempt.duration)}", "dim")], width)
 
     def draw(self, width: int, height: int) -> list[Line]:
-        message = wrapped(self._message(height), width)
-        rows = self.rows(width, max(1, height - min(len(message), height // 2)))
+        rows = self.rows(width, max(1, height - height // 3 if (message := self._message(height)) else height))
+        message = clipped(message, width, height - len(rows))
+        if not rows:
+            return [[("No test is selected.", "dim")]]
         return [*rows, *[[]] * (0 < len(message) < height - len(rows)), *message]
 
     def _message(self, height: int) -> list[Line]:
@@ -77,5 +79,5 @@ class AttemptsPanel(ListPanel):
             return []
         attempt, own = earlier[index], index == len(earlier) - 1
         role: str = attempt.status if own and attempt.failing else "text"
-        lines = [[(row.expandtabs(4), role)] for row in attempt.message.splitlines() if row.strip()][:height]
+        lines = [[(row.expandtabs(4), role)] for row in attempt.message.splitlines() if row.strip()][: height + 1]
         return lines if own else [[(f"Attempt {index + 1}: ", "dim"), *lines[0]], *lines[1:]]

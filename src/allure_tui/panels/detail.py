@@ -13,7 +13,7 @@ from allure_tui.text import Line
 
 
 class DetailPage(Page):
-    hints = "down enter right c w y p Y escape"
+    hints = "down enter right=attempts c w y p Y escape"
 
     def __init__(self, session: Session, attempt: Attempt) -> None:
         """Raises Unreadable."""

@@ -3,7 +3,7 @@
 from allure_tui.explorer.session import Session
 from allure_tui.gate.rules import Rule
 from allure_tui.orders.replay import Reading
-from allure_tui.panels.panel import ListPanel, wrapped
+from allure_tui.panels.panel import ListPanel, clipped
 from allure_tui.report.explain import ASSUMED
 from allure_tui.report.story import cause, headline, odds_sentence
 from allure_tui.report.wrap import spread, wrap
@@ -57,9 +57,13 @@ class GatePanel(ListPanel):
         titles = [(title, "dim") for title in _COLUMNS]
         header, *self._cells = table([titles, *map(self._values, self._session.view.run.rules)], ">>>>", "  ")
         gap: list[Line] = [[]] * (height >= _ROOMY + self.count())
-        head = [*wrap(verdict_line(self._session), width)[:3], *gap, spread([("rule", "dim")], header, width)]
+        head = [*clipped([verdict_line(self._session)], width, 2 + len(gap)), *gap, spread([("rule", "dim")], header, width)]
         rows = self.rows(width, max(1, height - len(head)), len(head))
-        return [*head, *rows, *gap, *wrapped(self._reasons(), width)]
+        lines = [*head, *rows, *gap]
+        for number, reason in enumerate(self._reasons()):
+            if not number or len(wrap(reason, width)) <= height - len(lines):
+                lines += clipped([reason], width, height - len(lines))
+        return lines
 
     def row(self, index: int, width: int) -> Line:
         rule = self._session.view.run.rules[index]
@@ -99,4 +103,4 @@ class GatePanel(ListPanel):
             lines.append([(why, "text"), (odds_sentence(analysis.odds) if analysis else "", "strong")])
         if setup.origin == "assumed" and not self.edited:
             lines.append([(ASSUMED, "dim")])
-        return [*lines, [("running: Allure's total, which never retracts. now: a recount.", "dim")]]
+        return [*lines, [("Running is Allure's total, which never retracts; now, a recount.", "dim")]]

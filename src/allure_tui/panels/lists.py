@@ -8,7 +8,7 @@ from allure_tui.panels.page import Page
 from allure_tui.panels.panel import ListPanel
 from allure_tui.report.parts import MOST_LISTED, finding_lines, title_spans
 from allure_tui.report.summary import attempt_strip
-from allure_tui.report.wrap import spread
+from allure_tui.report.wrap import spread, width_of
 from allure_tui.results.attempt import Attempt
 from allure_tui.retries.store import Flip, Test
 from allure_tui.text import GLYPHS, Line, duration, plural
@@ -18,13 +18,13 @@ _MOST_CASES = 200
 
 class TestsTab(ListPanel):
     __test__ = False  # for pytest
-    hints = "enter / space right x b n e t"
+    hints = "enter /=find t x space right b n e"
 
     def __init__(self, session: Session) -> None:
         self._session, self._tests = session, session.tests
 
     def title(self) -> Line:
-        return [("Tests", "text")]
+        return [("1:Tests", "text")]
 
     def note(self) -> Line:
         tests = self._tests
@@ -70,7 +70,8 @@ class TestsTab(ListPanel):
             (f"{' ⇄' * test.flipped:<{max(2, 5 - len(attempts))}}", "flip"),
             (f"{duration(survivor.duration):>8}", "dim"),
         ]
-        return spread([(f"{indent}{GLYPHS[survivor.status]} ", survivor.status), *title_spans(survivor)], right, width)
+        glyph = (f"{indent}{GLYPHS[survivor.status]} ", survivor.status)
+        return spread([glyph, *title_spans(survivor, width - width_of([glyph, *right]))], right, width)
 
     def when_empty(self) -> list[Line]:
         session, query = self._session, self._tests.query
@@ -95,7 +96,7 @@ class FlipsTab(ListPanel):
         self._chosen: int | None = None
 
     def title(self) -> Line:
-        return [(f"Flips {self.count():,}" if self.count() else "Flips", "text")]
+        return [("2:Flips", "text"), (f" ⇄ {self.count():,}" * bool(self.count()), "flip")]
 
     def count(self) -> int:
         return self._session.view.run.store.flips_before(self._session.position)
@@ -143,8 +144,8 @@ class FindingsTab(Page):
     def title(self) -> Line:
         found = self._session.findings.result
         if not found or not found.all:
-            return [("Findings", "text")]
-        return [("Findings ", "text"), (f"⚑ {len(found.all)}", "failed" if found.all[0].hides_failure else "warning")]
+            return [("3:Findings", "text")]
+        return [("3:Findings", "text"), (f" ⚑ {len(found.all)}", "failed" if found.all[0].hides_failure else "warning")]
 
     @property
     def arrival(self) -> int | None:

@@ -8,7 +8,7 @@ from allure_tui.text import Line
 
 
 class OutputPanel(Panel):
-    hints = "down enter z t"
+    hints = "down enter z t=switch"
 
     def __init__(self, command: Command, output: Output) -> None:
         self._command, self._output = command, output

@@ -1,6 +1,6 @@
 """The content of one box on the screen."""
 
-from allure_tui.report.wrap import wrap
+from allure_tui.report.wrap import fit, wrap
 from allure_tui.text import Line
 
 FAR = 2**40
@@ -9,7 +9,7 @@ FAR = 2**40
 
 class Panel:
     hints = "escape"
-    """The keys that the footer offers while this panel is active."""
+    """The keys that the footer offers while this panel is active. `key=word` gives one another meaning."""
     height = 1
     highlighted: int | None = None
     """The drawn row that the cursor is on."""
@@ -94,3 +94,11 @@ class ListPanel(Panel):
 
 def wrapped(lines: list[Line], width: int) -> list[Line]:
     return [row for line in lines for row in wrap(line, width)]
+
+
+def clipped(lines: list[Line], width: int, height: int) -> list[Line]:
+    """Wrapped, with an ellipsis if that takes too many rows."""
+    rows = wrapped(lines, width)
+    if 0 < height < len(rows):
+        rows[height - 1] = fit([*rows[height - 1], (" …", "dim")], width)
+    return rows[: max(0, height)]

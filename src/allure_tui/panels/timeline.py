@@ -8,7 +8,7 @@ from allure_tui.text import Line
 
 
 class TimelinePanel(Panel):
-    hints = "space right b n o B + ] t"
+    hints = "space right b n=flip o B + ] t=switch"
 
     def __init__(self, session: Session, gate: GatePanel) -> None:
         self._session, self._gate = session, gate

@@ -10,7 +10,7 @@ from allure_tui.text import Line, file_size
 
 
 class Viewer(Panel):
-    hints = "down pagedown / n escape"
+    hints = "down pagedown /=search n=next escape"
 
     def __init__(self, title: str, file: BinaryIO) -> None:
         self._title, self._pager = title, Pager(file)

@@ -44,6 +44,18 @@ def compare_lines(left: Attempt, right: Attempt, dialect: Dialect, width: int) -
         yield [("Separate tests: ", "warning"), (f"{'; '.join(parts)}.", "text")]
     else:
         yield [("Attempts at one test: ", "strong"), ("their keys are equal.", "text")]
+    try:
+        pairs = list(zip_longest(_flatten(read_detail(left).body.steps), _flatten(read_detail(right).body.steps)))
+    except Unreadable as error:
+        parting = None
+        yield [(f"The steps cannot be compared, since a file cannot be read now: {error}.", "warning")]
+    else:
+        same = "Both have the same steps, with the same statuses." if pairs else "Neither has steps."
+        if (parting := _parting(pairs)) is None:
+            yield [(same, "dim")]
+        else:
+            name = next(step[1] for step in pairs[parting] if step)
+            yield [(f"They part at step {parting + 1:,}: ", "strong"), (name, "text")]
     yield []
     yield from texts("test", left.title, right.title)
     yield from row("status", [status_span(left.status)], [status_span(right.status)])
@@ -66,16 +78,9 @@ def compare_lines(left: Attempt, right: Attempt, dialect: Dialect, width: int) -
         elif differs:
             yield [("◆ A hidden parameter differs.", "warning")]
 
+    if parting is None:
+        return
     yield from heading("Steps")
-    try:
-        pairs = list(zip_longest(_flatten(read_detail(left).body.steps), _flatten(read_detail(right).body.steps)))
-    except Unreadable as error:
-        yield [(f"  A file cannot be read now: {error}.", "warning")]
-        return
-    if (parting := _parting(pairs)) is None:
-        yield [("  Both have the same steps, with the same statuses." if pairs else "  Neither has steps.", "dim")]
-        return
-    yield [(f"  They part at step {parting + 1:,}.", "text")]
     for number in range(max(0, parting - _STEPS_BEFORE), min(len(pairs), parting + _STEPS_AFTER)):
         first, second = map(_step_line, pairs[number])
         yield from row(f"step {number + 1:,}", first, second, number == parting)

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from allure_tui.findings.finding import Finding
 from allure_tui.gate.run import Run
 from allure_tui.results.attempt import DEFAULT_ENVIRONMENT, Attempt, Status
+from allure_tui.results.fields import suite_of
 from allure_tui.text import GLYPHS, Line, Linked, Span, first_line, plural, shorten, some
 
 MOST_LISTED = 50
@@ -28,14 +29,16 @@ def count_span(status: Status, count: int) -> Span:
     return f"{GLYPHS[status]} {count:,} {status}", status if count else "dim"
 
 
-def title_spans(attempt: Attempt) -> Line:
-    """The title, with what tells this variant from its namesakes."""
+def title_spans(attempt: Attempt, room: int = 500) -> Line:
+    """The title, with what tells this variant from its namesakes. The suite gives way first."""
     title = attempt.title
     values = dict.fromkeys(p.shown for p in attempt.parameters if not (p.excluded or p.secret))
     extras = [] if title.endswith("]") else [value for value in values if value.strip("'\"") not in title]
     if attempt.environment is not DEFAULT_ENVIRONMENT:
         extras.insert(0, attempt.environment.name)
     variant = f" ({shorten(', '.join(extras), 60)})" if extras else ""
+    if (excess := len(title) + len(variant) - room) > 0 and (suite := suite_of(attempt.raw_labels)):
+        title = shorten(suite, max(1, len(suite) - excess)) + title[len(suite) :]
     return [(shorten(title, 500), "text"), (variant, "dim")]
 
 
