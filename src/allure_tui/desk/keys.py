@@ -87,7 +87,9 @@ SECTIONS = {
         Binding("[", partial(replaying.to_edge, by=-1), "Jump to the start"),
         Binding("]", partial(replaying.to_edge, by=1), "Jump to the live end", "] end"),
         Binding("b", replaying.to_breach, "Jump to the first breach", "b breach"),
-        Binding("n", partial(replaying.next_flip, by=1), "Jump to the next flip; in a text, the next match", "n next flip"),
+        Binding(
+            "n", partial(replaying.next_flip, by=1), "Jump to the next flip; in a text, the next match", "n next flip"
+        ),
         Binding("N", partial(replaying.next_flip, by=-1), "Jump to the previous flip or match"),
         Binding("a", replaying.to_arrival, "Jump to the selected attempt's arrival", "a arrival"),
         Binding("r", replaying.restart, "Restart the replay"),

@@ -54,7 +54,9 @@ def _stacked(body: Box, rules: int, slot: str, with_attempts: bool) -> dict[str,
     heights = {"attempts": body.height // 4, "timeline": 7, "output": 7}
     middle = [slot] if body.height < TALL else ["attempts", "output" if slot == "output" else "timeline"]
     middle = [name for name in middle if name != "attempts" or with_attempts]
-    rows = {name: heights[name] for name in middle} | {"gate": min(max(7, 5 + rules, body.height // 4), body.height // 2)}
+    rows = {name: heights[name] for name in middle} | {
+        "gate": min(max(7, 5 + rules, body.height // 4), body.height // 2)
+    }
     rows = {"list": body.height - sum(rows.values())} | rows
     boxes, y = {}, body.y
     for name, height in rows.items():

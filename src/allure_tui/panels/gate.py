@@ -57,7 +57,11 @@ class GatePanel(ListPanel):
         titles = [(title, "dim") for title in _COLUMNS]
         header, *self._cells = table([titles, *map(self._values, self._session.view.run.rules)], ">>>>", "  ")
         gap: list[Line] = [[]] * (height >= _ROOMY + self.count())
-        head = [*clipped([verdict_line(self._session)], width, 2 + len(gap)), *gap, spread([("rule", "dim")], header, width)]
+        head = [
+            *clipped([verdict_line(self._session)], width, 2 + len(gap)),
+            *gap,
+            spread([("rule", "dim")], header, width),
+        ]
         rows = self.rows(width, max(1, height - len(head)), len(head))
         lines = [*head, *rows, *gap]
         for number, reason in enumerate(self._reasons()):
