@@ -1,0 +1,65 @@
+from hypothesis import given
+from hypothesis import strategies as st
+
+from allure_tui.gate.settle import Settlement
+from tests.support import model
+from tests.support.results import add, empty_run, result
+
+FAST = {"maxFailures": 0, "fastFail": True}
+
+
+def stop_arrival(results, *gate, budget):
+    run = empty_run(*gate, max_attempts=budget)
+    settlement = Settlement(run)
+    for arrival, document in enumerate(results, 1):
+        if settlement.follow(add(run, [document])).stopping_rule():
+            return arrival
+    return None
+
+
+def within(results, budget):
+    kept = [each for attempts in model.regroup(results) for each in attempts[:budget]]
+    return [each for each in results if each in kept]
+
+
+def is_certain(read, gate, budget):
+    settled = [each for attempts in model.regroup(read) if len(attempts) == budget for each in attempts]
+    counted = {"maxFailures": model.judged(settled), "maxDuration": model.judged(settled), "allTestsContainEnv": read}
+    rules = model.rules_of(gate)
+    return any(g["fastFail"] and key in counted and not model.holds(key, n, counted[key]) for g, key, n in rules)
+
+
+@given(model.results(most=15, ties=False, mutes=False), model.groups(), st.integers(1, 3))
+def test_the_exit_comes_at_the_first_certain_arrival(results, gate, budget):
+    results = within(results, budget)
+    certain = (n for n in range(1, len(results) + 1) if is_certain(results[:n], gate, budget))
+    assert stop_arrival(results, *gate, budget=budget) == next(certain, None)
+
+
+@given(model.results(most=15), model.groups(), st.integers(1, 3), st.randoms())
+def test_an_exit_never_contradicts_the_final_verdict(results, gate, budget, random):
+    # A mute that only a later result brings cannot be foreseen; see the test below.
+    gate = [{key: limit for key, limit in group.items() if key != "allTestsContainEnv"} for group in gate]
+    results = within(results, budget)
+    if stop_arrival(results, *gate, budget=budget):
+        assert not model.passes(random.sample(results, len(results)), gate)
+
+
+def test_a_foreign_environment_fires_at_once_unless_results_are_seen_to_be_muted():
+    gate = {"allTestsContainEnv": "chrome", "fastFail": True}
+    foreign = result("b", labels={"browser": "firefox"})
+    muted = result("a", "failed", labels={"browser": "chrome"}, statusDetails={"muted": True})
+    assert stop_arrival([foreign], gate, budget=None) == 1
+    assert stop_arrival([muted, foreign], gate, budget=None) is None
+
+
+def test_without_a_budget_no_failure_is_settled():
+    assert stop_arrival([result(status="failed", at=n) for n in range(5)], FAST, budget=None) is None
+
+
+def test_a_test_over_its_budget_ends_early_exits():
+    results = [result("a", at=n) for n in range(3)] + [result("b", "failed", at=n) for n in range(2)]
+    run = add(empty_run(FAST, max_attempts=2), results)
+    settlement = Settlement(run).follow(run)
+    assert settlement.stopping_rule() is None
+    assert "a has more attempts than --max-attempts 2" in settlement.warning()
