@@ -75,8 +75,15 @@ class Feed:
         except OSError:
             present = set()
         known = self._known(folder).keys()
-        pending = {name for file in self._pending if folder.show(name := os.path.basename(file)) == file}
-        yield from self.refresh(folder, present | known if thorough else (present ^ known) | pending)
+        yield from self.refresh(folder, present | known if thorough else present ^ known)
+
+    def pending_in(self, folder: Folder) -> set[str]:
+        return {name for file in self._pending if folder.show(name := os.path.basename(file)) == file}
+
+    @property
+    def size(self) -> int:
+        """How many files there were at first."""
+        return sum(len(names) for _, names in self._first_read.values())
 
     def refresh(self, folder: Folder, names: Collection[str]) -> Iterator[Chunk]:
         """Read again those of the named files that are not as they were."""

@@ -64,7 +64,7 @@ class _Watcher:
 
     def _watch(self, folders: list[Folder]) -> Iterator[Chunk]:
         """Returns when the set of folders changes."""
-        from watchfiles import watch
+        from watchfiles import Change, watch
 
         by_path = {os.path.realpath(folder.path): folder for folder in folders}
         scanned: dict[Folder, tuple[int, int] | None] = {}
@@ -78,23 +78,26 @@ class _Watcher:
             yield_on_timeout=True,
             stop_event=self._stop,
             force_polling=self._poll or None,
-            poll_delay_ms=int(TICK_SECONDS * 1000),
+            poll_delay_ms=max(int(TICK_SECONDS * 1000), self._feed.size),  # a poll looks at every file
         ):
-            touched: dict[Folder, set[str]] = {folder: set() for folder in folders}
-            for _, path in changes:
+            # Polling sees times in whole seconds, so it can miss a file being finished or replaced.
+            touched, cleaned = {folder: self._feed.pending_in(folder) for folder in folders}, False
+            for change, path in changes:
                 directory, name = os.path.split(path)
                 if path in by_path and not self._poll and scanned:  # the folder itself was removed or moved
                     return
                 if directory in by_path and matters(name):
                     touched[by_path[directory]].add(name)
+                    cleaned |= self._poll and change == Change.deleted
             for folder, names in touched.items():
                 before, now = scanned.get(folder), _stat(folder)
                 if now is None or (before and before[0] != now[0]):
                     return
                 yield from self._feed.refresh(folder, names)
                 # Events can be lost: before the watch began, when they overflow, and on network file systems.
-                if before is None or (before != now and not changes):
-                    yield from self._feed.rescan(folder, thorough=before is None and folder in self._watched_before)
+                if before is None or cleaned or (before != now and not changes):
+                    rewatched = before is None and folder in self._watched_before
+                    yield from self._feed.rescan(folder, thorough=cleaned or rewatched)
                     scanned[folder] = now
             self._watched_before.update(folders)
             yield from self._feed.give_up()
