@@ -1,13 +1,15 @@
 import signal
+import subprocess
 
 import pytest
 from hypothesis import HealthCheck, settings
+
+from tests.support.suites import FLAKY, suite_command
 
 settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, max_examples=150, suppress_health_check=list(HealthCheck)
 )
 settings.load_profile("seeded")
-pytest.register_assert_rewrite("tests.support")
 
 
 @pytest.fixture(autouse=True)
@@ -22,3 +24,11 @@ def own_surroundings(tmp_path, monkeypatch):
     yield
     for number, handler in handlers.items():
         signal.signal(number, handler)
+
+
+@pytest.fixture(scope="session")
+def adapter_results(tmp_path_factory):
+    """What the real allure-pytest writes for three tests, one of which passes on its second attempt."""
+    folder = tmp_path_factory.mktemp("pytest")
+    subprocess.run(suite_command(FLAKY, folder), cwd=folder, check=True, capture_output=True)
+    return folder / "results"

@@ -1,0 +1,133 @@
+"""Each finding is raised by a case, and not by a near miss."""
+
+import json
+from pathlib import Path
+
+import pytest
+
+from tests.support.commands import call
+from tests.support.results import false_red, result, write, write_config
+
+HOURS = 3600
+PYTEST = {"framework": "pytest", "host": "ci", "thread": "1"}
+JUNIT = '<testsuite name="s"><testcase name="t"/></testsuite>'
+CUCUMBER = json.dumps([{"keyword": "Feature", "elements": [{"name": "pay"}]}])
+
+
+def findings(more=""):
+    return call(f"summary results --json {more}").findings
+
+
+def pair(first, second):
+    """A failure, then a pass."""
+    return [result(**{"status": "failed"} | first), result(**{"at": 1} | second)]
+
+
+def labelled(name, *values):
+    return [{"labels": {name: value}} for value in values]
+
+
+def varied(name, *values, **fields):
+    return [{"parameters": [{"name": name, "value": value, **fields}]} for value in values]
+
+
+CASES = [
+    ("merged-different-tests", pair({"testCaseId": "x"}, {"name": "b", "testCaseId": "x"}), pair({}, {"name": "b"})),
+    (
+        "merged-different-tests",
+        pair({"labels": {"ALLURE_ID": "1"}}, {"name": "b", "labels": {"ALLURE_ID": "1"}}),
+        pair(*labelled("ALLURE_ID", "1", "1")),
+    ),
+    ("merged-different-tests", pair(*varied("n", 1, 2)), pair(*varied("n", "1", "2"))),
+    ("merged-across-label", pair(*labelled("browser", "a", "b")), pair(*labelled("host", "a", "b"))),
+    ("merged-across-label", pair({"took": 5000}, {}), pair({"took": 1000}, {})),
+    ("skip-hides-failure", pair({}, {"status": "skipped"}), pair({"status": "passed"}, {"status": "skipped"})),
+    ("split-by-parameter", pair(*varied("attempt", "1", "2")), pair(*varied("attempt", "1", "2", excluded=True))),
+    ("split-by-parameter", pair(*varied("at", "10:00:01", "10:00:02")), pair(*varied("Project", "webkit", "edge"))),
+    (
+        "split-by-parameter",
+        pair({"labels": PYTEST}, {"labels": PYTEST, "parameters": {"order": "7"}}),
+        pair(*varied("card", "visa", "amex")),
+    ),
+    ("no-retry-key", [result(fullName=None)], [result(fullName=None, testCaseId="x")]),
+    ("tied-start", pair({}, {"at": 0}), pair({"status": "passed"}, {"at": 0})),
+    ("missing-start", pair({"at": None}, {}), [result(at=None)]),
+    (
+        "several-runs",
+        [result(), result("old"), result(at=2 * HOURS)],
+        pair({"labels": {"host": "a"}}, {"at": 600, "labels": {"host": "b"}}),
+    ),
+    ("versions-disagree", pair({"historyId": "1"}, {"historyId": "2"}), pair({}, {})),
+    ("duplicate-uuid", [result(uuid="same")] * 2, [result(uuid=None), result("b", uuid=None)]),
+    ("allure3-skips-file", [result(score=float("nan"))], [result(score="NaN")]),
+]
+
+
+@pytest.mark.parametrize(("code", "case", "near_miss"), CASES, ids=[case[0] for case in CASES])
+def test_findings_about_results(code, case, near_miss):
+    write(*case)
+    write(*near_miss, folder="near")
+    files = findings()[code]["files"]
+    assert files
+    assert all(Path(file).is_file() for file in files)
+    assert call("summary near --json").findings == {}
+
+
+@pytest.mark.parametrize(
+    ("code", "name", "near_name", "text"),
+    [
+        ("unreadable-file", "a-result.json", "a-result.json.tmp", "{"),
+        ("unread-format", "TEST-a.xml", "a-attachment.xml", JUNIT),
+        ("unread-format", "a-testsuite.xml", "environment.xml", "<test-suite><test-case/></test-suite>"),
+        ("unread-format", "cucumber.json", "a-attachment.json", CUCUMBER),
+    ],
+)
+def test_findings_about_files_make_a_gate_incomplete(code, name, near_name, text):
+    (file := write(result()) / near_name).write_text(text)
+    assert findings() == {}
+    file = file.rename(file.with_name(name))
+    ended = call("gate results --json --max-failures 0")
+    assert (ended.json["verdict"], ended.findings[code]["files"]) == ("incomplete", [str(file)])
+
+
+def test_groups_without_an_id_share_a_total():
+    write(result())
+    write_config({"maxFailures": 1, "fastFail": True}, {"maxFailures": 5})
+    assert list(findings()) == ["shared-rule-total"]
+    write_config({"maxFailures": 1, "fastFail": True}, {"maxFailures": 5, "id": "end"})
+    assert findings() == {}
+
+
+@pytest.mark.parametrize("flags", ["--fast-fail", "--max-failures 3"])
+def test_flags_replace_rules_only_where_a_config_has_some(flags):
+    write(result())
+    assert findings(flags) == {}
+    write_config({"maxFailures": 0})
+    assert (list(findings(flags)), findings()) == (["flags-replace-rules"], {})
+
+
+def test_ordinary_retries_are_no_finding(adapter_results):
+    write(*false_red())
+    assert findings() == call("summary --json", adapter_results).findings == {}
+
+
+def test_a_copy_counts_once_and_namesakes_stay_apart():
+    write(*[result(status="failed", uuid="same")] * 2, result("test_b", uuid="same"))
+    assert call("summary results --json").json["attempts"] == 2
+
+
+def test_many_of_a_kind_are_one_finding_and_hidden_failures_come_first():
+    write(*(result(f"t{n}", fullName=None, historyId=None) for n in range(1000)), *pair({}, {"status": "skipped"}))
+    found = findings()
+    assert list(found) == ["skip-hides-failure", "no-retry-key"]
+    assert found["no-retry-key"]["message"].startswith("1,000 results cannot be grouped")
+    assert len(call("summary results").out.splitlines()) < 40
+
+
+@pytest.mark.parametrize("mode", ["masked", "hidden"])
+@pytest.mark.parametrize("command", ["summary", "gate --json", "explain"])
+def test_a_secret_is_said_to_differ_and_never_shown(mode, command):
+    write(*pair(*varied("session", "s3cret-1", "s3cret-2", mode=mode)))
+    out = call(f"{command} results --max-failures 0").out
+    assert "differs" in out
+    assert "s3cret" not in out

@@ -1,0 +1,116 @@
+import json
+from pathlib import Path
+
+import pytest
+
+from tests.support.commands import call, refusal
+from tests.support.results import false_red, result, write, write_config
+
+
+def rules(more=""):
+    return {
+        rule["rule"]: (rule["actual"], rule["passed"]) for rule in call(f"gate results --json {more}").json["rules"]
+    }
+
+
+@pytest.mark.parametrize("command", ["gate", "quality-gate"])
+def test_fast_fail_cannot_turn_a_green_run_red(command):
+    write(*false_red())
+    assert call(f"{command} results --max-failures 0 --fast-fail --json").json == {
+        "schema": 1,
+        "verdict": "passed",
+        "stopped_early": False,
+        "rules": [{"rule": "maxFailures", "expected": 0, "actual": 0, "passed": True, "files": []}],
+        "findings": [],
+    }
+
+
+def test_the_text_has_every_rule_and_the_tests_behind_a_breach():
+    muted = result("test_old", "failed", statusDetails={"muted": True})
+    write(result(), result("test_b", "failed", message="boom"), result("test_c", "skipped"), muted)
+    before = set(Path().rglob("*"))
+    code, out, _ = call("gate results --success-rate 0.9 --min-tests-count 3 --known-issues known.json")
+    assert code == 1
+    assert "✓  minTestsCount  ≥ 3    3 " in out
+    assert "✗  successRate    ≥ 90%  50%     1 of 2 passed; left out: 1 muted, 1 skipped" in out
+    assert "Behind successRate\n  ✗ test_b\n    boom\n    results/00002-result.json" in out
+    assert out.endswith("FAILED  Breached: successRate.\n")
+    assert set(Path().rglob("*")) == before
+
+
+def test_a_rate_of_nothing_is_zero():
+    write(result(status="skipped"))
+    assert rules("--success-rate 0.1") == {"successRate": (0, False)}
+
+
+def test_a_failure_outranks_an_incomplete_run():
+    write(result(status="failed")).joinpath("cut-result.json").touch()
+    assert [call(f"gate results --max-failures {limit}").code for limit in (0, 1)] == [1, 3]
+
+
+@pytest.mark.parametrize(
+    ("flags", "advice"),
+    [
+        ("--success-rate 95", "Did you mean 0.95?"),
+        ("--success-rate 95%", "Did you mean 0.95?"),
+        ("--success-rate 0,95", "no comma"),
+        ("--max-failures -1", "Did you mean 1?"),
+        ("--max-failures none", "needs a number"),
+        ("--max-duration 5s", "Did you mean 5000?"),
+        ("--max-failure 0", "--max-failures"),
+        ("--env a --env-label b --max-failures 0", "cannot go with"),
+        ("", "No rules to judge by"),
+    ],
+)
+def test_a_wrong_flag_says_what_was_meant(flags, advice):
+    write(result())
+    assert advice in refusal(f"gate results {flags}")
+
+
+def test_environments_from_a_label_or_a_flag():
+    write(result(status="failed", labels={"browser": "firefox"}), result(at=1, labels={"browser": "chrome"}))
+    write_config({"maxFailures": 0, "allTestsContainEnv": "chrome", "environmentsTested": ["chrome", "firefox"]})
+    assert list(rules("--env-label browser").values()) == [(1, False), (1, False), ([], True)]
+    assert list(rules("--env chrome").values()) == [(0, True), (0, True), (["firefox"], False)]
+
+
+def test_the_first_resolution_that_applies_wins():
+    details = [{"message": "bug", "muted": True}, {"message": "slow", "known": True}, {"message": "slow"}, {}]
+    write(*(result(f"t{number}", "failed", statusDetails=each) for number, each in enumerate(details)))
+    resolutions = [
+        {"resolution": "accepted", "messageRegexp": "slow"},
+        {"resolution": "muted", "messageRegexp": "^(?<word>sl)[^]w$"},
+        {"resolution": "issue", "messageRegexp": "bug"},
+    ]
+    write_config({"maxFailures": 0, "minTestsCount": 4}, resolutions={"rules": resolutions})
+    tests = call("summary results --json").json["tests"]
+    assert [test["resolution"] for test in tests] == ["issue", "accepted", "muted", None]
+    assert rules() == {"maxFailures": (2, False), "minTestsCount": (2, False)}
+
+
+@pytest.mark.parametrize(("pattern", "words"), [("(a+)+$", "was stopped"), ("(", "not a valid JavaScript")])
+def test_a_bad_regular_expression_ends_in_an_error(pattern, words):
+    write(result(status="failed", message="a" * 60 + "!"))
+    write_config({"maxFailures": 0}, resolutions={"rules": [{"resolution": "muted", "messageRegexp": pattern}]})
+    assert words in refusal("gate results")
+
+
+@pytest.mark.parametrize(
+    ("rule", "key", "limit", "better", "value", "passed"),
+    [
+        ("metricMax", "p95", 150, None, 150, True),
+        ("metricMax", "absent", 150, None, None, False),
+        ("metricMin", "p95", 151, None, 150, False),
+        ("metricMaxDelta", "p95", 49, None, 50, False),
+        ("metricMaxDelta", "p95", 49, "higher", 50, True),
+        ("metricMaxDeltaPercent", "p95", 50, "lower", 50, True),
+    ],
+)
+def test_rules_on_metrics(rule, key, limit, better, value, passed):
+    samples = [{"id": str(n), "key": "p95", "value": n, "start": 1, "stop": 2} for n in (100, 200)]
+    write(result()).joinpath("a-perf.json").write_text(json.dumps(samples))
+    points = [{"timestamp": 2, "metrics": {"p95": 100}}, {"timestamp": 1, "metrics": {"p95": 1}}, {"timestamp": 3}]
+    Path("history.jsonl").write_text("\n".join(map(json.dumps, points)))
+    performance = {"metrics": {"p95": {"better": better}}}
+    write_config({rule: {"key": key, "value": limit}}, historyPath="history.jsonl", performance=performance)
+    assert rules() == {rule: ({"key": key, "value": value}, passed)}

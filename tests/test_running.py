@@ -1,0 +1,95 @@
+"""`gate … -- COMMAND`, as a real process."""
+
+import json
+import signal
+import subprocess
+import sys
+from pathlib import Path
+
+import psutil
+import pytest
+
+from tests.support.results import result, write
+from tests.support.suites import FAILING_EARLY, FLAKY, suite_command
+from tests.support.terminal import COMMAND
+
+GATE = [*COMMAND, "gate", "results", "--max-failures=0", "--fast-fail"]
+BUDGET = "--max-attempts=3"
+WORKERS = pytest.mark.parametrize("workers", [[], ["-n2"]], ids=["alone", "xdist"])
+
+
+def gate(*words):
+    return subprocess.run([*GATE, *words], capture_output=True, text=True, timeout=100)
+
+
+def script(*results, then=""):
+    """A command that leaves these results."""
+    write(*results, folder="prepared")
+    return [sys.executable, "-c", f"import os, signal, subprocess, time\nos.rename('prepared', 'results')\n{then}"]
+
+
+def leftovers():
+    here = str(Path.cwd())
+    return [each for each in psutil.process_iter(["cwd"]) if each.info["cwd"] == here and each != psutil.Process()]
+
+
+@WORKERS
+def test_a_flaky_suite_runs_to_its_end_and_passes(workers):
+    write(result("from_yesterday", "failed"))
+    done = gate(BUDGET, "--json", "--", *suite_command(FLAKY), *workers)
+    assert (done.returncode, json.loads(done.stdout)["stopped_early"]) == (0, False)
+    assert "3 passed, 1 rerun" in done.stderr
+    assert "Leaving out 1 result" in done.stderr
+
+
+@WORKERS
+def test_a_real_failure_stops_the_suite(workers):
+    done = gate(BUDGET, "--", *suite_command(FAILING_EARLY), *workers)
+    assert done.returncode == 1
+    assert "Settled tests behind maxFailures\n  ✗ test_shop › test_always_fails" in done.stdout
+    assert len(list(Path("results").glob("*-result.json"))) < 20
+    assert leftovers() == []
+
+
+def test_without_a_budget_it_says_once_how_to_exit_early():
+    done = gate("--", *script(result(status="failed"), then="time.sleep(1); print('reached the end')"))
+    assert (done.returncode, done.stderr.count("--max-attempts")) == (1, 1)
+    assert "reached the end" in done.stdout
+
+
+def test_a_wrong_budget_is_a_warning():
+    attempts = [result(status="failed", at=number) for number in range(4)]
+    done = gate(BUDGET, "--", *script(*attempts, result(at=9), then="time.sleep(1)"))
+    assert (done.returncode, done.stderr.count("more attempts than")) == (0, 1)
+
+
+def test_a_command_that_fails_with_nothing_to_show_is_incomplete():
+    done = gate("--", *script(result(), then="exit(4)"))
+    assert done.returncode == 3
+    assert "exited with 4" in done.stdout
+
+
+def test_a_command_that_cannot_start():
+    done = gate("--", "pytest -q")
+    assert done.returncode == 2
+    assert "no shell" in done.stderr
+
+
+def test_a_command_that_ignores_sigterm_is_killed_with_all_that_it_started():
+    stubborn = "subprocess.Popen(['sleep', '90'], start_new_session=True); time.sleep(90)"
+    command = script(result(status="failed"), then=stubborn)
+    command[-1] = "import signal; signal.signal(signal.SIGTERM, signal.SIG_IGN)\n" + command[-1]
+    assert gate("--max-attempts=1", "--", *command).returncode == 1
+    assert leftovers() == []
+
+
+def test_a_signal_is_passed_on():
+    waiting = (
+        "signal.signal(signal.SIGHUP, lambda *_: exit(print('got it'))); print('ready', flush=True); time.sleep(90)"
+    )
+    with subprocess.Popen([*GATE, "--", *script(result(), then=waiting)], stdout=subprocess.PIPE, text=True) as process:
+        assert process.stdout.readline() == "ready\n"
+        process.send_signal(signal.SIGHUP)
+        assert process.stdout.readline() == "got it\n"
+        assert "interrupted by SIGHUP" in process.stdout.read()
+    assert (process.returncode, leftovers()) == (3, [])

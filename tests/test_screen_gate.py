@@ -1,0 +1,135 @@
+"""The counts, the gate panel and the timeline."""
+
+import shutil
+from pathlib import Path
+
+import pytest
+
+from tests.support.results import false_red, result, write, write_config
+from tests.support.screen import explore
+
+
+@pytest.fixture(autouse=True)
+def results():
+    return write(*false_red())
+
+
+async def test_one_glance_tells_the_false_red():
+    async with explore() as screen:
+        assert "Allure stops at arrival 2 on test_pay; the run passes." in screen.row_with("FALSE RED")
+        assert screen.row_with("maxFailures  fast-fail").endswith("≤ 0 ✗ 1 ✓ 0 ✓ 0 │")
+        assert "✓ test_pay ✗✓ ⇄" in screen.row_with("▸")
+        assert "1 ✗ failed arrival 2" in screen.row_with("superseded")
+        assert "2 ✓ passed arrival 4" in screen.row_with("shown in report")
+        assert "expected 200, got 503" in screen.text
+        assert "50% of file orders" in screen.text
+
+
+async def test_stepping_shows_the_counts_flip():
+    async with explore() as screen:
+        await screen.press("left")
+        assert "✓ 2 passed (−1) ✗ 1 failed (+1)" in screen.row_with("failed")
+        assert screen.row_with("maxFailures  fast-fail").endswith("✗ 1 ✗ 1 ✓ 0 │")
+        await screen.press("right")
+        assert "✓ 3 passed (+1) ✗ 0 failed (−1)" in screen.row_with("failed")
+
+
+async def test_jumps():
+    async with explore() as screen:
+        for keys, arrival in (("[", 0), ("b", 2), ("n", 4), ("[]", 4), (["tab", "up", "a"], 2)):
+            await screen.press(*keys)
+            assert f"arrival {arrival} of 4" in screen.rows[0]
+
+
+async def test_play_pause_and_restart():
+    async with explore() as screen:
+        await screen.press("-", "-", "r", "space")
+        assert "‖ arrival 0 of 4 at 0.25×" in screen.rows[0]
+        await screen.press(*"++++++", "space")
+        await screen.until("● live · arrival 4 of 4")
+
+
+async def test_the_feed_of_flips():
+    async with explore() as screen:
+        await screen.press("2")
+        assert "4 ✗ → ✓ test_pay retracts 2" in screen.row_with("▸")
+
+
+async def test_order_and_batch_change_the_verdict():
+    async with explore() as screen:
+        await screen.press("t")
+        assert "[name] ✗ written ✗ oldest ✗ newest ✓" in screen.row_with("[name]")
+        await screen.press("O")
+        assert ("by best" in screen.rows[0], "PASSED" in screen.text) == (True, True)
+        await screen.press("o", "B")
+        assert "FALSE RED" in screen.text
+        await screen.press("B")
+        assert ("batch 5" in screen.rows[0], "PASSED" in screen.text) == (True, True)
+
+
+async def test_the_mouse_scrubs_the_timeline_and_selects():
+    async with explore(size=(140, 40)) as screen:
+        await screen.pilot.click(offset=screen.place_of("test_search"))
+        assert "test_search" in screen.row_with("▸✓")
+        await screen.pilot.click(offset=(80, screen.place_of("Timeline")[1] + 2))
+        assert "arrival 2 of 4" in screen.rows[0]
+
+
+async def test_editing_the_gate_answers_at_once():
+    async with explore() as screen:
+        await screen.press("e", "1")
+        assert screen.row_with("maxFailures  fast-fail").endswith("≤ 1 ✓ 1 ✓ 0 ✓ 0 │")
+        await screen.press("escape", "E")
+        assert "PASSED" in screen.text
+        await screen.press("A", *"min", "enter", "x", "enter")
+        assert "needs a number" in screen.text
+        await screen.press("backspace", "9", "enter")
+        assert "minTestsCount" in screen.row_with("FAILED")
+        await screen.press("U")
+        assert "FALSE RED" in screen.text
+
+
+async def test_a_rule_lists_its_tests_and_explains_itself():
+    async with explore() as screen:
+        await screen.press("shift+tab")
+        assert "✗ test_pay at 2," in screen.row_with("retracted at 4")
+        await screen.press("x")
+        assert "Order-dependent." in screen.text
+
+
+async def test_failures_and_rules_are_provisional_until_the_budget_is_used():
+    write(result("test_bad", "failed"), result("test_bad", "failed", at=1))
+    async with explore(max_attempts=2) as screen:
+        for word in ("settled", "provisional"):
+            assert word in screen.row_with("✗ test_bad")
+            assert word in screen.row_with("maxFailures  fast-fail")
+            await screen.press("left")
+
+
+async def test_unreadable_and_muted_are_marked(results):
+    write(result("test_old", "failed", statusDetails={"muted": True}))
+    write_config({"maxFailures": 0})
+    (results / "gone-result.json").symlink_to("nowhere")
+    async with explore() as screen:
+        assert "muted" in screen.row_with("✗ test_old")
+        await screen.press("3")
+        assert "results/gone-result.json" in screen.text
+
+
+async def test_a_key_switches_the_dialect():
+    write(result("test_n", "failed", parameters={"n": 1}), result("test_n", at=1, parameters={"n": 2}))
+    async with explore() as screen:
+        assert "✗ 0 failed" in screen.rows[1]
+        assert "⚑" in screen.row_with("✓ test_n")
+        await screen.press("d")
+        assert ("allure2" in screen.rows[0], "✗ 1 failed" in screen.rows[1]) == (True, True)
+
+
+@pytest.mark.skipif(not shutil.which("node"), reason="JavaScript configs need Node on the PATH")
+async def test_a_script_runs_once_the_user_agrees():
+    Path("allurerc.mjs").write_text("export default { qualityGate: { rules: [{ minTestsCount: 7 }] } };")
+    async with explore() as screen:
+        await screen.press("C", "n")
+        assert "was not run" in screen.text
+        await screen.press("C", "y")
+        await screen.until("The run breaches minTestsCount")

@@ -1,0 +1,183 @@
+"""The real program on a real pseudo-terminal."""
+
+import base64
+import os
+import re
+import signal
+import subprocess
+import sys
+import termios
+from pathlib import Path
+
+import psutil
+import pytest
+
+from tests.support.results import false_red, result, write
+from tests.support.suites import FLAKY, suite_command
+from tests.support.terminal import COMMAND, Terminal
+
+COLOUR = re.compile(rb"\x1b\[(?:[0-9]+;)*(?:[34][0-8]|9[0-7])(?:;[0-9]+)*m")
+
+
+@pytest.fixture(autouse=True)
+def results():
+    return write(*false_red())
+
+
+def opened(*arguments, **settings):
+    terminal = Terminal("results", *arguments, **settings)
+    terminal.wait_for("file orders")
+    return terminal
+
+
+def assert_restored(terminal):
+    for mode in (b"1049", b"1000"):  # the other screen, and the mouse
+        assert terminal.written.rfind(b"\x1b[?%sl" % mode) > terminal.written.rfind(b"\x1b[?%sh" % mode) >= 0
+    assert not terminal.screen.cursor.hidden
+    assert termios.tcgetattr(terminal.child.child_fd)[3] & termios.ICANON
+
+
+@pytest.mark.parametrize("key", ["q", "\x03"])
+def test_quitting(key):
+    with opened() as terminal:
+        terminal.send(key)
+        assert terminal.exit_code() == 0
+        assert_restored(terminal)
+
+
+@pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGHUP])
+def test_a_signal_restores_the_terminal(number):
+    with opened() as terminal:
+        terminal.child.kill(number)
+        assert terminal.exit_code() == 128 + number
+        assert_restored(terminal)
+
+
+def test_a_dropped_connection_ends_the_explorer_and_its_command():
+    deaf_to_hangups = ["sh", "-c", 'trap "" HUP; "$@"; true', "sh", *COMMAND]
+    with Terminal("results", "--", "sleep", "90", command=deaf_to_hangups) as terminal:
+        terminal.wait_for("running")
+        processes = psutil.Process(terminal.child.pid).children(recursive=True)
+        terminal.child.ptyproc.fileobj.close()
+        assert len(processes) == 2
+        assert psutil.wait_procs(processes, 20)[1] == []
+
+
+def test_a_crash_restores_the_terminal_and_prints_no_local():
+    Path("crash.py").write_text(
+        "from allure_tui.desk import events\n"
+        "from allure_tui.cli.main import main\n"
+        "events.press = lambda desk, key, token='s3' + 'cret': 1 / 0\n"
+        "main()"
+    )
+    with opened(command=[sys.executable, "crash.py"]) as terminal:
+        terminal.send("j")
+        assert terminal.exit_code() == 70
+        assert_restored(terminal)
+        assert (b"ZeroDivisionError" in terminal.written, b"s3cret" in terminal.written) == (True, False)
+
+
+def test_line_noise_and_resizing():
+    with opened() as terminal:
+        terminal.send(b"\xff")
+        terminal.resize(140, 40)
+        terminal.wait_for("Timeline")
+        terminal.send("?")
+        terminal.wait_for("On the screen")
+        assert "q quit" in terminal.text.splitlines()[39]
+
+
+def test_nothing_is_written_while_idle():
+    with opened() as terminal:
+        terminal.drain(1)
+        assert terminal.read(1.5) is None
+
+
+@pytest.mark.parametrize("arguments", [[], ["summary"], ["gate", "--max-failures=0"]])
+@pytest.mark.parametrize("settings", [{}, {"NO_COLOR": "1"}])
+def test_no_color(arguments, settings):
+    with Terminal(*arguments, "results", env=settings) as terminal:
+        terminal.wait_for("allure3")
+        terminal.drain(0.5)
+        assert bool(COLOUR.search(terminal.written)) != bool(settings)
+
+
+def test_sixteen_colours():
+    with opened(env={"TERM": "xterm", "COLORTERM": ""}) as terminal:
+        assert COLOUR.search(terminal.written)
+        assert not re.search(rb"[\[;][34]8;[25];", terminal.written)
+
+
+@pytest.mark.parametrize(("flags", "settings"), [(["--ascii"], {}), ([], {"LC_ALL": "C"})])
+def test_ascii(flags, settings):
+    write(result("結果"))
+    with opened(*flags, env=settings, size=(140, 40)) as terminal:
+        terminal.send("?")
+        terminal.wait_for("On the screen")
+        assert terminal.written.isascii()
+
+
+@pytest.mark.parametrize("command", [[], ["summary"], ["gate"], ["explain"], ["summary", "--json"]])
+def test_text_from_results_stays_text(command):
+    attack = "\x1b]0;owned\x07\x1b[2J\x9b6n"
+    write(result(f"test[/][a-1]{attack}", "failed", message=attack)).joinpath(f"{attack}-result.json").touch()
+    with Terminal(*command, "results", "--max-failures=0", "--fast-fail", size=(200, 90)) as terminal:
+        terminal.wait_for("owned")
+        if not command:
+            terminal.send("3")
+            terminal.wait_for("-result.json")
+            terminal.send("q")
+        terminal.exit_code()
+        assert b"\x1b]0;owned" not in terminal.written
+        assert "\x9b".encode() not in terminal.written
+        assert command == ["explain"] or b"test[/][a-1]" in terminal.written
+
+
+def test_copying_uses_osc_52():
+    with opened("--no-mouse") as terminal:
+        terminal.send("y")
+        terminal.wait_for("Copied")
+        assert b"\x1b]52;c;" + base64.b64encode(b"test_pay") in terminal.written
+        assert b"\x1b[?1000h" not in terminal.written
+
+
+def test_a_broken_theme_blocks_nothing():
+    Path("bad.toml").write_text("[colors]\nfailed = 1")
+    with Terminal("results", "--theme=bad.toml") as terminal:
+        terminal.wait_for("colors.failed")
+        terminal.wait_for("FALSE RED")
+
+
+@pytest.mark.parametrize(
+    "settings", [{"env": {"TERM": "dumb"}}, {"command": ["sh", "-c", '"$@" </dev/null', "sh", *COMMAND]}]
+)
+def test_without_a_usable_terminal_it_prints_the_summary(settings):
+    with Terminal("results", **settings) as terminal:
+        assert terminal.exit_code() == 0
+        assert "Retried" in terminal.text
+
+
+def test_a_closed_pipe_is_quiet():
+    reading, writing = os.pipe()
+    os.close(reading)
+    done = subprocess.run([*COMMAND, "gate", "results", "--min-tests-count=9"], stdout=writing, stderr=subprocess.PIPE)
+    os.close(writing)
+    assert (done.returncode, done.stderr) == (1, b"")
+
+
+def test_the_demo_goes_red_and_then_flips():
+    with Terminal("--demo") as terminal:
+        terminal.wait_for("arrival")
+        terminal.send("++")
+        terminal.wait_for("✗ 1 failed")
+        terminal.wait_for("FALSE RED")
+        assert "✗ 0 failed" in terminal.text
+
+
+def test_the_explorer_runs_real_pytest_and_shows_its_output():
+    with Terminal("results", "--", *suite_command(FLAKY), size=(140, 40)) as terminal:
+        terminal.wait_for("Leaving out 4 results")
+        for text in ("3 passed, 1 rerun", "the command exited with 0", "arrival 4 of 4", "FALSE RED"):
+            terminal.wait_for(text)
+        terminal.send("q")
+        assert terminal.exit_code() == 0
