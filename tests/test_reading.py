@@ -1,11 +1,14 @@
 import json
 import os
+from contextlib import ExitStack
 from pathlib import Path
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from allure_tui.gate.inputs import Inputs
+from allure_tui.gate.setup import Options
 from allure_tui.results import reader
 from allure_tui.results.collation import sort_names
 from tests.support.commands import call, counts, refusal
@@ -84,14 +87,29 @@ def test_names_sort_as_in_javascript():
     assert names == ["10", "9", "a", "A", "a_1", "a-1", "B"]
 
 
+def use_helpers(monkeypatch):
+    for name, value in {"_cores": lambda: 3, "FILES_PER_HELPER": 10, "BATCH_FILES": 7, "_JOBS_AHEAD": 4}.items():
+        monkeypatch.setattr(reader, name, value)
+
+
 def test_helpers_keep_the_order_exact(monkeypatch):
     write(*(result(f"t{number % 40}", ("passed", "failed")[number % 3 == 0]) for number in range(200)))
     ODD.write_text("{")
-    alone = call("summary results --json").json
-    monkeypatch.setattr(reader, "_cores", lambda: 3)
-    monkeypatch.setattr(reader, "FILES_PER_HELPER", 10)
-    monkeypatch.setattr(reader, "BATCH_FILES", 7)
-    assert call("summary results --json").json == alone
+    commands = ("summary results --json", "summary results", "explain results")
+    alone = list(map(call, commands))
+    use_helpers(monkeypatch)
+    assert list(map(call, commands)) == alone
+
+
+def test_a_late_retry_joins_an_attempt_that_a_helper_read(monkeypatch):
+    write(result("t0", "failed"), *(result(f"t{number}") for number in range(1, 40)))
+    use_helpers(monkeypatch)
+    with ExitStack() as cleanup:
+        run = (inputs := Inputs(["results"], Options(), cleanup)).read()
+        write(result("t0", at=1))
+        for chunk in inputs.feed.rescan(run.folders[0]):
+            run.add(chunk)
+    assert (run.store.counts()["passed"], run.store.counts()["failed"]) == (40, 0)
 
 
 def test_arguments_that_cannot_give_results_are_explained():

@@ -1,13 +1,14 @@
 """A helper process that answers one request at a time. Messages are bytes behind a four-byte length."""
 
 import contextlib
+import fcntl
 import os
 import select
 import signal
 import subprocess
 import sys
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 
 
 class Child:
@@ -16,6 +17,8 @@ class Child:
     def __init__(self, command: Sequence[str], cwd: str | None = None) -> None:
         their_input, self._requests = os.pipe()
         self._answers, their_output = os.pipe()
+        with contextlib.suppress(AttributeError, OSError):  # on Linux, room for the helper to work ahead
+            fcntl.fcntl(their_output, fcntl.F_SETPIPE_SZ, 2**20)
         try:
             self._process = subprocess.Popen(
                 [*command, str(their_input), str(their_output)],
@@ -53,12 +56,13 @@ class Child:
             os.close(self._answers)
 
 
-def serve(answer: Callable[[bytes], bytes]) -> None:
-    """The helper's side: answer until the parent goes away."""
+def serve(answer: Callable[[bytes], Iterable[bytes]]) -> None:
+    """The helper's side: give each request its answers, until the parent goes away."""
     requests, answers = map(int, sys.argv[-2:])
     with contextlib.suppress(EOFError, BrokenPipeError):
         while True:
-            _write(answers, answer(_read(requests, None)))
+            for message in answer(_read(requests, None)):
+                _write(answers, message)
 
 
 def _write(pipe: int, message: bytes) -> None:

@@ -1,5 +1,6 @@
 """The commands that need no screen. Each returns its exit code."""
 
+import gc
 import signal
 import sys
 from collections.abc import Iterable
@@ -96,7 +97,15 @@ def _read(inputs: Inputs) -> Run:
         run = inputs.read(update)
     if run.is_empty:
         raise inputs.feed.source.nothing_found()
+    _never_free(run)
     return run
+
+
+def _never_free(run: Run) -> None:
+    """The process is about to end, and freeing a million attempts one by one would take a second."""
+    cycle: list[object] = [run]
+    cycle.append(cycle)
+    gc.freeze()
 
 
 def _run_tests(inputs: Inputs, request: Request, cleanup: ExitStack, may_stop: bool) -> tuple[Run, Verdict]:

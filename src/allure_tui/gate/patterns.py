@@ -49,4 +49,4 @@ def _answer(request: bytes) -> bytes:
 
 
 if __name__ == "__main__":
-    serve(_answer)
+    serve(lambda request: [_answer(request)])

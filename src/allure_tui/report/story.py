@@ -54,7 +54,7 @@ def cause(replay: Replay, breach: Breach) -> str:
         return f"No retry is to blame: {len(peers)} groups add to the one running total of {rule.name}."
     if not replay.tracks[rule].now(replay.size).passed:
         by = "" if tripper is None else f"Tripped by {_name(replay, tripper)} at {tripper + 1:,}. "
-        return f"{by}Nothing that arrives later repairs {rule.name}."
+        return f"{by}No result that came later repairs {rule.name}."
     if isinstance(rule, MinTestsCount):
         return f"No retry is to blame: {rule.name} is judged after only {read}."
     if isinstance(rule, EnvironmentsTested):

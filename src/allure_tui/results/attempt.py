@@ -59,7 +59,7 @@ class Identity(Struct, array_like=True, gc=False):
 _unpack_identity = msgpack.Decoder(Identity).decode
 
 
-class Attempt(Struct, array_like=True, omit_defaults=True, gc=False, eq=False):
+class Attempt(Struct, array_like=True, gc=False, eq=False):
     status: Status
     start: int | float | None
     """The result's `start`; its `stop` stands in when `has_start` is false."""

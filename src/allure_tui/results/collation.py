@@ -31,5 +31,5 @@ def collation_key(text: str) -> tuple[list[float], list[str], list[bool]]:
 
 def sort_names(names: list[str]) -> None:
     names.sort()
-    if not all(map(_SORTS_BY_CODE_POINT.fullmatch, names)):  # UUIDs do, and are spared the cost
+    if not _SORTS_BY_CODE_POINT.fullmatch("".join(names)):  # UUIDs do, and are spared the cost
         names.sort(key=collation_key)

@@ -17,6 +17,8 @@ KeyOf = Callable[[Identity, bytes, bytes], bytes | None]
 
 _Time = Annotated[int, Meta(gt=-(2**53), lt=2**53)] | Annotated[float, Meta(gt=-1e300, lt=1e300)] | None
 _LISTS = ("labels", "parameters", "steps", "links", "attachments")
+_LIST_OR_NOTHING = {b"[", b"n", b""}
+"""How the JSON of a list, a null and a missing field begins."""
 _STATUS_OF: dict[str, Status] = {status: status for status in STATUSES}
 
 
@@ -67,7 +69,7 @@ def decode_result(data: bytes, key_of: KeyOf) -> tuple[Attempt, str]:
     except (ValueError, RecursionError):
         result, dropped = _tidy(data)
     labels, parameters = bytes(result.labels), bytes(result.parameters)
-    if labels[:1] not in b"[n" or parameters[:1] not in b"[n":
+    if labels[:1] not in _LIST_OR_NOTHING or parameters[:1] not in _LIST_OR_NOTHING:
         dropped = _tidy(data)[1]
     if len(data) > 12 * MAX_STEP_DEPTH and result.steps:  # a level takes at least 12 bytes
         _limit_depth(result.steps, lambda step: step.steps)

@@ -117,7 +117,7 @@ def suite_of(raw_labels: bytes) -> str:
 
 def allure_id(raw_labels: bytes) -> str:
     """The id that a label gives the test. One spelled as a tag comes too late to count."""
-    if b"_ID" not in raw_labels and b"\\u00" not in raw_labels:
+    if raw_labels.find(b"_ID") < 0 and raw_labels.find(b"\\u00") < 0:  # quicker than `in`
         return ""
     ids = (value for name, value in _written_labels(raw_labels) if name in ("ALLURE_ID", "AS_ID") and value != "-1")
     return next(ids, "") or ""

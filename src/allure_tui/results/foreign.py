@@ -5,12 +5,13 @@ import re
 from allure_tui.results.fields import records, text
 from allure_tui.results.files import Unreadable, read_json
 
-_NOT_FOREIGN = re.compile(r"-attachment(\.|$)|-(container|globals|check)\.json$|^environment\.xml$")
+_NOT_FOREIGN = re.compile(r"-attachment\.|^environment\.xml$")
+_ALLURES_OWN = ("-container.json", "-globals.json", "-check.json")
 _XML_ROOTS = {"testsuite": "JUnit XML", "testsuites": "JUnit XML", "test-suite": "Allure 1 XML"}
 
 
 def may_be_foreign(name: str) -> bool:
-    return name.endswith((".xml", ".json")) and not _NOT_FOREIGN.search(name)
+    return name.endswith((".xml", ".json")) and not (name.endswith(_ALLURES_OWN) or _NOT_FOREIGN.search(name))
 
 
 def foreign_format(path: str) -> str:

@@ -2,9 +2,9 @@
 
 import os
 from bisect import bisect
-from collections import deque
 from collections.abc import Iterator
-from contextlib import ExitStack
+from contextlib import ExitStack, closing
+from itertools import cycle, islice
 
 from msgspec import msgpack
 
@@ -22,6 +22,8 @@ FILES_PER_HELPER = 5000
 """A helper takes as long to start as this many files take to read."""
 MOST_HELPERS = 4
 """The process that stores the attempts cannot keep up with more."""
+_JOBS_AHEAD = 25
+"""Handed to a helper at once, so that it does not wait for us after each."""
 
 _Job = tuple[Listing, list[str], list[str]]
 """A listing, the metrics files to read, and then the result files."""
@@ -88,26 +90,15 @@ def _read_in_parallel(jobs: list[_Job], key_of: KeyOf, count: int) -> Iterator[B
 
     from allure_tui.child import Child
 
-    waiting = deque(jobs)
-    busy: deque[Child] = deque()
     decode = msgpack.Decoder(Batch).decode
-
-    def assign(helper: Child) -> None:
-        if waiting:
-            listing, _, names = waiting.popleft()
-            helper.send(pickle.dumps((listing.folder.path, names, key_of)))
-            busy.append(helper)
-
     with ExitStack() as stack:
-        for _ in range(count):
-            helper = Child.python("allure_tui.results.worker")
-            stack.callback(helper.close)
-            assign(helper)
-        while busy:
-            helper = busy.popleft()
+        helpers = [stack.enter_context(closing(Child.python("allure_tui.results.worker"))) for _ in range(count)]
+        for start in range(0, len(jobs), count * _JOBS_AHEAD):
+            dealt = [(listing.folder.path, names) for listing, _, names in jobs[start : start + count * _JOBS_AHEAD]]
+            for number, helper in enumerate(helpers):
+                helper.send(pickle.dumps((dealt[number::count], key_of)))
             try:
-                answer = helper.receive()
+                for helper in islice(cycle(helpers), len(dealt)):
+                    yield decode(helper.receive())
             except EOFError:
                 raise InputError("A process that was reading results has died. Is the machine out of memory?") from None
-            assign(helper)
-            yield decode(answer)

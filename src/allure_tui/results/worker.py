@@ -2,8 +2,9 @@
 
 import os
 import pickle
+from collections.abc import Iterator
 
-from msgspec import Struct, msgpack
+from msgspec import Struct, msgpack, structs
 
 from allure_tui.results.attempt import Attempt
 from allure_tui.results.decode import KeyOf, decode_result
@@ -31,7 +32,15 @@ def read_batch(directory: str, names: list[str], key_of: KeyOf) -> Batch:
     return batch
 
 
+def _answers(request: bytes) -> Iterator[bytes]:
+    """Only the fields from the file travel: the shared defaults of the others would arrive as copies."""
+    (jobs, key_of), from_file = pickle.loads(request), Attempt.__struct_fields__.index("file_name")
+    for directory, names in jobs:
+        batch = read_batch(directory, names, key_of)
+        yield msgpack.encode(([each and structs.astuple(each)[:from_file] for each in batch.attempts], batch.reasons))
+
+
 if __name__ == "__main__":
     from allure_tui.child import serve
 
-    serve(lambda request: msgpack.encode(read_batch(*pickle.loads(request))))
+    serve(_answers)

@@ -3,11 +3,14 @@
 import math
 from abc import ABC, abstractmethod
 from functools import lru_cache
-from hashlib import md5
+from hashlib import blake2b, md5
 
 from allure_tui.results.attempt import Attempt, Identity
 from allure_tui.results.collation import collation_key
 from allure_tui.results.fields import UNKNOWN_VALUE, allure_id, parameters_of
+
+_KEY_BYTES = 15
+"""One more would make each key take a third more memory."""
 
 
 def hex_md5(text: str) -> str:
@@ -42,7 +45,7 @@ class Dialect(ABC):
         """Groups as `retry_hash` does within one environment, at a third of the cost."""
         if not (case := self.case(identity, raw_labels)[1]):
             return None
-        return md5(f"{len(case)}:{case}{self.parameters(raw_parameters)}".encode(), usedforsecurity=False).digest()
+        return blake2b(f"{len(case)}:{case}{self.parameters(raw_parameters)}".encode()).digest()[:_KEY_BYTES]
 
     def key_of(self, attempt: Attempt) -> bytes | None:
         return self.key(attempt.identity, attempt.raw_labels, attempt.raw_parameters)
