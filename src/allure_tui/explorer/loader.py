@@ -12,7 +12,7 @@ from allure_tui.results.chunk import Chunk
 from allure_tui.results.watch import follow
 
 News = Chunk | Literal["loaded", "command ended"]
-_AHEAD = 20
+_AHEAD = 2
 
 
 class Loader:

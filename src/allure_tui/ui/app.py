@@ -1,6 +1,7 @@
 """The Textual application: it passes input to the desk, keeps the session working, and draws."""
 
 import asyncio
+import time
 import traceback
 from contextlib import suppress
 
@@ -18,6 +19,8 @@ from allure_tui.ui.ink import Ink
 
 _BREATH_SECONDS = 0.001
 """A sleep of 0 would not let a key through."""
+_REPAINT_SECONDS = 0.02
+"""Other work waits this long after a key, so that Textual gets its effect to the terminal first."""
 
 
 class Explorer(App[None], inherit_bindings=False):
@@ -30,7 +33,7 @@ class Explorer(App[None], inherit_bindings=False):
         self.failure: Exception | None = None
         self._news = asyncio.Event()
         self._ink = self._ink_for(desk.theme)
-        self._drawn = -1
+        self._drawn, self._input_at = -1, 0.0
         desk.copy = self.copy_to_clipboard
 
     def compose(self) -> ComposeResult:
@@ -66,6 +69,7 @@ class Explorer(App[None], inherit_bindings=False):
                 if self.desk.session.version != self._drawn:
                     self.draw()
                 await asyncio.sleep(_BREATH_SECONDS)
+                await asyncio.sleep(self._input_at + _REPAINT_SECONDS - time.monotonic())
                 if wait != 0:
                     with suppress(TimeoutError):
                         await asyncio.wait_for(self._news.wait(), wait)
@@ -100,6 +104,7 @@ class Explorer(App[None], inherit_bindings=False):
             self.exit()
         else:
             self.draw()
+            self._input_at = time.monotonic()
             self._news.set()
 
     def _handle_exception(self, error: Exception) -> None:
