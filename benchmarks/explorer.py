@@ -1,0 +1,155 @@
+"""The explorer on a pseudo-terminal: how soon it shows, how soon it answers a key, and what it writes."""
+
+import json
+import re
+import time
+from itertools import cycle, islice
+from statistics import median, quantiles
+
+import psutil
+
+from benchmarks.commands import gate
+from benchmarks.make_results import attempt
+from benchmarks.measure import MIB, OURS, Row, memory_samples, resident, seconds
+from tests.support.terminal import Terminal
+
+LOADED, PATIENCE = "● live", 300
+IDLE_SECONDS = 20
+PANES = {"2": "✗ → ✓", "1": " tests ─╮", "?": "On the screen", "\x1bOP": "1:Tests"}
+"""Keys whose effect cannot be taken for that of arriving results, with what each brings on screen."""
+SORTS = ("name", "duration", "attempts", "arrival", "status")
+
+
+def rows(data):
+    many = data.folder(100_000)
+    yield from _start(many, data.folder(3))
+    yield from _keys("100,000", many, limit=50)
+    yield from _bytes_and_rest(many)
+    yield from _keys("1,000,000", million := data.folder(1_000_000), limit=100)
+    yield _memory(million)
+
+
+def _open(folder):
+    return Terminal(folder, size=(120, 36), command=OURS)
+
+
+def _start(many, few):
+    def first_and_full(folder):
+        began = time.perf_counter()
+        with _open(folder) as terminal:
+            return terminal.wait_for("1:Tests") - began, terminal.wait_for(LOADED) - began
+
+    turns = [(*first_and_full(many), first_and_full(few)[0], *seconds(gate(many), runs=1)) for _ in range(5)]
+    first, full, least, judging = map(median, zip(*turns, strict=True))
+    compared = f"{first / least:.1f}× the {least:.2f} s of 3 results"
+    yield Row("First screen, 100,000 results", f"{first:.2f} s", compared, "at most 2×", first <= 2 * least)
+    compared = f"{full / judging:.1f}× the {judging:.2f} s of `gate`"
+    yield Row("Full load, 100,000 results", f"{full:.2f} s", compared, "at most 2.5×", full <= 2.5 * judging)
+
+
+def _latency(terminal, key, shown):
+    """Milliseconds from the key to the output that shows its effect."""
+    shows = shown if callable(shown) else lambda text: shown in text
+    time.sleep(0.03)
+    while terminal.read(0):
+        pass
+    assert not shows(terminal.text), f"the effect of {key!r} is on the screen before it:\n{terminal.text}"
+    sent = time.perf_counter()
+    terminal.send(key)
+    return 1000 * (terminal.wait_for(shows) - sent)
+
+
+def _moved(terminal, key, pattern):
+    """For a key that moves whatever the pattern finds."""
+
+    def place(text):
+        return (found := re.search(pattern, text)) and (found.start(), found[0])
+
+    before = place(terminal.text)
+    return _latency(terminal, key, lambda text: place(text) not in (before, None))
+
+
+def _keys(size, folder, limit):
+    def row(name, latencies):
+        slow = quantiles(latencies, n=20, method="inclusive")[-1]
+        compared = f"slowest of {len(latencies)}: {max(latencies):.0f} ms"
+        return Row(f"{name}, {size} results", f"{slow:.0f} ms", compared, f"{limit} ms", slow <= limit)
+
+    loading = []
+    while len(loading) < 100:
+        with _open(folder) as terminal:
+            terminal.wait_for("Flips ⇄", PATIENCE)
+            for key, shown in cycle(PANES.items()):
+                if LOADED in terminal.text:
+                    break
+                loading.append(_latency(terminal, key, shown))
+    yield row("A key while loading", loading)
+
+    with _open(folder) as terminal:
+        terminal.wait_for(LOADED, PATIENCE)
+        panes = [_latency(terminal, key, shown) for key, shown in islice(cycle(PANES.items()), 100)]
+        yield row("A key just after loading", panes)
+        _wait_until_idle(terminal)
+        yield row("A cursor move", [_moved(terminal, key, "\n│▸") for key in "j" * 15 + "k" * 15 + "Gg" * 5])
+        yield row("A jump on the timeline", [_moved(terminal, key, r"arrival [\d,]+ of") for key in "[bLLLnnH]N]" * 4])
+        yield row("A change of sort", [_latency(terminal, "s", f"Sorted by {sort}") for sort in SORTS * 8])
+        terminal.send("/")
+        typed = "test_case_123 status:passed label:suite=test"
+        yield row("A filter keystroke", [_latency(terminal, c, f"{typed[: n + 1]}█") for n, c in enumerate(typed)])
+
+
+def _wait_until_idle(terminal):
+    process = psutil.Process(terminal.child.pid)
+    while process.cpu_percent(1) > 10:
+        terminal.drain()
+    terminal.drain()
+
+
+def _bytes_and_rest(folder):
+    with _open(folder) as terminal:
+        began, before = terminal.wait_for("1:Tests"), len(terminal.written)
+        ended = terminal.wait_for(LOADED)
+        rate = (len(terminal.written) - before) / (ended - began) / 1000
+        yield Row("Output while loading", f"{rate:.0f} KB/s", "", "under 100 KB/s", rate < 100)
+        _wait_until_idle(terminal)
+
+        most = max(_written(terminal, key) for key in "j" * 15 + "k" * 15) / 1000
+        yield Row("Output for a cursor move, at most", f"{most:.1f} KB", "", "under 2 KB", most < 2)
+
+        process = psutil.Process(terminal.child.pid)
+        memory, share = resident(process), process.cpu_percent(IDLE_SECONDS)
+        growth, written = (resident(process) - memory) / MIB, _written(terminal, "")
+        yield Row(f"Output in {IDLE_SECONDS} idle seconds", f"{written} bytes", "", "none", not written)
+        yield Row("Idle on 100,000 results, share of a core", f"{share:.1f}%", "", "under 1%", share < 1)
+        yield Row("its growth in memory", f"{growth:.1f} MiB", "", "under 1 MiB", growth < 1)
+
+        slowest = max(_arrivals(terminal, folder))
+        yield Row("A new result shows, slowest of 10", f"{slowest:.2f} s", "", "0.5 s", slowest <= 0.5)
+
+
+def _written(terminal, key):
+    before = len(terminal.written)
+    terminal.send(key)
+    terminal.drain()
+    return len(terminal.written) - before
+
+
+def _arrivals(terminal, folder):
+    paths = [folder / f"late-{number}-result.json" for number in range(10)]
+    try:
+        for number, path in enumerate(paths, 100_001):
+            began = time.perf_counter()
+            path.write_text(json.dumps(attempt(number, "passed", 1_760_005_000_000, path.name)))
+            yield terminal.wait_for(f"of {number:,}") - began
+            time.sleep(0.37)
+    finally:
+        for path in paths:
+            path.unlink(missing_ok=True)
+
+
+def _memory(folder):
+    with _open(folder) as terminal, memory_samples(terminal.child.pid) as samples:
+        terminal.wait_for(LOADED, PATIENCE)
+        _wait_until_idle(terminal)
+    peak = max(samples) / MIB
+    return Row("Memory, 1,000,000 results", f"{peak:,.0f} MiB", "", "under 1,024 MiB", peak < 1024)
