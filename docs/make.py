@@ -1,0 +1,63 @@
+"""Make the page of keys and the pictures from the product. Run `python -m docs.make`; it needs DejaVu Sans Mono."""
+
+from pathlib import Path
+
+from PIL import Image, ImageDraw, ImageFont
+
+from allure_tui.desk.keys import SECTIONS, SYMBOLS
+from allure_tui.explorer.query import TERMS
+from tests.support.terminal import Terminal
+
+DOCS = Path(__file__).parent
+WIDTH, HEIGHT = 12, 24
+PICTURES = {
+    "explorer": ((130, 30), "bnn", "arrival 17 of"),
+    "breach": ((80, 24), "b", "arrival 6 of"),
+    "retraction": ((80, 24), "bnnt", "arrival 17 of"),
+}
+"""Each with the size of the terminal, the keys that lead to it, and what they bring on screen."""
+
+
+def keys_page():
+    def table(title, first, rows):
+        return "\n".join([f"## {title}\n", f"| {first} | |", "|---|---|", *(f"| {a} | {b} |" for a, b in rows)])
+
+    def code(*words):
+        return " ".join(f"`{word}`" for word in words)
+
+    parts = [
+        "# Keys and filters",
+        "<!-- Made by `python -m docs.make`, from the bindings. -->",
+        "In the explorer, `?` shows this list and `:` searches it.",
+        table("On the screen", "Sign", ((code(sign), text) for sign, text in SYMBOLS.items())),
+        *(table(title, "Key", ((code(*b.spelled), b.help) for b in bindings)) for title, bindings in SECTIONS.items()),
+        table("Filter terms", "After `/`", ((code(term), text) for term, text in TERMS.items())),
+        "A test must match every term, and case is ignored: `checkout is:retried -status:passed`.",
+    ]
+    return "\n\n".join(parts) + "\n"
+
+
+def picture(size, keys, shown):
+    with Terminal("--demo", "--theme", "dark", size=size) as terminal:
+        terminal.wait_for("demo-results")
+        terminal.send("]")
+        terminal.wait_for("best ✓")
+        terminal.send(keys)
+        terminal.wait_for(shown)
+        terminal.drain(1)
+    fonts = [ImageFont.truetype(f"DejaVuSansMono{weight}.ttf", 20) for weight in ("", "-Bold")]
+    cells = [(x, y, terminal.screen.buffer[y][x]) for y in range(size[1]) for x in range(size[0])]
+    image = Image.new("RGB", ((size[0] + 2) * WIDTH, (size[1] + 1) * HEIGHT), f"#{cells[0][2].bg}")
+    draw = ImageDraw.Draw(image)
+    for x, y, cell in cells:
+        left, top = (x + 1) * WIDTH, y * HEIGHT + HEIGHT // 2
+        draw.rectangle((left, top, left + WIDTH, top + HEIGHT), f"#{cell.bg}")
+        if cell.data.strip():
+            draw.text((left, top), cell.data, f"#{cell.fg}", fonts[cell.bold])
+    return image
+
+
+if __name__ == "__main__":
+    (DOCS / "keys.md").write_text(keys_page())
+    for name, scene in PICTURES.items():
+        picture(*scene).save(DOCS / "pictures" / f"{name}.png", optimize=True)
