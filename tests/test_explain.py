@@ -34,7 +34,7 @@ def test_the_text_leads_with_the_answer():
     out = call("explain results").out
     assert out.splitlines()[:2] == [
         "FALSE RED  Allure stops at arrival 2 on test_pay; the run passes.",
-        "Tripped by test_pay at 2, retracted at 4 by a newer attempt that passed. Red in 50% of file orders.",
+        "Tripped by test_pay at 2, retracted at 4 by a retry that passed. Red in 50% of file orders.",
     ]
     assert "Counted if a batch ends at arrival 2 to 3" in out
 

@@ -22,7 +22,7 @@ async def test_one_glance_tells_the_false_red():
         assert "1 ✗ failed arrival 2" in screen.row_with("superseded")
         assert "2 ✓ passed arrival 4" in screen.row_with("shown in report")
         assert "expected 200, got 503" in screen.text
-        assert "50% of file orders" in screen.text
+        assert "Red in 50%" in screen.text
 
 
 async def test_stepping_shows_the_counts_flip():

@@ -3,7 +3,9 @@
 from collections.abc import Iterator
 
 from allure_tui.findings.finding import Case, Finding
+from allure_tui.findings.repeats import may_share
 from allure_tui.gate.run import Run
+from allure_tui.results.attempt import Attempt
 from allure_tui.text import plural
 
 
@@ -53,9 +55,13 @@ def duplicate_uuid(run: Run) -> Iterator[Finding]:
         Case(f"{copy.file} is a copy of {original.file}", [original], copy.file, original.failing)
         for copy, original in run.copies.copies
     ]
-    for namesakes in run.copies.namesakes():
-        text = f"{len(namesakes):,} different results have the uuid {namesakes[0].identity.uuid}"
-        cases.append(Case(text, namesakes, hides_failure=any(attempt.failing for attempt in namesakes)))
+    attempts, by_uuid = run.store.attempts, dict[str, list[Attempt]]()
+    for arrival in may_share(attempts, lambda attempt: attempt.identity.uuid):
+        by_uuid.setdefault(attempts[arrival].identity.uuid, []).append(attempts[arrival])
+    for uuid, namesakes in by_uuid.items():
+        if uuid and len(namesakes) > 1:
+            text = f"{len(namesakes):,} different results have the uuid {uuid}"
+            cases.append(Case(text, namesakes, hides_failure=any(attempt.failing for attempt in namesakes)))
     if cases:
         yield Finding(
             "duplicate-uuid",

@@ -25,7 +25,7 @@ _NEIGHBOURS = 20
 
 def no_retry_key(run: Run) -> Iterator[Finding]:
     store = run.store
-    if keyless := [attempt for attempt in store.attempts if not store.has_key(attempt)]:
+    if keyless := [attempt for attempt in store.attempts if store.key_of(attempt) is None]:
         yield Finding(
             "no-retry-key",
             f"{plural(len(keyless), 'result')} cannot be grouped, for want of any {store.dialect.needs}",

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from allure_tui.findings.finding import Case, Finding
+from allure_tui.findings.repeats import may_share
 from allure_tui.gate.run import Run
 from allure_tui.retries.dialects import DIALECTS
 from allure_tui.retries.store import NEVER, RetryStore
@@ -12,16 +13,20 @@ def versions_disagree(run: Run) -> Iterator[Finding]:
     ours = run.store
     counts = {ours.dialect: ours.counts()}
     cases: dict[int, Case] = {}
+    retried = {arrival for test in ours.retried() for arrival in test.arrivals}
     for dialect in DIALECTS.values():
         if dialect is ours.dialect:
             continue
         theirs = RetryStore(dialect, rekey=True)
-        for attempt in ours.attempts:
-            theirs.add(attempt)
-        counts[dialect] = theirs.counts()
-        for arrival, (here, there) in enumerate(zip(ours.superseded_at, theirs.superseded_at, strict=True)):
-            if (here == NEVER) != (there == NEVER):
+        # Any other attempt is alone in its test, both here and there.
+        grouped = sorted(retried.union(may_share(ours.attempts, theirs.key_of)))
+        for arrival in grouped:
+            theirs.add(ours.attempts[arrival])
+        counts[dialect] = ours.counts()
+        for arrival, there in zip(grouped, theirs.superseded_at, strict=True):
+            if (ours.superseded_at[arrival] == NEVER) != (there == NEVER):
                 attempt, number = ours.attempts[arrival], ours.test_of[arrival]
+                counts[dialect][attempt.status] += 1 if there == NEVER else -1
                 hidden = there == NEVER and attempt.failing and not ours.test(number).survivor.failing
                 if number not in cases or (hidden and not cases[number].hides_failure):
                     role = "counted" if there == NEVER else "a retry"

@@ -92,9 +92,9 @@ class Run:
         return files
 
     def _insert(self, attempts: Iterable[Attempt]) -> None:
-        is_copy, add = self.copies.is_copy, self.store.add
+        is_copy, first_like, add = self.copies.is_copy, self.store.first_like, self.store.add
         for attempt in attempts:
-            if not is_copy(attempt):
+            if not is_copy(attempt, first_like(attempt)):
                 add(attempt)
 
     def _remove(self, files: set[str]) -> None:

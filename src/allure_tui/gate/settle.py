@@ -41,7 +41,7 @@ class Settlement:
         """A result with no key can never be superseded, but only a budget says that no retry is coming."""
         if self.budget is None or (self.over_budget is not None and self.over_budget <= test.arrivals[-1]):
             return False
-        return len(test.arrivals) == self.budget or not self.store.has_key(test.survivor)
+        return len(test.arrivals) == self.budget or self.store.key_of(test.survivor) is None
 
     def is_certain(self, rule: Rule, position: int = NEVER) -> bool:
         within_budget = self.over_budget is None or position <= self.over_budget

@@ -1,5 +1,6 @@
 """Allure's streaming gate over one order, beside a true recount, at any position."""
 
+import weakref
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -100,7 +101,8 @@ class Track:
     """One rule across the arrivals."""
 
     def __init__(self, replay: Replay, rule: Rule) -> None:
-        self.replay, self.rule = replay, rule
+        self.rule = rule
+        self.replay: Replay = weakref.proxy(replay)  # a cycle would keep each stale replay's arrays until a collection
         self.weights = Weights(rule, replay.run, replay.columns)
 
     def running_totals(self, positions: Numbers) -> Totals:

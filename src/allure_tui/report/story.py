@@ -47,8 +47,8 @@ def cause(replay: Replay, breach: Breach) -> str:
         attempts = replay.run.store.attempts
         resolution = f" and is {attempts[retry].resolution}" if attempts[retry].resolution else ""
         return (
-            f"Tripped by {_name(replay, tripper)} at {tripper + 1:,}, retracted at {retry + 1:,} by a newer "
-            f"attempt that {_verb(attempts[retry].status)}{resolution}."
+            f"Tripped by {_name(replay, tripper)} at {tripper + 1:,}, retracted at {retry + 1:,} by a retry "
+            f"that {_verb(attempts[retry].status)}{resolution}."
         )
     if len(peers := peers_of(rule, replay.run.rules)) > 1 and replay.tracks[rule].now(breach.position).passed:
         return f"No retry is to blame: {len(peers)} groups add to the one running total of {rule.name}."

@@ -70,7 +70,6 @@ class Attempt(Struct, array_like=True, gc=False, eq=False):
     """The resolution that the result's own `statusDetails` ask for."""
     key: bytes | None
     """Equal for attempts at one test in one environment."""
-    uuid_checksum: int | None
     packed_identity: bytes
     """Five strings cost half as much as one block of bytes."""
     raw_labels: bytes

@@ -1,7 +1,6 @@
 """Turn the bytes of a result file into an Attempt."""
 
 import json
-import zlib
 from collections.abc import Callable
 from typing import Annotated, Any
 
@@ -86,7 +85,6 @@ def decode_result(data: bytes, key_of: KeyOf) -> tuple[Attempt, str]:
         (details.message or "")[:MESSAGE_KEPT],
         "muted" if details.muted else "accepted" if details.known else "",
         key_of(identity, labels, parameters),
-        zlib.crc32(identity.uuid.encode()) if identity.uuid else None,
         _pack(identity),
         labels,
         parameters,

@@ -3,6 +3,7 @@
 import os
 import time
 from collections.abc import Collection, Iterator
+from contextlib import suppress
 
 from allure_tui.results.attempt import Folder
 from allure_tui.results.chunk import Chunk, Problem
@@ -70,12 +71,14 @@ class Feed:
 
     def rescan(self, folder: Folder, thorough: bool = False) -> Iterator[Chunk]:
         """Catch up with files that appeared or went; if `thorough`, with those that changed too."""
-        try:
-            present = set(filter(matters, os.listdir(folder.path)))
-        except OSError:
-            present = set()
-        known = self._known(folder).keys()
-        yield from self.refresh(folder, present | known if thorough else present ^ known)
+        names = set(self._known(folder))
+        with suppress(OSError), os.scandir(folder.path) as entries:  # one by one: a million names take 100 MB
+            for name in filter(matters, (entry.name for entry in entries)):
+                if name in names and not thorough:
+                    names.remove(name)
+                else:
+                    names.add(name)
+        yield from self.refresh(folder, names)
 
     def pending_in(self, folder: Folder) -> set[str]:
         return {name for file in self._pending if folder.show(name := os.path.basename(file)) == file}

@@ -1,4 +1,4 @@
-"""Notice results that share a uuid, which Allure 3 takes for one and the same."""
+"""Notice a result that was collected twice, which makes Allure 3 lose its test."""
 
 from allure_tui.results.attempt import Attempt
 
@@ -7,31 +7,24 @@ class Copies:
     def __init__(self) -> None:
         self.copies: list[tuple[Attempt, Attempt]] = []
         """Each copy that was left out, with its original."""
-        self._first: dict[int, Attempt] = {}
-        self._by_uuid: dict[str, dict[object, Attempt]] = {}
-        """Only those whose checksum was met twice: holding every uuid would cost a tenth of our memory."""
+        self._originals: dict[object, Attempt] = {}
+        """A copy has its original's key, so a test with one attempt need not be in here."""
 
-    def is_copy(self, attempt: Attempt) -> bool:
-        if attempt.uuid_checksum is None:
+    def is_copy(self, attempt: Attempt, first: Attempt | None) -> bool:
+        """`first` is the first attempt at the same test, if there was one."""
+        if (first is None and attempt.key is not None) or not attempt.identity.uuid:
             return False
-        first = self._first.setdefault(attempt.uuid_checksum, attempt)
-        if first is attempt:
-            return False
-        self._original(first)
+        if first is not None:
+            self._original(first)
         if (original := self._original(attempt)) is not attempt:
             self.copies.append((attempt, original))
         return original is not attempt
 
     def _original(self, attempt: Attempt) -> Attempt:
-        identity = attempt.identity
-        signature = (attempt.start, attempt.status, identity.name, attempt.key)
-        return self._by_uuid.setdefault(identity.uuid, {}).setdefault(signature, attempt)
+        signature = (attempt.packed_identity, attempt.start, attempt.status, attempt.key, attempt.environment)
+        return self._originals.setdefault(signature, attempt)
 
     def snapshot(self) -> "Copies":
         twin = Copies()
-        twin.copies, twin._by_uuid = self.copies.copy(), {uuid: group.copy() for uuid, group in self._by_uuid.items()}
+        twin.copies = self.copies.copy()
         return twin
-
-    def namesakes(self) -> list[list[Attempt]]:
-        """Different results that share a uuid."""
-        return [list(group.values()) for group in self._by_uuid.values() if len(group) > 1]

@@ -50,7 +50,7 @@ class RetryStore:
         """The arrival that made each attempt a retry: its own if it came too late to lead, or NEVER."""
         self.histories: dict[int, History] = {}
         self.flips: list[Flip] = []
-        self._tests: dict[bytes, int] = {}
+        self._tests: dict[bytes | None, int] = {}
         self._gains = {status: array("i") for status in STATUSES}
         self._losses = {status: array("i") for status in STATUSES}
 
@@ -59,10 +59,7 @@ class RetryStore:
 
     def add(self, attempt: Attempt) -> None:
         arrival = test = len(self.attempts)
-        key = self.dialect.key_of(attempt) if self._rekey else attempt.key
-        if key is not None:
-            if attempt.environment is not DEFAULT_ENVIRONMENT and self.dialect.splits_environments:
-                key += attempt.environment.id.encode()
+        if (key := self.key_of(attempt)) is not None:
             test = self._tests.setdefault(key, arrival)
         self.attempts.append(attempt)
         self.test_of.append(test)
@@ -72,8 +69,16 @@ class RetryStore:
         else:
             self.superseded_at.append(arrival)
 
-    def has_key(self, attempt: Attempt) -> bool:
-        return (self.dialect.key_of(attempt) if self._rekey else attempt.key) is not None
+    def key_of(self, attempt: Attempt) -> bytes | None:
+        key = self.dialect.key_of(attempt) if self._rekey else attempt.key
+        if attempt.environment is DEFAULT_ENVIRONMENT or key is None or not self.dialect.splits_environments:
+            return key
+        return key + attempt.environment.id.encode()
+
+    def first_like(self, attempt: Attempt) -> Attempt | None:
+        """The first attempt at the test that this one would join."""
+        first = self._tests.get(self.key_of(attempt))
+        return None if first is None else self.attempts[first]
 
     def _takes_the_lead(self, test: int, arrival: int) -> bool:
         if (history := self.histories.get(test)) is None:
