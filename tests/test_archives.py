@@ -66,3 +66,8 @@ def test_entries_that_lead_out_are_named_and_never_unpacked():
         ended = call("gate --json --max-failures 0", name)
         assert (ended.code, ended.findings["unreadable-file"]["files"]) == (3, [f"{name}/{entry}"])
     assert not Path("escaped-result.json").exists()
+
+
+def test_an_archive_in_an_archive_is_named():
+    shutil.make_archive("artefact/inner", "gztar", write(result()))
+    assert "the archive inner.tar.gz" in refusal("summary", shutil.make_archive("outer", "zip", "artefact"))

@@ -81,3 +81,16 @@ def test_order_and_batch_change_the_replay(flags, red):
 
 def test_a_wrong_order_is_refused():
     assert "Did you mean shuffle?" in refusal("explain results --order shufle")
+
+
+def test_the_answer_names_the_batch_size_when_the_real_one_gives_other_odds():
+    write(*false_red())
+    assert call("explain results").out.splitlines()[2].endswith("usual 300 or so, it is red in 0%.")
+    assert "usual" not in call("explain results --batch 300").out
+
+
+def test_no_fix_is_offered_for_a_config_that_was_not_run():
+    write(*false_red())
+    Path("allurerc.mjs").write_text("export default {}")
+    code, out, _ = call("explain results --check")
+    assert (code, "qualityGate" in out) == (3, False)

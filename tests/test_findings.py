@@ -4,9 +4,13 @@ import json
 from pathlib import Path
 
 import pytest
+from hypothesis import given
 
+from allure_tui.findings.versions import versions_disagree
+from allure_tui.retries.dialects import DIALECTS
+from tests.support import model
 from tests.support.commands import call
-from tests.support.results import false_red, result, write, write_config
+from tests.support.results import false_red, result, run_of, write, write_config
 
 HOURS = 3600
 PYTEST = {"framework": "pytest", "host": "ci", "thread": "1"}
@@ -21,6 +25,11 @@ def findings(more=""):
 def pair(first, second):
     """A failure, then a pass."""
     return [result(**{"status": "failed"} | first), result(**{"at": 1} | second)]
+
+
+def again(labels, parameters=None):
+    """A test passes, and is run again two seconds later."""
+    return [result(labels=PYTEST), result(at=2, labels=PYTEST | labels, parameters=parameters)]
 
 
 def labelled(name, *values):
@@ -57,6 +66,12 @@ CASES = [
         [result(), result("old"), result(at=2 * HOURS)],
         pair({"labels": {"host": "a"}}, {"at": 600, "labels": {"host": "b"}}),
     ),
+    (
+        "several-runs",
+        again({"thread": "2"}),
+        again({"thread": "2"}, [{"name": "Retry", "value": "1", "excluded": True}]),
+    ),
+    ("several-runs", again({"thread": "2"}), again({})),
     ("versions-disagree", pair({"historyId": "1"}, {"historyId": "2"}), pair({}, {})),
     ("duplicate-uuid", [result(uuid="same")] * 2, [result(uuid=None), result("b", uuid=None)]),
     ("allure3-skips-file", [result(score=float("nan"))], [result(score="NaN")]),
@@ -131,3 +146,14 @@ def test_a_secret_is_said_to_differ_and_never_shown(mode, command):
     out = call(f"{command} results --max-failures 0").out
     assert "differs" in out
     assert "s3cret" not in out
+
+
+@given(model.results())
+def test_the_other_dialects_are_counted_as_they_would_count(results):
+    stores = [run_of(results, dialect=dialect).store for dialect in DIALECTS.values()]
+    found = list(versions_disagree(run_of(results)))
+    survivors = {frozenset(attempt.file for attempt in store.survivors()) for store in stores}
+    assert bool(found) == (len(survivors) > 1)
+    for finding in found:
+        for note, store in zip(finding.notes, stores, strict=True):
+            assert note.endswith(", ".join(f"{count} {status}" for status, count in store.counts().items() if count))

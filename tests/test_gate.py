@@ -114,3 +114,22 @@ def test_rules_on_metrics(rule, key, limit, better, value, passed):
     performance = {"metrics": {"p95": {"better": better}}}
     write_config({rule: {"key": key, "value": limit}}, historyPath="history.jsonl", performance=performance)
     assert rules() == {rule: ({"key": key, "value": value}, passed)}
+
+
+@pytest.mark.parametrize(
+    ("words", "warning"), [("shard-*", "Nothing matches shard-*."), ("--env-label browsr", "the label browsr")]
+)
+def test_an_argument_with_no_effect_is_named(words, warning):
+    write(result(labels={"browser": "chrome"}))
+    assert warning in call(f"gate results {words} --max-failures 0").err
+    assert call("gate result* --env-label browser --max-failures 0").err == ""
+
+
+def test_ascii_keeps_the_meaning_of_a_limit():
+    out = call("gate --demo --ascii").out
+    assert ("<=0" in out, ">=95%" in out) == (True, True)
+
+
+def test_a_command_that_does_not_come_first_is_recognised():
+    write(result())
+    assert "A command comes first" in refusal("--max-failures 0 gate results")

@@ -220,3 +220,9 @@ def test_a_mutated_result_is_counted_or_named(adapter_results, data):
         ended = call(f"{command} results --max-duration 50 --success-rate 1 --fast-fail")
         assert ended.code in (0, 1, 3)
         assert "\x1b" not in ended.out
+
+
+def test_every_shard_below_a_directory_is_suggested():
+    for shard in "ab":
+        write(result(), folder=f"shards/{shard}")
+    assert "Did you mean shards/a shards/b?" in refusal("summary shards")

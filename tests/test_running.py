@@ -93,3 +93,10 @@ def test_a_signal_is_passed_on():
         assert process.stdout.readline() == "got it\n"
         assert "interrupted by SIGHUP" in process.stdout.read()
     assert (process.returncode, leftovers()) == (3, [])
+
+
+@pytest.mark.parametrize(("rule", "code", "said"), [(["--max-failures=0"], 1, "FAILED"), ([], 0, "allure-tui gate")])
+def test_a_job_that_leaves_out_the_word_gate_is_not_silently_green(rule, code, said):
+    words = [*COMMAND, "results", *rule, "--", *script(result(status="failed"))]
+    done = subprocess.run(words, capture_output=True, text=True)
+    assert (done.returncode, said in done.stderr) == (code, True)

@@ -52,8 +52,8 @@ def sanitise(text: str) -> str:
 
 
 def to_ascii(text: str) -> str:
-    """Replace the symbols that we draw, one for one. Letters of other scripts are left to the caller."""
-    return text.translate(_TO_ASCII)
+    """Replace the symbols that we draw, keeping the width. Letters of other scripts are left to the caller."""
+    return text.replace("≤ ", "<=").replace("≥ ", ">=").translate(_TO_ASCII)
 
 
 def plain(line: Line) -> str:
@@ -96,9 +96,9 @@ def clock(ms: float) -> str:
 def file_size(size: float) -> str:
     for unit in ("B", "KiB", "MiB"):
         if size < 1024:
-            return f"{size:.4g} {unit}"
+            return f"{round(size, 1):g} {unit}"
         size /= 1024
-    return f"{size:.4g} GiB"
+    return f"{round(size, 1):g} GiB"
 
 
 def status_span(status: str) -> Span:

@@ -19,26 +19,31 @@ from allure_tui.gate.settle import Settlement
 from allure_tui.gate.setup import Setup
 from allure_tui.gate.verdict import EXIT_CODES, Verdict, judge
 from allure_tui.report.documents import Document, encode, explain_document, gate_document, summary_document
-from allure_tui.report.gate import gate_lines
+from allure_tui.report.gate import gate_lines, verdict_line
 from allure_tui.report.parts import findings_section, scope_line
-from allure_tui.text import Line, plural, some
+from allure_tui.text import Line, plain, plural, some
 
 COSTLY_FINDINGS_UP_TO = 10_000
 """Results, beyond which `gate` leaves the costly checks to `summary`."""
 _warn_once = cache(warn)
 
 
-def summary(request: Request, cleanup: ExitStack) -> int:
+def summary(request: Request, cleanup: ExitStack, for_explorer: bool = False) -> int:
     from allure_tui.report.summary import summary_lines
     from allure_tui.results.run_info import read_run_info
 
     inputs = _open(request, cleanup)
-    run = _run_tests(inputs, request, cleanup, may_stop=False)[0] if request.command else _read(inputs)
+    run, verdict = _run_tests(inputs, request, cleanup, may_stop=False) if request.command else (_read(inputs), None)
     findings = find(run)
     if request.as_json:
         write(encode(summary_document(run), findings))
     else:
         show(summary_lines(run, findings, read_run_info(run.folders)), request.ascii_only)
+    if verdict and for_explorer and inputs.setup.origin != "assumed":  # a CI job that left out the word `gate`
+        warn(plain(verdict_line(verdict)))
+        return EXIT_CODES[verdict.word]
+    if verdict and verdict.word != "passed":
+        warn("A summary exits 0 whatever the tests did. For a verdict, use allure-tui gate.")
     return 0
 
 
@@ -53,7 +58,8 @@ def gate(request: Request, cleanup: ExitStack) -> int:
     if request.options.max_attempts and (warning := Settlement(run).follow(run).warning()):
         _warn_once(warning)
     findings = find(run, costly=len(run.store) <= COSTLY_FINDINGS_UP_TO)
-    _print(request, gate_document(run, verdict), gate_lines(run, verdict, findings), findings)
+    cut_off: list[Line] = [[], []] if verdict.stopped_by else []  # the command was stopped in the middle of a line
+    _print(request, gate_document(run, verdict), chain(cut_off, gate_lines(run, verdict, findings)), findings)
     return EXIT_CODES[verdict.word]
 
 
@@ -72,6 +78,8 @@ def explain(request: Request, cleanup: ExitStack, check: bool) -> int:
     explanation, findings = Explanation(run, request.order, request.batch), find(run)
     lines = chain(explain_lines(explanation), findings_section(findings), [[], scope_line(run)])
     _print(request, explain_document(explanation), lines, findings)
+    if check and inputs.setup.unrun_config and inputs.setup.origin == "assumed":
+        return 3
     if check and explanation.can_disagree:
         return 1
     return 3 if check and (explanation.odds.outcome == "undecided" or explanation.verdict.gaps) else 0
@@ -97,6 +105,8 @@ def _read(inputs: Inputs) -> Run:
         run = inputs.read(update)
     if run.is_empty:
         raise inputs.feed.source.nothing_found()
+    for warning in inputs.idle_arguments():
+        warn(warning)
     _never_free(run)
     return run
 
@@ -124,6 +134,8 @@ def _run_tests(inputs: Inputs, request: Request, cleanup: ExitStack, may_stop: b
     run, verdict = conclude(inputs, command, certain)
     if run.is_empty and not run.gaps:
         raise InputError(f"The command wrote no results to {inputs.feed.source}.")
+    for warning in () if verdict.stopped_by else inputs.idle_arguments():
+        warn(warning)
     if not may_stop:
         for gap in run.gaps:
             warn(f"The results may be incomplete: {gap}.")

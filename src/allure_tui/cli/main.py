@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from click.shell_completion import CompletionItem
 
 _OWN_OPTIONS = ("-h", "--help", "--version")
+_NAMES = ("explore", "summary", "gate", "quality-gate", "explain")
 
 
 class _Commands(click.Group):
@@ -29,6 +30,7 @@ class _Commands(click.Group):
             args, ctx.meta[options.TEST_COMMAND] = args[: args.index("--")], args[args.index("--") + 1 :]
             if not ctx.meta[options.TEST_COMMAND]:
                 ctx.fail("Give the test command after --.")
+        args = ["--help"] if args == ["help"] and not os.path.exists("help") else args
         first = args[0] if args else ""
         if not (self.get_command(ctx, first) or first in _OWN_OPTIONS or (ctx.resilient_parsing and not args)):
             self._refuse_typo(ctx, first)
@@ -39,7 +41,7 @@ class _Commands(click.Group):
         if word.isalpha() and not os.path.exists(word) and not ctx.resilient_parsing and not ctx.meta:
             from difflib import get_close_matches
 
-            if near := get_close_matches(word, [*self.commands, "quality-gate"], 1, 0.7):
+            if near := get_close_matches(word, _NAMES, 1, 0.7):
                 ctx.fail(f"{word} does not exist. Did you mean the command {near[0]}?")
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
@@ -81,30 +83,25 @@ def cli() -> None:
 
 
 @cli.command(short_help="Open the explorer. This is the default.")
-@click.option("--demo", is_flag=True, help="Replay a built-in run.")
 @options.common
 @options.replay
 @options.poll
 @click.option("--theme", metavar="NAME", help="A theme's name, or a .toml file.")
 @click.option("--no-mouse", is_flag=True, help="Leave the mouse to the terminal.")
 @click.option("--json", "as_json", is_flag=True, hidden=True)
-def explore(demo: bool, theme: str | None, no_mouse: bool, **values: Any) -> None:
+def explore(theme: str | None, no_mouse: bool, **values: Any) -> None:
     """Open the explorer on RESULTS and follow them. With no terminal, print the summary."""
     if theme and os.path.isfile(theme):
         theme = os.path.abspath(theme)  # the demo and --cwd work in another directory
 
     def act(request: Request, cleanup: ExitStack) -> int:
-        if demo:
-            from allure_tui.demo import enter_demo
-
-            if request.results or request.command:
-                raise InputError("--demo has its own results. Leave out either it or them.")
-            request.results = (cleanup.enter_context(enter_demo()),)
+        if misplaced := next((word for word in request.results if word in _NAMES and not os.path.exists(word)), None):
+            raise InputError(f"{misplaced} does not exist. A command comes first: allure-tui {misplaced} …")
         if request.as_json or not is_terminal(sys.stdin, sys.stdout, sys.stderr):
-            return headless.summary(request, cleanup)
+            return headless.summary(request, cleanup, for_explorer=True)
         from allure_tui.cli.screen import open_explorer
 
-        return open_explorer(request, cleanup, theme, mouse=not no_mouse, play=demo)
+        return open_explorer(request, cleanup, theme, mouse=not no_mouse, play=values["demo"])
 
     _finish(act, values)
 
@@ -148,7 +145,7 @@ def _finish(act: Callable[[Request, ExitStack], int], values: dict[str, Any]) ->
             signal.signal(number, lambda number, frame: sys.exit(128 + number))
     try:
         with ExitStack() as cleanup:
-            code = act(options.request_from(values), cleanup)
+            code = act(options.request_from(values, cleanup), cleanup)
     except (InputError, OSError, MemoryError) as error:
         warn(str(error) or "Out of memory.")
         code = 2

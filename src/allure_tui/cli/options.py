@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable
+from contextlib import ExitStack
 from typing import Any, TypeVar
 
 import click
@@ -33,6 +34,7 @@ def _completing(*words: str) -> Callable[[click.Context, click.Parameter, str], 
 _PATH = click.Path(readable=False)
 common = _all(
     click.argument("results", nargs=-1, type=_PATH),
+    click.option("--demo", is_flag=True, help="Use a built-in run in place of RESULTS."),
     click.option("--max-failures", metavar="N", help="Allow at most N failed or broken tests."),
     click.option("--min-tests-count", metavar="N", help="Require at least N tests."),
     click.option("--success-rate", metavar="R", help="Require this share of passes, from 0 to 1."),
@@ -80,16 +82,24 @@ class Request(Struct):
     poll: bool
 
 
-def request_from(values: dict[str, Any]) -> Request:
-    """Also enters --cwd."""
+def request_from(values: dict[str, Any], cleanup: ExitStack) -> Request:
+    """Also enters --cwd, or the demo's folder."""
     launch_directory = os.getcwd()
     if directory := values["cwd"]:
         try:
             os.chdir(directory)
         except OSError as error:
             raise InputError(f"--cwd {directory}: {str(error.strerror).lower()}.") from None
-    if "" in values["results"]:
+    results, command = values["results"], click.get_current_context().meta.get(TEST_COMMAND, [])
+    if "" in results:
         raise InputError("One of the RESULTS is empty. Is a variable not set?")
+    if values["demo"]:
+        from allure_tui.demo import enter_demo
+
+        if results or command:
+            raise InputError("--demo has its own results. Leave out either it or them.")
+        values["config"] = values["config"] and os.path.abspath(values["config"])
+        results = (cleanup.enter_context(enter_demo()),)
     typed = {key: values[flag[2:].replace("-", "_")] for key, flag in RULE_FLAGS.items()}
     passed_on = (
         "fast_fail",
@@ -107,9 +117,9 @@ def request_from(values: dict[str, Any]) -> Request:
         **{name: values[name] for name in passed_on},
     )
     return Request(
-        results=values["results"],
+        results=results,
         options=options,
-        command=click.get_current_context().meta.get(TEST_COMMAND, []),
+        command=command,
         order=Order.parse(values.get("order", "name")),
         batch=values.get("batch", 1),
         as_json=values.get("as_json", False),

@@ -64,8 +64,7 @@ def _is_for_copying(line: Line) -> bool:
 
 
 def _ascii(text: str) -> str:
-    text = text.replace("≤", "<=").replace("≥", ">=").replace("…", "...")
-    return to_ascii(text).encode("ascii", "backslashreplace").decode()
+    return to_ascii(text.replace("…", "...")).encode("ascii", "backslashreplace").decode()
 
 
 def write(pieces: Iterable[str]) -> None:

@@ -1,7 +1,9 @@
 """Wire up the explorer."""
 
+import ctypes
 import gc
 import os
+import platform
 import subprocess
 from contextlib import ExitStack
 from threading import Lock
@@ -18,6 +20,8 @@ from allure_tui.live.command import Command
 from allure_tui.text import plural
 from allure_tui.ui.app import Explorer
 from allure_tui.ui.terminal import run_in_terminal
+
+_M_MMAP_THRESHOLD = -3
 
 
 def open_explorer(request: Request, outer: ExitStack, theme_choice: str | None, mouse: bool, play: bool) -> int:
@@ -47,7 +51,14 @@ def open_explorer(request: Request, outer: ExitStack, theme_choice: str | None, 
         session.playhead.restart()
     app = Explorer(desk, request.ascii_only or not speaks_utf8())
     gc.freeze()  # what was imported is not worth a look at each collection
+    _return_freed_arrays()
     return run_in_terminal(app, mouse, clean_up)
+
+
+def _return_freed_arrays() -> None:
+    """glibc otherwise keeps the arrays that each thread has freed: 200 MiB at a million results."""
+    if platform.libc_ver()[0] == "glibc":
+        ctypes.CDLL(None).mallopt(_M_MMAP_THRESHOLD, 2**20)
 
 
 def _first_theme(choice: str | None) -> tuple[Theme, str]:

@@ -89,7 +89,8 @@ def _footer(desk: Desk, width: int) -> list[Line]:
         return wrapped([line], width) if desk.prompt.mistake else [line]
     if desk.notice:
         return wrapped([[desk.notice]], width)
-    hints, always = list(map(hint_for, desk.current.hints.split())), [*hint_for("?"), *hint_for("q")]
+    keys = ["t=switch" if key == "t" and desk.slot != "attempts" else key for key in desk.current.hints.split()]
+    hints, always = list(map(hint_for, keys)), [*hint_for("?"), *hint_for("q")]
     while hints and sum(map(width_of, hints)) + width_of(always) > width + 1:
         hints.pop(-2 if len(hints) > 1 and desk.pages else -1)
     return [[span for hint in hints for span in hint] + always]

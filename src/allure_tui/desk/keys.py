@@ -18,6 +18,7 @@ SYMBOLS = {
     "✗✗✓": "a test's attempts, oldest first; the report shows the last",
     "⇄": "an arrival flipped the test's status",
     "⚑": "a finding points at the test",
+    "(+1) (−1)": "how the last step or jump changed a count",
     "running": "Allure's total while it reads, which never retracts",
     "now": "a recount of what has arrived",
     "final": "the finished run",

@@ -7,21 +7,22 @@ from heapq import nlargest
 
 from msgspec import Struct
 
+from allure_tui.findings.clues import retry_number
 from allure_tui.findings.finding import Case, Finding
 from allure_tui.gate.run import Run
 from allure_tui.results.attempt import Attempt
 from allure_tui.retries.store import RetryStore
 from allure_tui.text import clock, plural
 
-_MINUTE, _HOUR = 60_000, 3_600_000
+_SECOND, _MINUTE, _HOUR = 1000, 60_000, 3_600_000
 _ALWAYS_ANOTHER_RUN = 6 * _HOUR
 _BOGUS_TIME = 10 * 365 * 24 * _HOUR
 """A start this far from the others is a placeholder, such as 0."""
 _MOST_PAUSES = 8
 
 
-class _Minute(Struct):
-    """The attempts that started in one minute. Sorting minutes is far quicker than sorting attempts."""
+class _Second(Struct):
+    """The attempts that started in one second. Sorting seconds is quicker than sorting attempts."""
 
     first_start: float
     last_stop: float
@@ -29,23 +30,23 @@ class _Minute(Struct):
 
 
 def several_runs(run: Run) -> Iterator[Finding]:
-    store, minutes = run.store, _minutes(run.store)
+    store, seconds = run.store, _seconds(run.store)
     pauses, busy_until = [], -math.inf
-    for cut, minute in enumerate(minutes):
-        if cut and minute.first_start - busy_until >= _MINUTE:
-            pauses.append((minute.first_start - busy_until, cut))
-        busy_until = max(busy_until, minute.last_stop)
-    cuts = sorted(c for pause, c in nlargest(_MOST_PAUSES, pauses) if _afresh(store, minutes[:c], minutes[c:], pause))
+    for cut, second in enumerate(seconds):
+        if cut and second.first_start - busy_until >= _SECOND // 4:
+            pauses.append((second.first_start - busy_until, cut))
+        busy_until = max(busy_until, second.last_stop)
+    cuts = sorted(c for pause, c in nlargest(_MOST_PAUSES, pauses) if _afresh(store, seconds[:c], seconds[c:], pause))
     if not cuts:
         return
-    runs: list[list[_Minute]] = [[] for _ in range(len(cuts) + 1)]
-    for number, minute in enumerate(minutes):
-        runs[bisect(cuts, number)].append(minute)
+    runs: list[list[_Second]] = [[] for _ in range(len(cuts) + 1)]
+    for number, second in enumerate(seconds):
+        runs[bisect(cuts, number)].append(second)
     notes = [
         f"{clock(part[0].first_start)} to {clock(part[-1].last_stop)}: {plural(len(_arrivals(part)), 'result')}"
         for part in runs
     ]
-    old, recent = _arrivals(minutes[: cuts[-1]]), {store.test_of[arrival] for arrival in _arrivals(runs[-1])}
+    old, recent = _arrivals(seconds[: cuts[-1]]), {store.test_of[arrival] for arrival in _arrivals(runs[-1])}
     stale = [store.test(number) for number in sorted({store.test_of[arrival] for arrival in old} - recent)]
     stale.sort(key=lambda test: not test.survivor.failing)
     cases = [Case(f"{t.survivor.title}: {t.survivor.status}, in an old run only", t.attempts) for t in stale]
@@ -62,33 +63,39 @@ def several_runs(run: Run) -> Iterator[Finding]:
     )
 
 
-def _minutes(store: RetryStore) -> list[_Minute]:
-    minutes: dict[float, _Minute] = {}
+def _seconds(store: RetryStore) -> list[_Second]:
+    seconds: dict[float, _Second] = {}
     for arrival, attempt in enumerate(store.attempts):
         if (start := attempt.start) is not None:
-            minute = minutes.get(number := start // _MINUTE) or minutes.setdefault(number, _Minute(start, start))
-            minute.arrivals.append(arrival)
-            if start < minute.first_start:
-                minute.first_start = start
-            if start + attempt.duration > minute.last_stop:
-                minute.last_stop = start + attempt.duration
-    busiest = max(minutes, key=lambda number: (len(minutes[number].arrivals), -abs(number * _MINUTE - 2e12)), default=0)
-    return [minutes[number] for number in sorted(minutes) if abs(number - busiest) * _MINUTE < _BOGUS_TIME]
+            second = seconds.get(number := start // _SECOND) or seconds.setdefault(number, _Second(start, start))
+            second.arrivals.append(arrival)
+            if start < second.first_start:
+                second.first_start = start
+            if start + attempt.duration > second.last_stop:
+                second.last_stop = start + attempt.duration
+    busiest = max(seconds, key=lambda number: (len(seconds[number].arrivals), -abs(number * _SECOND - 2e12)), default=0)
+    return [seconds[number] for number in sorted(seconds) if abs(number - busiest) * _SECOND < _BOGUS_TIME]
 
 
-def _arrivals(minutes: list[_Minute]) -> list[int]:
-    return [arrival for minute in minutes for arrival in minute.arrivals]
+def _arrivals(seconds: list[_Second]) -> list[int]:
+    return [arrival for second in seconds for arrival in second.arrivals]
 
 
-def _afresh(store: RetryStore, before: list[_Minute], after: list[_Minute], pause: float) -> bool:
+def _afresh(store: RetryStore, before: list[_Second], after: list[_Second], pause: float) -> bool:
     """A rerun takes up the failures. Another run takes up tests that had passed, too."""
     if pause >= _ALWAYS_ANOTHER_RUN:
         return True
     passed = {store.test_of[n]: attempt for n in _arrivals(before) if (attempt := store.attempts[n]).status == "passed"}
     later = {store.test_of[arrival]: store.attempts[arrival] for arrival in _arrivals(after)}
-    repeated = (pause >= _HOUR or _same_place(passed[test], again) for test, again in later.items() if test in passed)
+    repeated = (
+        pause >= _HOUR or _run_again(passed[test], again, pause) for test, again in later.items() if test in passed
+    )
     return 3 * sum(repeated) > len(later)
 
 
-def _same_place(old: Attempt, new: Attempt) -> bool:
-    return old.folder == new.folder and old.label("host") == new.label("host")
+def _run_again(old: Attempt, new: Attempt, pause: float) -> bool:
+    """Within one run too, a runner may repeat a passed test: with its serial group, or in another browser."""
+    if old.folder != new.folder or old.label("host") != new.label("host"):
+        return False
+    alike = {label for label in old.labels if label[0] != "thread"} <= set(new.labels)
+    return pause >= _MINUTE or (alike and old.label("thread") != new.label("thread") and not retry_number(new))

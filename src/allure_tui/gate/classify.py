@@ -21,7 +21,7 @@ class Classifier:
         self._forced, self._env_label = forced, env_label
         self._matchers = {number: entry for entry, number in config.environments.items() if number is not None}
         self._environment_of: dict[bytes, Environment] = {}
-        self._filters_are_brief = True
+        self._filters_are_brief, self._label_met = True, False
 
     def classify(self, attempts: list[Attempt]) -> None:
         if self._forced or self._env_label or self._matchers:
@@ -29,6 +29,11 @@ class Classifier:
         self._resolver.resolve(attempts)
         if self._config.filters and attempts:
             self._filter(attempts)
+
+    @property
+    def misses_the_label(self) -> bool:
+        """Whether no result so far has the label that should give its environment."""
+        return bool(self._env_label) and not self._label_met
 
     def _labels(self, raw_labels: bytes) -> Labels:
         labels = labels_of(raw_labels)
@@ -53,7 +58,8 @@ class Classifier:
             return [self._forced] * len(raw_labels)
         label_sets = list(map(self._labels, raw_labels))
         if self._env_label:
-            values = (next((v for name, v in labels if name == self._env_label and v), "") for labels in label_sets)
+            values = [next((v for name, v in labels if name == self._env_label and v), "") for labels in label_sets]
+            self._label_met |= any(values)
             return [self._config_environment(value) if value else DEFAULT_ENVIRONMENT for value in values]
         assert self._script
         arguments = [{"labels": label_views(labels)} for labels in label_sets]

@@ -121,7 +121,7 @@ def _add_group(config: Config, number: int, value: object, custom: set[str]) -> 
     where = f"qualityGate.rules[{number}]"
     group = _typed(value, dict, where)
     if isinstance(group.get("fastFail"), str) and group["fastFail"].lower() in ("false", "no", "off", "0"):
-        raise InputError(f"{where}.fastFail is text, which Allure takes for true. Did you mean false, with no quotes?")
+        raise InputError(f"{where}.fastFail is text, which Allure takes for true. Did you mean a bare false?")
     mask = RESOLVED
     if (function := _function(group.get("filter"), f"{where}.filter")) is not None:
         bit = RESOLVED << len(config.filters) + 1

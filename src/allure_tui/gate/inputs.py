@@ -33,6 +33,13 @@ class Inputs:
             on_progress(run)
         return run
 
+    def idle_arguments(self) -> list[str]:
+        """Warnings about arguments that have had no effect on what was read, and so may be mistyped."""
+        warnings = [f"Nothing matches {pattern}." for pattern in self.feed.source.unmatched]
+        if self.setup.classifier.misses_the_label:
+            warnings.append(f"No result has the label {self.setup.options.env_label}, so --env-label does nothing.")
+        return warnings
+
     def _source(self) -> Source:
         source = Source(self._arguments or self.setup.config.results_dirs)
         self._cleanup.callback(source.close)

@@ -70,5 +70,5 @@ class Script:
             hint = (
                 " Node reads it as CommonJS: name it .mjs." if re.search("token 'export'|import stat", message) else ""
             )
-            return f"{subject} {cause}{where}.{hint}"
+            return f"{subject} {cause}{where}.{hint or (' Node itself will show where.' * (not line))}"
         return f"{subject} threw {name}{where}: {first_line(message)}"

@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import shutil
 import signal
 import subprocess
 import time
@@ -28,6 +29,8 @@ class Command:
         self._mark = uuid.uuid4().hex
         self._stopping = Lock()
         piped = output == subprocess.PIPE
+        # Runners draw to the edge of 80 columns, which would wrap in a pane of an 80-column terminal.
+        width = {"COLUMNS": str(min(80, shutil.get_terminal_size().columns - 4))} if piped else {}
         try:
             self.process = subprocess.Popen(
                 words,
@@ -35,7 +38,7 @@ class Command:
                 stdin=subprocess.DEVNULL if piped else None,
                 stdout=output,
                 stderr=subprocess.STDOUT if piped else None,
-                env=os.environ | {_MARKER: self._mark},
+                env=os.environ | width | {_MARKER: self._mark},
                 start_new_session=True,
             )
         except OSError as error:

@@ -6,7 +6,7 @@ from allure_tui.orders.replay import Reading
 from allure_tui.panels.panel import ListPanel, clipped
 from allure_tui.report.explain import ASSUMED
 from allure_tui.report.story import cause, headline, odds_sentence
-from allure_tui.report.wrap import spread, wrap
+from allure_tui.report.wrap import spread, width_of, wrap
 from allure_tui.text import Line, Span, shorten, table
 
 _COLUMNS = ("limit", "running", "now", "final")
@@ -72,8 +72,9 @@ class GatePanel(ListPanel):
     def row(self, index: int, width: int) -> Line:
         rule = self._session.view.run.rules[index]
         state = self._session.settled_word(rule)
+        roomy = len(f"{rule.name}  fast-fail") + width_of(self._cells[index]) <= width
         tags = [
-            ("  fast-fail" * rule.fast, "accent"),
+            (("  fast-fail" if roomy else " fast") * rule.fast, "accent"),
             (state and f"  {state}", "warning" if state == "settled" else "dim"),
         ]
         return spread([(rule.name, "text")], self._cells[index], width, kept=tags)
@@ -101,7 +102,8 @@ class GatePanel(ListPanel):
         session, view = self._session, self._session.view
         setup, analysis = session.run.setup, session.analysis.result
         unrun = setup.unrun_config and f"{setup.unrun_config} is code, and was not run. Press C to run it."
-        lines = [[(text, "warning")] for text in (unrun, session.settlement.warning()) if text]
+        idle = session.inputs.idle_arguments() if view.size and not session.provisional else []
+        lines = [[(text, "warning")] for text in (unrun, session.settlement.warning(), *idle) if text]
         why = f"{cause(view, view.breach)} " if view.breach and view.breach.position <= session.position else ""
         if why or analysis:
             lines.append([(why, "text"), (odds_sentence(analysis.odds) if analysis else "", "strong")])

@@ -82,6 +82,8 @@ class TestsTab(ListPanel):
             return [[(text, "warning" if query.mistake else "dim")]]
         if session.loading:
             return [[("Reading…", "dim")]]
+        if session.command and not session.running:
+            return [[(f"The command wrote no results to {session.inputs.feed.source}.", "warning")]]
         waiting = f"Watching {session.inputs.feed.source} for results."
         return [[(text, "text")] for text in (session.loader.hint, waiting) if text]
 

@@ -36,6 +36,8 @@ class Chart:
         self._grid[self._row(rule.limit_level)] = [("┄", "dim")] * self._columns
         self._draw(now, "╌┊", "accent", 0)
         self._draw(running, "─│", "failed", self.column_of(track.replay.first_boundary))
+        if all(text == " " for text, _ in self._grid[0][: len(rule.measure) + 1]) and len(rule.measure) < self._columns:
+            self._grid[0][: len(rule.measure)] = [(letter, "dim") for letter in rule.measure]
         self._labels = {self._row(level): rule.show_level(level) for level in (low, high, rule.limit_level)}
 
         self._axis: list[Span] = [("─", "dim")] * self._columns

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from allure_tui.gate.advice import safety, suggested_config
 from allure_tui.gate.rules import CustomRule
+from allure_tui.gate.run import Run
 from allure_tui.orders.explanation import Explanation
 from allure_tui.orders.names import ORDERS, REAL_BATCH
 from allure_tui.orders.odds import Odds
@@ -41,8 +42,16 @@ def _answer(explanation: Explanation) -> Iterator[Line]:
     yield [(word, role), (f"  {sentence}", "strong")]
     why = f"{cause(replay, replay.breach)} " if replay.breach else ""
     yield [(why + odds_sentence(explanation.odds), "text")]
-    if explanation.run.setup.origin == "assumed" and explanation.run.rules == explanation.run.setup.rules:
-        yield [(ASSUMED, "dim")]
+    if abs((real := explanation.real_odds.value) - explanation.odds.value) > 0.1:
+        batches = f"That is in batches of {explanation.batch:,}. In allure quality-gate's usual {REAL_BATCH} or so"
+        yield [(f"{batches}, it is red in {share(real)}.", "text")]
+    if _is_assumed(explanation.run):
+        unrun = explanation.run.setup.unrun_config
+        yield [(ASSUMED, "dim"), (unrun and f" For your own rules, add --config {unrun}.", "warning")]
+
+
+def _is_assumed(run: Run) -> bool:
+    return run.setup.origin == "assumed" and run.rules == run.setup.rules
 
 
 def _outcome(explanation: Explanation) -> Iterator[Line]:
@@ -103,12 +112,18 @@ def _odds(explanation: Explanation) -> Iterator[Line]:
 
 def _fix(explanation: Explanation) -> Iterator[Line]:
     run = explanation.run
+    if _is_assumed(run) and (path := run.setup.unrun_config):
+        yield [(f"  It depends on the rules in {path}, which is code and runs only with --config {path}.", "text")]
+        return
+    if not explanation.final_passed:
+        yield [("  The finished run fails too. What follows only keeps a passing run from going red.", "text")]
     verdicts = {rule: safety(rule, run) for rule in run.rules}
     for rule, (safe, reason) in verdicts.items():
         state = "safe to fast-fail" if safe else "not safe to fast-fail"
         role = "passed" if safe else "failed" if rule.fast else "dim"
-        now = "" if rule.fast or isinstance(rule, CustomRule) else " It is judged at the end."
-        yield [(f"  {rule.name} is ", "text"), (state, role), (f": {reason}.{now}", "text")]
+        waits = not rule.fast and not isinstance(rule, CustomRule)
+        verb = f"waits for the end, {'though' if safe else 'rightly, as'} it is" if waits else "is"
+        yield [(f"  {rule.name} {verb} ", "text"), (state, role), (f": {reason}.", "text")]
     if all(safe or not rule.fast for rule, (safe, _) in verdicts.items()):
         yield [
             ("  No rule that is unsafe fast-fails, so there is nothing to change. The same gate as a config:", "text")

@@ -39,6 +39,7 @@ def is_archive(path: str) -> bool:
 
 def unpack(archive: str, target: str) -> tuple[list[Folder], list[Problem]]:
     """The folders in the archive that hold results, and the results that had to be left in it."""
+    import gzip
     import shutil
     import tarfile
     import zipfile
@@ -70,6 +71,8 @@ def unpack(archive: str, target: str) -> tuple[list[Folder], list[Problem]]:
                 directories.add("/".join(parts[:-1]))
     except _Refused as limit:
         raise InputError(f"{archive} is refused: {limit}. If you trust it, unpack it and pass the folder.") from None
+    except gzip.BadGzipFile:
+        raise InputError(f"{archive} cannot be unpacked: it is damaged, or no .tar.gz at all.") from None
     except (
         OSError,
         EOFError,

@@ -108,7 +108,7 @@ def labels_of(raw: bytes) -> Labels:
     return tuple(labels)
 
 
-@lru_cache(4096)
+@lru_cache(2**17)  # sorting by name asks for every result's, and each thread of each suite has its own labels
 def suite_of(raw_labels: bytes) -> str:
     """The innermost suite."""
     labels = dict(reversed(labels_of(raw_labels)))

@@ -32,7 +32,7 @@ def read_bytes(path: str) -> bytes:
         finally:
             os.close(descriptor)
     except FileNotFoundError:
-        raise Unreadable("it is a link to nothing" if os.path.islink(path) else "it is gone") from None
+        raise Unreadable("it is a link to nothing" if os.path.islink(path) else "there is no such file") from None
     except OSError as error:
         raise Unreadable(str(error.strerror).lower()) from None
 

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Sequence
 from contextlib import ExitStack
+from itertools import islice
 
 from allure_tui.errors import InputError
 from allure_tui.results.archive import is_archive, unpack
@@ -12,6 +13,7 @@ from allure_tui.results.globs import Globber, is_pattern
 from allure_tui.results.listing import RESULT_SUFFIX
 
 DEFAULT_PATTERN = "./**/allure-results"
+_MOST_SUGGESTED = 8
 _REPORT_SIGNS = ("data", "widgets", "summary.json", "app.js")
 
 
@@ -21,6 +23,8 @@ class Source:
     def __init__(self, arguments: Sequence[str]) -> None:
         self.arguments = list(arguments) or [DEFAULT_PATTERN]
         self.problems: list[Problem] = []
+        self.unmatched: list[str] = []
+        """Patterns that named nothing when the folders were last looked for."""
         self._globber = Globber()
         self._matched: set[str] = set()
         self._unpacked: dict[str, list[Folder]] = {}
@@ -48,13 +52,17 @@ class Source:
     def folders(self) -> list[Folder]:
         """The folders that exist now, in order. One that is named twice comes once."""
         found: dict[str, Folder] = {}
+        unmatched = []
         for argument in self.arguments:
             literal = os.path.exists(argument) or not is_pattern(argument)
-            for path in [argument] if literal else self._globber.glob(argument, self._matched):
+            if not (paths := [argument] if literal else list(self._globber.glob(argument, self._matched))):
+                unmatched.append(argument)
+            for path in paths:
                 self._matched.add(path)
                 for folder in self._archive(path) if is_archive(path) else [Folder(path, path)]:
                     if os.path.isdir(folder.path):
                         found.setdefault(os.path.realpath(folder.path), folder)
+        self.unmatched = unmatched
         return list(found.values())
 
     def nothing_found(self) -> InputError:
@@ -63,11 +71,16 @@ class Source:
         for folder in folders:
             _refuse_report(folder.path, folder.shown)
         if not folders and not self._unpacked:
-            return InputError(f"No directory matches {self}. Pass the one that holds the *{RESULT_SUFFIX} files.")
-        for folder in folders:
-            for directory, _, names in os.walk(folder.shown):
-                if directory != folder.shown and any(name.endswith(RESULT_SUFFIX) for name in names):
-                    return InputError(f"No results directly in {self}. Did you mean {directory}?")
+            return InputError(f"Nothing matches {self}. Pass the directory that holds the *{RESULT_SUFFIX} files.")
+        below = (
+            directory
+            for folder in folders
+            for directory, _, names in os.walk(folder.shown)
+            if directory != folder.shown and any(name.endswith(RESULT_SUFFIX) for name in names)
+        )
+        if found := sorted(islice(below, _MOST_SUGGESTED + 1)):
+            meant = " ".join(found[:_MOST_SUGGESTED]) + " and more" * (len(found) > _MOST_SUGGESTED)
+            return InputError(f"{self} has no results directly in it. Did you mean {meant}?")
         return InputError(f"No results in {self}: there is no *{RESULT_SUFFIX} file that can be read.")
 
     def _archive(self, path: str) -> list[Folder]:
@@ -78,8 +91,12 @@ class Source:
             self._unpacked[real], problems = unpack(path, target)
             self.problems += problems
             if not self._unpacked[real]:
-                for directory, _, _ in os.walk(target):
+                for directory, _, names in os.walk(target):
                     _refuse_report(directory, path)
+                    if inner := next((name for name in names if is_archive(os.path.join(directory, name))), None):
+                        raise InputError(
+                            f"{path} holds no results, but the archive {inner}. Take that out and pass it."
+                        )
         return self._unpacked[real]
 
 
