@@ -38,6 +38,11 @@ class Child:
         # -P keeps the user's project, which is the working directory, off the import path.
         return cls([sys.executable, "-P", "-m", module])
 
+    def give_way(self) -> None:
+        """To our screen, or to the user's tests."""
+        with contextlib.suppress(OSError):
+            os.setpriority(os.PRIO_PROCESS, self._process.pid, 10)
+
     def send(self, request: bytes) -> None:
         with contextlib.suppress(BrokenPipeError):  # receive() reports the helper's death
             _write(self._requests, request)

@@ -1,6 +1,7 @@
 """Run allure-tui on a real pseudo-terminal, and read its screen as a terminal would."""
 
 import os
+import signal
 import sys
 import time
 
@@ -25,7 +26,11 @@ class Terminal:
         return self
 
     def __exit__(self, *error):
-        self.child.close(force=True)
+        self.child.kill(signal.SIGHUP)
+        try:
+            self.exit_code()
+        finally:
+            self.child.close(force=True)
 
     @property
     def text(self):

@@ -60,7 +60,7 @@ class Feed:
         self._first_read = {listing.folder: (began, listing.results + listing.others) for listing in listings}
         self._stamps, self._pending = {}, {}
         yield Chunk(folders=[listing.folder for listing in listings], problems=problems + self.source.problems)
-        for chunk in self._reader.read(listings):
+        for chunk in self._reader.read(listings, live):
             if live:
                 chunk.problems = [self._hold(p) if _is_fresh(p.file) else p for p in chunk.problems]
             yield chunk
@@ -111,7 +111,7 @@ class Feed:
         if fresh:
             listing = listing_of(folder, fresh, {name for name in fresh if os.path.islink(folder.locate(name))})
             listing.results.sort(key=lambda name: (known[name] or (0, 0))[0])
-            for chunk in self._reader.read([listing]):
+            for chunk in self._reader.read([listing], live=True):
                 chunk.problems = list(map(self._hold, chunk.problems))
                 yield chunk
 

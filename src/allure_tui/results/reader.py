@@ -34,13 +34,13 @@ class Reader:
         self._key_of = key_of
         self._shared: dict[bytes, bytes] = {}
 
-    def read(self, listings: list[Listing]) -> Iterator[Chunk]:
+    def read(self, listings: list[Listing], live: bool) -> Iterator[Chunk]:
         files = sum(len(listing.results) for listing in listings)
         yield Chunk(problems=[problem for listing in listings for problem in listing.foreign()], announced=files)
         jobs = [job for listing in listings for job in _jobs(listing)]
         helpers = min(_cores(), MOST_HELPERS, files // FILES_PER_HELPER)
         if helpers > 1:
-            batches = _read_in_parallel(jobs, self._key_of, helpers)
+            batches = _read_in_parallel(jobs, self._key_of, helpers, live)
         else:
             batches = (read_batch(listing.folder.path, names, self._key_of) for listing, _, names in jobs)
         for job, batch in zip(jobs, batches, strict=True):
@@ -84,7 +84,7 @@ def _cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-def _read_in_parallel(jobs: list[_Job], key_of: KeyOf, count: int) -> Iterator[Batch]:
+def _read_in_parallel(jobs: list[_Job], key_of: KeyOf, count: int, live: bool) -> Iterator[Batch]:
     """Helpers take the jobs in turn and are heard in turn, so the order is exact."""
     import pickle
 
@@ -93,6 +93,8 @@ def _read_in_parallel(jobs: list[_Job], key_of: KeyOf, count: int) -> Iterator[B
     decode = msgpack.Decoder(Batch).decode
     with ExitStack() as stack:
         helpers = [stack.enter_context(closing(Child.python("allure_tui.results.worker"))) for _ in range(count)]
+        for helper in helpers if live else ():
+            helper.give_way()
         for start in range(0, len(jobs), count * _JOBS_AHEAD):
             dealt = [(listing.folder.path, names) for listing, _, names in jobs[start : start + count * _JOBS_AHEAD]]
             for number, helper in enumerate(helpers):

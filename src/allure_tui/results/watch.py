@@ -11,6 +11,8 @@ from allure_tui.results.feed import Feed
 from allure_tui.results.listing import matters
 
 TICK_SECONDS = 0.2
+_FLOOD = 1000
+"""With this many changes at once, the kernel's queue of events may have overflowed."""
 _IDLE_SHARE = 0.003
 """The share of a core that looking for new folders may take, once there is one to watch."""
 
@@ -66,8 +68,11 @@ class _Watcher:
         """Returns when the set of folders changes."""
         from watchfiles import Change, watch
 
-        by_path = {os.path.realpath(folder.path): folder for folder in folders}
+        real = {folder: os.path.realpath(folder.path) for folder in folders}
+        by_path = {path: folder for folder, path in real.items()}
         scanned: dict[Folder, tuple[int, int] | None] = {}
+        """Each folder as it was when we last knew all that it held."""
+        trusted = not self._poll
         for changes in watch(
             *by_path,
             watch_filter=None,
@@ -82,6 +87,7 @@ class _Watcher:
         ):
             # Polling sees times in whole seconds, so it can miss a file being finished or replaced.
             touched, cleaned = {folder: self._feed.pending_in(folder) for folder in folders}, False
+            trusted &= len(changes) < _FLOOD
             for change, path in changes:
                 directory, name = os.path.split(path)
                 if path in by_path and not self._poll and scanned:  # the folder itself was removed or moved
@@ -99,6 +105,9 @@ class _Watcher:
                     rewatched = before is None and folder in self._watched_before
                     yield from self._feed.rescan(folder, thorough=cleaned or rewatched)
                     scanned[folder] = now
+                elif trusted and any(os.path.dirname(path) == real[folder] for _, path in changes):
+                    scanned[folder] = now  # a scan after each result would hold up the next in a large folder
+            trusted |= not (changes or self._poll)
             self._watched_before.update(folders)
             yield from self._feed.give_up()
             if self._search():

@@ -38,6 +38,7 @@ class Explorer(App[None], inherit_bindings=False):
 
     def compose(self) -> ComposeResult:
         yield self.canvas
+        yield self.canvas.seam
 
     def on_mount(self) -> None:
         loop = asyncio.get_running_loop()

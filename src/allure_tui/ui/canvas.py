@@ -1,4 +1,4 @@
-"""The one widget. It shows a frame, and repaints only what differs from the last."""
+"""The canvas. It shows a frame, and repaints only what differs from the last."""
 
 from rich.cells import cell_len
 from rich.segment import Segment
@@ -19,10 +19,12 @@ class Canvas(Widget):
         self._frame: Frame = {}
         self._pieces: dict[tuple[int, int], list[Segment]] = {}
         self._ink: Ink | None = None
+        self.seam = Seam(self)
 
     def show(self, frame: Frame, ink: Ink) -> None:
         if ink is not self._ink or frame.keys() != self._frame.keys():
             self._pieces = {place: ink.segments(frame[place]) for place in sorted(frame)}
+            self.seam.cover([place for place in frame if place[1]])
             self.refresh()
         else:
             for (y, x), line in frame.items():
@@ -38,6 +40,27 @@ class Canvas(Widget):
             if y in rows:
                 rows[y] += segments
         return [Strip(segments).crop_extend(crop.x, crop.right, None) for segments in rows.values()]
+
+
+class Seam(Widget):
+    """Lies over the right-hand panes and shows the same. Textual resends a changed row from its widget's left edge."""
+
+    ALLOW_SELECT = False
+    DEFAULT_CSS = "Seam { position: absolute; display: none; }"
+
+    def __init__(self, canvas: Canvas) -> None:
+        super().__init__()
+        self._canvas = canvas
+
+    def cover(self, places: list[tuple[int, int]]) -> None:
+        self.display = bool(places)
+        if places:
+            (top, left), bottom = min(places), max(places)[0]
+            self.styles.offset = left, top
+            self.styles.width, self.styles.height = self.app.size.width - left, bottom - top + 1
+
+    def render_lines(self, crop: Region) -> list[Strip]:
+        return self._canvas.render_lines(crop.translate(self.region.offset))
 
 
 def _difference(old: list[Segment], new: list[Segment]) -> tuple[int, int]:
