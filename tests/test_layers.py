@@ -8,7 +8,20 @@ from tests.support.results import false_red, write
 
 ROOT = Path(allure_tui.__file__).parent
 LAYERS = (
-    *("__version__", "text", "errors", "child", "demo", "results", "retries", "gate", "orders", "findings", "live"),
+    *(
+        "__version__",
+        "text",
+        "errors",
+        "child",
+        "pacing",
+        "demo",
+        "results",
+        "retries",
+        "gate",
+        "orders",
+        "findings",
+        "live",
+    ),
     *("report", "explorer", "panels", "desk", "ui", "cli", "__main__"),
 )
 

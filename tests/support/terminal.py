@@ -1,7 +1,6 @@
 """Run allure-tui on a real pseudo-terminal, and read its screen as a terminal would."""
 
 import os
-import signal
 import sys
 import time
 
@@ -26,11 +25,10 @@ class Terminal:
         return self
 
     def __exit__(self, *error):
-        self.child.kill(signal.SIGHUP)
         try:
-            self.exit_code()
-        finally:
             self.child.close(force=True)
+        except pexpect.ExceptionPexpect:  # it has been killed, but a gigabyte takes a while to free
+            self.child.wait()
 
     @property
     def text(self):

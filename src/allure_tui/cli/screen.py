@@ -50,14 +50,14 @@ def open_explorer(request: Request, outer: ExitStack, theme_choice: str | None, 
         desk.slot = "timeline"
         session.playhead.restart()
     app = Explorer(desk, request.ascii_only or not speaks_utf8())
-    gc.freeze()  # what was imported is not worth a look at each collection
-    _return_freed_arrays()
+    _tune_memory()
     return run_in_terminal(app, mouse, clean_up)
 
 
-def _return_freed_arrays() -> None:
-    """glibc otherwise keeps the arrays that each thread has freed: 200 MiB at a million results."""
-    if platform.libc_ver()[0] == "glibc":
+def _tune_memory() -> None:
+    gc.freeze()
+    gc.set_threshold(200_000)  # a collection walks lists of a million attempts, and keys wait for it
+    if platform.libc_ver()[0] == "glibc":  # it would keep the arrays that each thread has freed, 200 MiB of them
         ctypes.CDLL(None).mallopt(_M_MMAP_THRESHOLD, 2**20)
 
 

@@ -6,6 +6,8 @@ from contextlib import AbstractContextManager, nullcontext
 from threading import Thread
 from typing import Generic, TypeVar
 
+from allure_tui.pacing import stand_aside
+
 _T = TypeVar("_T")
 Pause = Callable[[], None]
 Work = Callable[[Pause], _T]
@@ -57,6 +59,7 @@ class Job(Generic[_T]):
 
     def _run(self, token: object, work: Work[_T]) -> None:
         def pause() -> None:
+            stand_aside()
             if not done and self._running is not token:
                 raise _Abandoned
 
@@ -66,6 +69,8 @@ class Job(Generic[_T]):
             try:
                 pause()
                 outcome: _T | Exception = work(pause)
+            except _Abandoned:
+                return
             except Exception as error:  # raised again in the thread that asked
                 outcome = error
         done = True

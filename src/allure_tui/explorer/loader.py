@@ -8,6 +8,7 @@ from typing import Literal
 
 from allure_tui.gate.inputs import Inputs
 from allure_tui.live.command import Command
+from allure_tui.pacing import stand_aside
 from allure_tui.results.chunk import Chunk
 from allure_tui.results.watch import follow
 
@@ -68,6 +69,7 @@ class Loader:
         for chunk in chunks:
             if self._closed.is_set():
                 break
+            stand_aside()
             self._classifier.classify(chunk.attempts)
             files += chunk.files_read
             self._put(chunk)

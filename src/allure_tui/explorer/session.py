@@ -33,8 +33,8 @@ from allure_tui.text import Line
 
 _SLICE_SECONDS = 0.005
 _REDRAW_SECONDS = 0.2
-_REDRAW_SHARE = 0.08
-"""The most of the time that taking stock of new results may use."""
+_REDRAW_SHARE_LOADING, _REDRAW_SHARE_LIVE = 0.06, 0.25
+"""The most of the time that taking stock of new results may use. A key that comes meanwhile must wait."""
 
 
 class Analysis(NamedTuple):
@@ -204,7 +204,8 @@ class Session:
         self.show_position()
         _ = self.view.breach, self.view.passes_at(self.view.size)  # the screen asks next; this way it is timed
         self._stale = False
-        self._redraw_at = time.monotonic() + max(_REDRAW_SECONDS, (time.thread_time() - began) / _REDRAW_SHARE)
+        share = _REDRAW_SHARE_LOADING if self.loading else _REDRAW_SHARE_LIVE
+        self._redraw_at = time.monotonic() + max(_REDRAW_SECONDS, (time.thread_time() - began) / share)
 
     @property
     def _needs_arranging(self) -> bool:

@@ -17,7 +17,7 @@ from allure_tui.retries.store import Test
 SORTS = ("status", "name", "duration", "attempts", "arrival")
 _URGENCY = {"failed": 0, "broken": 1, "unknown": 4, "skipped": 6, "passed": 7}
 _MUTED, _FLIPPED, _RETRIED = 2, 3, 5
-_INLINE_SECONDS = 0.01
+_INLINE_SECONDS = 0.004
 _NAME_BYTES = 48 * 2**20
 
 
@@ -35,10 +35,10 @@ def _urgency(attempt: Attempt) -> int:
 def order_by_name(attempts: list[Attempt], pause: Pause) -> Numbers:
     """Fixed-width bytes, which numpy sorts while other threads run."""
     names = np.empty(len(attempts), f"S{min(300, max(48, _NAME_BYTES // max(1, len(attempts))))}")
-    for start in range(0, len(attempts), 1000):
-        names[start : start + 1000] = [each.title.casefold().encode() for each in attempts[start : start + 1000]]
+    for start in range(0, len(attempts), 200):
+        names[start : start + 200] = [each.title.casefold().encode() for each in attempts[start : start + 200]]
         pause()
-    return np.argsort(names, kind="stable").astype(np.int32)
+    return np.argsort(names, kind="stable")
 
 
 class TestList:
@@ -151,27 +151,31 @@ class TestList:
         return flags if term.scope == "survivor" else view.tests_of(np.flatnonzero(flags[:position])).take(view.test_of)
 
     def _sorted(self, shown: Flags, urgency: Numbers) -> Numbers:
-        view, position = self._view, self._position
+        """Most tests simply pass, so only the others are sorted, and go before them."""
+        view, position, order = self._view, self._position, self._base_order()
+        last, repeats = _URGENCY["passed"], view.with_siblings
+        tests, rank = view.test_of[repeats], np.full(view.size, last, np.int16)
+        if self.sort == "status":
+            rank[repeats[view.retried(position)[tests]]] = _RETRIED
+            rank[repeats[view.flipped(position)[tests]]] = _FLIPPED
+            np.minimum(rank, urgency, out=rank)
+        elif self.sort == "attempts":
+            rank[repeats] = last - view.retries_by_test(position)[tests].clip(max=30_000)
+        rank[~shown] = last + 1
+        rank = rank.take(order)
+        ahead = np.flatnonzero(rank < last)
+        return np.append(order[ahead[np.argsort(rank[ahead], kind="stable")]], order[rank == last])
+
+    def _base_order(self) -> Numbers:
+        size = self._view.size
         if self.sort == "duration":
-            if self._by_duration is None:
+            if (order := self._by_duration) is None:
                 order = np.argsort(-self._column(duration_of, "d"))
                 self._by_duration = None if self._unfinished else order
-            else:
-                order = self._by_duration
-        elif self.sort == "arrival" or self.by_name is None:
-            order = np.arange(view.size)
-        else:
-            order = np.append(self.by_name, np.arange(len(self.by_name), view.size, dtype=np.int32))
-        rows: Numbers = order[shown.take(order)]
-        if self.sort == "status":
-            flipped, retried = view.flipped(position).view(np.int8), view.retried(position).view(np.int8)
-            by_test = _URGENCY["passed"] - retried * np.int8(_URGENCY["passed"] - _RETRIED)
-            by_test -= flipped * np.int8(_RETRIED - _FLIPPED)
-            return rows.take(np.argsort(np.minimum(urgency, by_test.take(view.test_of)).take(rows), kind="stable"))
-        if self.sort == "attempts":
-            retries = view.retries_by_test(position).take(view.test_of.take(rows))
-            return rows.take(np.argsort(-retries.clip(max=30_000).astype(np.int16), kind="stable"))
-        return rows
+            return order
+        if self.sort == "arrival" or self.by_name is None:
+            return np.arange(size)
+        return self.by_name if len(self.by_name) == size else np.append(self.by_name, range(len(self.by_name), size))
 
     def _grouped(self, rows: Numbers, urgency: Numbers, groups: Groups) -> Numbers:
         """Groups with the most failures come first."""

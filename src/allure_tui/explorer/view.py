@@ -20,6 +20,11 @@ class View(Replay):
         return np.flatnonzero(self.test_of != np.arange(self.size, dtype=self.test_of.dtype))
 
     @cached_property
+    def with_siblings(self) -> Numbers:
+        """Every arrival of a test that has more than one."""
+        return np.append(np.flatnonzero(self.retried(self.size)), self._repeats)
+
+    @cached_property
     def _flips(self) -> Numbers:
         store = self.run.store
         return np.array([flip.arrival for flip in store.flips[: store.flips_before(self.size)]], int)

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from allure_tui.findings.finding import Case, Finding
 from allure_tui.findings.repeats import may_share
 from allure_tui.gate.run import Run
+from allure_tui.pacing import paced
 from allure_tui.results.attempt import Attempt
 from allure_tui.text import plural
 
@@ -56,7 +57,7 @@ def duplicate_uuid(run: Run) -> Iterator[Finding]:
         for copy, original in run.copies.copies
     ]
     attempts, by_uuid = run.store.attempts, dict[str, list[Attempt]]()
-    for arrival in may_share(attempts, lambda attempt: attempt.identity.uuid):
+    for arrival in paced(may_share(attempts, lambda attempt: attempt.identity.uuid)):
         by_uuid.setdefault(attempts[arrival].identity.uuid, []).append(attempts[arrival])
     for uuid, namesakes in by_uuid.items():
         if uuid and len(namesakes) > 1:

@@ -3,6 +3,7 @@
 from array import array
 from collections.abc import Callable, Hashable, Sequence
 
+from allure_tui.pacing import paced
 from allure_tui.results.attempt import Attempt
 
 _SLOTS_EACH = 16
@@ -11,7 +12,7 @@ _SLOTS_EACH = 16
 def may_share(attempts: Sequence[Attempt], value_of: Callable[[Attempt], Hashable]) -> list[int]:
     """The arrivals of all attempts whose value another has too, and of about one in sixteen others."""
     met = bytearray(size := _SLOTS_EACH * len(attempts))
-    slots = array("I", (hash(value_of(attempt)) % size for attempt in attempts))
-    for slot in slots:
+    slots = array("I", (hash(value_of(attempt)) % size for attempt in paced(attempts)))
+    for slot in paced(slots):
         met[slot] += met[slot] < 2
-    return [arrival for arrival, slot in enumerate(slots) if met[slot] > 1]
+    return [arrival for arrival, slot in enumerate(paced(slots)) if met[slot] > 1]

@@ -10,6 +10,7 @@ from msgspec import Struct
 from allure_tui.findings.clues import retry_number
 from allure_tui.findings.finding import Case, Finding
 from allure_tui.gate.run import Run
+from allure_tui.pacing import paced
 from allure_tui.results.attempt import Attempt
 from allure_tui.retries.store import RetryStore
 from allure_tui.text import clock, plural
@@ -65,7 +66,7 @@ def several_runs(run: Run) -> Iterator[Finding]:
 
 def _seconds(store: RetryStore) -> list[_Second]:
     seconds: dict[float, _Second] = {}
-    for arrival, attempt in enumerate(store.attempts):
+    for arrival, attempt in enumerate(paced(store.attempts)):
         if (start := attempt.start) is not None:
             second = seconds.get(number := start // _SECOND) or seconds.setdefault(number, _Second(start, start))
             second.arrivals.append(arrival)

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from allure_tui.findings.clues import retry_number, same_process
 from allure_tui.findings.finding import Case, Finding
 from allure_tui.gate.run import Run
+from allure_tui.pacing import paced
 from allure_tui.results.attempt import Attempt
 from allure_tui.retries.difference import Difference, parameter_differences
 from allure_tui.retries.store import NEVER, RetryStore, Test
@@ -25,7 +26,7 @@ _NEIGHBOURS = 20
 
 def no_retry_key(run: Run) -> Iterator[Finding]:
     store = run.store
-    if keyless := [attempt for attempt in store.attempts if store.key_of(attempt) is None]:
+    if keyless := [attempt for attempt in paced(store.attempts) if store.key_of(attempt) is None]:
         yield Finding(
             "no-retry-key",
             f"{plural(len(keyless), 'result')} cannot be grouped, for want of any {store.dialect.needs}",
@@ -57,13 +58,13 @@ def _families(store: RetryStore) -> Iterator[list[Test]]:
         # The oldest dialect's key has the parameters in it already.
         return case if dialect.hashes_parameters else identity.full_name, identity.name, attempt.environment.id
 
-    leaders = [arrival for arrival, at in enumerate(store.superseded_at) if at == NEVER]
+    leaders = [arrival for arrival, at in enumerate(paced(store.superseded_at)) if at == NEVER]
     families: dict[tuple[str, str, str], list[int]] = {
         key: []
-        for arrival in leaders
+        for arrival in paced(leaders)
         if store.attempts[arrival].failing and (key := family(store.attempts[arrival]))[0]
     }
-    for arrival in leaders if families else ():
+    for arrival in paced(leaders if families else ()):
         if (members := families.get(family(store.attempts[arrival]))) is not None:
             members.append(arrival)
     for members in families.values():

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from allure_tui.findings.finding import Case, Finding
 from allure_tui.findings.repeats import may_share
 from allure_tui.gate.run import Run
+from allure_tui.pacing import paced
 from allure_tui.retries.dialects import DIALECTS
 from allure_tui.retries.store import NEVER, RetryStore
 
@@ -20,10 +21,10 @@ def versions_disagree(run: Run) -> Iterator[Finding]:
         theirs = RetryStore(dialect, rekey=True)
         # Any other attempt is alone in its test, both here and there.
         grouped = sorted(retried.union(may_share(ours.attempts, theirs.key_of)))
-        for arrival in grouped:
+        for arrival in paced(grouped):
             theirs.add(ours.attempts[arrival])
         counts[dialect] = ours.counts()
-        for arrival, there in zip(grouped, theirs.superseded_at, strict=True):
+        for arrival, there in zip(paced(grouped), theirs.superseded_at, strict=True):
             if (ours.superseded_at[arrival] == NEVER) != (there == NEVER):
                 attempt, number = ours.attempts[arrival], ours.test_of[arrival]
                 counts[dialect][attempt.status] += 1 if there == NEVER else -1

@@ -5,6 +5,7 @@ from copy import copy
 
 from allure_tui.gate.rules import Rule
 from allure_tui.gate.setup import Setup
+from allure_tui.pacing import paced
 from allure_tui.results.attempt import Attempt, Folder
 from allure_tui.results.chunk import Chunk, Problem
 from allure_tui.results.metrics import MetricsFile
@@ -77,7 +78,7 @@ class Run:
         """The same run, read in another order or grouped by another dialect."""
         twin = copy(self)
         twin.store, twin.metrics = RetryStore(dialect, rekey=dialect is not self.setup.options.dialect), {}
-        for file in files:
+        for file in paced(files):
             if isinstance(file, Attempt):
                 twin.store.add(file)
             else:

@@ -17,7 +17,7 @@ from allure_tui.retries.store import RetryStore
 Flags = NDArray[np.bool_]
 Numbers = NDArray[Any]
 _MOST_KEPT = 32
-_SLICE = 1000
+_SLICE = 250
 
 
 def duration_of(attempt: Attempt) -> float:

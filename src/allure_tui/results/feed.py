@@ -5,6 +5,7 @@ import time
 from collections.abc import Collection, Iterator
 from contextlib import suppress
 
+from allure_tui.pacing import paced
 from allure_tui.results.attempt import Folder
 from allure_tui.results.chunk import Chunk, Problem
 from allure_tui.results.decode import KeyOf
@@ -71,9 +72,9 @@ class Feed:
 
     def rescan(self, folder: Folder, thorough: bool = False) -> Iterator[Chunk]:
         """Catch up with files that appeared or went; if `thorough`, with those that changed too."""
-        names = set(self._known(folder))
+        names = set(paced(self._known(folder)))
         with suppress(OSError), os.scandir(folder.path) as entries:  # one by one: a million names take 100 MB
-            for name in filter(matters, (entry.name for entry in entries)):
+            for name in filter(matters, paced(entry.name for entry in entries)):
                 if name in names and not thorough:
                     names.remove(name)
                 else:
@@ -129,7 +130,7 @@ class Feed:
 
     def _known(self, folder: Folder) -> dict[str, _Stamp | None]:
         if folder not in self._stamps:
-            self._stamps[folder] = dict.fromkeys(self._first_read.get(folder, (0, []))[1])
+            self._stamps[folder] = dict.fromkeys(paced(self._first_read.get(folder, (0, []))[1]))
         return self._stamps[folder]
 
     def _is_left_out(self, path: str) -> bool:

@@ -1,13 +1,13 @@
 """The Textual application: it passes input to the desk, keeps the session working, and draws."""
 
 import asyncio
-import time
 import traceback
 from contextlib import suppress
 
 from textual import events
 from textual.app import App, ComposeResult
 
+from allure_tui import pacing
 from allure_tui.desk import events as desk_events
 from allure_tui.desk.desk import Desk
 from allure_tui.desk.frame import compose
@@ -19,8 +19,8 @@ from allure_tui.ui.ink import Ink
 
 _BREATH_SECONDS = 0.001
 """A sleep of 0 would not let a key through."""
-_REPAINT_SECONDS = 0.02
-"""Other work waits this long after a key, so that Textual gets its effect to the terminal first."""
+_WRITE_SECONDS = 0.003
+"""For Textual's writer thread, after a repaint."""
 
 
 class Explorer(App[None], inherit_bindings=False):
@@ -33,7 +33,7 @@ class Explorer(App[None], inherit_bindings=False):
         self.failure: Exception | None = None
         self._news = asyncio.Event()
         self._ink = self._ink_for(desk.theme)
-        self._drawn, self._input_at = -1, 0.0
+        self._drawn = -1
         desk.copy = self.copy_to_clipboard
 
     def compose(self) -> ComposeResult:
@@ -70,7 +70,8 @@ class Explorer(App[None], inherit_bindings=False):
                 if self.desk.session.version != self._drawn:
                     self.draw()
                 await asyncio.sleep(_BREATH_SECONDS)
-                await asyncio.sleep(self._input_at + _REPAINT_SECONDS - time.monotonic())
+                while pacing.is_held():
+                    await asyncio.sleep(_BREATH_SECONDS)
                 if wait != 0:
                     with suppress(TimeoutError):
                         await asyncio.wait_for(self._news.wait(), wait)
@@ -82,6 +83,7 @@ class Explorer(App[None], inherit_bindings=False):
         desk = self.desk
         match event:
             case events.Key():
+                pacing.hold()
                 for key in _keys_of(event):
                     desk_events.press(desk, key)
             case events.Paste():
@@ -105,7 +107,7 @@ class Explorer(App[None], inherit_bindings=False):
             self.exit()
         else:
             self.draw()
-            self._input_at = time.monotonic()
+            self.call_after_refresh(pacing.hold, _WRITE_SECONDS)
             self._news.set()
 
     def _handle_exception(self, error: Exception) -> None:
