@@ -1,4 +1,4 @@
-"""Threads share one interpreter, so long loops stand aside while a key is on its way to the screen."""
+"""Threads share one interpreter, so long loops stand aside while a change is on its way to the screen."""
 
 import time
 from collections.abc import Iterable, Iterator

@@ -6,6 +6,7 @@ from copy import copy
 from threading import Lock
 from typing import NamedTuple
 
+from allure_tui import pacing
 from allure_tui.explorer.jobs import Job, Pause, Work
 from allure_tui.explorer.loader import Loader, News
 from allure_tui.explorer.playhead import Playhead
@@ -190,6 +191,7 @@ class Session:
             self.run.gaps = self.command.gaps(self.run)
 
     def _redraw(self) -> None:
+        pacing.hold()
         began = time.thread_time()
         shown, columns = copy(self.run), self._columns
         if arranged := self._arranged.result:

@@ -57,6 +57,8 @@ class Explorer(App[None], inherit_bindings=False):
             self._ink = self._ink_for(self.desk.theme)
         self._drawn = self.desk.session.version
         self.canvas.show(compose(self.desk), self._ink)
+        if pacing.is_held():
+            self.call_after_refresh(pacing.hold, _WRITE_SECONDS)
 
     def _ink_for(self, theme: Theme) -> Ink:
         return Ink(theme, coloured=not self.no_color, ascii_only=self._ascii_only)
@@ -107,7 +109,6 @@ class Explorer(App[None], inherit_bindings=False):
             self.exit()
         else:
             self.draw()
-            self.call_after_refresh(pacing.hold, _WRITE_SECONDS)
             self._news.set()
 
     def _handle_exception(self, error: Exception) -> None:
