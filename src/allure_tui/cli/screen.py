@@ -4,6 +4,7 @@ import ctypes
 import gc
 import os
 import platform
+import shutil
 import subprocess
 from contextlib import ExitStack
 from threading import Lock
@@ -11,6 +12,7 @@ from threading import Lock
 from allure_tui.cli.options import Request
 from allure_tui.cli.output import speaks_utf8
 from allure_tui.desk.desk import Desk
+from allure_tui.desk.layout import output_width
 from allure_tui.errors import InputError
 from allure_tui.explorer.session import Session
 from allure_tui.explorer.settings import remembered_theme
@@ -39,7 +41,8 @@ def open_explorer(request: Request, outer: ExitStack, theme_choice: str | None, 
     if request.command:
         if left_out := inputs.feed.leave_out_present():
             notices.append(f"Leaving out {plural(left_out, 'result')} from before the command started.")
-        cleanup.callback((command := Command(request.command, subprocess.PIPE)).stop)
+        command = Command(request.command, subprocess.PIPE, output_width(shutil.get_terminal_size().columns))
+        cleanup.callback(command.stop)
     session = Session(inputs, request.order, request.batch, command, request.poll)
     cleanup.callback(session.close)
 

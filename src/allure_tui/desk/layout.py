@@ -32,6 +32,10 @@ def arrange(body: Box, rules: int, slot: str, has_output: bool, wordy_list: bool
     return _stacked(body, rules, slot, with_attempts=not wordy_list)
 
 
+def output_width(columns: int) -> int:
+    return arrange(Box(0, 0, columns, LEAST_HEIGHT), 1, "output", True, False)["output"].inner[0]
+
+
 def _side_by_side(body: Box, rules: int, slot: str, has_output: bool) -> dict[str, Box]:
     _, top, width, height, _, _ = body
     right = min(width // 2, 90)

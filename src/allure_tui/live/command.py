@@ -2,7 +2,6 @@
 
 import contextlib
 import os
-import shutil
 import signal
 import subprocess
 import time
@@ -21,7 +20,7 @@ _MARKER = "ALLURE_TUI_RUN"
 
 
 class Command:
-    def __init__(self, words: Sequence[str], output: int | None = None) -> None:
+    def __init__(self, words: Sequence[str], output: int | None = None, columns: int = 0) -> None:
         """`output` is a file descriptor for standard output, or PIPE for both streams. By default they are ours."""
         self.words = words
         self.ended = Event()
@@ -29,8 +28,7 @@ class Command:
         self._mark = uuid.uuid4().hex
         self._stopping = Lock()
         piped = output == subprocess.PIPE
-        # Runners draw to the edge of 80 columns, which would wrap in a pane of an 80-column terminal.
-        width = {"COLUMNS": str(min(80, shutil.get_terminal_size().columns - 4))} if piped else {}
+        width = {"COLUMNS": str(columns)} if columns else {}
         try:
             self.process = subprocess.Popen(
                 words,
