@@ -1,4 +1,5 @@
 import json
+import os
 import shutil
 import time
 from contextlib import ExitStack
@@ -110,3 +111,14 @@ def test_a_late_container_is_found(follow):
     time.sleep(0.02)  # the directory's own time must move on
     (folder / "a-container.json").write_text(json.dumps({"children": ["u"], "afters": [{"name": "close"}]}))
     assert [step.name for step in session.containers.fixtures_of(attempt).afters] == ["close"]
+
+
+def test_what_a_quick_command_wrote_before_the_first_read_arrives_as_written():
+    folder = write(result("earlier run"))
+    with ExitStack() as cleanup:
+        feed = Inputs(["results"], Options(), cleanup).feed
+        feed.leave_out_present()
+        write(result("second"), result("first"))
+        os.utime(folder / "00002-result.json", (200, 200))
+        os.utime(folder / "00003-result.json", (100, 100))
+        assert [attempt.name for chunk in feed.read(live=True) for attempt in chunk.attempts] == ["first", "second"]

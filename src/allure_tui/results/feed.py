@@ -42,9 +42,11 @@ class Feed:
         self._stamps: dict[Folder, dict[str, _Stamp | None]] = {}
         self._left_out: dict[str, _Stamp | None] = {}
         self._pending: dict[str, tuple[float, Problem]] = {}
+        self._follows_a_command = False
 
     def leave_out_present(self) -> int:
         """Ignore the files that are there now, unless they are written again. Returns how many are results."""
+        self._follows_a_command = True
         for listing in self._scan_all()[0]:
             paths = map(listing.folder.locate, listing.results + listing.others)
             self._left_out.update((path, _stamp(path)) for path in paths)
@@ -54,10 +56,12 @@ class Feed:
         """Everything that is there now, from the start. If `live`, a fresh file may still be half written."""
         began = time.time_ns() - _CLOCK_SLACK_NS
         listings, problems = self._scan_all()
-        if self._left_out:
-            for listing in listings:
-                for names in (listing.results, listing.others):
-                    names[:] = [name for name in names if not self._is_left_out(listing.folder.locate(name))]
+        for listing in listings if self._follows_a_command else ():
+            locate = listing.folder.locate
+            for names in (listing.results, listing.others):
+                names[:] = [name for name in names if not self._is_left_out(locate(name))]
+            if live:  # what the command wrote before we looked arrives as the rest will
+                listing.results.sort(key=lambda name: (_stamp(locate(name)) or (0, 0))[0])
         self._first_read = {listing.folder: (began, listing.results + listing.others) for listing in listings}
         self._stamps, self._pending = {}, {}
         yield Chunk(folders=[listing.folder for listing in listings], problems=problems + self.source.problems)
