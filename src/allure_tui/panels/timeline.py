@@ -18,7 +18,8 @@ class TimelinePanel(Panel):
         return [("Timeline", "strong"), (f" {self._gate.target.name}", "text")]
 
     def note(self) -> Line:
-        return LEGEND
+        cramped = self._chart and self._chart.size[0] < 72
+        return [entry for entry in LEGEND if not (cramped and "limit" in entry[0])]
 
     def draw(self, width: int, height: int) -> list[Line]:
         view = self._session.view
@@ -32,11 +33,11 @@ class TimelinePanel(Panel):
     def _orders(self, width: int) -> Line:
         if not (analysis := self._session.analysis.result):
             return [("order  …", "dim")]
-        line = [("order", "dim")]
+        line, gap = [("order", "dim")], "  " if width >= 76 else " "
         for order, red in analysis.red_by_order.items():
             glyph, word, role = ("✗", "red", "failed") if red else ("✓", "green", "passed")
-            name = (f"  [{order}]", "strong") if order == self._session.order else (f"  {order}", "text")
-            line += [name, (f" {glyph} {word} " if width > 120 else f" {glyph}", role)]
+            name = (f"{gap}[{order}]", "strong") if order == self._session.order else (f"{gap}{order}", "text")
+            line += [name, (f" {glyph} {word} " if width > 120 else gap[1:] + glyph, role)]
         return line
 
     def move(self, by: int) -> None:
