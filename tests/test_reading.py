@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from allure_tui.gate.inputs import Inputs
 from allure_tui.gate.setup import Options
-from allure_tui.results import reader
+from allure_tui.results import helpers, reader
 from allure_tui.results.collation import sort_names
 from tests.support.commands import call, counts, refusal
 from tests.support.results import false_red, result, write, write_config
@@ -88,8 +88,9 @@ def test_names_sort_as_in_javascript():
 
 
 def use_helpers(monkeypatch):
-    for name, value in {"_cores": lambda: 3, "FILES_PER_HELPER": 10, "BATCH_FILES": 7, "_JOBS_AHEAD": 4}.items():
-        monkeypatch.setattr(reader, name, value)
+    monkeypatch.setattr(reader, "BATCH_FILES", 7)
+    for name, value in {"_cores": lambda: 3, "FILES_PER_HELPER": 10, "_JOBS_AHEAD": 4}.items():
+        monkeypatch.setattr(helpers, name, value)
 
 
 def test_helpers_keep_the_order_exact(monkeypatch):

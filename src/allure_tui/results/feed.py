@@ -2,13 +2,14 @@
 
 import os
 import time
-from collections.abc import Collection, Iterator
-from contextlib import suppress
+from collections.abc import Callable, Collection, Iterator
+from contextlib import closing, suppress
 
 from allure_tui.pacing import paced
 from allure_tui.results.attempt import Folder
 from allure_tui.results.chunk import Chunk, Problem
 from allure_tui.results.decode import KeyOf
+from allure_tui.results.helpers import Helpers
 from allure_tui.results.listing import RESULT_SUFFIX, Listing, listing_of, matters, scan
 from allure_tui.results.reader import Reader
 from allure_tui.results.source import Source
@@ -54,8 +55,12 @@ class Feed:
 
     def read(self, live: bool = False) -> Iterator[Chunk]:
         """Everything that is there now, from the start. If `live`, a fresh file may still be half written."""
+        with closing(Helpers(give_way=live)) as helpers:
+            yield from self._read(helpers, live)
+
+    def _read(self, helpers: Helpers, live: bool) -> Iterator[Chunk]:
         began = time.time_ns() - _CLOCK_SLACK_NS
-        listings, problems = self._scan_all()
+        listings, problems = self._scan_all(helpers.expect)
         for listing in listings if self._follows_a_command else ():
             locate = listing.folder.locate
             for names in (listing.results, listing.others):
@@ -65,7 +70,7 @@ class Feed:
         self._first_read = {listing.folder: (began, listing.results + listing.others) for listing in listings}
         self._stamps, self._pending = {}, {}
         yield Chunk(folders=[listing.folder for listing in listings], problems=problems + self.source.problems)
-        for chunk in self._reader.read(listings, live):
+        for chunk in self._reader.read(listings, helpers):
             if live:
                 chunk.problems = [self._hold(p) if _is_fresh(p.file) else p for p in chunk.problems]
             yield chunk
@@ -116,9 +121,10 @@ class Feed:
         if fresh:
             listing = listing_of(folder, fresh, {name for name in fresh if os.path.islink(folder.locate(name))})
             listing.results.sort(key=lambda name: (known[name] or (0, 0))[0])
-            for chunk in self._reader.read([listing], live=True):
-                chunk.problems = list(map(self._hold, chunk.problems))
-                yield chunk
+            with closing(Helpers(give_way=True)) as helpers:
+                for chunk in self._reader.read([listing], helpers):
+                    chunk.problems = list(map(self._hold, chunk.problems))
+                    yield chunk
 
     def give_up(self, after: float = PENDING_SECONDS) -> Iterator[Chunk]:
         """Call unreadable what has been pending for this long."""
@@ -140,11 +146,11 @@ class Feed:
     def _is_left_out(self, path: str) -> bool:
         return path in self._left_out and self._left_out[path] == _stamp(path)
 
-    def _scan_all(self) -> tuple[list[Listing], list[Problem]]:
+    def _scan_all(self, on_progress: Callable[[int], None] = lambda files: None) -> tuple[list[Listing], list[Problem]]:
         listings, problems = [], []
         for folder in self.source.folders():
             try:
-                listings.append(scan(folder))
+                listings.append(scan(folder, on_progress))
             except OSError as error:
                 problems.append(Problem("unreadable", folder.shown, str(error.strerror).lower()))
         return listings, problems

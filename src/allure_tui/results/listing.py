@@ -1,7 +1,8 @@
 """Sort the entries of a results directory by what they are."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from itertools import islice
 
 from msgspec import Struct
 
@@ -12,6 +13,7 @@ from allure_tui.results.foreign import foreign_format, may_be_foreign
 from allure_tui.results.metrics import is_metrics_file
 
 RESULT_SUFFIX = "-result.json"
+_ENTRIES_AT_A_TIME = 1000
 
 
 class Listing(Struct):
@@ -47,13 +49,13 @@ def listing_of(folder: Folder, names: Iterable[str], links: set[str]) -> Listing
     return listing
 
 
-def scan(folder: Folder) -> Listing:
+def scan(folder: Folder, on_progress: Callable[[int], None]) -> Listing:
     """Raises OSError."""
-    names, links = [], set()
+    names: list[str] = []
+    links: set[str] = set()
     with os.scandir(folder.path) as entries:
-        for entry in entries:
-            if matters(name := entry.name):
-                names.append(name)
-                if entry.is_symlink():
-                    links.add(name)
+        while some := list(islice(entries, _ENTRIES_AT_A_TIME)):
+            names += filter(matters, [entry.name for entry in some])
+            links.update(entry.name for entry in filter(os.DirEntry.is_symlink, some))
+            on_progress(len(names))
     return listing_of(folder, names, links)

@@ -1,29 +1,18 @@
 """Read directories in Allure 3's order: one after another, each by file name."""
 
-import os
 from bisect import bisect
 from collections.abc import Iterator
-from contextlib import ExitStack, closing
-from itertools import cycle, islice
 
-from msgspec import msgpack
-
-from allure_tui.errors import InputError
 from allure_tui.results.chunk import Chunk, Problem
 from allure_tui.results.collation import collation_key
 from allure_tui.results.decode import KeyOf
 from allure_tui.results.files import Unreadable
+from allure_tui.results.helpers import Helpers
 from allure_tui.results.listing import Listing
 from allure_tui.results.metrics import read_metrics
-from allure_tui.results.worker import Batch, read_batch
+from allure_tui.results.worker import Batch
 
 BATCH_FILES = 500
-FILES_PER_HELPER = 5000
-"""A helper takes as long to start as this many files take to read."""
-MOST_HELPERS = 4
-"""The process that stores the attempts cannot keep up with more."""
-_JOBS_AHEAD = 25
-"""Handed to a helper at once, so that it does not wait for us after each."""
 
 _Job = tuple[Listing, list[str], list[str]]
 """A listing, the metrics files to read, and then the result files."""
@@ -34,15 +23,11 @@ class Reader:
         self._key_of = key_of
         self._shared: dict[bytes, bytes] = {}
 
-    def read(self, listings: list[Listing], live: bool) -> Iterator[Chunk]:
+    def read(self, listings: list[Listing], helpers: Helpers) -> Iterator[Chunk]:
         files = sum(len(listing.results) for listing in listings)
         yield Chunk(problems=[problem for listing in listings for problem in listing.foreign()], announced=files)
         jobs = [job for listing in listings for job in _jobs(listing)]
-        helpers = min(_cores(), MOST_HELPERS, files // FILES_PER_HELPER)
-        if helpers > 1:
-            batches = _read_in_parallel(jobs, self._key_of, helpers, live)
-        else:
-            batches = (read_batch(listing.folder.path, names, self._key_of) for listing, _, names in jobs)
+        batches = helpers.read([(listing.folder.path, names) for listing, _, names in jobs], self._key_of)
         for job, batch in zip(jobs, batches, strict=True):
             yield self._chunk(*job, batch)
 
@@ -78,29 +63,3 @@ def _jobs(listing: Listing) -> Iterator[_Job]:
     cuts = sorted({*range(0, len(names), BATCH_FILES), *metrics_at})
     for start, stop in zip(cuts, [*cuts[1:], len(names)], strict=False):
         yield listing, metrics_at.get(start, []), names[start:stop]
-
-
-def _cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-
-
-def _read_in_parallel(jobs: list[_Job], key_of: KeyOf, count: int, live: bool) -> Iterator[Batch]:
-    """Helpers take the jobs in turn and are heard in turn, so the order is exact."""
-    import pickle
-
-    from allure_tui.child import Child
-
-    decode = msgpack.Decoder(Batch).decode
-    with ExitStack() as stack:
-        helpers = [stack.enter_context(closing(Child.python("allure_tui.results.worker"))) for _ in range(count)]
-        for helper in helpers if live else ():
-            helper.give_way()
-        for start in range(0, len(jobs), count * _JOBS_AHEAD):
-            dealt = [(listing.folder.path, names) for listing, _, names in jobs[start : start + count * _JOBS_AHEAD]]
-            for number, helper in enumerate(helpers):
-                helper.send(pickle.dumps((dealt[number::count], key_of)))
-            try:
-                for helper in islice(cycle(helpers), len(dealt)):
-                    yield decode(helper.receive())
-            except EOFError:
-                raise InputError("A process that was reading results has died. Is the machine out of memory?") from None
