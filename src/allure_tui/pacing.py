@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Iterable, Iterator
-from itertools import islice
+from itertools import chain, islice
 from threading import current_thread, main_thread
 from typing import TypeVar
 
@@ -30,6 +30,9 @@ def stand_aside() -> None:
 
 def paced(items: Iterable[_T]) -> Iterator[_T]:
     remaining = iter(items)
-    while some := list(islice(remaining, _ITEMS_AT_A_TIME)):
+
+    def some() -> list[_T]:
         stand_aside()
-        yield from some
+        return list(islice(remaining, _ITEMS_AT_A_TIME))
+
+    return chain.from_iterable(iter(some, []))  # a generator would add a Python step to every item

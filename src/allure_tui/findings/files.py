@@ -57,8 +57,8 @@ def duplicate_uuid(run: Run) -> Iterator[Finding]:
         for copy, original in run.copies.copies
     ]
     attempts, by_uuid = run.store.attempts, dict[str, list[Attempt]]()
-    for arrival in paced(may_share(attempts, lambda attempt: attempt.identity.uuid)):
-        by_uuid.setdefault(attempts[arrival].identity.uuid, []).append(attempts[arrival])
+    for arrival in paced(may_share(attempts, Attempt.uuid)):
+        by_uuid.setdefault(attempts[arrival].uuid(), []).append(attempts[arrival])
     for uuid, namesakes in by_uuid.items():
         if uuid and len(namesakes) > 1:
             text = f"{len(namesakes):,} different results have the uuid {uuid}"

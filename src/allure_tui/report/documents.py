@@ -65,7 +65,7 @@ def _test(test: Test, dialect: Dialect) -> Document:
 
 def _retry(attempt: Attempt) -> Document:
     return {
-        "uuid": attempt.identity.uuid or None,
+        "uuid": attempt.uuid() or None,
         "file": attempt.file,
         "status": attempt.status,
         "message": full_message(attempt) or None,

@@ -56,7 +56,12 @@ class Identity(Struct, array_like=True, gc=False):
     history_id: str
 
 
+class _IdentityStart(Struct, array_like=True, gc=False):
+    uuid: str
+
+
 _unpack_identity = msgpack.Decoder(Identity).decode
+_unpack_start = msgpack.Decoder(_IdentityStart).decode
 
 
 class Attempt(Struct, array_like=True, gc=False, eq=False):
@@ -88,6 +93,10 @@ class Attempt(Struct, array_like=True, gc=False, eq=False):
     @property
     def identity(self) -> Identity:
         return _unpack_identity(self.packed_identity)
+
+    def uuid(self) -> str:
+        """Without the cost of the other names."""
+        return _unpack_start(self.packed_identity).uuid
 
     @property
     def name(self) -> str:

@@ -80,7 +80,7 @@ class Containers:
             index = self._indexes.setdefault(attempt.folder, _Index(attempt.folder))
             index.catch_up(pause)
             found: dict[str, dict[str, Any]] = {}
-            uuids = [attempt.identity.uuid]
+            uuids = [attempt.uuid()]
             while uuids:  # a container may itself be a child
                 for name, container in index.parents(uuids.pop()):
                     if name not in found:

@@ -12,7 +12,7 @@ class Copies:
 
     def is_copy(self, attempt: Attempt, first: Attempt | None) -> bool:
         """`first` is the first attempt at the same test, if there was one."""
-        if (first is None and attempt.key is not None) or not attempt.identity.uuid:
+        if (first is None and attempt.key is not None) or not attempt.uuid():
             return False
         if first is not None:
             self._original(first)

@@ -172,4 +172,4 @@ class Test:
 
     @property
     def retries_status_change(self) -> bool:
-        return any(retry.status != self.survivor.status for retry in self.retries)
+        return any(self._store.attempts[arrival].status != self.survivor.status for arrival in self.arrivals)
