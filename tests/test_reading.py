@@ -102,6 +102,16 @@ def test_helpers_keep_the_order_exact(monkeypatch):
     assert list(map(call, commands)) == alone
 
 
+def test_helpers_give_each_result_its_own_labels(monkeypatch):
+    suites = [f"s{number % 11}" for number in range(200)]
+    write(*(result(f"t{number}", labels={"suite": suite}) for number, suite in enumerate(suites)))
+    Path("results/00050x-result.json").write_text("{")
+    use_helpers(monkeypatch)
+    with ExitStack() as cleanup:
+        run = Inputs(["results"], Options(), cleanup).read()
+    assert [attempt.label("suite") for attempt in run.store.attempts] == suites
+
+
 def test_a_late_retry_joins_an_attempt_that_a_helper_read(monkeypatch):
     write(result("t0", "failed"), *(result(f"t{number}") for number in range(1, 40)))
     use_helpers(monkeypatch)

@@ -6,11 +6,9 @@ from collections.abc import Iterator
 from itertools import cycle, islice
 from typing import TYPE_CHECKING
 
-from msgspec import msgpack
-
 from allure_tui.errors import InputError
 from allure_tui.results.decode import KeyOf
-from allure_tui.results.worker import Batch, read_batch
+from allure_tui.results.worker import Batch, read_batch, unpack
 
 if TYPE_CHECKING:
     from allure_tui.child import Child
@@ -21,8 +19,6 @@ MOST_HELPERS = 4
 """The process that stores the attempts cannot keep up with more."""
 _JOBS_AHEAD = 25
 """Handed to a helper at once, so that it does not wait for us after each."""
-
-_decode = msgpack.Decoder(Batch).decode
 
 
 class Helpers:
@@ -52,9 +48,10 @@ class Helpers:
             dealt = jobs[start : start + count * _JOBS_AHEAD]
             for number, child in enumerate(self._children):
                 child.send(pickle.dumps((dealt[number::count], key_of)))
+            turns = cycle((child, dict[int, bytes]()) for child in self._children)
             try:
-                for child in islice(cycle(self._children), len(dealt)):
-                    yield _decode(child.receive())
+                for child, labels in islice(turns, len(dealt)):
+                    yield unpack(child.receive(), labels)
             except EOFError:
                 raise InputError("A process that was reading results has died. Is the machine out of memory?") from None
 

@@ -18,6 +18,9 @@ class Batch(Struct, array_like=True):
     """By index: why a file cannot be read, or else why Allure 3 would drop it."""
 
 
+_decode_answer = msgpack.Decoder(tuple[Batch, list[int]]).decode
+
+
 def read_batch(directory: str, names: list[str], key_of: KeyOf) -> Batch:
     batch = Batch([], {})
     prefix = os.path.join(directory, "")
@@ -35,9 +38,23 @@ def read_batch(directory: str, names: list[str], key_of: KeyOf) -> Batch:
 def _answers(request: bytes) -> Iterator[bytes]:
     """Only the fields from the file travel: the shared defaults of the others would arrive as copies."""
     (jobs, key_of), from_file = pickle.loads(request), Attempt.__struct_fields__.index("file_name")
+    number_of: dict[bytes, int] = {}
     for directory, names in jobs:
-        batch = read_batch(directory, names, key_of)
-        yield msgpack.encode(([each and structs.astuple(each)[:from_file] for each in batch.attempts], batch.reasons))
+        batch, numbers = read_batch(directory, names, key_of), []
+        for attempt in filter(None, batch.attempts):  # labels are most of the bytes, and most of them repeat
+            numbers.append(number := number_of.setdefault(attempt.raw_labels, unused := len(number_of)))
+            if number != unused:
+                attempt.raw_labels = b""
+        attempts = [each and structs.astuple(each)[:from_file] for each in batch.attempts]
+        yield msgpack.encode(((attempts, batch.reasons), numbers))
+
+
+def unpack(answer: bytes, labels: dict[int, bytes]) -> Batch:
+    """`labels` keeps those that came in earlier answers to the same request."""
+    batch, numbers = _decode_answer(answer)
+    for attempt, number in zip(filter(None, batch.attempts), numbers, strict=True):
+        attempt.raw_labels = labels.setdefault(number, attempt.raw_labels)
+    return batch
 
 
 if __name__ == "__main__":
