@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from click.shell_completion import CompletionItem
 
 _OWN_OPTIONS = ("-h", "--help", "--version")
-_NAMES = ("explore", "summary", "gate", "quality-gate", "explain")
+_ALIASES = {"quality-gate": "gate"}
 
 
 class _Commands(click.Group):
@@ -41,11 +41,11 @@ class _Commands(click.Group):
         if word.isalpha() and not os.path.exists(word) and not ctx.resilient_parsing and not ctx.meta:
             from difflib import get_close_matches
 
-            if near := get_close_matches(word, _NAMES, 1, 0.7):
+            if near := get_close_matches(word, _command_names(), 1, 0.7):
                 ctx.fail(f"{word} does not exist. Did you mean the command {near[0]}?")
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        return super().get_command(ctx, "gate" if cmd_name == "quality-gate" else cmd_name)
+        return super().get_command(ctx, _ALIASES.get(cmd_name, cmd_name))
 
     def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         self.format_commands(ctx, formatter)
@@ -95,7 +95,8 @@ def explore(theme: str | None, no_mouse: bool, **values: Any) -> None:
         theme = os.path.abspath(theme)  # the demo and --cwd work in another directory
 
     def act(request: Request, cleanup: ExitStack) -> int:
-        if misplaced := next((word for word in request.results if word in _NAMES and not os.path.exists(word)), None):
+        absent = (word for word in request.results if word in _command_names() and not os.path.exists(word))
+        if misplaced := next(absent, None):
             raise InputError(f"{misplaced} does not exist. A command comes first: allure-tui {misplaced} …")
         if request.as_json or not is_terminal(sys.stdin, sys.stdout, sys.stderr):
             return headless.summary(request, cleanup, for_explorer=True)
@@ -137,6 +138,10 @@ def gate(**values: Any) -> None:
 def explain(check: bool, **values: Any) -> None:
     """Replay Allure's streaming gate on RESULTS: what tripped it, how often it will, and the fix."""
     _finish(lambda request, cleanup: headless.explain(request, cleanup, check), values)
+
+
+def _command_names() -> list[str]:
+    return [*cli.commands, *_ALIASES]
 
 
 def _finish(act: Callable[[Request, ExitStack], int], values: dict[str, Any]) -> None:
