@@ -46,6 +46,15 @@ class Run:
         self.rules = [rule.given(list(self.metrics)) for rule in rules]
 
     @property
+    def rules_edited(self) -> bool:
+        return self.rules != [rule.given(list(self.metrics)) for rule in self.setup.rules]
+
+    @property
+    def rules_assumed(self) -> bool:
+        """Whether the user has given no rule, neither at the start nor since."""
+        return self.setup.origin == "assumed" and not self.rules_edited
+
+    @property
     def is_empty(self) -> bool:
         """Whether there is nothing to judge, and no file whose loss would make a gate incomplete."""
         lost = self.problems_of("unreadable", "foreign") and not self.setup.options.allow_unreadable

@@ -36,15 +36,10 @@ class GatePanel(ListPanel):
 
     def note(self) -> Line:
         setup = self._session.run.setup
-        if self.edited:
+        if self._session.run.rules_edited:
             return [("edited here; U restores", "warning")]
         origins = {"flags": "from the flags", "config": setup.config_path, "assumed": "no rule given: one is assumed"}
         return [(origins[setup.origin], "dim")]
-
-    @property
-    def edited(self) -> bool:
-        run = self._session.run
-        return run.rules != [rule.given(list(run.metrics)) for rule in run.setup.rules]
 
     def count(self) -> int:
         return len(self._session.view.run.rules)
@@ -107,6 +102,6 @@ class GatePanel(ListPanel):
         why = f"{cause(view, view.breach)} " if view.breach and view.breach.position <= session.position else ""
         if why or analysis:
             lines.append([(why, "text"), (odds_sentence(analysis.odds) if analysis else "", "strong")])
-        if setup.origin == "assumed" and not self.edited:
+        if session.run.rules_assumed:
             lines.append([(ASSUMED, "dim")])
         return [*lines, [("Running is Allure's total, which never retracts; now, a recount.", "dim")]]

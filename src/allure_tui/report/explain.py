@@ -4,7 +4,6 @@ from collections.abc import Iterator
 
 from allure_tui.gate.advice import safety, suggested_config
 from allure_tui.gate.rules import CustomRule
-from allure_tui.gate.run import Run
 from allure_tui.orders.explanation import Explanation
 from allure_tui.orders.names import ORDERS, REAL_BATCH
 from allure_tui.orders.odds import Odds
@@ -45,13 +44,9 @@ def _answer(explanation: Explanation) -> Iterator[Line]:
     if abs((real := explanation.real_odds.value) - explanation.odds.value) > 0.1:
         batches = f"That is in batches of {explanation.batch:,}. In allure quality-gate's usual {REAL_BATCH} or so"
         yield [(f"{batches}, it is red in {share(real)}.", "text")]
-    if _is_assumed(explanation.run):
+    if explanation.run.rules_assumed:
         unrun = explanation.run.setup.unrun_config
         yield [(ASSUMED, "dim"), (unrun and f" For your own rules, add --config {unrun}.", "warning")]
-
-
-def _is_assumed(run: Run) -> bool:
-    return run.setup.origin == "assumed" and run.rules == run.setup.rules
 
 
 def _outcome(explanation: Explanation) -> Iterator[Line]:
@@ -112,7 +107,7 @@ def _odds(explanation: Explanation) -> Iterator[Line]:
 
 def _fix(explanation: Explanation) -> Iterator[Line]:
     run = explanation.run
-    if _is_assumed(run) and (path := run.setup.unrun_config):
+    if run.rules_assumed and (path := run.setup.unrun_config):
         yield [(f"  It depends on the rules in {path}, which is code and runs only with --config {path}.", "text")]
         return
     if not explanation.final_passed:
