@@ -18,9 +18,8 @@ from allure_tui.gate.run import Run
 from allure_tui.gate.settle import Settlement
 from allure_tui.gate.setup import Setup
 from allure_tui.gate.verdict import EXIT_CODES, Verdict, judge
-from allure_tui.report.documents import Document, encode, explain_document, gate_document, summary_document
+from allure_tui.report.documents import Document, encode, gate_document, summary_document
 from allure_tui.report.gate import gate_lines, verdict_line
-from allure_tui.report.parts import findings_section, scope_line
 from allure_tui.text import Line, plain, plural, some
 
 COSTLY_FINDINGS_UP_TO = 10_000
@@ -32,8 +31,10 @@ def summary(request: Request, cleanup: ExitStack, for_explorer: bool = False) ->
     from allure_tui.report.summary import summary_lines
     from allure_tui.results.run_info import read_run_info
 
-    inputs = _open(request, cleanup)
-    run, verdict = _run_tests(inputs, request, cleanup, may_stop=False) if request.command else (_read(inputs), None)
+    inputs = open_inputs(request, cleanup)
+    run, verdict = (
+        _run_tests(inputs, request, cleanup, may_stop=False) if request.command else (read_finished(inputs), None)
+    )
     findings = find(run)
     if request.as_json:
         write(encode(summary_document(run), findings))
@@ -48,51 +49,29 @@ def summary(request: Request, cleanup: ExitStack, for_explorer: bool = False) ->
 
 
 def gate(request: Request, cleanup: ExitStack) -> int:
-    inputs = _open(request, cleanup)
+    inputs = open_inputs(request, cleanup)
     if inputs.setup.origin == "assumed":
         raise InputError(_no_rules(inputs.setup))
     if request.command:
         run, verdict = _run_tests(inputs, request, cleanup, may_stop=True)
     else:
-        verdict = judge(run := _read(inputs))
+        verdict = judge(run := read_finished(inputs))
     if request.options.max_attempts and (warning := Settlement(run).follow(run).warning()):
         _warn_once(warning)
     findings = find(run, costly=len(run.store) <= COSTLY_FINDINGS_UP_TO)
     cut_off: list[Line] = [[], []] if verdict.stopped_by else []  # the command was stopped in the middle of a line
-    _print(request, gate_document(run, verdict), chain(cut_off, gate_lines(run, verdict, findings)), findings)
+    print_report(request, gate_document(run, verdict), chain(cut_off, gate_lines(run, verdict, findings)), findings)
     return EXIT_CODES[verdict.word]
 
 
-def explain(request: Request, cleanup: ExitStack, check: bool) -> int:
-    from allure_tui.orders.explanation import Explanation
-    from allure_tui.report.explain import ASSUMED, explain_lines
-
-    if request.command:
-        raise InputError("explain reads finished results. Only the explorer and gate run a command.")
-    inputs = _open(request, cleanup)
-    run = _read(inputs)
-    if not len(run.store):
-        raise InputError(f"No result can be read: {some([problem.file for problem in run.problems.values()])}.")
-    if request.as_json and inputs.setup.origin == "assumed":
-        warn(ASSUMED)
-    explanation, findings = Explanation(run, request.order, request.batch), find(run)
-    lines = chain(explain_lines(explanation), findings_section(findings), [[], scope_line(run)])
-    _print(request, explain_document(explanation), lines, findings)
-    if check and inputs.setup.unrun_config and inputs.setup.origin == "assumed":
-        return 3
-    if check and explanation.can_disagree:
-        return 1
-    return 3 if check and (explanation.odds.outcome == "undecided" or explanation.verdict.gaps) else 0
-
-
-def _print(request: Request, document: Document, lines: Iterable[Line], findings: list[Finding]) -> None:
+def print_report(request: Request, document: Document, lines: Iterable[Line], findings: list[Finding]) -> None:
     if request.as_json:
         write(encode(document, findings))
     else:
         show(lines, request.ascii_only)
 
 
-def _open(request: Request, cleanup: ExitStack) -> Inputs:
+def open_inputs(request: Request, cleanup: ExitStack) -> Inputs:
     inputs = Inputs(request.results, request.options, cleanup)
     if inputs.setup.config_printed:
         warn(f"{inputs.setup.config_path} printed something. It is not shown, since it may hold a secret.")
@@ -100,7 +79,7 @@ def _open(request: Request, cleanup: ExitStack) -> Inputs:
     return inputs
 
 
-def _read(inputs: Inputs) -> Run:
+def read_finished(inputs: Inputs) -> Run:
     with progress() as update:
         run = inputs.read(update)
     if run.is_empty:

@@ -137,7 +137,9 @@ def gate(**values: Any) -> None:
 @options.as_json
 def explain(check: bool, **values: Any) -> None:
     """Replay Allure's streaming gate on RESULTS: what tripped it, how often it will, and the fix."""
-    _finish(lambda request, cleanup: headless.explain(request, cleanup, check), values)
+    from allure_tui.cli.explain import explain
+
+    _finish(lambda request, cleanup: explain(request, cleanup, check), values)
 
 
 def _command_names() -> list[str]:

@@ -53,6 +53,7 @@ common = _all(
     ),
     click.option("--max-attempts", type=click.IntRange(1), metavar="N", help="The runner's attempts per test."),
     click.option("--allow-unreadable", is_flag=True, help="Judge the readable results only, as Allure does."),
+    click.option("--allow-empty", is_flag=True, help="Accept RESULTS that are missing or empty, if another has some."),
     click.option("--known-issues", type=_PATH, metavar="FILE", help="Accepted for Allure's sake, and never written."),
     click.option("--cwd", type=_PATH, metavar="DIR", help="Work in this directory."),
     click.option("--ascii", "ascii_only", is_flag=True, help="Draw only ASCII."),
@@ -109,6 +110,7 @@ def request_from(values: dict[str, Any], cleanup: ExitStack) -> Request:
         "env_label",
         "max_attempts",
         "allow_unreadable",
+        "allow_empty",
     )
     options = Options(
         limits={key: text for key, text in typed.items() if text is not None},

@@ -37,6 +37,7 @@ class Options(Struct, frozen=True):
     dialect: Dialect = ALLURE3
     max_attempts: int | None = None
     allow_unreadable: bool = False
+    allow_empty: bool = False
     launch_directory: str = ""
 
 

@@ -7,7 +7,7 @@ from msgspec import Struct
 from allure_tui.gate.rules import CustomRule, MaxDuration, MetricRule, Rule
 from allure_tui.gate.run import Run
 from allure_tui.results.attempt import Attempt
-from allure_tui.text import plural
+from allure_tui.text import plural, some
 
 Word = Literal["passed", "failed", "incomplete"]
 EXIT_CODES: dict[Word, int] = {"passed": 0, "failed": 1, "incomplete": 3}
@@ -52,6 +52,9 @@ def gaps_of(run: Run) -> list[str]:
             gaps.append(f"{plural(len(unreadable), 'file')} could not be read")
         if foreign := run.problems_of("foreign"):
             gaps.append(f"{plural(len(foreign), 'file')} of tests in another format went unread")
+    empty = run.problems_of("empty")
+    if empty and not run.setup.options.allow_empty:
+        gaps.append(f"{some([problem.file for problem in empty])} gave no results")
     if custom := sum(isinstance(rule, CustomRule) for rule in run.rules):
         gaps.append(f"{plural(custom, 'custom rule')} could not be evaluated")
     return gaps + run.gaps

@@ -9,7 +9,7 @@ from allure_tui.results.metrics import MetricsFile
 
 
 class Problem(Struct, frozen=True):
-    kind: Literal["unreadable", "pending", "allure3-skips", "foreign"]
+    kind: Literal["unreadable", "pending", "allure3-skips", "foreign", "empty"]
     file: str
     reason: str
 
