@@ -1,10 +1,11 @@
-"""Measure allure-tui beside the real Allure, and print the tables of docs/performance.md."""
+"""Measure allure-tui beside the real Allure, and print the tables of the manual."""
 
 import compileall
 import os
 import platform
 import subprocess
 from contextlib import chdir
+from itertools import chain
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -12,12 +13,17 @@ import click
 import psutil
 
 import allure_tui
-from benchmarks import commands, explorer, live
+from benchmarks import commands, explorer, live, odds
 from benchmarks.data import Data
 from benchmarks.measure import HEADER
 from tests.support import peer
 
-PARTS = {"commands": commands.rows, "explorer": explorer.rows, "live": live.rows}
+PARTS = {
+    "commands": lambda data: chain([HEADER], commands.rows(data)),
+    "explorer": lambda data: chain([HEADER], explorer.rows(data)),
+    "live": lambda data: chain([HEADER], live.rows(data)),
+    "odds": lambda data: odds.tables(),
+}
 
 
 @click.command()
@@ -33,7 +39,7 @@ def main(parts, data):
         results = Data((data or Path(scratch, "data")).resolve())
         os.environ["XDG_CONFIG_HOME"] = scratch
         for part in parts or PARTS:
-            print(f"\n## {part.title()}\n\n{HEADER}")
+            print(f"\n## {part.title()}\n")
             with chdir(scratch):
                 for row in PARTS[part](results):
                     print(row, flush=True)

@@ -23,32 +23,66 @@ def test_the_json_names_the_breach_the_culprit_and_the_odds():
         "first_breach": {"arrival": 2, "rule": "maxFailures", "actual": 1},
         "outcome": "order-dependent",
         "red_probability": {"value": 0.5, "low": 0.5, "high": 0.5, "exact": True},
+        "real_odds": {"quality_gate": {"low": 0, "high": 0}, "run": "red"},
         "culprits": [{"name": "test_pay", "file": failure, "arrival": 2, "retracted_by": retry, "retracted_at": 4}],
         "rules": [{"rule": "maxFailures", "fast_fail": True, "safe_to_fast_fail": False}],
         "findings": [],
     }
 
 
-def test_the_text_leads_with_the_answer():
+def test_the_text_leads_with_what_the_real_commands_do():
     write(*false_red())
-    out = call("explain results").out
-    assert out.splitlines()[:2] == [
-        "FALSE RED  Allure stops at arrival 2 on test_pay; the run passes.",
-        "Tripped by test_pay at 2, retracted at 4 by a retry that passed. Red in 50% of file orders.",
-    ]
-    assert "Counted if a batch ends at arrival 2 to 3" in out
+    lines = call("explain results --max-failures 0 --fast-fail").out.splitlines()
+    assert lines[0] == (
+        "FALSE RED RISK  The run passes, but Allure can fail it: quality-gate hardly ever, allure run nearly always."
+    )
+    assert "  ✗ test_pay  passed 2.0 s later" in lines
 
 
-def test_the_printed_fix_pastes_into_a_config_that_passes_the_check():
+def test_the_headline_does_not_depend_on_the_replay():
     write(*false_red())
-    write_config({"maxFailures": 0, "minTestsCount": 3, "allTestsContainEnv": "default", "fastFail": True})
+    write_config({"maxFailures": 0, "fastFail": True})
+    replays = ("", "--batch 300", "--order best", "--order worst --batch 2")
+    outs = [call(f"explain results {flags}").out for flags in replays]
+    assert len({out.splitlines()[0] for out in outs}) == 1
+    assert [out for out in outs if "Allure stops" in out or "always green" in out.lower()] == []
+
+
+def test_with_no_rules_the_headline_is_the_run_s_own_result():
+    write(*false_red())
+    lines = call("explain results").out.splitlines()
+    assert lines[0] == "PASSED  3 of 3 tests passed, and none fails."
+    assert "What if" in lines[2]
+    write(result("test_tax", "broken"))
+    assert call("explain results").out.splitlines()[0] == "FAILED  1 test fails: test_tax."
+
+
+def test_a_run_that_really_fails_is_headed_by_its_failures_and_not_by_a_flaky_test():
+    write(*false_red(), result("test_tax", "failed"))
+    out = call("explain results --max-failures 0 --fast-fail").out
+    assert out.splitlines()[0] == "FAILED  1 test fails: test_tax. The run breaches maxFailures."
+    assert "test_pay" not in out.partition("Detail")[0]
+
+
+@pytest.mark.parametrize("batch", [1, 4, 300])
+def test_check_refuses_a_gate_that_can_trip_whatever_the_batch(batch):
+    write(*false_red())
+    write_config({"maxFailures": 0, "fastFail": True})
+    assert call(f"explain results --check --batch {batch}").code == 1
+    write_config({"maxFailures": 0})
+    assert call(f"explain results --check --batch {batch}").code == 0
+
+
+def test_the_fix_keeps_the_groups_and_what_is_safe_to_fast_fail():
+    write(*false_red())
+    write_config({"id": "a", "maxFailures": 0, "minTestsCount": 3, "allTestsContainEnv": "default", "fastFail": True})
     code, out, _ = call("explain results --check")
     assert code == 1
-    assert "although the finished run passes" in out
     Path("allurerc.json").write_text("{" + out[out.index('"qualityGate"') : out.rindex("]}") + 2] + "}")
     fixed = call("explain results --check --json")
     assert (fixed.code, fixed.json["outcome"]) == (0, "always-green")
-    assert [rule["rule"] for rule in fixed.json["rules"] if rule["fast_fail"]] == ["fast/allTestsContainEnv"]
+    fast = {rule["rule"]: rule["fast_fail"] for rule in fixed.json["rules"]}
+    assert fast == {"a/maxFailures": False, "a/minTestsCount": False, "a/allTestsContainEnv": True}
 
 
 def test_check_passes_when_allure_is_rightly_red_in_every_order():
@@ -81,12 +115,6 @@ def test_order_and_batch_change_the_replay(flags, red):
 
 def test_a_wrong_order_is_refused():
     assert "Did you mean shuffle?" in refusal("explain results --order shufle")
-
-
-def test_the_answer_names_the_batch_size_when_the_real_one_gives_other_odds():
-    write(*false_red())
-    assert call("explain results").out.splitlines()[2].endswith("usual 300 or so, it is red in 0%.")
-    assert "usual" not in call("explain results --batch 300").out
 
 
 def test_no_fix_is_offered_for_a_config_that_was_not_run():

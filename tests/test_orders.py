@@ -1,5 +1,6 @@
-from itertools import permutations, product
+from itertools import pairwise, permutations, product
 
+import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -7,6 +8,7 @@ from hypothesis import strategies as st
 from allure_tui.gate.advice import suggested_groups
 from allure_tui.gate.verdict import judge
 from allure_tui.orders import odds
+from allure_tui.orders.batches import Batches
 from allure_tui.orders.columns import Columns
 from allure_tui.orders.explanation import Explanation
 from allure_tui.orders.names import ORDERS, Order
@@ -66,6 +68,36 @@ def test_outcome_odds_and_witnesses_equal_brute_force(results, gate, batch, cut)
             assert [file.folder for file in files] == [attempt.folder for attempt in run.store.attempts]
             assert len(set(files)) == len(results)
             assert model.is_red(in_order(results, files), gate, batch) == red
+
+
+def is_red_with_cuts(order, gate, cuts):
+    """A plain streaming gate that judges at each cut, and leaves the rest to the final pass."""
+    totals = {}
+    for start, end in pairwise([0, *cuts]):
+        news = [each for each in model.judged(order[:end]) if each in order[start:end]]
+        for group, key, limit in model.rules_of(gate):
+            total = totals.setdefault((group.get("id"), key), [])
+            total.extend(news)
+            if group["fastFail"] and not model.holds(key, limit, total):
+                return True
+    return not model.passes(order, gate)
+
+
+@settings(max_examples=400)
+@given(model.results(most=5), model.groups(), st.sets(st.integers(1, 4)), st.integers(0, 5))
+def test_the_odds_for_uneven_batches_equal_brute_force(results, gate, positions, split):
+    cuts = sorted(position for position in positions if position < len(results))
+    directories = [part for part in (results[:split], results[split:]) if part]
+    run = empty_run(*gate)
+    for number, part in enumerate(directories):
+        add(run, part, f"shard-{number}")
+    arranger = Explanation(run, Order(), 1).arranger
+    batches = Batches.cut_at(np.array(cuts, int), len(results))
+    orders = [[each for part in parts for each in part] for parts in product(*map(permutations, directories))]
+    reds = [is_red_with_cuts(order, gate, cuts) for order in orders]
+    assert odds.find_odds(arranger.layout, batches).value == pytest.approx(sum(reds) / len(reds))
+    backwards = np.arange(len(results))[::-1]
+    assert arranger.red_in_each(backwards, [batches]) == [is_red_with_cuts(results[::-1], gate, cuts)]
 
 
 @given(model.results(most=6, ties=False), st.integers(0, 2))

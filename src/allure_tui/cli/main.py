@@ -134,12 +134,23 @@ def gate(**values: Any) -> None:
 @options.common
 @options.replay
 @click.option("--check", is_flag=True, help="Exit 1 if Allure's gate can disagree with the final verdict, 3 if unsure.")
+@click.option(
+    "--reproduce",
+    type=click.Path(),
+    metavar="DIR",
+    help="Write a small, anonymous run there on which Allure's gate is falsely red every time.",
+)
 @options.as_json
-def explain(check: bool, **values: Any) -> None:
+def explain(check: bool, reproduce: str | None, **values: Any) -> None:
     """Replay Allure's streaming gate on RESULTS: what tripped it, how often it will, and the fix."""
+    from pathlib import Path
+
     from allure_tui.cli.explain import explain
 
-    _finish(lambda request, cleanup: explain(request, cleanup, check), values)
+    folder = None if reproduce is None else Path(reproduce)
+    if folder and values["demo"]:  # the demo works in a temporary directory
+        folder = Path(values["cwd"] or "", folder).absolute()
+    _finish(lambda request, cleanup: explain(request, cleanup, check, folder), values)
 
 
 def _command_names() -> list[str]:

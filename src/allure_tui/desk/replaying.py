@@ -5,14 +5,14 @@ from typing import TypeVar
 
 from allure_tui.desk.desk import Desk
 from allure_tui.desk.navigation import open_detail
-from allure_tui.orders.names import ORDERS, REAL_BATCH, Order
+from allure_tui.orders.names import ORDERS, Order
 from allure_tui.panels.detail import DetailPage
 from allure_tui.panels.panel import FAR
 from allure_tui.panels.viewer import Viewer
 from allure_tui.retries.dialects import DIALECTS
 
 _T = TypeVar("_T")
-_BATCHES = (1, 2, 5, 10, 100, REAL_BATCH)
+_BATCHES = (1, 2, 5, 10, 100, 300)
 _LEAPS = 20
 
 

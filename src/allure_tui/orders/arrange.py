@@ -1,13 +1,14 @@
 """Put a run's files into one of the standard orders."""
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from copy import copy
 from functools import cached_property
 
 import numpy as np
 
 from allure_tui.gate.run import Run
+from allure_tui.orders.batches import Batches
 from allure_tui.orders.bounds import Bounds
 from allure_tui.orders.columns import Columns, Numbers
 from allure_tui.orders.deck import Deck
@@ -28,17 +29,15 @@ def modified(file: Attempt | MetricsFile) -> int:
 
 class Arranger:
     def __init__(self, run: Run, columns: Columns, batch: int, pause: Callable[[], None] = lambda: None) -> None:
-        self.run, self.layout, self._columns, self._batch, self._pause = (
-            run,
-            Layout(run, columns),
-            columns,
-            batch,
-            pause,
-        )
+        self.run = run
+        self.layout = Layout(run, columns)
+        self.batches = Batches.of_size(batch, self.layout.size)
+        self._columns = columns
+        self._pause = pause
 
     @cached_property
     def odds(self) -> Odds:
-        return find_odds(self.layout, self._batch, self._pause)
+        return find_odds(self.layout, self.batches, self._pause)
 
     def order(self, order: Order) -> Numbers:
         """`written`, `oldest` and `newest` cross directories; the others keep them in turn."""
@@ -69,14 +68,25 @@ class Arranger:
         unplaced = [] if self.layout.metrics else list(self.run.metrics)
         return self.run.arranged([*unplaced, *self.files(self.order(order))], self.run.store.dialect)
 
-    def is_red(self, order: Order, batch: int) -> bool:
+    def is_red(self, order: Order) -> bool:
         """Allure's exit in that order, without the cost of a second store."""
-        # Some orders cross directories, so nothing that is proved for the others may be assumed.
-        bounds = Bounds(self._as_one_directory, batch)
-        weights = bounds.layout.weights
-        at_the_end = {each: bounds.at_the_end(each) for each in weights}
-        deck = Deck(bounds, [w for w in weights if w.rule.fast], [w for w in weights if at_the_end[w] is None])
-        return False in at_the_end.values() or bool(deck.red(deck.deal_of(self.order(order))[None])[0])
+        return self.red_in_each(self.order(order), [self.batches])[0]
+
+    def red_in_each(self, order: Numbers, batchings: Iterable[Batches]) -> list[bool]:
+        """Allure's exit in one order, for each way of cutting it into batches."""
+        deck, fails_at_the_end = self._deck_for_any_order
+        deal = deck.deal_of(order)[None]
+        return [fails_at_the_end or bool(deck.red(deal, batches)[0]) for batches in batchings]
+
+    @cached_property
+    def _deck_for_any_order(self) -> tuple[Deck, bool]:
+        """Some orders cross directories, so nothing that is proved for the others may be assumed."""
+        layout = self._as_one_directory
+        bounds = Bounds(layout, Batches.of_size(2, layout.size))
+        at_the_end = {each: bounds.at_the_end(each) for each in layout.weights}
+        fast = [each for each in layout.weights if each.rule.fast]
+        undecided = [each for each in layout.weights if at_the_end[each] is None]
+        return Deck(bounds, fast, undecided), False in at_the_end.values()
 
     @cached_property
     def _as_one_directory(self) -> Layout:

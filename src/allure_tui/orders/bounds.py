@@ -3,6 +3,7 @@
 import numpy as np
 
 from allure_tui.gate.rules import EnvironmentsTested, MetricRule, Totals
+from allure_tui.orders.batches import Batches
 from allure_tui.orders.columns import Flags, Numbers
 from allure_tui.orders.layout import Layout
 from allure_tui.orders.weights import Weights
@@ -11,18 +12,22 @@ from allure_tui.orders.weights import Weights
 class Bounds:
     """Each verdict is True if the rule holds in every order, False if in none, and None if that is not proved."""
 
-    def __init__(self, layout: Layout, batch: int) -> None:
-        self.layout, self.batch = layout, batch
+    def __init__(self, layout: Layout, batches: Batches) -> None:
+        self.layout = layout
+        self.batches = batches
         size, before, inside = layout.size, layout.results_before, layout.results_in
-        self.boundaries = np.minimum(np.arange(batch, size + batch, batch), size)
+        self.boundaries = batches.ends[: batches.judged]
         home = layout.home[:size]
-        first_batch, last_batch = before // batch, np.maximum(before + inside - 1, 0) // batch
+        first_batch = batches.number_at(before)
+        last_batch = batches.number_at(np.maximum(before + inside - 1, 0))
         self.can_count: Flags = (layout.newer == 0) | (first_batch[home] < layout.least_among_newer(last_batch))
         must_lead = (layout.newer == 0) | (last_batch[home] < layout.least_among_newer(first_batch))
-        self.must_count: Flags = must_lead & ~(layout.tied & (batch > 1))
+        self.must_count: Flags = must_lead if batches.one_by_one else must_lead & ~layout.tied
 
     def while_reading(self, weights: Weights) -> bool | None:
         rule = weights.rule
+        if not self.batches.judged:
+            return True
         if isinstance(rule, MetricRule):
             return self._metric_while_reading(rule)
         if isinstance(rule, EnvironmentsTested) and len(set(rule.limit)) > self.boundaries[0]:
@@ -82,7 +87,7 @@ class Bounds:
         for file, home in zip(layout.metrics, layout.home[layout.size :], strict=True):
             if (weight := rule.weigh(file))[1]:
                 start = layout.results_before[home]
-                earliest, latest = start // self.batch, (start + layout.results_in[home]) // self.batch
+                earliest, latest = self.batches.number_at(np.array([start, start + layout.results_in[home]]))
                 totals[:, latest:] += np.array(weight)[:, None]
                 open_files[earliest:latest] += 1
         holds, known = rule.holds(list(totals)), open_files == 0

@@ -11,6 +11,7 @@ from itertools import permutations
 import numpy as np
 
 from allure_tui.gate.rules import MetricRule, Rule
+from allure_tui.orders.batches import Batches
 from allure_tui.orders.bounds import Bounds
 from allure_tui.orders.columns import Flags, Numbers
 from allure_tui.orders.layout import starts_of_runs
@@ -21,7 +22,6 @@ class Deck:
     def __init__(self, bounds: Bounds, streamed: list[Weights], at_the_end: list[Weights]) -> None:
         """Only the given rules are judged: the caller has proved that the others hold."""
         self._layout = layout = bounds.layout
-        self._batch, self._last_batch = bounds.batch, len(bounds.boundaries) - 1
         self._streamed, self._at_the_end = streamed, at_the_end
 
         columns = [flags for weights in streamed for inflow in weights.inflows for flags in inflow.counters]
@@ -43,7 +43,7 @@ class Deck:
         self._first_of_test = starts_of_runs(layout.test[self._attempts])
         self._tiers = np.cumsum(self._first_of_test | starts_of_runs(layout.newer[self._attempts]))
         self._has_ties = bool(layout.tied[self._attempts].any())
-        self._shift = np.cumsum(self._first_of_test) * (self._last_batch + 1)
+        self._shift = np.cumsum(self._first_of_test) * (layout.size + 1)
         self.cards = np.append(self._attempts, np.arange(layout.size, len(layout.files)))
 
     def _directories(self) -> Iterator[tuple[Numbers, int, int]]:
@@ -87,10 +87,10 @@ class Deck:
         order[order < 0] = by_directory[~np.isin(by_directory, self.cards)]
         return order
 
-    def red(self, deals: Numbers) -> Flags:
+    def red(self, deals: Numbers, cuts: Batches) -> Flags:
         """For each deal, whether Allure exits 1."""
         places = self._results_before(deals)
-        batches = places // self._batch
+        batches = cuts.number_at(places)
         attempts = len(self._attempts)
         counted, survives = self._leaders(places[:, :attempts], batches[:, :attempts])
         red = np.zeros(len(deals), bool)
@@ -98,9 +98,9 @@ class Deck:
             if isinstance(weights.rule, MetricRule):
                 amounts = np.array([weights.rule.weigh(file) for file in self._layout.metrics], float).reshape(-1, 2).T
                 steps = [np.broadcast_to(row, (len(deals), len(row))) for row in amounts]
-                red |= self._breaches(weights.rule, batches[:, attempts:], steps, np.zeros((2, 2), int))
+                red |= self._breaches(weights.rule, cuts, batches[:, attempts:], steps, np.zeros((2, 2), int))
             else:
-                red |= self._breaches(weights.rule, *self._steps(weights, batches, counted))
+                red |= self._breaches(weights.rule, cuts, *self._steps(weights, batches, counted))
         for weights in self._at_the_end:
             red |= ~self._passes_at_the_end(weights, survives)
         return red
@@ -140,22 +140,22 @@ class Deck:
         times = np.hstack([batches[:, self._movers] + inflow.lag for inflow in weights.inflows])
         return times, list(map(np.hstack, steps)), rates
 
-    def _breaches(self, rule: Rule, times: Numbers, steps: list[Numbers], rates: Numbers) -> Flags:
+    def _breaches(self, rule: Rule, cuts: Batches, times: Numbers, steps: list[Numbers], rates: Numbers) -> Flags:
         """Filler never makes a rule worse, so only the first batch and those with a step need judging."""
         rows, width = len(times), times.shape[1] + 1
         # One sort of packed numbers is several times quicker than an argsort.
         bits = width.bit_length()
         packed = np.sort(np.pad(times, ((0, 0), (1, 0))) << bits | np.arange(width), axis=1)
         times, sources = packed >> bits, (packed & (1 << bits) - 1) + np.arange(rows)[:, None] * width
-        judged = times <= self._last_batch
+        judged = times < cuts.judged
         judged[:, :-1] &= times[:, 1:] != times[:, :-1]
         totals = []
         for step, (prompt, late) in zip(steps, rates, strict=True):
             total = np.cumsum(np.pad(step, ((0, 0), (1, 0))).take(sources), axis=1)
             if prompt:
-                total += prompt * np.minimum((times + 1) * self._batch, self._layout.size)
+                total += prompt * cuts.ends.take(times, mode="clip")
             if late:
-                total += late * times * self._batch
+                total += late * cuts.starts.take(times, mode="clip")
             totals.append(total)
         breached: Flags = (judged & np.logical_not(rule.holds(totals))).any(axis=1)
         return breached

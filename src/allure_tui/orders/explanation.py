@@ -5,15 +5,18 @@ from functools import cached_property
 
 import numpy as np
 
+from allure_tui.gate.rules import Rule
 from allure_tui.gate.run import Run
 from allure_tui.gate.verdict import judge
 from allure_tui.orders.arrange import Arranger
+from allure_tui.orders.batches import Batches
 from allure_tui.orders.bounds import Bounds
 from allure_tui.orders.columns import Columns
-from allure_tui.orders.names import ORDERS, REAL_BATCH, Order
+from allure_tui.orders.names import ORDERS, Order
 from allure_tui.orders.odds import Odds, find_odds
+from allure_tui.orders.real import RealOdds, RunOdds, quality_gate_odds, run_odds
 from allure_tui.orders.replay import Replay
-from allure_tui.results.attempt import Attempt
+from allure_tui.retries.store import Test
 
 
 class Explanation:
@@ -37,41 +40,74 @@ class Explanation:
     def final_passed(self) -> bool:
         return not self.verdict.breaches
 
+    @cached_property
+    def finest_odds(self) -> Odds:
+        """With every result judged by itself, as on a machine that is slow enough."""
+        return self.odds if self.batch == 1 else find_odds(self.arranger.layout, self._finest.batches, self._pause)
+
+    @cached_property
+    def _finest(self) -> Bounds:
+        layout = self.arranger.layout
+        return Bounds(layout, Batches.of_size(1, layout.size))
+
     @property
     def can_disagree(self) -> bool:
-        """Whether some order is known in which Allure's exit is not the final verdict."""
-        return (self.odds.red if self.final_passed else self.odds.green) is not None
+        """Whether Allure's exit is known to differ from the final verdict in some order and with some batches."""
+        gate, run = self.real_odds
+        if self.final_passed:
+            in_a_replay = self.odds.red is not None or self.finest_odds.red is not None
+            return in_a_replay or gate.high > 0 or bool(run.chance)
+        in_a_replay = self.odds.green is not None or self.finest_odds.green is not None
+        return in_a_replay or gate.low < 1 or run.word == "green"
+
+    @property
+    def undecided(self) -> bool:
+        """Whether a disagreement is neither known nor ruled out."""
+        return not self.can_disagree and "undecided" in (self.odds.outcome, self.finest_odds.outcome)
 
     @cached_property
-    def real_odds(self) -> Odds:
-        """At the batch size that `allure quality-gate` usually reaches."""
-        return self.odds if self.batch == REAL_BATCH else find_odds(self.arranger.layout, REAL_BATCH, self._pause)
+    def real_odds(self) -> RealOdds:
+        quality_gate = quality_gate_odds(self.arranger.layout, self._pause)
+        run = run_odds(self.arranger, self._pause)
+        if run.chance is None and not self.decided_by_a_tie:
+            run = self._run_odds_without_times()
+        return RealOdds(quality_gate, run)
 
-    @cached_property
-    def red_when_written(self) -> bool:
-        return self.arranger.is_red(Order("written"), batch=1)
+    def _run_odds_without_times(self) -> RunOdds:
+        if not self.final_passed:
+            return RunOdds("red", 1)
+        # `allure run` meets several folders in any order, which the odds do not cover.
+        in_one_folder = len(self.run.folders) == 1
+        if not any(rule.fast for rule in self.run.rules) or (in_one_folder and not self.risky_rules):
+            return RunOdds("green", 0)
+        return RunOdds("uncertain", None)
 
     @cached_property
     def red_by_order(self) -> dict[Order, bool]:
         orders = (self.order if name == self.order.name else Order(name) for name in ORDERS)
-        return {
-            order: self.replay.red if order == self.order else self.arranger.is_red(order, self.batch)
-            for order in orders
-        }
+        return {order: self.replay.red if order == self.order else self.arranger.is_red(order) for order in orders}
 
     @cached_property
-    def suspects(self) -> list[Attempt]:
-        """Superseded attempts that a fast rule would count in some order."""
+    def risky_rules(self) -> list[Rule]:
+        """The fast rules that are not proved to hold while these results are read."""
+        fast = (weights for weights in self.arranger.layout.weights if weights.rule.fast)
+        return [weights.rule for weights in fast if not self._finest.while_reading(weights)]
+
+    def suspects(self, rules: list[Rule]) -> list[int]:
+        """Superseded attempts that one of these rules would hold against the run, by their arrival as read."""
         layout = self.arranger.layout
         harmful = np.zeros(layout.size, bool)
         for weights in layout.weights:
-            if weights.rule.fast:
+            if weights.rule in rules:
                 harmful |= weights.any(harmful=True)
-        found = harmful & Bounds(layout, self.batch).can_count & ((layout.newer > 0) | layout.tied)
-        return [layout.run.store.attempts[arrival] for arrival in np.flatnonzero(found).tolist()]
+        superseded = np.array(layout.run.store.superseded_at) < layout.size
+        found: list[int] = np.flatnonzero(harmful & (superseded | layout.tied)).tolist()
+        return found
+
+    def test_of(self, suspect: int) -> Test:
+        return self.arranger.run.store.test(suspect)
 
     @cached_property
     def decided_by_a_tie(self) -> bool:
         """Whether the final pass itself may depend on order."""
-        bounds = Bounds(self.arranger.layout, self.batch)
-        return any(bounds.at_the_end(weights) is None for weights in bounds.layout.weights)
+        return any(self._finest.at_the_end(weights) is None for weights in self.arranger.layout.weights)

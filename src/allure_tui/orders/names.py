@@ -4,9 +4,6 @@ from typing import NamedTuple
 
 from allure_tui.errors import InputError, did_you_mean
 
-REAL_BATCH = 300
-"""About as many results as `allure quality-gate` reads in the 100 ms of one batch."""
-
 ORDERS = {
     "name": "by file name, as allure quality-gate reads",
     "written": "by modification time, as allure run meets them",

@@ -1,13 +1,14 @@
 """The share of file orders in which Allure exits 1, with an order that proves each side."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from itertools import chain
 from typing import Literal
 
 import numpy as np
 from msgspec import Struct
 
+from allure_tui.orders.batches import Batches
 from allure_tui.orders.bounds import Bounds
 from allure_tui.orders.columns import Numbers
 from allure_tui.orders.deck import Deck
@@ -46,8 +47,8 @@ class Odds(Struct):
         return "undecided"
 
 
-def find_odds(layout: Layout, batch: int, pause: Callable[[], None] = lambda: None) -> Odds:
-    bounds = Bounds(layout, batch)
+def find_odds(layout: Layout, batches: Batches, pause: Callable[[], None] = lambda: None) -> Odds:
+    bounds = Bounds(layout, batches)
     streamed = {weights: bounds.while_reading(weights) for weights in layout.weights if weights.rule.fast}
     at_the_end = {weights: bounds.at_the_end(weights) for weights in layout.weights}
     verdicts = {*streamed.values(), *at_the_end.values()}
@@ -62,7 +63,7 @@ def find_odds(layout: Layout, batch: int, pause: Callable[[], None] = lambda: No
 
     def judge(deals: Numbers) -> int:
         pause()
-        red = deck.red(deals)
+        red = deck.red(deals, batches)
         if odds.red is None and red.any():
             odds.red = deck.order_of(deals[red.argmax()])
         if odds.green is None and not red.all():
@@ -70,13 +71,16 @@ def find_odds(layout: Layout, batch: int, pause: Callable[[], None] = lambda: No
         return int(red.sum())
 
     # The plainest witnesses come first, since they are also the orders `worst` and `best`.
-    for orders, side, is_red in ((harsh_orders, "red", True), (kind_orders, "green", False)):
-        candidates = chain(orders(layout), [layout.sorted_by()])
-        setattr(odds, side, next((o for o in candidates if deck.red(deck.deal_of(o)[None])[0] == is_red), None))
+    def first_that_is(red: bool, orders: Iterable[Numbers]) -> Numbers | None:
+        candidates = chain(orders, [layout.sorted_by()])
+        return next((order for order in candidates if deck.red(deck.deal_of(order)[None], batches)[0] == red), None)
+
+    odds.red = first_that_is(True, harsh_orders(layout))
+    odds.green = first_that_is(False, kind_orders(layout))
 
     if (deals := deck.all_deals(MOST_ENUMERATED)) is not None:
         odds.value = odds.low = odds.high = judge(deals) / len(deals)
-    elif batch == 1 and not open_at_the_end and (share := _closed_form(bounds, open_streamed)) is not None:
+    elif batches.one_by_one and not open_at_the_end and (share := _closed_form(bounds, open_streamed)) is not None:
         odds.value = odds.low = odds.high = share
     else:
         random, reds = np.random.default_rng(0), 0

@@ -138,6 +138,14 @@ class Track:
         offenders: Numbers = arrivals[boundaries <= position]
         return offenders
 
+    def final_offenders(self) -> Numbers:
+        """Arrivals of the survivors that count against the rule."""
+        harmful = np.zeros(self.replay.size, bool)
+        for flags, is_harmful in zip(self.weights.own.counters, self.weights.harmful, strict=True):
+            if is_harmful:
+                harmful |= flags
+        return np.flatnonzero(harmful & (self.replay.superseded_at == NEVER))
+
 
 def _up_to(times: Numbers, positions: Numbers) -> Numbers:
     return np.searchsorted(times, positions, side="right")

@@ -4,8 +4,7 @@ from allure_tui.explorer.session import Session
 from allure_tui.gate.rules import Rule
 from allure_tui.orders.replay import Reading
 from allure_tui.panels.panel import ListPanel, clipped
-from allure_tui.report.explain import ASSUMED
-from allure_tui.report.story import cause, headline, odds_sentence
+from allure_tui.report.story import cause, false_red_sentence, headline
 from allure_tui.report.wrap import spread, width_of, wrap
 from allure_tui.text import Line, Span, shorten, table
 
@@ -19,7 +18,8 @@ def verdict_line(session: Session) -> Line:
         if not session.run.is_empty and not session.provisional:
             return [("INCOMPLETE", "warning"), ("  No result can be read. Press 3 to see why.", "text")]
         return [("NO VERDICT", "dim"), ("  No result has been read yet.", "text")]
-    word, role, sentence = headline(session.view, session.position)
+    analysis = session.analysis.result
+    word, role, sentence = headline(session.view, session.position, analysis and analysis.risk)
     provisional = session.provisional or session.run.problems_of("pending")
     return [(word, f"{role} bold"), (" (provisional)" if provisional else "", "dim"), (f"  {sentence}", "text")]
 
@@ -38,7 +38,7 @@ class GatePanel(ListPanel):
         setup = self._session.run.setup
         if self._session.run.rules_edited:
             return [("edited here; U restores", "warning")]
-        origins = {"flags": "from the flags", "config": setup.config_path, "assumed": "no rule given: one is assumed"}
+        origins = {"flags": "from the flags", "config": setup.config_path, "assumed": "a what-if: no rule was given"}
         return [(origins[setup.origin], "dim")]
 
     def count(self) -> int:
@@ -99,9 +99,8 @@ class GatePanel(ListPanel):
         unrun = setup.unrun_config and f"{setup.unrun_config} is code, and was not run. Press C to run it."
         idle = session.inputs.idle_arguments() if view.size and not session.provisional else []
         lines = [[(text, "warning")] for text in (unrun, session.settlement.warning(), *idle) if text]
-        why = f"{cause(view, view.breach)} " if view.breach and view.breach.position <= session.position else ""
-        if why or analysis:
-            lines.append([(why, "text"), (odds_sentence(analysis.odds) if analysis else "", "strong")])
-        if session.run.rules_assumed:
-            lines.append([(ASSUMED, "dim")])
+        if session.run.rules_assumed and analysis and view.passes_at(view.size):
+            lines.append([("With this rule, ", "dim"), (false_red_sentence(analysis.risk), "text")])
+        if view.breach and view.breach.position <= session.position:
+            lines.append([(cause(view, view.breach), "text")])
         return [*lines, [("Running is Allure's total, which never retracts; now, a recount.", "dim")]]

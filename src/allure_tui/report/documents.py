@@ -97,6 +97,7 @@ def _files_behind(judgement: Judgement, run: Run) -> list[str]:
 def explain_document(explanation: "Explanation") -> Document:
     replay, odds, run = explanation.replay, explanation.odds, explanation.run
     breach = replay.breach
+    gate, real_run = explanation.real_odds
 
     def files(order: "Numbers | None") -> Iterator[str] | None:
         return None if order is None else (file.file for file in explanation.arranger.files(order))
@@ -113,6 +114,7 @@ def explain_document(explanation: "Explanation") -> Document:
         "first_breach": breach and {"arrival": breach.position, "rule": breach.rule.name, "actual": breach.actual},
         "outcome": odds.outcome,
         "red_probability": {"value": odds.value, "low": odds.low, "high": odds.high, "exact": odds.exact},
+        "real_odds": {"quality_gate": {"low": gate.low, "high": gate.high}, "run": real_run.word},
         "red_order": files(odds.red),
         "green_order": files(odds.green),
         "culprits": map(culprit, replay.culprits.tolist()),
