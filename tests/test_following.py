@@ -10,7 +10,9 @@ import pytest
 from allure_tui.explorer.session import Session
 from allure_tui.gate.inputs import Inputs
 from allure_tui.gate.setup import Options
+from allure_tui.live.command import Command
 from allure_tui.orders.names import Order
+from tests.support.inputs import pack
 from tests.support.results import false_red, result, write
 
 
@@ -18,8 +20,14 @@ from tests.support.results import false_red, result, write
 def follow(request):
     with ExitStack() as cleanup:
 
-        def start(argument="results"):
-            session = Session(Inputs([argument], Options(), cleanup), Order(), 1, poll=request.param == "polling")
+        def start(*arguments, command=()):
+            inputs = Inputs(arguments or ["results"], Options(), cleanup)
+            running = None
+            if command:
+                inputs.feed.leave_out_present()
+                running = Command(command)
+                cleanup.callback(running.stop)
+            session = Session(inputs, Order(), 1, running, poll=request.param == "polling")
             cleanup.callback(session.close)
             until(session, lambda: not session.loading)
             return session
@@ -122,3 +130,40 @@ def test_what_a_quick_command_wrote_before_the_first_read_arrives_as_written():
         os.utime(folder / "00002-result.json", (200, 200))
         os.utime(folder / "00003-result.json", (100, 100))
         assert [attempt.name for chunk in feed.read(live=True) for attempt in chunk.attempts] == ["first", "second"]
+
+
+def until_empty(session, *inputs):
+    until(session, lambda: [problem.file for problem in session.run.problems_of("empty")] == list(inputs))
+
+
+def test_an_input_is_empty_only_while_it_has_no_results(follow):
+    write(result("a"))
+    session = follow("results", "shard-*")
+    until_empty(session, "shard-*")
+    write(folder="shard-1")
+    until_empty(session, "shard-1")
+    write(result("b"), folder="shard-1")
+    until_empty(session)
+    Path("shard-1/00001-result.json").unlink()
+    until_empty(session, "shard-1")
+
+
+def test_no_input_is_empty_while_the_command_runs(follow):
+    write(folder="idle")
+    session = follow("results", "idle", command=["sh", "-c", "until [ -e done ]; do sleep 0.05; done"])
+    for names in ("a", "ab"):
+        write(result(names[-1]))
+        until_names(session, *names)
+    assert session.run.problems_of("empty") == []
+    Path("done").touch()
+    until(session, lambda: not session.running)
+    assert [problem.file for problem in session.run.problems_of("empty")] == ["idle"]
+
+
+def test_a_folder_and_an_archive_that_appear_under_a_double_star(follow):
+    write(result("a"), folder="shards/1")
+    session = follow("shards/**")
+    write(result("b"), folder="shards/2")
+    until_names(session, "a", "b")
+    Path(pack("3.zip", write(result("c")))).rename("shards/3.zip")
+    until_names(session, "a", "b", "c")

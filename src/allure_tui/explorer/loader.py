@@ -47,15 +47,18 @@ class Loader:
         try:
             if not self._hand_on(feed.read(live=True)) and not self._command and not self._closed.is_set():
                 self.hint = str(feed.source.nothing_found())
+            if not self._command:
+                self._hand_on(feed.review())
             self._put("loaded")
             if self._command:
                 Thread(target=self._end_turn_with, args=(self._command,), daemon=True).start()
                 self._hand_on(follow(feed, self._turn_over, self._poll))
-                for folder in () if self._closed.is_set() else {*feed.folders, *feed.source.folders()}:
+                for folder in () if self._closed.is_set() else {*feed.folders, *feed.source.folders(afresh=True)}:
                     self._hand_on(feed.rescan(folder, thorough=True))
                 self._hand_on(feed.give_up(after=0))
+                self._hand_on(feed.review())
                 self._put("command ended")
-            self._hand_on(follow(feed, self._closed, self._poll))
+            self._hand_on(follow(feed, self._closed, self._poll, review=True))
         except Exception as error:
             self._put(error)
 

@@ -8,6 +8,7 @@ from allure_tui.gate.run import Run
 
 QUICK = (
     files.lost_files,
+    files.empty_inputs,
     files.skipped_by_allure,
     files.duplicate_uuid,
     survivors.skip_hides_failure,

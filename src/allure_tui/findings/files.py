@@ -17,20 +17,35 @@ def _cases(run: Run, kind: str) -> list[Case]:
 def lost_files(run: Run) -> Iterator[Finding]:
     waived = run.setup.options.allow_unreadable
     consequence = "as --allow-unreadable asks" if waived else "so a gate that would pass is incomplete"
+    way_out = "" if waived else ", or pass --allow-unreadable to judge the rest"
     if cases := _cases(run, "unreadable"):
         yield Finding(
             "unreadable-file",
             f"{plural(len(cases), 'file')} could not be read",
             f"Any failure in there is left out, {consequence}",
-            "Run those tests again" + ("" if waived else ", or pass --allow-unreadable to judge the rest"),
+            f"Mend those files or run their tests again{way_out}",
             cases,
         )
     if cases := _cases(run, "foreign"):
         yield Finding(
             "unread-format",
             f"Tests lie in {plural(len(cases), 'file')} of a format that allure-tui does not read",
-            f"Allure counts them and these counts do not, {consequence}",
-            "Move such files out of the results directory, or use an Allure adapter for those tests",
+            f"These counts leave them out, {consequence}",
+            f"Keep such files apart from the results, or use an Allure adapter for those tests{way_out}",
+            cases,
+        )
+
+
+def empty_inputs(run: Run) -> Iterator[Finding]:
+    waived = run.setup.options.allow_empty
+    consequence = "as --allow-empty asks" if waived else "so a gate that would pass is incomplete"
+    fix = "Name the folders that hold the results, or find out why none arrived"
+    if cases := _cases(run, "empty"):
+        yield Finding(
+            "empty-input",
+            f"{plural(len(cases), 'input')} gave no results",
+            f"Any test that should be there is left out, {consequence}",
+            fix if waived else f"{fix}; if none are expected, pass --allow-empty",
             cases,
         )
 

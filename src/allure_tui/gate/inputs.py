@@ -9,6 +9,7 @@ from allure_tui.gate.run import Run
 from allure_tui.gate.setup import Options, open_setup
 from allure_tui.results.feed import Feed
 from allure_tui.results.source import Source
+from allure_tui.text import plural, some
 
 
 class Inputs:
@@ -35,12 +36,16 @@ class Inputs:
 
     def idle_arguments(self) -> list[str]:
         """Warnings about arguments that have had no effect on what was read, and so may be mistyped."""
-        warnings = [f"Nothing matches {pattern}." for pattern in self.feed.source.unmatched]
+        source = self.feed.source
+        warnings = [f"Nothing matches {pattern}." for pattern in source.unmatched]
+        if source.plain_files:
+            files = plural(len(source.plain_files), "file")
+            warnings.append(f"Passing over {files} with no results: {some(source.plain_files)}.")
         if self.setup.classifier.misses_the_label:
             warnings.append(f"No result has the label {self.setup.options.env_label}, so --env-label does nothing.")
         return warnings
 
     def _source(self) -> Source:
-        source = Source(self._arguments or self.setup.config.results_dirs)
+        source = Source(self._arguments or self.setup.config.results_dirs, self.setup.options.allow_empty)
         self._cleanup.callback(source.close)
         return source

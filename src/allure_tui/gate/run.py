@@ -22,6 +22,8 @@ class Run:
         self.copies = Copies()
         self.folders: list[Folder] = []
         self.problems: dict[str, Problem] = {}
+        self.omissions: list[Problem] = []
+        """What the arguments name in vain."""
         self.metrics: dict[MetricsFile, int] = {}
         """Each with the position at which it was read."""
         self.announced = 0
@@ -35,6 +37,8 @@ class Run:
             self._remove(chunk.removed)
         self.folders += [folder for folder in chunk.folders if folder not in self.folders]
         self.problems.update((problem.file, problem) for problem in chunk.problems)
+        if chunk.omissions is not None:
+            self.omissions = chunk.omissions
         self.announced += chunk.announced
         self.files_read += chunk.files_read
         if chunk.metrics:
@@ -61,7 +65,7 @@ class Run:
         return not (len(self.store) or lost)
 
     def problems_of(self, *kinds: str) -> list[Problem]:
-        return [problem for problem in self.problems.values() if problem.kind in kinds]
+        return [problem for problem in (*self.problems.values(), *self.omissions) if problem.kind in kinds]
 
     def snapshot(self) -> "Run":
         """A view for another thread, which later arrivals leave as it is."""

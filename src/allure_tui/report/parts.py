@@ -71,4 +71,5 @@ def findings_section(findings: Sequence[Finding]) -> Iterator[Line]:
         yield from heading("Findings")
     for finding in findings:
         # A file that is left out must be named, and a few examples say enough of the rest.
-        yield from finding_lines(finding, MOST_LISTED if finding.code.startswith("unread") else 3)
+        left_out = finding.code in ("unreadable-file", "unread-format", "empty-input")
+        yield from finding_lines(finding, MOST_LISTED if left_out else 3)

@@ -26,3 +26,5 @@ class Chunk(Struct):
     files_read: int = 0
     removed: set[str] = set()
     """Files that are gone or have changed: what was read from them no longer holds."""
+    omissions: list[Problem] | None = None
+    """What the arguments name in vain. It replaces all that earlier chunks said of that."""

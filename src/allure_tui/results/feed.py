@@ -10,14 +10,13 @@ from allure_tui.results.attempt import Folder
 from allure_tui.results.chunk import Chunk, Problem
 from allure_tui.results.decode import KeyOf
 from allure_tui.results.helpers import Helpers
-from allure_tui.results.listing import RESULT_SUFFIX, Listing, listing_of, matters, scan
+from allure_tui.results.listing import CLOCK_SLACK_NS, RESULT_SUFFIX, Listing, listing_of, matters, scan
+from allure_tui.results.omissions import Holding, Input
 from allure_tui.results.reader import Reader
 from allure_tui.results.source import Source
 
 PENDING_SECONDS = 10
 """How long a file that does not parse may stay unchanged before it is called unreadable."""
-_CLOCK_SLACK_NS = 20_000_000
-"""File times come from a clock that ticks only every few milliseconds."""
 
 _Stamp = tuple[int, int]
 
@@ -44,6 +43,9 @@ class Feed:
         self._left_out: dict[str, _Stamp | None] = {}
         self._pending: dict[str, tuple[float, Problem]] = {}
         self._follows_a_command = False
+        self._holdings: dict[Folder, Holding] = {}
+        """What each folder gave, unless it has changed since."""
+        self._reviewed: tuple[list[Input], dict[Folder, Holding]] | None = None
 
     def leave_out_present(self) -> int:
         """Ignore the files that are there now, unless they are written again. Returns how many are results."""
@@ -54,12 +56,17 @@ class Feed:
         return sum(path.endswith(RESULT_SUFFIX) for path in self._left_out)
 
     def read(self, live: bool = False) -> Iterator[Chunk]:
-        """Everything that is there now, from the start. If `live`, a fresh file may still be half written."""
+        """Everything that is there now, from the start.
+
+        If `live`, more may come: a fresh file may still be half written, and it is the caller who asks for a `review`.
+        """
         with closing(Helpers(give_way=live)) as helpers:
             yield from self._read(helpers, live)
+        if not live:
+            yield from self.review()
 
     def _read(self, helpers: Helpers, live: bool) -> Iterator[Chunk]:
-        began = time.time_ns() - _CLOCK_SLACK_NS
+        began = time.time_ns() - CLOCK_SLACK_NS
         listings, problems = self._scan_all(helpers.expect)
         for listing in listings if self._follows_a_command else ():
             locate = listing.folder.locate
@@ -68,12 +75,39 @@ class Feed:
             if live:  # what the command wrote before we looked arrives as the rest will
                 listing.results.sort(key=lambda name: (_stamp(locate(name)) or (0, 0))[0])
         self._first_read = {listing.folder: (began, listing.results + listing.others) for listing in listings}
-        self._stamps, self._pending = {}, {}
+        self._stamps = {}
+        self._pending = {}
+        self._holdings = {}
+        self._reviewed = None
         yield Chunk(folders=[listing.folder for listing in listings], problems=problems + self.source.problems)
         for chunk in self._reader.read(listings, helpers):
             if live:
                 chunk.problems = [self._hold(p) if _is_fresh(p.file) else p for p in chunk.problems]
             yield chunk
+
+    def review(self) -> Iterator[Chunk]:
+        """Say what the arguments name in vain, if that may have changed since it was last said."""
+        for folder in self.folders - self._holdings.keys():
+            self._holdings[folder] = self._holding(folder)
+        state = (self.source.inputs, self._holdings.copy())
+        if state != self._reviewed:
+            self._reviewed = state
+            yield Chunk(omissions=self.source.review(self._holdings))
+
+    def _holding(self, folder: Folder) -> Holding:
+        if folder in self._stamps:
+            names: Collection[str] = self._stamps[folder]
+        else:
+            names = self._first_read[folder][1]
+        others = []
+        for name in names:
+            if self._is_left_out(folder.locate(name)):
+                continue
+            if name.endswith(RESULT_SUFFIX):
+                return "results"
+            others.append(name)
+        listing = listing_of(folder, others, set())
+        return "other files" if listing.metrics or listing.foreign() else "nothing"
 
     @property
     def folders(self) -> set[Folder]:
@@ -116,6 +150,8 @@ class Feed:
                 known[name] = stamp
                 if self._left_out.get(path) != stamp:
                     fresh.append(name)
+        if removed or fresh:
+            self._holdings.pop(folder, None)
         if is_new or removed:
             yield Chunk(folders=[folder], removed=removed)
         if fresh:
@@ -148,7 +184,7 @@ class Feed:
 
     def _scan_all(self, on_progress: Callable[[int], None] = lambda files: None) -> tuple[list[Listing], list[Problem]]:
         listings, problems = [], []
-        for folder in self.source.folders():
+        for folder in self.source.folders(afresh=True):
             try:
                 listings.append(scan(folder, on_progress))
             except OSError as error:

@@ -13,6 +13,8 @@ from allure_tui.results.foreign import foreign_format, may_be_foreign
 from allure_tui.results.metrics import is_metrics_file
 
 RESULT_SUFFIX = "-result.json"
+CLOCK_SLACK_NS = 20_000_000
+"""File times come from a clock that ticks only every few milliseconds."""
 _ENTRIES_AT_A_TIME = 1000
 
 
@@ -38,6 +40,15 @@ def matters(name: str) -> bool:
     """Whether the file can change a count or a verdict."""
     # macOS puts a `._` twin, which holds only metadata, beside each file that it archives or copies.
     return (name.endswith(RESULT_SUFFIX) or may_be_foreign(name)) and not name.startswith("._")
+
+
+def is_result(name: str) -> bool:
+    return name.endswith(RESULT_SUFFIX) and matters(name)
+
+
+def is_read(name: str) -> bool:
+    """Whether the file is a result or holds metrics."""
+    return is_result(name) or (is_metrics_file(name) and matters(name))
 
 
 def listing_of(folder: Folder, names: Iterable[str], links: set[str]) -> Listing:

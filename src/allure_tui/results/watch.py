@@ -17,9 +17,9 @@ _IDLE_SHARE = 0.003
 """The share of a core that looking for new folders may take, once there is one to watch."""
 
 
-def follow(feed: Feed, stop: Event, poll: bool = False) -> Iterator[Chunk]:
-    """News since `feed.read`, until `stop` is set."""
-    return _Watcher(feed, stop, poll).news()
+def follow(feed: Feed, stop: Event, poll: bool = False, review: bool = False) -> Iterator[Chunk]:
+    """News since `feed.read`, until `stop` is set. With `review`, also of the arguments that give no results."""
+    return _Watcher(feed, stop, poll, review).news()
 
 
 def _stat(folder: Folder) -> tuple[int, int] | None:
@@ -31,8 +31,11 @@ def _stat(folder: Folder) -> tuple[int, int] | None:
 
 
 class _Watcher:
-    def __init__(self, feed: Feed, stop: Event, poll: bool) -> None:
-        self._feed, self._stop, self._poll = feed, stop, poll
+    def __init__(self, feed: Feed, stop: Event, poll: bool, review: bool) -> None:
+        self._feed = feed
+        self._stop = stop
+        self._poll = poll
+        self._review = review
         self._folders: list[Folder] = []
         self._next_search = 0.0
         self._watched_before: set[Folder] = set()
@@ -42,6 +45,9 @@ class _Watcher:
             self._search()
             for gone in self._feed.folders - {folder for folder in self._folders if _stat(folder)}:
                 yield from self._feed.rescan(gone)
+            for new in self._folders:
+                if new.path != new.shown and new not in self._feed.folders:  # from an archive that has just appeared
+                    yield from self._feed.rescan(new)
             # A folder from an archive never changes.
             if live := [folder for folder in self._folders if folder.path == folder.shown and _stat(folder)]:
                 try:
@@ -53,7 +59,12 @@ class _Watcher:
                     self._stop.wait(TICK_SECONDS)
             else:
                 self._stop.wait(TICK_SECONDS)
-                yield from self._feed.give_up()
+                yield from self._take_stock()
+
+    def _take_stock(self) -> Iterator[Chunk]:
+        yield from self._feed.give_up()
+        if self._review:
+            yield from self._feed.review()
 
     def _search(self) -> bool:
         """Whether the arguments now name other folders."""
@@ -109,6 +120,6 @@ class _Watcher:
                     scanned[folder] = now  # a scan after each result would hold up the next in a large folder
             trusted |= not (changes or self._poll)
             self._watched_before.update(folders)
-            yield from self._feed.give_up()
+            yield from self._take_stock()
             if self._search():
                 return

@@ -1,0 +1,34 @@
+"""Make the files and archives that a CI job leaves about, and judge them."""
+
+import tarfile
+import zipfile
+from pathlib import Path
+
+from tests.support.commands import call
+
+JUNIT = '<testsuite><testcase classname="c" name="x"><failure message="m"/></testcase></testsuite>'
+
+
+def make(name, text=""):
+    path = Path(name)
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text(text)
+    return name
+
+
+def pack(name, *paths):
+    """A zip, or else a plain tar, of these files and of the files in these folders."""
+    files = [file for path in map(Path, paths) for file in (sorted(path.iterdir()) if path.is_dir() else [path])]
+    if name.endswith(".zip"):
+        with zipfile.ZipFile(name, "w") as packing:
+            for file in files:
+                packing.write(file)
+    else:
+        with tarfile.open(name, "w") as packing:
+            for file in files:
+                packing.add(file)
+    return name
+
+
+def gate(*arguments):
+    return call("gate --json --max-failures 0", *arguments)
