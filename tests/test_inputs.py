@@ -81,12 +81,14 @@ def test_a_missing_path_is_an_error_unless_allowed():
         ("none-* other-*", "Nothing matches none-* other-*"),
         ("art", "Did you mean art/s1?"),
         ("log.txt", "log.txt is a file"),
+        ("s2.7z", "a kind that allure-tui cannot open"),
         ("art/s1/*", "pass the folder"),
         ("*.xml", "junit.xml is JUnit XML"),
     ],
 )
 def test_no_results_at_all_is_an_error(arguments, words, flag):
     make("log.txt")
+    make("s2.7z")
     make("junit.xml", JUNIT)
     assert words in refusal(f"gate --max-failures 0 {arguments} {flag}")
 

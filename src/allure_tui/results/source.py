@@ -12,7 +12,7 @@ from allure_tui.results.globs import Globber, Matches, alternatives, is_pattern
 from allure_tui.results.listing import RESULT_SUFFIX
 from allure_tui.results.lookalikes import is_report, refuse_dump, report_refusal
 from allure_tui.results.omissions import LOCKED, Holding, Input, Omissions, why_absent
-from allure_tui.results.packing import is_archive
+from allure_tui.results.packing import CANNOT_OPEN, is_archive, is_packed
 
 DEFAULT_PATTERN = "./**/allure-results"
 _MOST_SUGGESTED = 8
@@ -153,5 +153,7 @@ def _refusal(argument: str) -> str:
             return f"{argument} cannot be opened: permission denied."
         return report_refusal(argument) if is_report(argument) else ""
     if os.path.exists(argument) and not is_archive(argument):
+        if is_packed(argument):
+            return f"{argument} cannot be read: {CANNOT_OPEN}."
         return f"{argument} is a file. Pass the directory that holds the results, or a zip or tar archive of it."
     return ""
