@@ -3,7 +3,6 @@
 import os
 import re
 from collections.abc import Mapping
-from pathlib import PurePath
 from typing import Literal
 
 from msgspec import Struct
@@ -83,6 +82,8 @@ class Omissions:
 
     def _likely_shards(self, places: list[str]) -> list[str]:
         """Those that gave nothing, though they are named like one that did, numbers aside. Only the topmost."""
+        from pathlib import PurePath
+
         giving = [PurePath(path) for path in places if self._gave(path)]
         names = {path.name for path in giving}
         fruitful = {*giving, *(parent for path in giving for parent in path.parents)}
@@ -171,8 +172,8 @@ def why_absent(path: str) -> str:
     return "it is a link to nothing" if os.path.islink(path) else "it does not exist"
 
 
-def _shape(path: PurePath) -> str:
-    return re.sub(r"\d+", "0", str(path))
+def _shape(path: os.PathLike[str]) -> str:
+    return re.sub(r"\d+", "0", os.fspath(path))
 
 
 def _tests_in(file: str) -> Problem | None:
