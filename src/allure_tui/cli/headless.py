@@ -9,7 +9,7 @@ from functools import cache
 from itertools import chain
 
 from allure_tui.cli.options import Request
-from allure_tui.cli.output import progress, show, warn, write
+from allure_tui.cli.output import progress, show, show_json, warn
 from allure_tui.errors import InputError
 from allure_tui.findings.checks import find
 from allure_tui.findings.finding import Finding
@@ -37,7 +37,7 @@ def summary(request: Request, cleanup: ExitStack, for_explorer: bool = False) ->
     )
     findings = find(run)
     if request.as_json:
-        write(encode(summary_document(run), findings))
+        show_json(encode(summary_document(run), findings))
     else:
         show(summary_lines(run, findings, read_run_info(run.folders)), request.ascii_only)
     if verdict and for_explorer and inputs.setup.origin != "assumed":  # a CI job that left out the word `gate`
@@ -66,7 +66,7 @@ def gate(request: Request, cleanup: ExitStack) -> int:
 
 def print_report(request: Request, document: Document, lines: Iterable[Line], findings: list[Finding]) -> None:
     if request.as_json:
-        write(encode(document, findings))
+        show_json(encode(document, findings))
     else:
         show(lines, request.ascii_only)
 

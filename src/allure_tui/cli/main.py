@@ -3,8 +3,8 @@
 import os
 import signal
 import sys
-from collections.abc import Callable
-from contextlib import ExitStack
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -12,7 +12,7 @@ import click
 from allure_tui import __version__
 from allure_tui.cli import headless, options
 from allure_tui.cli.options import Request
-from allure_tui.cli.output import is_terminal, warn
+from allure_tui.cli.output import is_terminal, printable, warn
 from allure_tui.errors import InputError
 
 if TYPE_CHECKING:
@@ -20,6 +20,15 @@ if TYPE_CHECKING:
 
 _OWN_OPTIONS = ("-h", "--help", "--version")
 _ALIASES = {"quality-gate": "gate"}
+
+
+@contextmanager
+def _printable_errors() -> Iterator[None]:
+    """Click quotes arguments in its errors, and a shell's pattern may have taken those from the results."""
+    try:
+        yield
+    except click.UsageError as error:
+        raise click.UsageError(printable(error.format_message()), error.ctx) from None
 
 
 class _Commands(click.Group):
@@ -35,7 +44,12 @@ class _Commands(click.Group):
         if not (self.get_command(ctx, first) or first in _OWN_OPTIONS or (ctx.resilient_parsing and not args)):
             self._refuse_typo(ctx, first)
             args = ["explore", *args]
-        return super().parse_args(ctx, args)
+        with _printable_errors():
+            return super().parse_args(ctx, args)
+
+    def invoke(self, ctx: click.Context) -> Any:
+        with _printable_errors():
+            return super().invoke(ctx)
 
     def _refuse_typo(self, ctx: click.Context, word: str) -> None:
         if word.isalpha() and not os.path.exists(word) and not ctx.resilient_parsing and not ctx.meta:
@@ -70,7 +84,7 @@ class _Commands(click.Group):
 def cli() -> None:
     """Explore Allure test results, and see why a gate is red when the report is green.
 
-    RESULTS are directories, glob patterns, or .zip and .tar.gz archives. With none: the config's resultsDir,
+    RESULTS are directories, glob patterns, or zip and tar archives. With none: the config's resultsDir,
     else ./**/allure-results.
 
     \b

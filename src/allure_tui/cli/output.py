@@ -1,4 +1,7 @@
-"""Write to the standard streams: in colour and wrapped on a terminal, plain in a log."""
+"""Write to the standard streams: in colour and wrapped on a terminal, plain in a log.
+
+All that a command prints leaves through here, so that it can steer neither a terminal nor a CI system.
+"""
 
 import locale
 import os
@@ -6,12 +9,13 @@ import sys
 import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
+from itertools import groupby
 from typing import Any
 
 import click
 
 from allure_tui.gate.run import Run
-from allure_tui.text import Line, plain, sanitise, to_ascii
+from allure_tui.text import Line, inert, inert_json, plain, sanitise, to_ascii
 
 _STYLES: dict[str, dict[str, Any]] = {
     "passed": {"fg": "green"},
@@ -50,13 +54,29 @@ def show(lines: Iterable[Line], ascii_only: bool = False) -> None:
         # Paths and configs are left to the terminal, so that they can be copied in one piece.
         lines = (row for line in lines for row in ([line] if _is_for_copying(line) else wrap(line, width)))
 
-    def render(line: Line) -> str:
-        spans = ((sanitise(text), _STYLES.get(role) if coloured else None) for text, role in line if text)
-        text = "".join(click.style(text, **style) if style else text for text, style in spans).rstrip()
-        return (_ascii(text) if ascii_only or not utf8 else text) + "\n"
+    ascii_only = ascii_only or not speaks_utf8()
+    _write(_render(line, coloured, ascii_only) + "\n" for line in lines)
 
-    utf8 = speaks_utf8()
-    write(map(render, lines))
+
+def show_json(pieces: Iterable[str]) -> None:
+    _write(map(inert_json, pieces))
+
+
+def printable(message: str) -> str:
+    """The message as one line that is safe on standard error."""
+    return _render([(message, "text")], coloured=False, ascii_only=not speaks_utf8())
+
+
+def _render(line: Line, coloured: bool, ascii_only: bool) -> str:
+    spans = []
+    for role, alike in groupby(line, key=lambda span: span[1] if coloured else "text"):
+        text = "".join(sanitise(text) for text, _ in alike)
+        spans.append((_ascii(text) if ascii_only else text, role))
+    return "".join(_styled(text, role) for text, role in inert(spans) if text).rstrip()
+
+
+def _styled(text: str, role: str) -> str:
+    return click.style(text, **_STYLES[role]) if role in _STYLES else text
 
 
 def _is_for_copying(line: Line) -> bool:
@@ -67,7 +87,7 @@ def _ascii(text: str) -> str:
     return to_ascii(text.replace("…", "...")).encode("ascii", "backslashreplace").decode()
 
 
-def write(pieces: Iterable[str]) -> None:
+def _write(pieces: Iterable[str]) -> None:
     try:
         if sys.stdout is not None:
             sys.stdout.writelines(pieces)
@@ -77,8 +97,7 @@ def write(pieces: Iterable[str]) -> None:
 
 
 def warn(message: str) -> None:
-    text = sanitise(message)
-    click.echo(f"allure-tui: {text if speaks_utf8() else _ascii(text)}", err=True)
+    click.echo(f"allure-tui: {printable(message)}", err=True)
 
 
 @contextmanager
