@@ -1,13 +1,14 @@
 """The commands that need no screen. Each returns its exit code."""
 
 import gc
-import signal
 import sys
 from collections.abc import Iterable
 from contextlib import ExitStack
 from functools import cache
 from itertools import chain
+from typing import TYPE_CHECKING
 
+from allure_tui.cli import signals
 from allure_tui.cli.options import Request
 from allure_tui.cli.output import progress, show, show_json, warn
 from allure_tui.errors import InputError
@@ -22,6 +23,9 @@ from allure_tui.report.documents import Document, encode, gate_document, summary
 from allure_tui.report.gate import gate_lines, verdict_line
 from allure_tui.text import Line, plain, plural, some
 
+if TYPE_CHECKING:
+    from allure_tui.live.command import Command
+
 COSTLY_FINDINGS_UP_TO = 10_000
 """Results, beyond which `gate` leaves the costly checks to `summary`."""
 _warn_once = cache(warn)
@@ -32,18 +36,28 @@ def summary(request: Request, cleanup: ExitStack, for_explorer: bool = False) ->
     from allure_tui.results.run_info import read_run_info
 
     inputs = open_inputs(request, cleanup)
-    run, verdict = (
-        _run_tests(inputs, request, cleanup, may_stop=False) if request.command else (read_finished(inputs), None)
-    )
+    if request.command:
+        run, verdict = _run_tests(inputs, request, cleanup, may_stop=False)
+    else:
+        run = read_finished(inputs)
+        verdict = judge(run) if request.options.limits else None
     findings = find(run)
     if request.as_json:
         show_json(encode(summary_document(run), findings))
     else:
         show(summary_lines(run, findings, read_run_info(run.folders)), request.ascii_only)
-    if verdict and for_explorer and inputs.setup.origin != "assumed":  # a CI job that left out the word `gate`
+    if verdict is None:
+        return 0
+    if request.command and for_explorer and inputs.setup.origin != "assumed":  # a CI job that left out the word `gate`
         warn(plain(verdict_line(verdict)))
         return EXIT_CODES[verdict.word]
-    if verdict and verdict.word != "passed":
+    if request.options.limits:
+        if request.as_json:
+            warn(plain(verdict_line(verdict)))
+        else:
+            show([[], verdict_line(verdict)], request.ascii_only)
+        warn(f"The verdict is {verdict.word}, but a summary always exits 0. To fail a job, use allure-tui gate.")
+    elif verdict.word != "passed":
         warn("A summary exits 0 whatever the tests did. For a verdict, use allure-tui gate.")
     return 0
 
@@ -98,27 +112,47 @@ def _never_free(run: Run) -> None:
 
 
 def _run_tests(inputs: Inputs, request: Request, cleanup: ExitStack, may_stop: bool) -> tuple[Run, Verdict]:
-    from allure_tui.live.command import Command
     from allure_tui.live.supervise import await_certain_breach, conclude
 
     if left_out := inputs.feed.leave_out_present():
         warn(f"Leaving out {plural(left_out, 'result')} from before the command started.")
     if may_stop and (advice := _early_exit_advice(inputs.setup)):
         warn(advice)
-    command = Command(request.command, sys.stderr.fileno() if request.as_json else None)
-    cleanup.callback(command.stop)
-    for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP, signal.SIGQUIT):
-        signal.signal(number, lambda number, frame: command.interrupt(number))
-    certain = await_certain_breach(inputs, command, _warn_once, request.poll) if may_stop else None
+    with signals.handlers_restored():
+        command = _start_command(request, cleanup)
+        certain = await_certain_breach(inputs, command, _warn_once, request.poll) if may_stop else None
+        if not certain:
+            command.ended.wait()
+        command.stop()
     run, verdict = conclude(inputs, command, certain)
     if run.is_empty and not run.gaps:
         raise InputError(f"The command wrote no results to {inputs.feed.source}.")
     for warning in () if verdict.stopped_by else inputs.idle_arguments():
         warn(warning)
-    if not may_stop:
+    if not may_stop or (request.as_json and not verdict.stopped_by):  # else the verdict's line says it
         for gap in run.gaps:
             warn(f"The results may be incomplete: {gap}.")
     return run, verdict
+
+
+def _start_command(request: Request, cleanup: ExitStack) -> "Command":
+    """Start the tests and pass signals on to them. After one, we still report, and then exit by that signal."""
+    from allure_tui.live.command import Command
+
+    while_starting: list[int] = []
+    signals.handle(while_starting.append)
+    command = Command(request.command, sys.stderr.fileno() if request.as_json else None)
+
+    def exit_if_interrupted() -> None:
+        if command.interrupted_by:
+            sys.exit(signals.exit_code(command.interrupted_by))
+
+    cleanup.callback(exit_if_interrupted)
+    cleanup.callback(command.stop)
+    signals.handle(command.interrupt)
+    for number in while_starting:
+        command.interrupt(number)
+    return command
 
 
 def _early_exit_advice(setup: Setup) -> str:

@@ -1,7 +1,6 @@
 """The commands, and how each way of ending becomes an exit code."""
 
 import os
-import signal
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
@@ -10,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from allure_tui import __version__
-from allure_tui.cli import headless, options
+from allure_tui.cli import headless, options, signals
 from allure_tui.cli.options import Request
 from allure_tui.cli.output import is_terminal, printable, warn
 from allure_tui.errors import InputError
@@ -172,16 +171,25 @@ def _command_names() -> list[str]:
 
 
 def _finish(act: Callable[[Request, ExitStack], int], values: dict[str, Any]) -> None:
-    for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):  # leave by way of the clean-up
-        if signal.getsignal(number) != signal.SIG_IGN:
-            signal.signal(number, lambda number, frame: sys.exit(128 + number))
+    """Act, clean up and exit. A signal cuts the act short, but never the clean-up."""
+    received: list[int] = []
+
+    def leave(number: int) -> None:
+        received.append(number)
+        signals.handle(received.append)
+        sys.exit(signals.exit_code(number))
+
+    signals.handle(leave)
     try:
         with ExitStack() as cleanup:
-            code = act(options.request_from(values, cleanup), cleanup)
+            try:
+                code = act(options.request_from(values, cleanup), cleanup)
+            finally:
+                signals.handle(received.append)
     except (InputError, OSError, MemoryError) as error:
         warn(str(error) or "Out of memory.")
         code = 2
-    sys.exit(code)
+    sys.exit(signals.exit_code(received[0]) if received else code)
 
 
 def main() -> None:

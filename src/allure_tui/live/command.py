@@ -13,8 +13,12 @@ import psutil
 
 from allure_tui.errors import InputError
 from allure_tui.gate.run import Run
+from allure_tui.text import plural, some
 
 GRACE_SECONDS = 5
+LINGER_SECONDS = 2
+"""How long a process may outlive the command, and still end by itself."""
+_POLL_SECONDS = 0.03
 _MARKER = "ALLURE_TUI_RUN"
 """Inherited by every descendant, so that one which leaves the process group is still found."""
 
@@ -24,6 +28,9 @@ class Command:
         """`output` is a file descriptor for standard output, or PIPE for both streams. By default they are ours."""
         self.words = words
         self.ended = Event()
+        """Set once the command has exited, and what it left running has ended too or has had its time."""
+        self._ended_by_us: set[str] = set()
+        """The names of the processes that outlived the command. Their arguments may hold secrets."""
         self.interrupted_by: signal.Signals | None = None
         self._mark = uuid.uuid4().hex
         self._stopping = Lock()
@@ -46,7 +53,14 @@ class Command:
 
     def _wait(self) -> None:
         self.process.wait()
+        deadline = time.monotonic() + LINGER_SECONDS
+        while self._members(set()) and time.monotonic() < deadline:
+            time.sleep(_POLL_SECONDS)
         self.ended.set()
+
+    @property
+    def is_running(self) -> bool:
+        return self.process.returncode is None
 
     def interrupt(self, number: int) -> None:
         """Pass a signal on, and see to it that the command ends."""
@@ -58,15 +72,17 @@ class Command:
         """Returns when no process of the command's is left."""
         with self._stopping:
             members = self._members(set())
+            if not self.is_running:
+                self._ended_by_us.update(map(_name_of, members))
             if members and first:
                 self._signal(members, first)
             deadline = time.monotonic() + GRACE_SECONDS
             while (members := self._members(members)) and time.monotonic() < deadline + 1:
                 if time.monotonic() >= deadline:
                     self._signal(members, signal.SIGKILL)
-                elif not first and self.ended.is_set():  # what outlives the command has had no signal to act on
+                elif not first and not self.is_running:  # what outlives the command has had no signal to act on
                     self._signal(members, first := signal.SIGTERM)
-                time.sleep(0.03)
+                time.sleep(_POLL_SECONDS)
         self.ended.wait(1)
 
     @property
@@ -80,11 +96,31 @@ class Command:
         """Why the results of the ended command may not be all of them."""
         if self.interrupted_by:
             return [f"the command was interrupted by {self.interrupted_by.name}"]
-        if (code := self.process.returncode) < 0:
-            return [f"the command {self.outcome}"]
+        gaps = []
+        if unexplained := self._unexplained_exit(run):
+            gaps.append(unexplained)
+        if self._ended_by_us:
+            names = some(sorted(self._ended_by_us))
+            gaps.append(
+                f"the command left {names} running, which was ended and may have had results to write "
+                "(have the command wait for it, or stop it)"
+            )
+        return gaps
+
+    def _unexplained_exit(self, run: Run) -> str:
+        """Runners exit with 1, or with the number of tests that failed. One that passed on a retry is not among them."""
+        code = self.process.returncode
+        if code == 0:
+            return ""
+        if code < 0:
+            return f"the command {self.outcome}"
         counts = run.store.counts()
-        unexplained = code and not counts["failed"] + counts["broken"]
-        return [f"the command {self.outcome} and left no failing result"] if unexplained else []
+        failing = counts["failed"] + counts["broken"]
+        if not failing:
+            return f"the command {self.outcome} and left no failing result"
+        if code in (1, failing):
+            return ""
+        return f"the command {self.outcome}, which {plural(failing, 'failing test')} cannot explain"
 
     def _members(self, known: set[psutil.Process]) -> set[psutil.Process]:
         members = set()
@@ -105,3 +141,10 @@ class Command:
     def _signal_group(self, number: int) -> None:
         with contextlib.suppress(ProcessLookupError, PermissionError):
             os.killpg(self.process.pid, number)
+
+
+def _name_of(process: psutil.Process) -> str:
+    try:
+        return process.name()
+    except psutil.Error:
+        return f"process {process.pid}"

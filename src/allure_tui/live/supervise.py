@@ -12,10 +12,7 @@ from allure_tui.results.watch import follow
 
 
 def conclude(inputs: Inputs, command: Command, certain: Settlement | None) -> tuple[Run, Verdict]:
-    """Stop the command at a certain breach, or else wait for it. Then read everything once more."""
-    if not certain:
-        command.ended.wait()
-    command.stop()
+    """Read everything once more, now that the command has ended or was stopped at a `certain` breach."""
     run = inputs.read()
     if not certain:
         run.gaps = command.gaps(run)
@@ -37,6 +34,7 @@ def conclude(inputs: Inputs, command: Command, certain: Settlement | None) -> tu
 def await_certain_breach(
     inputs: Inputs, command: Command, warn: Callable[[str], None], poll: bool
 ) -> Settlement | None:
+    """Follow the results until a breach is certain. Returns None as soon as there can be no early exit."""
     run = Run(inputs.setup)
     settlement = Settlement(run)
     if any(rule.fast and rule.tolerance is not None for rule in run.rules):
@@ -47,6 +45,6 @@ def await_certain_breach(
             if warning := settlement.warning():
                 warn(warning)
                 break
-            if settlement.stopping_rule() and not command.ended.is_set() and not command.interrupted_by:
+            if settlement.stopping_rule() and command.is_running and not command.interrupted_by:
                 return settlement
     return None

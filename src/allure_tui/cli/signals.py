@@ -1,0 +1,28 @@
+"""The signals that ask us to end."""
+
+import signal
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+_ENDING = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP, signal.SIGQUIT)
+
+
+def exit_code(number: int) -> int:
+    return 128 + number
+
+
+def handle(handler: Callable[[int], object]) -> None:
+    """From now on, give the handler each signal's number. Under nohup, a hangup stays ignored."""
+    for number in _ENDING:
+        if number != signal.SIGHUP or signal.getsignal(number) != signal.SIG_IGN:
+            signal.signal(number, lambda received, frame: handler(received))
+
+
+@contextmanager
+def handlers_restored() -> Iterator[None]:
+    before = {number: signal.getsignal(number) for number in _ENDING}
+    try:
+        yield
+    finally:
+        for number, handler in before.items():
+            signal.signal(number, handler)
