@@ -1,9 +1,19 @@
-"""Which breaches no further result can undo, so that a run may be stopped early."""
+"""Which breaches no further result can undo, so that a run may be stopped early.
+
+A test is settled when it has failed as often as the runner tries. That says nothing of a key that several tests
+share, as data rows with one title do: the next row may supersede them all. So a key that shows any sign of being
+shared is never settled.
+"""
+
+import re
 
 from allure_tui.gate.rules import AllTestsContainEnv, Rule
 from allure_tui.gate.run import Run
 from allure_tui.results.attempt import Attempt
+from allure_tui.retries.dialects import ALLURE3
 from allure_tui.retries.store import NEVER, Test
+
+_LABEL_OF_THE_ATTEMPT = re.compile(r"^(host|thread|_.*)$|retr(y|ies)|rerun|attempt|worker|shard", re.IGNORECASE)
 
 
 class Settlement:
@@ -17,7 +27,8 @@ class Settlement:
         self.certain_at: dict[Rule, int] = {}
         """The position at which each rule's breach became certain."""
         self._settled: dict[Rule, dict[int, Attempt]] = {rule: {} for rule in run.rules if rule.tolerance is not None}
-        self._attempts: dict[int, int] = {}
+        self._shared: set[int] = set()
+        """The tests, by number, that have turned out to be several."""
         self._flag_seen = False
         self._observed = 0
 
@@ -41,7 +52,11 @@ class Settlement:
         """A result with no key can never be superseded, but only a budget says that no retry is coming."""
         if self.budget is None or (self.over_budget is not None and self.over_budget <= test.arrivals[-1]):
             return False
-        return len(test.arrivals) == self.budget or self.store.key_of(test.survivor) is None
+        if self.store.key_of(test.survivor) is None:
+            return True
+        if len(test.arrivals) != self.budget or not test.survivor.failing:
+            return False
+        return not _are_several_tests(test.attempts) and not self._key_omits_a_parameter(test.survivor)
 
     def is_certain(self, rule: Rule, position: int = NEVER) -> bool:
         within_budget = self.over_budget is None or position <= self.over_budget
@@ -57,16 +72,15 @@ class Settlement:
     def _observe(self, arrival: int) -> None:
         attempt, number = self.store.attempts[arrival], self.store.test_of[arrival]
         self._flag_seen = self._flag_seen or bool(attempt.flag)
-        if number != arrival and self.budget is not None:
-            self._attempts[number] = self._attempts.get(number, 1) + 1
-            if self._attempts[number] > self.budget:
-                self.over_budget = arrival
+        if number != arrival:
+            self._check_budget(number, arrival)
+            if self.over_budget is not None:
                 return
         for rule, settled in self._settled.items():
             counts = rule.counters[0].counts
             if self._is_final_at_once(rule):
                 deciders = [attempt]
-            elif self.budget is not None and (number != arrival or counts(attempt)):
+            elif self.budget is not None and number not in self._shared and (number != arrival or counts(attempt)):
                 test = self.store.test(number, arrival + 1)
                 # Of tied attempts, the last reading may pick any.
                 deciders = test.contenders if self.is_settled(test) else []
@@ -77,6 +91,23 @@ class Settlement:
                 if not rule.holds([len(settled)]):
                     self.certain_at.setdefault(rule, arrival + 1)
 
+    def _check_budget(self, number: int, arrival: int) -> None:
+        """Note what a further attempt at a test shows: that its key is shared, or that the budget is too low."""
+        if self.budget is None or number in self._shared:
+            return
+        attempts = self.store.test(number, arrival + 1).attempts
+        if self.is_settled(self.store.test(number, arrival)):
+            self.over_budget = arrival
+        elif _are_several_tests(attempts):
+            self._shared.add(number)
+        elif len(attempts) > self.budget:
+            self.over_budget = arrival
+
+    def _key_omits_a_parameter(self, attempt: Attempt) -> bool:
+        """Allure 3 hashes only values that are text, so rows that differ by a number have one key."""
+        values = (each for each in attempt.parameters if each.value is not None and not each.excluded)
+        return self.store.dialect is ALLURE3 and not all(each.is_text for each in values)
+
     def _is_final_at_once(self, rule: Rule) -> bool:
         """Retries share their environment, so only muting or a filter could take such a test out again."""
         return (
@@ -84,3 +115,22 @@ class Settlement:
             and self.store.dialect.splits_environments
             and not (rule.filtered or self.run.setup.can_mute or self._flag_seen)
         )
+
+
+def _are_several_tests(oldest_first: list[Attempt]) -> bool:
+    """Whether these cannot be one test and its retries."""
+    if not all(map(_spends_a_retry, oldest_first[:-1])):
+        return True
+    return len(set(map(_what_ran, oldest_first))) > 1
+
+
+def _spends_a_retry(attempt: Attempt) -> bool:
+    """TestNG reports a failure that it will retry as skipped. Elsewhere a skip ends a test, as a pass does."""
+    return attempt.failing or (attempt.status == "skipped" and attempt.label("framework").lower() == "testng")
+
+
+def _what_ran(attempt: Attempt) -> object:
+    """All that a retry has in common with the attempt before it."""
+    parameters = frozenset((each.name, each.value) for each in attempt.parameters if not each.excluded)
+    labels = frozenset(label for label in attempt.labels if not _LABEL_OF_THE_ATTEMPT.search(label[0]))
+    return attempt.name, attempt.identity.full_name, parameters, labels
