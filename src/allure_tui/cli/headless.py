@@ -87,8 +87,8 @@ def print_report(request: Request, document: Document, lines: Iterable[Line], fi
 
 def open_inputs(request: Request, cleanup: ExitStack) -> Inputs:
     inputs = Inputs(request.results, request.options, cleanup)
-    if inputs.setup.config_printed:
-        warn(f"{inputs.setup.config_path} printed something. It is not shown, since it may hold a secret.")
+    for warning in inputs.setup.warnings:
+        warn(warning)
     inputs.feed.source.check(may_appear=bool(request.command))
     return inputs
 

@@ -39,7 +39,7 @@ common = _all(
     click.option("--min-tests-count", metavar="N", help="Require at least N tests."),
     click.option("--success-rate", metavar="R", help="Require this share of passes, from 0 to 1."),
     click.option("--max-duration", metavar="MS", help="Allow no test to take longer."),
-    click.option("--fast-fail", is_flag=True, help="Make the rules fast-fail ones."),
+    click.option("--fast-fail/--no-fast-fail", help="Make the rules fast-fail ones, or leave them as they are."),
     click.option("-c", "--config", type=_PATH, metavar="FILE", help="The allurerc. A script runs only if named here."),
     click.option("--environment", "--env", metavar="ID", help="Put every result in this environment."),
     click.option("--environment-name", metavar="NAME", help="The same, by its name in the config."),

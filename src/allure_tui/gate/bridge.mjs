@@ -3,6 +3,7 @@
 import { readSync, writeSync } from "node:fs";
 import * as modules from "node:module";
 import { pathToFileURL } from "node:url";
+import { findJiti } from "./find-jiti.mjs";
 
 const [configPath, input, output] = process.argv.slice(2);
 const configUrl = pathToFileURL(configPath).href;
@@ -65,16 +66,37 @@ function plain(value, depth = 0) {
   if (typeof value === "function") return { $function: functions.push(value) - 1 };
   if (value instanceof RegExp) return { $regexp: value.source, flags: value.flags };
   if (typeof value === "bigint") return Number(value);
+  if (value === Infinity || value === -Infinity) return String(value); // JSON would make it null
   if (value === null || value === undefined || depth > 6) return null;
   if (typeof value !== "object") return value;
   if (Array.isArray(value)) return value.map((item) => plain(item, depth + 1));
   return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, plain(item, depth + 1)]));
 }
 
+// Only the keys, for the parts that are searched for a misplaced rule. They may hold anything, cycles too.
+function outline(value, seen = new Set(), depth = 0) {
+  if (typeof value !== "object" || value === null || seen.has(value) || depth > 6) return null;
+  seen.add(value);
+  if (Array.isArray(value)) return value.map((item) => outline(item, seen, depth + 1));
+  const properties = Object.entries(Object.getOwnPropertyDescriptors(value));
+  return Object.fromEntries(properties.map(([key, property]) => [key, outline(property.value, seen, depth + 1)]));
+}
+
+async function loadConfig() {
+  const jitiPath = /\.[cm]?ts$/i.test(configPath) && findJiti(configPath);
+  if (!jitiPath) return (await import(configUrl)).default;
+  const { createJiti } = modules.createRequire(configUrl)(jitiPath);
+  return createJiti(configUrl, { fsCache: false }).import(configPath, { default: true });
+}
+
 async function describe(keys) {
-  const config = await (await import(configUrl)).default;
+  const config = await loadConfig();
   if (typeof config !== "object" || config === null) return { config: null, printed };
-  const described = Object.fromEntries(keys.map((key) => [key, plain(config[key])]));
+  const others = Object.keys(config).filter((key) => !keys.includes(key));
+  const described = Object.fromEntries([
+    ...others.map((key) => [key, outline(config[key])]),
+    ...keys.map((key) => [key, plain(config[key])]),
+  ]);
   if (Array.isArray(config.qualityGate?.use)) {
     const builtIn = await import(BUILT_IN).then((found) => found.qualityGateDefaultRules, () => []);
     const isBuiltIn = (rule) => builtIn.some((known) => known.validate === rule?.validate);
@@ -97,9 +119,10 @@ function call({ numbers, values, brief }) {
 
 function failure(error) {
   const line = `${error?.stack}`.split("\n").find((text) => text.includes(configUrl) || text.includes(configPath));
+  const jitiCannotParse = /^\w*ParseError: /.test(error?.message);
   return {
     error: {
-      name: `${error?.name ?? "Error"}`,
+      name: jitiCannotParse ? "SyntaxError" : `${error?.name ?? "Error"}`,
       code: `${error?.code ?? ""}`,
       message: `${error?.message ?? error}`.split("\n")[0],
       line: Number(line?.match(/:(\d+)(:\d+\)?)?$/)?.[1] ?? 0),

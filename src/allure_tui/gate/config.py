@@ -8,6 +8,7 @@ from msgspec import Struct
 from allure_tui.errors import InputError, did_you_mean
 from allure_tui.gate.limits import rule_fields
 from allure_tui.gate.rules import RESOLVED, RULES, CustomRule, MetricMaxDelta, Rule
+from allure_tui.gate.slips import refuse_misplaced_rules, resolution_warnings, unknown_keys
 from allure_tui.results.attempt import Environment
 from allure_tui.results.fields import record, records, text
 from allure_tui.results.metrics import read_history
@@ -53,14 +54,19 @@ class Config(Struct):
     allowed_environments: list[str] | None = None
     default_labels: dict[str, list[str]] = {}
     results_dirs: list[str] = []
+    warnings: list[str] = []
 
 
 def parse_config(document: object, launch_directory: str = "") -> Config:
     """Raises InputError with the key at fault."""
     if not isinstance(document, dict):
         raise InputError("It must hold, or export by default, one object.")
+    refuse_misplaced_rules(document)
+    # A script leaves a part out with `condition && {…}`, so here and below a falsy one is absent.
+    resolutions = _typed(document.get("resolutions") or None, dict, "resolutions")
     config = Config(
-        resolutions=_resolutions(_typed(document.get("resolutions"), dict, "resolutions")),
+        resolutions=_resolutions(resolutions),
+        warnings=list(resolution_warnings(resolutions)),
         environment=_typed(document.get("environment"), str, "environment"),
         environments=_environments(_typed(document.get("environments"), dict, "environments")),
         allowed_environments=_names(document.get("allowedEnvironments") or None, "allowedEnvironments"),
@@ -70,15 +76,14 @@ def parse_config(document: object, launch_directory: str = "") -> Config:
         },
         results_dirs=_one_or_more(document.get("resultsDir"), "resultsDir"),
     )
-    gate = _typed(document.get("qualityGate"), dict, "qualityGate")
-    if misplaced := next((key for key in gate if key in RULES), None):
-        raise InputError(f"qualityGate.{misplaced} is ignored by Allure. Did you mean rules: [{{{misplaced}: …}}]?")
+    gate = _typed(document.get("qualityGate") or None, dict, "qualityGate")
     # A JSON config cannot hold a rule's function, so only a script can replace a built-in rule.
     used = {text(entry.get("rule")): entry.get("builtIn") is True for entry in records(gate.get("use"))}
     used |= {name: False for name in _typed(gate.get("use"), list, "qualityGate.use") if isinstance(name, str)}
     custom = {name for name, built_in in used.items() if not built_in}
-    for number, group in enumerate(_typed(gate.get("rules"), list, "qualityGate.rules")):
-        _add_group(config, number, group, custom)
+    for number, group in enumerate(_typed(gate.get("rules") or None, list, "qualityGate.rules")):
+        if group:
+            _add_group(config, number, group, custom)
     if any(isinstance(rule, MetricMaxDelta) for rule in config.rules):
         config.rules = _with_history(config.rules, document, launch_directory)
     return config
@@ -179,7 +184,8 @@ def _resolutions(section: dict[str, Any]) -> list[Resolution]:
         names = [_names(rule.get(key), f"{where}.{key}") for key in ("testCaseId", "retryHash", "environment")]
         written = rule.get("messageRegexp")
         if written is None and not any(names):
-            raise InputError(f"{where} needs a messageRegexp, testCaseId, retryHash or environment.")
+            problem = f"{where} needs a messageRegexp, testCaseId, retryHash or environment."
+            raise InputError(" ".join([problem, *unknown_keys(rule, where)]))
         if "$regexp" in (literal := record(written)):
             pattern = (text(literal["$regexp"]), text(literal.get("flags")))
         else:

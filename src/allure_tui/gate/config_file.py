@@ -1,9 +1,12 @@
 """Find an allurerc and turn it into plain data. Errors say where a file is wrong, never what it holds."""
 
+import json
 import os
+from collections import Counter
 from typing import TYPE_CHECKING, Any
 
 from allure_tui.errors import InputError
+from allure_tui.gate.slips import spell_key
 from allure_tui.results.files import Unreadable, parse_json, read_bytes
 
 if TYPE_CHECKING:
@@ -34,19 +37,46 @@ def check_exists(path: str) -> None:
         raise InputError(f"The config {path} must end in one of {' '.join(_CODE + _DATA)}.")
 
 
-def read_data(path: str) -> Any:
+def read_data(path: str) -> tuple[Any, list[str]]:
+    """The document, and warnings about it."""
     try:
         data = read_bytes(path)
-        return parse_json(data) if path.lower().endswith(".json") else _parse_yaml(data)
+        if path.lower().endswith(".json"):
+            return parse_json(data), _repeated_json_keys(data)
+        return _parse_yaml(data), []
     except Unreadable as error:
         raise InputError(f"The config {path} cannot be read: {error}.") from None
+
+
+def _repeated_json_keys(data: bytes) -> list[str]:
+    """Allure takes the last of them, and so do we. A key such as "//" is a comment, and may repeat."""
+    warnings = []
+
+    def look_at(pairs: list[tuple[str, Any]]) -> None:
+        for key, count in Counter(key for key, _ in pairs).items():
+            if count > 1 and key[:1].isalpha():
+                warnings.append(f"{spell_key(key)} stands twice in one object, and only the last counts.")
+
+    json.loads(data, object_pairs_hook=look_at)
+    return warnings
 
 
 def _parse_yaml(data: bytes) -> Any:
     import yaml
 
     class Loader(yaml.SafeLoader):
-        """Allure reads YAML 1.2, in which `no`, `on` and 2026-01-01 are text."""
+        """Allure reads YAML 1.2, in which `no`, `on` and 2026-01-01 are text, and keys are unique."""
+
+        def compose_mapping_node(self, anchor: Any) -> yaml.MappingNode:
+            mapping = super().compose_mapping_node(anchor)
+            lines: dict[str, int] = {}
+            for key, _ in mapping.value:
+                if isinstance(key, yaml.ScalarNode) and key.value != "<<":
+                    line = key.start_mark.line + 1
+                    if key.value in lines:
+                        raise Unreadable(f"{spell_key(key.value)} stands twice (lines {lines[key.value]} and {line})")
+                    lines[key.value] = line
+            return mapping
 
     Loader.yaml_implicit_resolvers = {
         first: [

@@ -8,6 +8,8 @@ from allure_tui.errors import InputError
 from allure_tui.gate.rules import AllTestsContainEnv, EnvironmentsTested, MaxDuration, MetricRule, Rule, SuccessRate
 
 _NUMBER = re.compile(r"\s*([-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?)\s*(%|ms|s|min|m)?\s*")
+_INFINITY = re.compile(r"\s*[-+]?Infinity\s*")
+_BEYOND_ANY_RESULT = 1e300
 _MILLISECONDS = {"ms": 1, "s": 1000, "m": 60_000, "min": 60_000}
 
 
@@ -39,6 +41,8 @@ def typed_limit(kind: type[Rule], text: str) -> Any:
     value: object = text.strip()
     if kind is EnvironmentsTested:
         value = [name.strip() for name in text.split(",") if name.strip()]
+    elif kind is not AllTestsContainEnv and value in ("inf", "-inf"):  # as the prompt spells an infinite limit
+        value = float(text)
     elif kind is not AllTestsContainEnv and (match := _NUMBER.fullmatch(text)) and (scale := _scale(kind, match[2])):
         value = round(float(match[1]) * scale, 9)
     if issubclass(kind, MetricRule):
@@ -57,6 +61,8 @@ def _scale(kind: type[Rule], unit: str | None) -> float | None:
 
 
 def _number(kind: type[Rule], value: object, where: str) -> float:
+    if isinstance(value, str) and _INFINITY.fullmatch(value):
+        return float(value)
     if isinstance(value, str):  # as from process.env; JavaScript compares it as a number
         match = _NUMBER.fullmatch(value)
         if match and (scale := _scale(kind, match[2])):
@@ -68,6 +74,8 @@ def _number(kind: type[Rule], value: object, where: str) -> float:
         raise InputError(f"{where} has no value. Give it a number, or leave it out.")
     if isinstance(value, bool) or not isinstance(value, int | float):
         raise InputError(f"{where} needs a number.")
-    if not abs(value) < 1e300:
-        raise InputError(f"{where} needs a finite number.")
+    if abs(value) >= _BEYOND_ANY_RESULT:
+        return math.inf if value > 0 else -math.inf
+    if math.isnan(value):
+        raise InputError(f"{where} needs a number.")
     return int(value) if value == math.floor(value) and abs(value) < 2**53 else float(value)

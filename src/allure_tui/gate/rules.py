@@ -104,7 +104,12 @@ class Rule(Struct, frozen=True):
         return f"{round(level):,}"
 
     def show_limit(self) -> str:
-        return f"≤ {self.show(self.limit)}"
+        return f"≤ {self._spell_limit(self.show)}"
+
+    def _spell_limit(self, show: Callable[[Any], str]) -> str:
+        if math.isinf(self.limit):
+            return "Infinity" if self.limit > 0 else "-Infinity"
+        return show(self.limit)
 
     def given(self, metrics: Sequence[MetricsFile]) -> Self:
         return self
@@ -137,7 +142,7 @@ class MinTestsCount(Rule, frozen=True):
         return totals[0] >= self.limit
 
     def show_limit(self) -> str:
-        return f"≥ {self.show(self.limit)}"
+        return f"≥ {self._spell_limit(self.show)}"
 
 
 class SuccessRate(Rule, frozen=True):
@@ -279,7 +284,7 @@ class MetricRule(Rule, frozen=True):
         return f"{level:,.6g}"
 
     def show_limit(self) -> str:
-        return f"{self.metric} ≤ {self.show_level(self.limit)}"
+        return f"{self.metric} ≤ {self._spell_limit(self.show_level)}"
 
 
 class MetricMax(MetricRule, frozen=True):
@@ -296,7 +301,7 @@ class MetricMin(MetricRule, frozen=True):
         return level >= self.limit
 
     def show_limit(self) -> str:
-        return f"{self.metric} ≥ {self.show_level(self.limit)}"
+        return f"{self.metric} ≥ {self._spell_limit(self.show_level)}"
 
 
 class MetricMaxDelta(MetricRule, frozen=True):
@@ -318,7 +323,7 @@ class MetricMaxDelta(MetricRule, frozen=True):
 
     def show_limit(self) -> str:
         sign = {"lower": "≤ +", "higher": "≥ −"}.get(self.better or "", "±")
-        return f"{self.metric} {sign}{self.show_level(self.limit)}"
+        return f"{self.metric} {sign}{self._spell_limit(self.show_level)}"
 
 
 class MetricMaxDeltaPercent(MetricMaxDelta, frozen=True):

@@ -31,7 +31,10 @@ class Script:
         self._child.close()
 
     def describe(self, keys: Sequence[str]) -> Any:
-        """Those keys of the config, with `{"$function": number}` in place of each function."""
+        """Those keys of the config, with `{"$function": number}` in place of each function.
+
+        The other parts come with their keys alone.
+        """
         answer = self._ask({"keys": keys}, "It")
         self.printed = bool(answer["printed"])
         return answer["config"]
@@ -62,7 +65,7 @@ class Script:
     def _explain(self, subject: str, version: str, name: str, code: str, message: str, line: int) -> str:
         where = f" at line {line}" if line else ""
         if code in _NO_TYPESCRIPT:
-            return f"Node {version} cannot run TypeScript. Use Node 22.18 or later, or a JavaScript config."
+            return f"Node {version} cannot run TypeScript by itself. Install Allure 3, or use Node 22.18 or later."
         if code.endswith("MODULE_NOT_FOUND") and (missing := re.search(r"'([^']+)'", message)):
             return f"It imports {missing[1]}, which is not installed. Install the project's packages first."
         if name == "SyntaxError":  # Node's own words would quote the config

@@ -50,7 +50,8 @@ class Setup(Struct):
     config_path: str = ""
     unrun_config: str = ""
     """A script that was found but not named, and so was not run."""
-    config_printed: bool = False
+    warnings: list[str] = []
+    """Whole sentences about the config, for the user to see however the run goes."""
 
     @property
     def can_mute(self) -> bool:
@@ -69,12 +70,17 @@ def open_setup(options: Options) -> Iterator[Setup]:
     unrun = path if is_code(path) and not options.config else ""
     path = "" if unrun else path
     with ExitStack() as stack:
-        script, patterns, document = None, None, {}
+        script = patterns = None
+        document: object = {}
+        warnings: list[str] = []
         if path:
             check_exists(path)
             if is_code(path):
-                stack.callback((script := start_script(path)).close)
-            document = script.describe(KEYS) if script else read_data(path)
+                script = start_script(path)
+                stack.callback(script.close)
+                document = script.describe(KEYS)
+            else:
+                document, warnings = read_data(path)
         try:
             config = parse_config(document, options.launch_directory)
             if not script and (config.filters or any(number is not None for number in config.environments.values())):
@@ -96,7 +102,10 @@ def open_setup(options: Options) -> Iterator[Setup]:
         else:
             origin, rules = "assumed", [MaxFailures(0, fast=True)]
         classifier = Classifier(config, resolver, script, _forced(options, config), options.env_label or "")
-        yield Setup(options, config, classifier, rules, origin, path, unrun, bool(script and script.printed))
+        warnings = [f"{path}: {warning}" for warning in warnings + config.warnings]
+        if script and script.printed:
+            warnings.append(f"{path} printed something. It is not shown, since it may hold a secret.")
+        yield Setup(options, config, classifier, rules, origin, path, unrun, warnings)
 
 
 def _forced(options: Options, config: Config) -> Environment | None:
