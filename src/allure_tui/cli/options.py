@@ -116,6 +116,7 @@ def request_from(values: dict[str, Any], cleanup: ExitStack) -> Request:
         limits={key: text for key, text in typed.items() if text is not None},
         dialect=DIALECTS[values["dialect"]],
         launch_directory=launch_directory,
+        results_named=bool(results),
         **{name: values[name] for name in passed_on},
     )
     return Request(

@@ -13,6 +13,7 @@ from allure_tui.gate.config_file import check_exists, find_config, is_code, read
 from allure_tui.gate.limits import rule_fields
 from allure_tui.gate.resolutions import Resolver
 from allure_tui.gate.rules import RULES, MaxFailures, Rule
+from allure_tui.gate.unrun import UnrunScript
 from allure_tui.results.attempt import Environment
 from allure_tui.retries.dialects import ALLURE3, Dialect
 
@@ -39,6 +40,8 @@ class Options(Struct, frozen=True):
     allow_unreadable: bool = False
     allow_empty: bool = False
     launch_directory: str = ""
+    results_named: bool = True
+    """Whether arguments say where the results are, so that the config does not."""
 
 
 class Setup(Struct):
@@ -52,6 +55,8 @@ class Setup(Struct):
     """A script that was found but not named, and so was not run."""
     warnings: list[str] = []
     """Whole sentences about the config, for the user to see however the run goes."""
+    unrun_script: UnrunScript | None = None
+    """What can be told of `unrun_config` without running it, if flags give the rules."""
 
     @property
     def can_mute(self) -> bool:
@@ -101,11 +106,15 @@ def open_setup(options: Options) -> Iterator[Setup]:
             origin, rules = "config", [structs.replace(r, fast=r.fast or options.fast_fail) for r in config.rules]
         else:
             origin, rules = "assumed", [MaxFailures(0, fast=True)]
-        classifier = Classifier(config, resolver, script, _forced(options, config), options.env_label or "")
+        forced = _forced(options, config)
+        classifier = Classifier(config, resolver, script, forced, options.env_label or "")
         warnings = [f"{path}: {warning}" for warning in warnings + config.warnings]
         if script and script.printed:
             warnings.append(f"{path} printed something. It is not shown, since it may hold a secret.")
-        yield Setup(options, config, classifier, rules, origin, path, unrun, warnings)
+        unrun_script = None
+        if unrun and flag_rules:
+            unrun_script = UnrunScript(unrun, options.results_named, bool(forced), bool(options.env_label))
+        yield Setup(options, config, classifier, rules, origin, path, unrun, warnings, unrun_script)
 
 
 def _forced(options: Options, config: Config) -> Environment | None:

@@ -57,6 +57,11 @@ def gaps_of(run: Run) -> list[str]:
         gaps.append(f"{some([problem.file for problem in empty])} gave no results")
     if custom := sum(isinstance(rule, CustomRule) for rule in run.rules):
         gaps.append(f"{plural(custom, 'custom rule')} could not be evaluated")
+    script = run.setup.unrun_script
+    if script and (doubt := script.doubt(run.store, run.rules)):
+        path = run.setup.unrun_config
+        keys = " or ".join(doubt.keys)
+        gaps.append(f"{path} was not run, and its {keys} could change that (if you trust it, add --config {path})")
     return gaps + run.gaps
 
 
