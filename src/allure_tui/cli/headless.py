@@ -36,6 +36,7 @@ def summary(request: Request, cleanup: ExitStack, for_explorer: bool = False) ->
     from allure_tui.results.run_info import read_run_info
 
     inputs = open_inputs(request, cleanup)
+    verdict: Verdict | None
     if request.command:
         run, verdict = _run_tests(inputs, request, cleanup, may_stop=False)
     else:

@@ -3,7 +3,7 @@
 import { readSync, writeSync } from "node:fs";
 import * as modules from "node:module";
 import { pathToFileURL } from "node:url";
-import { findJiti } from "./find-jiti.mjs";
+import { findJiti, manifestOf } from "./find-jiti.mjs";
 
 const [configPath, input, output] = process.argv.slice(2);
 const configUrl = pathToFileURL(configPath).href;
@@ -12,6 +12,7 @@ const DETAIL_FIELDS = new Set(["description", "links", "steps", "titlePath", "fl
 const NEEDS_DETAIL = Symbol();
 
 // `defineConfig` returns its argument, so a config can be read on a box where Allure is not installed.
+const ALLURE_STAND_IN = { defineConfig: (config) => config };
 const hooks = `export async function resolve(specifier, context, next) {
   if (specifier === "${BUILT_IN}") {
     const from = { ...context, parentURL: ${JSON.stringify(configUrl)} };
@@ -29,7 +30,7 @@ modules.Module._load = (request, ...rest) => {
     return load(request, ...rest);
   } catch (error) {
     if (request !== "allure") throw error;
-    return { defineConfig: (config) => config };
+    return ALLURE_STAND_IN;
   }
 };
 
@@ -37,7 +38,9 @@ modules.Module._load = (request, ...rest) => {
 let printed = 0;
 for (const stream of [process.stdout, process.stderr]) {
   stream.write = (text, ...rest) => {
-    printed += /^\(node:\d+\)/.test(text) ? 0 : 1;
+    const fromNode = /^\(node:\d+\)/.test(text);
+    const fromAllure = new Error().stack.includes("/clipanion/"); // importing "allure" makes it print its usage
+    if (!fromNode && !fromAllure) printed += 1;
     rest.find((argument) => typeof argument === "function")?.();
     return true;
   };
@@ -86,7 +89,8 @@ async function loadConfig() {
   const jitiPath = /\.[cm]?ts$/i.test(configPath) && findJiti(configPath);
   if (!jitiPath) return (await import(configUrl)).default;
   const { createJiti } = modules.createRequire(configUrl)(jitiPath);
-  return createJiti(configUrl, { fsCache: false }).import(configPath, { default: true });
+  const virtualModules = manifestOf("allure", configPath) ? {} : { allure: ALLURE_STAND_IN };
+  return createJiti(configUrl, { fsCache: false, virtualModules }).import(configPath, { default: true });
 }
 
 async function describe(keys) {

@@ -43,7 +43,9 @@ def read_data(path: str) -> tuple[Any, list[str]]:
         data = read_bytes(path)
         if path.lower().endswith(".json"):
             return parse_json(data), _repeated_json_keys(data)
-        return _parse_yaml(data), []
+        from allure_tui.gate.config_yaml import parse_yaml
+
+        return parse_yaml(data), []
     except Unreadable as error:
         raise InputError(f"The config {path} cannot be read: {error}.") from None
 
@@ -59,39 +61,3 @@ def _repeated_json_keys(data: bytes) -> list[str]:
 
     json.loads(data, object_pairs_hook=look_at)
     return warnings
-
-
-def _parse_yaml(data: bytes) -> Any:
-    import yaml
-
-    class Loader(yaml.SafeLoader):
-        """Allure reads YAML 1.2, in which `no`, `on` and 2026-01-01 are text, and keys are unique."""
-
-        def compose_mapping_node(self, anchor: Any) -> yaml.MappingNode:
-            mapping = super().compose_mapping_node(anchor)
-            lines: dict[str, int] = {}
-            for key, _ in mapping.value:
-                if isinstance(key, yaml.ScalarNode) and key.value != "<<":
-                    line = key.start_mark.line + 1
-                    if key.value in lines:
-                        raise Unreadable(f"{spell_key(key.value)} stands twice (lines {lines[key.value]} and {line})")
-                    lines[key.value] = line
-            return mapping
-
-    Loader.yaml_implicit_resolvers = {
-        first: [
-            (tag, pattern)
-            for tag, pattern in resolvers
-            if not tag.endswith("timestamp") and not (tag.endswith("bool") and first not in "tTfF")
-        ]
-        for first, resolvers in yaml.SafeLoader.yaml_implicit_resolvers.items()
-    }
-    try:
-        document = yaml.load(data, Loader)
-    except yaml.MarkedYAMLError as error:
-        where = f" (line {mark.line + 1}, column {mark.column + 1})" if (mark := error.problem_mark) else ""
-        tabs = "; indent with spaces, not tabs" if "'\\t'" in (error.problem or "") else ""
-        raise Unreadable(f"it is not valid YAML{where}{tabs}") from None
-    except (yaml.YAMLError, ValueError, RecursionError):
-        raise Unreadable("it is not YAML in UTF-8 or UTF-16") from None
-    return {} if document is None else document

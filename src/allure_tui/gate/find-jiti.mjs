@@ -4,7 +4,7 @@ import { createRequire } from "node:module";
 import { delimiter, dirname, join, resolve } from "node:path";
 
 // The real path of a package's manifest. Under pnpm, only from there can its own dependencies be seen.
-function manifestOf(name, from) {
+export function manifestOf(name, from) {
   const folders = createRequire(from).resolve.paths(name);
   const manifest = folders.map((folder) => join(folder, name, "package.json")).find(existsSync);
   return manifest && realpathSync(manifest);

@@ -30,19 +30,13 @@ def spell_key(key: object) -> str:
 def refuse_misplaced_rules(document: dict[Any, Any]) -> None:
     """Raises InputError if a rule stands where nothing would judge by it."""
     rule_names = {_folded(name): name for name in RULES}
-    groups = records(record(document.get("qualityGate")).get("rules"))
-    for path, value in _entries(document, (), set()):
+    for path in _paths(document, (), set()):
         name = rule_names.get(_folded(path[-1]))
-        if not name or _is_freely_named(path):
-            continue
-        # A YAML anchor is defined somewhere else, and then used in a group.
-        may_be_anchor = len(path) > 1 and path[0] != "qualityGate" and isinstance(value, str | int | float)
-        if may_be_anchor and any(group.get(name) == value for group in groups):
-            continue
-        raise InputError(
-            f"{_spell_path(path)} is outside qualityGate.rules, so nothing is judged by it. "
-            f"Did you mean rules: [{{{name}: …}}] under qualityGate?"
-        )
+        if name and not _is_freely_named(path):
+            raise InputError(
+                f"{_spell_path(path)} is outside qualityGate.rules, so nothing is judged by it. "
+                f"Did you mean rules: [{{{name}: …}}] under qualityGate?"
+            )
 
 
 def resolution_warnings(section: dict[Any, Any]) -> Iterator[str]:
@@ -75,8 +69,8 @@ def _has_empty_alternative(pattern: object) -> bool:
     return is_empty_literal or "" in _INNER_PART.sub("x", source).split("|")
 
 
-def _entries(part: object, path: _Path, seen: set[int]) -> Iterator[tuple[_Path, object]]:
-    """Every value outside the gate's own rules, with the way to it. YAML aliases can form cycles."""
+def _paths(part: object, path: _Path, seen: set[int]) -> Iterator[_Path]:
+    """The way to every value outside the gate's own rules. YAML aliases can form cycles."""
     if not isinstance(part, dict | list) or id(part) in seen or len(path) > _DEEPEST:
         return
     if path in (("qualityGate", "rules"), ("qualityGate", "use")):
@@ -84,8 +78,8 @@ def _entries(part: object, path: _Path, seen: set[int]) -> Iterator[tuple[_Path,
     seen.add(id(part))
     children = [(str(key), value) for key, value in part.items()] if isinstance(part, dict) else enumerate(part)
     for step, value in children:
-        yield (*path, step), value
-        yield from _entries(value, (*path, step), seen)
+        yield (*path, step)
+        yield from _paths(value, (*path, step), seen)
 
 
 def _is_freely_named(path: _Path) -> bool:

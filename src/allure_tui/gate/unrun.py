@@ -134,7 +134,7 @@ def _causes_of_a_breach(
     rule: Rule, totals: list[int], gained: dict[Attempt, str], lost: dict[Attempt, str]
 ) -> dict[Attempt, str]:
     """The gains and losses that harm the rule, if together they breach it."""
-    causes = {}
+    causes: dict[Attempt, str] = {}
     worst = []
     for counter, total in zip(rule.counters, totals, strict=True):
         changes = gained if counter.harmful else lost

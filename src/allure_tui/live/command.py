@@ -108,7 +108,7 @@ class Command:
         return gaps
 
     def _unexplained_exit(self, run: Run) -> str:
-        """Runners exit with 1, or with the number of tests that failed. One that passed on a retry is not among them."""
+        """Runners exit with 1, or with the number of tests that still fail after their retries."""
         code = self.process.returncode
         if code == 0:
             return ""
