@@ -9,9 +9,11 @@ from pathlib import Path
 import psutil
 import pytest
 
+from allure_tui.cli import headless
+from tests.support.commands import call
 from tests.support.results import result, write
 from tests.support.suites import FAILING_EARLY, FLAKY, suite_command
-from tests.support.terminal import COMMAND
+from tests.support.terminal import COMMAND, Terminal
 
 GATE = [*COMMAND, "gate", "results", "--max-failures=0", "--fast-fail"]
 BUDGET = "--max-attempts=3"
@@ -69,6 +71,81 @@ def test_a_command_that_fails_with_nothing_to_show_is_incomplete():
     assert "exited with 4" in done.stdout
 
 
+@pytest.mark.parametrize(("exit_code", "verdict"), [(0, 0), (1, 0), (3, 0), (2, 3), (4, 3), (139, 3)])
+def test_tolerated_failures_explain_one_and_their_own_number(exit_code, verdict):
+    failures = [result(name, "failed", statusDetails={"muted": True}) for name in "abc"]
+    flaky = [result("d", "failed"), result("d", at=1)]
+    done = gate("--", *script(*failures, *flaky, then=f"exit({exit_code})"))
+    assert done.returncode == verdict
+    assert (f"exited with {exit_code}" in done.stdout) == (verdict == 3)
+
+
+@pytest.mark.parametrize("new_session", [False, True])
+def test_a_process_that_we_must_end_makes_a_pass_incomplete(new_session):
+    lingering = f"subprocess.Popen(['sleep', '90'], start_new_session={new_session})"
+    done = gate("--json", "--", *script(result(), then=lingering))
+    assert (done.returncode, leftovers()) == (3, [])
+    assert "left sleep running" in done.stderr
+
+
+@pytest.mark.parametrize(("status", "code"), [("passed", 0), ("failed", 1)])
+def test_a_process_that_soon_ends_by_itself_is_waited_for(status, code):
+    write(result("late", status), folder="late")
+    writer = "subprocess.Popen('sleep 0.3; mv late/* results/late-result.json', shell=True)"
+    done = gate("--", *script(result(), then=writer))
+    assert (done.returncode, "2 tests" in done.stdout) == (code, True)
+
+
+def test_the_explorer_too_says_what_it_had_to_end():
+    command = script(result(), then="subprocess.Popen(['nohup', 'sleep', '90'])")
+    with Terminal("results", "--max-failures=0", "--", *command, size=(200, 40)) as terminal:
+        terminal.wait_for("left sleep running")
+        assert "INCOMPLETE" in terminal.text
+
+
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGQUIT])
+@pytest.mark.parametrize("word", ["gate", "summary"])
+def test_a_signal_outranks_the_verdict(word, number):
+    command = script(result(status="failed"), then="print('ready', flush=True); time.sleep(90)")
+    words = [*COMMAND, word, "results", "--max-failures=0", "--", *command]
+    with subprocess.Popen(words, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True) as process:
+        assert process.stdout.readline() == "ready\n"
+        process.send_signal(number)
+        process.stdout.read()
+    assert (process.returncode, leftovers()) == (128 + number, [])
+
+
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP, signal.SIGQUIT])
+@pytest.mark.parametrize("during_the_act", [True, False])
+def test_no_signal_cuts_the_clean_up_short(monkeypatch, number, during_the_act):
+    done = []
+
+    def clean_up():
+        signal.raise_signal(number)
+        done.append("cleaned")
+
+    def act(request, cleanup):
+        cleanup.callback(clean_up)
+        if during_the_act:
+            signal.raise_signal(number)
+            done.append("went on")
+        return 0
+
+    monkeypatch.setattr(headless, "gate", act)
+    signal.signal(number, signal.SIG_DFL)
+    assert (call("gate").code, done) == (128 + number, ["cleaned"])
+
+
+@pytest.mark.parametrize("words", ["results", "results --json", "summary results"])
+def test_rule_flags_without_the_word_gate_give_the_verdict_and_a_warning(words):
+    write(result(status="failed"))
+    code, out, err = call(f"{words} --max-failures 0")
+    assert code == 0
+    assert "FAILED  Breached: maxFailures." in (err if "--json" in words else out)
+    assert "allure-tui gate" in err
+    assert call(words).err == ""
+
+
 def test_a_command_that_cannot_start():
     done = gate("--", "pytest -q")
     assert done.returncode == 2
@@ -92,7 +169,7 @@ def test_a_signal_is_passed_on():
         process.send_signal(signal.SIGHUP)
         assert process.stdout.readline() == "got it\n"
         assert "interrupted by SIGHUP" in process.stdout.read()
-    assert (process.returncode, leftovers()) == (3, [])
+    assert (process.returncode, leftovers()) == (128 + signal.SIGHUP, [])
 
 
 @pytest.mark.parametrize(("rule", "code", "said"), [(["--max-failures=0"], 1, "FAILED"), ([], 0, "allure-tui gate")])

@@ -1,3 +1,4 @@
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -23,7 +24,8 @@ def within(results, budget):
 
 
 def is_certain(read, gate, budget):
-    settled = [each for attempts in model.regroup(read) if len(attempts) == budget for each in attempts]
+    spent = [attempts for attempts in model.regroup(read) if sum(map(model.is_failing, attempts)) == budget]
+    settled = [each for attempts in spent for each in attempts]
     counted = {"maxFailures": model.judged(settled), "maxDuration": model.judged(settled), "allTestsContainEnv": read}
     rules = model.rules_of(gate)
     return any(g["fastFail"] and key in counted and not model.holds(key, n, counted[key]) for g, key, n in rules)
@@ -45,6 +47,55 @@ def test_an_exit_never_contradicts_the_final_verdict(results, gate, budget, rand
         assert not model.passes(random.sample(results, len(results)), gate)
 
 
+@given(st.data(), model.groups(), st.integers(1, 3))
+def test_rows_under_one_key_never_stop_a_run_that_passes(data, gate, budget):
+    results = data.draw(model.runner_output(budget))
+    if stop_arrival(results, *gate, budget=budget):
+        assert not model.passes(results, gate)
+    run = add(empty_run(*gate, max_attempts=budget), results)
+    assert Settlement(run).follow(run).warning() == ""
+
+
+def attempts(marks, **fields):
+    statuses = {"✓": "passed", "✗": "failed", "!": "broken", "○": "skipped", "?": "unknown"}
+    return [result(status=statuses[mark], at=number, **fields) for number, mark in enumerate(marks)]
+
+
+@pytest.mark.parametrize(("marks", "stop"), [("✓✗✓", None), ("✓✗✗✓", None), ("○✗✓", None), ("?✗✓", None), ("!✗", 2)])
+def test_only_failures_spend_the_budget(marks, stop):
+    assert stop_arrival(attempts(marks), FAST, budget=2) == stop
+
+
+def test_testng_spends_its_budget_on_skips():
+    assert stop_arrival(attempts("○○✗", labels={"framework": "testng"}), FAST, budget=3) == 3
+
+
+@pytest.mark.parametrize(("marks", "stop"), [("✓", None), ("✗", 1)])
+def test_a_slow_pass_may_yet_be_superseded(marks, stop):
+    assert stop_arrival(attempts(marks, took=90), {"maxDuration": 50, "fastFail": True}, budget=1) == stop
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "stop"),
+    [
+        ({"parameters": {"n": 1}}, {"parameters": {"n": 1}}, None),
+        ({"parameters": {"n": "1"}}, {"parameters": {"n": "1"}}, 2),
+        ({"fullName": "x", "name": "row 1"}, {"fullName": "x", "name": "row 2"}, None),
+        ({"labels": {"os": "mac"}}, {"labels": {"os": "linux"}}, None),
+        ({"labels": {"thread": "1", "host": "a"}}, {"labels": {"thread": "2", "host": "b"}}, 2),
+    ],
+)
+def test_failures_of_different_tests_under_one_key_settle_nothing(first, second, stop):
+    results = [result(status="failed", at=1, **first), result(status="failed", at=2, **second)]
+    assert stop_arrival(results, FAST, budget=2) == stop
+
+
+def test_a_late_pass_takes_back_a_settled_test():
+    early, *failures = attempts("✓✗✗")
+    others = [result("b", "failed", at=n) for n in range(2)]
+    assert stop_arrival([*failures, early, *others], FAST | {"maxFailures": 1}, budget=2) is None
+
+
 def test_a_foreign_environment_fires_at_once_unless_results_are_seen_to_be_muted():
     gate = {"allTestsContainEnv": "chrome", "fastFail": True}
     foreign = result("b", labels={"browser": "firefox"})
@@ -58,7 +109,7 @@ def test_without_a_budget_no_failure_is_settled():
 
 
 def test_a_test_over_its_budget_ends_early_exits():
-    results = [result("a", at=n) for n in range(3)] + [result("b", "failed", at=n) for n in range(2)]
+    results = [result("a", "failed", at=n) for n in range(3)] + [result("b", "failed", at=n) for n in range(2)]
     run = add(empty_run(FAST, max_attempts=2), results)
     settlement = Settlement(run).follow(run)
     assert settlement.stopping_rule() is None

@@ -32,6 +32,28 @@ def results(draw, most=12, ties=True, mutes=True):
 
 
 @st.composite
+def runner_output(draw, budget):
+    """What a runner writes, in the order in which it is read. Data rows share a key, and a failure is retried."""
+    written = []
+    for name in "abc":
+        rows = draw(st.integers(1, 3))
+        for row in range(rows):
+            # A first row that fails throughout looks like a whole test, so that nothing can foresee the next.
+            must_recover = row == 0 and rows > 1
+            failures = draw(st.integers(0, budget - 1 if must_recover else budget))
+            statuses = ["failed"] * failures
+            if failures < budget:
+                statuses.append(draw(st.sampled_from(("passed", "passed", "skipped"))))
+            for status in statuses:
+                took = draw(st.sampled_from((10, 10, 90)))
+                fields = {"labels": {"browser": "chrome"}, "statusDetails": {"muted": False}}
+                written.append(result(name, status, at=len(written), took=took, **fields))
+    turns = draw(st.permutations([each["name"] for each in written]))
+    queues = {name: iter([each for each in written if each["name"] == name]) for name in "abc"}
+    return [next(queues[name]) for name in turns]
+
+
+@st.composite
 def groups(draw):
     def group(number):
         keys = draw(st.lists(st.sampled_from(list(LIMITS)), min_size=1, max_size=2, unique=True))
