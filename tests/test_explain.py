@@ -61,7 +61,7 @@ def test_a_run_that_really_fails_is_headed_by_its_failures_and_not_by_a_flaky_te
     write(*false_red(), result("test_tax", "failed"))
     out = call("explain results --max-failures 0 --fast-fail").out
     assert out.splitlines()[0] == "FAILED  1 test fails: test_tax. The run breaches maxFailures."
-    assert "test_pay" not in out.partition("Detail")[0]
+    assert "test_pay" not in out.partition("Replayed")[0]
 
 
 @pytest.mark.parametrize("batch", [1, 4, 300])
@@ -122,3 +122,11 @@ def test_no_fix_is_offered_for_a_config_that_was_not_run():
     Path("allurerc.mjs").write_text("export default {}")
     code, out, _ = call("explain results --check")
     assert (code, "qualityGate" in out) == (3, False)
+
+
+@pytest.mark.parametrize("rule", ["maxFailures", "maxDuration", "minTestsCount"])
+def test_an_infinite_limit_is_explained_in_strict_json(rule):
+    write(*false_red())
+    Path("allurerc.yml").write_text(f"qualityGate: {{rules: [{{{rule}: .inf, successRate: 1, fastFail: true}}]}}")
+    assert "Infinity" not in call("explain results --json").out + call("gate results --json").out
+    assert call("explain results").code == 0

@@ -11,18 +11,19 @@ from tests.support.screen import explore
 
 @pytest.fixture(autouse=True)
 def results():
+    write_config({"maxFailures": 0, "fastFail": True})
     return write(*false_red())
 
 
 async def test_one_glance_tells_the_false_red():
     async with explore() as screen:
-        assert "Allure stops at arrival 2 on test_pay; the run passes." in screen.row_with("FALSE RED")
+        assert "The run passes, but Allure can fail it" in screen.row_with("FALSE RED RISK")
         assert screen.row_with("maxFailures  fast-fail").endswith("≤ 0 ✗ 1 ✓ 0 ✓ 0 │")
         assert "✓ test_pay ✗✓ ⇄" in screen.row_with("▸")
         assert "1 ✗ failed arrival 2" in screen.row_with("superseded")
         assert "2 ✓ passed arrival 4" in screen.row_with("shown in report")
         assert "expected 200, got 503" in screen.text
-        assert "Red in 50%" in screen.text
+        assert "nearly always" in screen.text
 
 
 async def test_stepping_shows_the_counts_flip():
@@ -55,16 +56,18 @@ async def test_the_feed_of_flips():
         assert "4 ✗ → ✓ test_pay retracts 2" in screen.row_with("▸")
 
 
-async def test_order_and_batch_change_the_verdict():
+async def test_order_and_batch_change_the_running_total():
     async with explore() as screen:
         await screen.press("t")
         assert "[name] ✗ written ✗ oldest ✗ newest ✓" in screen.row_with("[name]")
         await screen.press("O")
-        assert ("by best" in screen.rows[0], "PASSED" in screen.text) == (True, True)
+        assert "by best" in screen.rows[0]
+        assert screen.row_with("maxFailures  fast-fail").endswith("✓ 0 ✓ 0 ✓ 0 │")
         await screen.press("o", "B")
-        assert "FALSE RED" in screen.text
+        assert screen.row_with("maxFailures  fast-fail").endswith("✗ 1 ✓ 0 ✓ 0 │")
         await screen.press("B")
-        assert ("batch 5" in screen.rows[0], "PASSED" in screen.text) == (True, True)
+        assert "batch 5" in screen.rows[0]
+        assert screen.row_with("maxFailures  fast-fail").endswith("✓ 0 ✓ 0 ✓ 0 │")
 
 
 async def test_the_mouse_scrubs_the_timeline_and_selects():
@@ -94,7 +97,7 @@ async def test_a_rule_lists_its_tests_and_explains_itself():
         await screen.press("shift+tab")
         assert "✗ test_pay at 2," in screen.row_with("retracted at 4")
         await screen.press("x")
-        assert "Order-dependent." in screen.text
+        assert "passed 2.0 s later" in screen.text
 
 
 async def test_failures_and_rules_are_provisional_until_the_budget_is_used():

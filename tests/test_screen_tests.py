@@ -9,7 +9,7 @@ from rich.cells import cell_len
 
 from allure_tui.desk.keys import BINDINGS
 from allure_tui.explorer.settings import remembered_theme
-from tests.support.results import false_red, result, write
+from tests.support.results import false_red, result, write, write_config
 from tests.support.screen import explore
 
 TALL = (100, 70)
@@ -174,6 +174,7 @@ async def test_help_and_the_palette():
 @pytest.mark.parametrize("size", [(80, 24), (140, 40), (60, 15), (20, 5)])
 async def test_every_cell_is_drawn_and_the_verdict_stays_in_view(size):
     write(*false_red(), result("支払い[a-1] 🧾" * 9, "skipped"), result("test[/]"))
+    write_config({"maxFailures": 0, "fastFail": True})
     async with explore(size=size) as screen:
         for key in ("j", "t", "z", "tab", "enter", "?"):
             await screen.press(key)

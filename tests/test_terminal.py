@@ -12,7 +12,7 @@ from pathlib import Path
 import psutil
 import pytest
 
-from tests.support.results import false_red, result, write
+from tests.support.results import false_red, result, write, write_config
 from tests.support.suites import FLAKY, suite_command
 from tests.support.terminal import COMMAND, Terminal
 
@@ -21,12 +21,13 @@ COLOUR = re.compile(rb"\x1b\[(?:[0-9]+;)*(?:[34][0-8]|9[0-7])(?:;[0-9]+)*m")
 
 @pytest.fixture(autouse=True)
 def results():
+    write_config({"maxFailures": 0, "fastFail": True})
     return write(*false_red())
 
 
 def opened(*arguments, **settings):
     terminal = Terminal("results", *arguments, **settings)
-    terminal.wait_for("file orders")
+    terminal.wait_for("allure run")
     return terminal
 
 
@@ -177,7 +178,7 @@ def test_the_demo_goes_red_and_then_flips():
 def test_the_explorer_runs_real_pytest_and_shows_its_output():
     with Terminal("results", "--", *suite_command(FLAKY), size=(140, 40)) as terminal:
         terminal.wait_for("Leaving out 4 results")
-        for text in ("3 passed, 1 rerun", "the command exited with 0", "arrival 4 of 4", "FALSE RED"):
+        for text in ("3 passed, 1 rerun", "the command exited with 0", "arrival 4 of 4", "The run passes"):
             terminal.wait_for(text)
         terminal.send("q")
         assert terminal.exit_code() == 0

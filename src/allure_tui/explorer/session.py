@@ -24,8 +24,8 @@ from allure_tui.orders.arrange import Arranger
 from allure_tui.orders.columns import Columns, Numbers
 from allure_tui.orders.explanation import Explanation
 from allure_tui.orders.names import Order
-from allure_tui.orders.odds import Odds
 from allure_tui.report.explain import explain_lines
+from allure_tui.report.story import Risk
 from allure_tui.results.attempt import Attempt
 from allure_tui.results.containers import Containers
 from allure_tui.results.run_info import RunInfo, read_run_info
@@ -39,7 +39,7 @@ _REDRAW_SHARE_LOADING, _REDRAW_SHARE_LIVE = 0.06, 0.25
 
 
 class Analysis(NamedTuple):
-    odds: Odds
+    risk: Risk
     red_by_order: dict[Order, bool]
     lines: list[Line]
 
@@ -266,7 +266,8 @@ class Session:
 
         def analyse(pause: Pause) -> Analysis:
             explanation = Explanation(as_read.regrouped(dialect), order, batch, pause, arranged=shown)
-            return Analysis(explanation.odds, explanation.red_by_order, list(explain_lines(explanation, most=200)))
+            lines = list(explain_lines(explanation, most=200))
+            return Analysis(Risk.of(explanation), explanation.red_by_order, lines)
 
         return analyse
 

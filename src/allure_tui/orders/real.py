@@ -37,7 +37,6 @@ class GateOdds(NamedTuple):
 
     low: float
     high: float
-    files: int
 
 
 class RunOdds(NamedTuple):
@@ -57,7 +56,7 @@ def quality_gate_odds(layout: Layout, pause: Callable[[], None]) -> GateOdds:
     for batch_files in (IDLE_BATCH_FILES, BUSY_BATCH_FILES):
         batches = _batches_of_files(batch_files, files_in, layout)
         chances.append(find_odds(layout, batches, pause).value)
-    return GateOdds(min(chances), max(chances), int(files_in.sum()))
+    return GateOdds(min(chances), max(chances))
 
 
 def _count_files(folder: Folder) -> int:

@@ -98,7 +98,7 @@ class GatePanel(ListPanel):
         setup, analysis = session.run.setup, session.analysis.result
         unrun = setup.unrun_config and f"{setup.unrun_config} is code, and was not run. Press C to run it."
         idle = session.inputs.idle_arguments() if view.size and not session.provisional else []
-        lines = [[(text, "warning")] for text in (unrun, session.settlement.warning(), *idle) if text]
+        lines = [[(text, "warning")] for text in (unrun, *setup.warnings, session.settlement.warning(), *idle) if text]
         if session.run.rules_assumed and analysis and view.passes_at(view.size):
             lines.append([("With this rule, ", "dim"), (false_red_sentence(analysis.risk), "text")])
         if view.breach and view.breach.position <= session.position:

@@ -30,15 +30,18 @@ class Chart:
         self._columns = max(1, width - self._left)
 
         running, now = self._levels(track.running_totals), self._levels(track.now_totals)
-        low, high = min(running.min(), now.min(), rule.limit_level), max(running.max(), now.max(), rule.limit_level)
+        limits = [rule.limit_level] if np.isfinite(rule.limit_level) else []  # an infinite one has no line
+        low = min(running.min(), now.min(), *limits)
+        high = max(running.max(), now.max(), *limits)
         self._low, self._span = low, (high - low) or 1
         self._grid: list[list[Span]] = [[(" ", "text")] * self._columns for _ in range(self._rows)]
-        self._grid[self._row(rule.limit_level)] = [("┄", "dim")] * self._columns
+        for limit in limits:
+            self._grid[self._row(limit)] = [("┄", "dim")] * self._columns
         self._draw(now, "╌┊", "accent", 0)
         self._draw(running, "─│", "failed", self.column_of(track.replay.first_boundary))
         if all(text == " " for text, _ in self._grid[0][: len(rule.measure) + 1]) and len(rule.measure) < self._columns:
             self._grid[0][: len(rule.measure)] = [(letter, "dim") for letter in rule.measure]
-        self._labels = {self._row(level): rule.show_level(level) for level in (low, high, rule.limit_level)}
+        self._labels = {self._row(level): rule.show_level(level) for level in (low, high, *limits)}
 
         self._axis: list[Span] = [("─", "dim")] * self._columns
         flips = track.replay.run.store.flips_before

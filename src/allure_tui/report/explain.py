@@ -5,12 +5,11 @@ from collections.abc import Iterator
 from allure_tui.gate.advice import safety, suggestion, unsafe_fast_rules
 from allure_tui.gate.rules import peers_of
 from allure_tui.orders.explanation import Explanation
-from allure_tui.orders.real import BUSY_BATCH_FILES, IDLE_BATCH_FILES, LOOK_MS
 from allure_tui.report.gate import offender_lines
 from allure_tui.report.parts import and_more, attempt_lines, heading
 from allure_tui.report.story import WHAT_IF, Risk, cause, false_red_sentence, headline, odds_sentence
 from allure_tui.results.attempt import Attempt
-from allure_tui.text import Line, duration, plural
+from allure_tui.text import Line, duration
 
 
 def explain_lines(explanation: Explanation, most: int = 5) -> Iterator[Line]:
@@ -59,9 +58,12 @@ def _why(explanation: Explanation, most: int) -> Iterator[Line]:
         groups = len(peers_of(rule, explanation.run.rules))
         reason = f"{groups} groups with no id of their own add to one total" if groups > 1 else rule.risk
         yield [(f"  {rule.name} fast-fails, and {reason}.", "text")]
+    if not suspects and (breach := explanation.replay.breach):
+        yield [(f"  {cause(explanation.replay, breach)}", "text")]
     for suspect in suspects[:most]:
         attempt = explanation.arranger.run.store.attempts[suspect]
-        yield from attempt_lines(attempt, _retraction(attempt, explanation.test_of(suspect).survivor))
+        *named, _file = attempt_lines(attempt, _retraction(attempt, explanation.test_of(suspect).survivor))
+        yield from named
     yield from and_more(len(suspects), most)
 
 
@@ -84,7 +86,7 @@ def _fix(explanation: Explanation, risk: Risk) -> Iterator[Line]:
     for rule in () if is_at_risk else unsafe:
         yield [(f"  {rule.name} is not safe to fast-fail: {safety(rule, run).reason}.", "text")]
     instruction, lines = suggestion(run)
-    yield [("  Run allure-tui gate in place of Allure's, or change the gate.", "text")]
+    yield [("  Use allure-tui gate in place of Allure's, or change the gate.", "text")]
     yield [(f"  {instruction}", "text")]
     if lines:
         yield []
@@ -92,20 +94,11 @@ def _fix(explanation: Explanation, risk: Risk) -> Iterator[Line]:
 
 
 def _detail(explanation: Explanation, risk: Risk) -> Iterator[Line]:
+    """The replay, which alone depends on --order and --batch."""
     replay = explanation.replay
     if not (replay.breach or risk.can_disagree):
         return
-    yield from heading("Detail")
-    if explanation.final_passed:
-        files = plural(risk.odds.quality_gate.files, "file")
-        sizes = f"every {IDLE_BATCH_FILES} files or so on an idle machine and every {BUSY_BATCH_FILES} on a busy one"
-        yield [(f"  allure quality-gate judges {sizes}; this run has {files}.", "dim")]
-        yield [(f"  allure run judges what is new every {LOOK_MS} ms.", "dim")]
-    every = "every result" if explanation.batch == 1 else f"every {explanation.batch:,} results"
-    replayed = f"  Replayed by {explanation.order} and judged after {every}"
-    if breach := replay.breach:
-        yield [(f"{replayed}, the gate can stop at arrival {breach.position:,}. {cause(replay, breach)}", "dim")]
-    else:
-        yield [(f"{replayed}, the gate does not stop early.", "dim")]
-    if risk.can_disagree:
-        yield [(f"  At that batch size: {odds_sentence(explanation.odds)}", "dim")]
+    stop = f"can stop at arrival {replay.breach.position:,}" if replay.breach else "does not stop early"
+    replayed = f"Replayed by {explanation.order} in batches of {explanation.batch:,}, it {stop}."
+    yield []
+    yield [(f"{replayed} {odds_sentence(explanation.odds)}", "dim")]

@@ -180,14 +180,14 @@ def share(value: float) -> str:
 
 def odds_sentence(odds: Odds) -> str:
     if odds.outcome in ("always-green", "always-red"):
-        return f"{'Red' if odds.value else 'Green'} in every file order."
+        return f"At that size it is {'red' if odds.value else 'green'} in every order."
     if odds.outcome == "undecided":
         return f"{'Red' if odds.value else 'Green'} in all {odds.samples:,} file orders tried, which is no proof."
     if odds.value in (0, 1):
         return f"{'Red' if odds.value else 'Green'} in nearly every file order, but not in all."
     if odds.exact or not 0.01 < odds.value < 0.99:
-        return f"Red in {share(odds.value)} of file orders."
-    return f"Red in about {odds.value:.0%} of file orders."
+        return f"Red in {share(odds.value)} of orders."
+    return f"Red in about {odds.value:.0%} of orders."
 
 
 def _name(replay: Replay, arrival: int) -> str:
