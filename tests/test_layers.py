@@ -7,23 +7,11 @@ import allure_tui
 from tests.support.results import false_red, write
 
 ROOT = Path(allure_tui.__file__).parent
-LAYERS = (
-    *(
-        "__version__",
-        "text",
-        "errors",
-        "child",
-        "pacing",
-        "demo",
-        "results",
-        "retries",
-        "gate",
-        "orders",
-        "findings",
-        "live",
-    ),
-    *("report", "explorer", "panels", "desk", "ui", "cli", "__main__"),
-)
+LAYERS = [
+    *["__version__", "text", "errors", "background", "demo"],
+    *["model", "formats", "sources", "retries", "gate", "config", "runner", "run", "replay", "findings", "report"],
+    *["explorer", "panels", "desk", "ui", "cli", "__main__"],
+]
 
 
 def imports():

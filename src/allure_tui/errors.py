@@ -1,10 +1,14 @@
-"""The one error that is the user's to fix."""
+"""The errors that are the user's to fix."""
 
 from collections.abc import Iterable
 
 
 class InputError(Exception):
     """Wrong usage, a bad config or no results. The message is shown as it is, and the exit code is 2."""
+
+
+class Unreadable(Exception):
+    """The message finishes the sentence "This file cannot be read: …"."""
 
 
 def did_you_mean(word: str, choices: Iterable[str]) -> str:

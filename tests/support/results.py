@@ -4,14 +4,14 @@ import json
 import uuid
 from pathlib import Path
 
-from allure_tui.gate.classify import Classifier
-from allure_tui.gate.config import parse_config
-from allure_tui.gate.resolutions import Resolver
-from allure_tui.gate.run import Run
-from allure_tui.gate.setup import Options, Setup
-from allure_tui.results.attempt import Folder
-from allure_tui.results.chunk import Chunk
-from allure_tui.results.decode import decode_result
+from allure_tui.config.allurerc import parse_config
+from allure_tui.config.classify import Classifier
+from allure_tui.config.resolutions import Resolver
+from allure_tui.config.setup import Options, Setup
+from allure_tui.formats.allure_json import decode_result
+from allure_tui.model.attempt import Folder
+from allure_tui.model.chunk import Chunk
+from allure_tui.run.run import Run
 
 EPOCH = 1_760_000_000_000
 

@@ -4,12 +4,12 @@ import asyncio
 import time
 from contextlib import ExitStack, asynccontextmanager
 
+from allure_tui.config.setup import Options
 from allure_tui.desk.desk import Desk
 from allure_tui.explorer.session import Session
 from allure_tui.explorer.themes import shipped_theme
-from allure_tui.gate.inputs import Inputs
-from allure_tui.gate.setup import Options
-from allure_tui.orders.names import Order
+from allure_tui.replay.orders import Order
+from allure_tui.run.pipeline import Pipeline
 from allure_tui.ui.app import Explorer
 
 
@@ -52,7 +52,7 @@ class Screen:
 @asynccontextmanager
 async def explore(results="results", size=(80, 24), ascii_only=False, **options):
     with ExitStack() as cleanup:
-        session = Session(Inputs([str(results)], Options(**options), cleanup), Order(), 1)
+        session = Session(Pipeline([str(results)], Options(**options), cleanup), Order(), 1)
         cleanup.callback(session.close)
         app = Explorer(Desk(session, shipped_theme("dark")), ascii_only)
         async with app.run_test(size=size) as pilot:

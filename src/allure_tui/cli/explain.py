@@ -4,13 +4,13 @@ from contextlib import ExitStack
 from itertools import chain
 from pathlib import Path
 
-from allure_tui.cli.headless import open_inputs, print_report, read_finished
+from allure_tui.cli.headless import open_pipeline, print_report, read_finished
 from allure_tui.cli.options import Request
 from allure_tui.cli.output import warn
 from allure_tui.errors import InputError
 from allure_tui.findings.checks import find
-from allure_tui.orders import reproduce
-from allure_tui.orders.explanation import Explanation
+from allure_tui.replay import reproduce
+from allure_tui.replay.explanation import Explanation
 from allure_tui.report.documents import explain_document
 from allure_tui.report.explain import explain_lines
 from allure_tui.report.parts import findings_section, scope_line
@@ -22,8 +22,8 @@ def explain(request: Request, cleanup: ExitStack, check: bool, reproduce_in: Pat
         raise InputError("explain reads finished results. Only the explorer and gate run a command.")
     if reproduce_in:
         reproduce.check_destination(reproduce_in)
-    inputs = open_inputs(request, cleanup)
-    run = read_finished(inputs)
+    pipeline = open_pipeline(request, cleanup)
+    run = read_finished(pipeline)
     if not len(run.store):
         raise InputError(f"No result can be read: {some([problem.file for problem in run.problems.values()])}.")
     if reproduce_in:

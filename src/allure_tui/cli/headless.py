@@ -11,20 +11,20 @@ from typing import TYPE_CHECKING
 from allure_tui.cli import signals
 from allure_tui.cli.options import Request
 from allure_tui.cli.output import progress, show, show_json, warn
+from allure_tui.config.setup import Setup
 from allure_tui.errors import InputError
 from allure_tui.findings.checks import find
 from allure_tui.findings.finding import Finding
-from allure_tui.gate.inputs import Inputs
-from allure_tui.gate.run import Run
 from allure_tui.gate.settle import Settlement
-from allure_tui.gate.setup import Setup
 from allure_tui.gate.verdict import EXIT_CODES, Verdict, judge
 from allure_tui.report.documents import Document, encode, gate_document, summary_document
 from allure_tui.report.gate import gate_lines, verdict_line
+from allure_tui.run.pipeline import Pipeline
+from allure_tui.run.run import Run
 from allure_tui.text import Line, plain, plural, some
 
 if TYPE_CHECKING:
-    from allure_tui.live.command import Command
+    from allure_tui.runner.command import Command
 
 COSTLY_FINDINGS_UP_TO = 10_000
 """Results, beyond which `gate` leaves the costly checks to `summary`."""
@@ -32,15 +32,15 @@ _warn_once = cache(warn)
 
 
 def summary(request: Request, cleanup: ExitStack, for_explorer: bool = False) -> int:
+    from allure_tui.formats.run_info import read_run_info
     from allure_tui.report.summary import summary_lines
-    from allure_tui.results.run_info import read_run_info
 
-    inputs = open_inputs(request, cleanup)
+    pipeline = open_pipeline(request, cleanup)
     verdict: Verdict | None
     if request.command:
-        run, verdict = _run_tests(inputs, request, cleanup, may_stop=False)
+        run, verdict = _run_tests(pipeline, request, cleanup, may_stop=False)
     else:
-        run = read_finished(inputs)
+        run = read_finished(pipeline)
         verdict = judge(run) if request.options.limits else None
     findings = find(run)
     if request.as_json:
@@ -49,7 +49,7 @@ def summary(request: Request, cleanup: ExitStack, for_explorer: bool = False) ->
         show(summary_lines(run, findings, read_run_info(run.folders)), request.ascii_only)
     if verdict is None:
         return 0
-    if request.command and for_explorer and inputs.setup.origin != "assumed":  # a CI job that left out the word `gate`
+    if request.command and for_explorer and pipeline.setup.origin != "assumed":  # a job that left out the word `gate`
         warn(plain(verdict_line(verdict)))
         return EXIT_CODES[verdict.word]
     if request.options.limits:
@@ -64,13 +64,13 @@ def summary(request: Request, cleanup: ExitStack, for_explorer: bool = False) ->
 
 
 def gate(request: Request, cleanup: ExitStack) -> int:
-    inputs = open_inputs(request, cleanup)
-    if inputs.setup.origin == "assumed":
-        raise InputError(_no_rules(inputs.setup))
+    pipeline = open_pipeline(request, cleanup)
+    if pipeline.setup.origin == "assumed":
+        raise InputError(_no_rules(pipeline.setup))
     if request.command:
-        run, verdict = _run_tests(inputs, request, cleanup, may_stop=True)
+        run, verdict = _run_tests(pipeline, request, cleanup, may_stop=True)
     else:
-        verdict = judge(run := read_finished(inputs))
+        verdict = judge(run := read_finished(pipeline))
     if request.options.max_attempts and (warning := Settlement(run).follow(run).warning()):
         _warn_once(warning)
     findings = find(run, costly=len(run.store) <= COSTLY_FINDINGS_UP_TO)
@@ -86,20 +86,20 @@ def print_report(request: Request, document: Document, lines: Iterable[Line], fi
         show(lines, request.ascii_only)
 
 
-def open_inputs(request: Request, cleanup: ExitStack) -> Inputs:
-    inputs = Inputs(request.results, request.options, cleanup)
-    for warning in inputs.setup.warnings:
+def open_pipeline(request: Request, cleanup: ExitStack) -> Pipeline:
+    pipeline = Pipeline(request.results, request.options, cleanup)
+    for warning in pipeline.setup.warnings:
         warn(warning)
-    inputs.feed.source.check(may_appear=bool(request.command))
-    return inputs
+    pipeline.feed.source.check(may_appear=bool(request.command))
+    return pipeline
 
 
-def read_finished(inputs: Inputs) -> Run:
+def read_finished(pipeline: Pipeline) -> Run:
     with progress() as update:
-        run = inputs.read(update)
+        run = pipeline.read(update)
     if run.is_empty:
-        raise inputs.feed.source.nothing_found()
-    for warning in inputs.idle_arguments():
+        raise pipeline.feed.source.nothing_found()
+    for warning in pipeline.idle_arguments():
         warn(warning)
     _never_free(run)
     return run
@@ -112,33 +112,33 @@ def _never_free(run: Run) -> None:
     gc.freeze()
 
 
-def _run_tests(inputs: Inputs, request: Request, cleanup: ExitStack, may_stop: bool) -> tuple[Run, Verdict]:
-    from allure_tui.live.supervise import await_certain_breach, conclude
+def _run_tests(pipeline: Pipeline, request: Request, cleanup: ExitStack, may_stop: bool) -> tuple[Run, Verdict]:
+    from allure_tui.run.supervise import await_certain_breach, conclude
 
-    if left_out := inputs.feed.leave_out_present():
+    if left_out := pipeline.feed.leave_out_present():
         warn(f"Leaving out {plural(left_out, 'result')} from before the command started.")
-    if may_stop and (advice := _early_exit_advice(inputs.setup)):
+    if may_stop and (advice := _early_exit_advice(pipeline.setup)):
         warn(advice)
     with signals.handlers_restored():
         command = _start_command(request, cleanup)
-        certain = await_certain_breach(inputs, command, _warn_once, request.poll) if may_stop else None
+        certain = await_certain_breach(pipeline, command, _warn_once, request.poll) if may_stop else None
         if not certain:
             command.ended.wait()
         command.stop()
-    run, verdict = conclude(inputs, command, certain)
-    if run.is_empty and not run.gaps:
-        raise InputError(f"The command wrote no results to {inputs.feed.source}.")
-    for warning in () if verdict.stopped_by else inputs.idle_arguments():
+    run, verdict = conclude(pipeline, command, certain)
+    if run.is_empty and not run.command_gaps:
+        raise InputError(f"The command wrote no results to {pipeline.feed.source}.")
+    for warning in () if verdict.stopped_by else pipeline.idle_arguments():
         warn(warning)
     if not may_stop or (request.as_json and not verdict.stopped_by):  # else the verdict's line says it
-        for gap in run.gaps:
+        for gap in run.command_gaps:
             warn(f"The results may be incomplete: {gap}.")
     return run, verdict
 
 
 def _start_command(request: Request, cleanup: ExitStack) -> "Command":
     """Start the tests and pass signals on to them. After one, we still report, and then exit by that signal."""
-    from allure_tui.live.command import Command
+    from allure_tui.runner.command import Command
 
     while_starting: list[int] = []
     signals.handle(while_starting.append)

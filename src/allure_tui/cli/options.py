@@ -8,9 +8,9 @@ from typing import Any, TypeVar
 import click
 from msgspec import Struct
 
+from allure_tui.config.setup import RULE_FLAGS, Options
 from allure_tui.errors import InputError
-from allure_tui.gate.setup import RULE_FLAGS, Options
-from allure_tui.orders.names import ORDERS, Order
+from allure_tui.replay.orders import ORDERS, Order
 from allure_tui.retries.dialects import DIALECTS
 
 _F = TypeVar("_F", bound=Callable[..., Any])

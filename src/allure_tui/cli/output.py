@@ -14,7 +14,7 @@ from typing import Any
 
 import click
 
-from allure_tui.gate.run import Run
+from allure_tui.run.run import Run
 from allure_tui.text import Line, inert, inert_json, plain, sanitise, to_ascii
 
 _STYLES: dict[str, dict[str, Any]] = {

@@ -17,8 +17,8 @@ from allure_tui.errors import InputError
 from allure_tui.explorer.session import Session
 from allure_tui.explorer.settings import remembered_theme
 from allure_tui.explorer.themes import Theme, load_theme, shipped_theme
-from allure_tui.gate.inputs import Inputs
-from allure_tui.live.command import Command
+from allure_tui.run.pipeline import Pipeline
+from allure_tui.runner.command import Command
 from allure_tui.text import plural
 from allure_tui.ui.app import Explorer
 from allure_tui.ui.terminal import run_in_terminal
@@ -34,16 +34,16 @@ def open_explorer(request: Request, outer: ExitStack, theme_choice: str | None, 
             cleanup.close()
 
     outer.callback(clean_up)
-    inputs = Inputs(request.results, request.options, cleanup)
-    inputs.feed.source.check(may_appear=bool(request.command))
+    pipeline = Pipeline(request.results, request.options, cleanup)
+    pipeline.feed.source.check(may_appear=bool(request.command))
     theme, theme_fault = _first_theme(theme_choice)
     notices, command = [theme_fault], None
     if request.command:
-        if left_out := inputs.feed.leave_out_present():
+        if left_out := pipeline.feed.leave_out_present():
             notices.append(f"Leaving out {plural(left_out, 'result')} from before the command started.")
         command = Command(request.command, subprocess.PIPE, output_width(shutil.get_terminal_size().columns))
         cleanup.callback(command.stop)
-    session = Session(inputs, request.order, request.batch, command, request.poll)
+    session = Session(pipeline, request.order, request.batch, command, request.poll)
     cleanup.callback(session.close)
 
     desk = Desk(session, theme)

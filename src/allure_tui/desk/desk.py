@@ -6,6 +6,7 @@ from allure_tui.desk.layout import LEAST_HEIGHT, Box, arrange
 from allure_tui.desk.prompt import Prompt
 from allure_tui.explorer.session import Session
 from allure_tui.explorer.themes import Theme
+from allure_tui.model.attempt import Attempt
 from allure_tui.panels.attempts import AttemptsPanel
 from allure_tui.panels.behind import BehindPanel
 from allure_tui.panels.chooser import Choice, Chooser
@@ -15,7 +16,6 @@ from allure_tui.panels.lists import FindingsTab, FlipsTab, TestsTab
 from allure_tui.panels.output import OutputPanel
 from allure_tui.panels.panel import Panel
 from allure_tui.panels.timeline import TimelinePanel
-from allure_tui.results.attempt import Attempt
 from allure_tui.text import Span
 
 HEADER_ROWS = 2

@@ -5,9 +5,9 @@ from functools import partial
 from allure_tui.desk.desk import Desk
 from allure_tui.desk.prompt import Prompt
 from allure_tui.errors import InputError
-from allure_tui.explorer.edits import addable_rules, limit_text, with_fast_toggled, with_limit
 from allure_tui.explorer.settings import remember_theme
 from allure_tui.explorer.themes import load_theme, theme_files
+from allure_tui.gate.edits import addable_rules, limit_text, with_fast_toggled, with_limit
 from allure_tui.gate.rules import CustomRule, MetricRule, Rule
 from allure_tui.panels.chooser import Choice
 
@@ -60,8 +60,8 @@ def restore_rules(desk: Desk) -> None:
 
 
 def run_config(desk: Desk) -> None:
-    inputs = desk.session.inputs
-    if not (path := inputs.setup.unrun_config):
+    pipeline = desk.session.pipeline
+    if not (path := pipeline.setup.unrun_config):
         desk.tell("No config is waiting to be run.")
         return
 
@@ -69,7 +69,7 @@ def run_config(desk: Desk) -> None:
         desk.prompt = None
         if typed.lower() == "y":
             try:
-                inputs.trust_config()
+                pipeline.trust_config()
             except InputError as error:
                 desk.tell(str(error), "warning")
             else:

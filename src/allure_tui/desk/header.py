@@ -10,7 +10,7 @@ _BAR = 10
 def scope_line(session: Session, width: int) -> Line:
     settings = f" · {session.dialect.name} · by {session.order} · batch {session.batch:,}"
     state = [("  ", "text"), *_state(session)]
-    source, room = str(session.inputs.feed.source), max(10, width - len(settings) - width_of(state))
+    source, room = str(session.pipeline.feed.source), max(10, width - len(settings) - width_of(state))
     return spread(
         [(source if len(source) <= room else "…" + source[1 - room :], "strong"), (settings, "dim")], state, width
     )

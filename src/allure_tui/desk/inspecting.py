@@ -4,15 +4,15 @@ from collections.abc import Callable, Iterable
 from functools import wraps
 
 from allure_tui.desk.desk import Desk
+from allure_tui.errors import Unreadable
+from allure_tui.formats.details import read_detail
+from allure_tui.model.attempt import Attempt
 from allure_tui.panels.page import Page
-from allure_tui.report.compare import compare_lines
-from allure_tui.report.detail import run_info_lines
-from allure_tui.report.why import why_lines
-from allure_tui.results.attempt import Attempt
-from allure_tui.results.detail import read_detail
-from allure_tui.results.files import Unreadable
 from allure_tui.retries.store import Test
 from allure_tui.text import Line, first_line, sanitise
+from allure_tui.ui.lines.compare import compare_lines
+from allure_tui.ui.lines.detail import run_info_lines
+from allure_tui.ui.lines.why import why_lines
 
 _MOST_COPIED = 70_000
 """Terminals drop a longer OSC 52 sequence without a word."""

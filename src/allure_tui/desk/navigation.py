@@ -4,20 +4,20 @@ import io
 
 from allure_tui.desk.desk import Desk
 from allure_tui.desk.layout import WIDE
+from allure_tui.errors import Unreadable
 from allure_tui.explorer.query import Query
 from allure_tui.explorer.test_list import Heading
+from allure_tui.formats.attachments import AttachedFile
 from allure_tui.gate.rules import Rule
-from allure_tui.orders.names import Order
+from allure_tui.model.attempt import Attempt
+from allure_tui.model.detail import Step
 from allure_tui.panels.behind import BehindPanel
 from allure_tui.panels.detail import DetailPage
 from allure_tui.panels.panel import FAR
 from allure_tui.panels.timeline import TimelinePanel
 from allure_tui.panels.viewer import Viewer
-from allure_tui.report.detail import LongText
-from allure_tui.results.attachments import AttachedFile
-from allure_tui.results.attempt import Attempt
-from allure_tui.results.detail import Step
-from allure_tui.results.files import Unreadable
+from allure_tui.replay.orders import Order
+from allure_tui.ui.lines.detail import LongText
 
 
 def move(desk: Desk, by: int) -> None:

@@ -5,10 +5,10 @@ from typing import TypeVar
 
 from allure_tui.desk.desk import Desk
 from allure_tui.desk.navigation import open_detail
-from allure_tui.orders.names import ORDERS, Order
 from allure_tui.panels.detail import DetailPage
 from allure_tui.panels.panel import FAR
 from allure_tui.panels.viewer import Viewer
+from allure_tui.replay.orders import ORDERS, Order
 from allure_tui.retries.dialects import DIALECTS
 
 _T = TypeVar("_T")
@@ -69,7 +69,7 @@ def to_breach(desk: Desk) -> None:
     track = view.tracks.get(desk.gate.target)
     if view.breach and not (desk.active in ("gate", "timeline") and track and track.first_breach):
         desk.gate.put_cursor(view.run.rules.index(view.breach.rule))
-        _show_arrival(desk, view.breach.position - 1, view.tripper)
+        _show_arrival(desk, view.breach.position - 1, view.trigger)
     elif track and track.first_breach:
         _show_arrival(desk, track.first_breach - 1)
     else:

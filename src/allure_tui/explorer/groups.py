@@ -3,8 +3,8 @@
 import re
 from collections.abc import Callable
 
-from allure_tui.results.attempt import Attempt
-from allure_tui.results.fields import suite_of
+from allure_tui.model.attempt import Attempt
+from allure_tui.model.fields import suite_of
 from allure_tui.text import first_line
 
 _STATUS_CODE = r"(?:expected|got|status|code|http|received|but was)\W{1,3}[1-5]\d\d\b"

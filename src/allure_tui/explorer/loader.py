@@ -1,34 +1,27 @@
-"""Read and follow the results in a thread, a little ahead of the screen."""
+"""Follow the pipeline in a thread, a little ahead of the screen."""
 
-from collections.abc import Callable, Iterable
 from contextlib import suppress
 from queue import Empty, Full, Queue
-from threading import Event, Thread
-from typing import Literal
 
-from allure_tui.gate.inputs import Inputs
-from allure_tui.live.command import Command
-from allure_tui.pacing import stand_aside
-from allure_tui.results.chunk import Chunk
-from allure_tui.results.watch import follow
+from allure_tui.background import Worker, give_way
+from allure_tui.explorer.job import Background
+from allure_tui.model.chunk import Chunk
+from allure_tui.run.pipeline import Milestone, Pipeline
+from allure_tui.runner.command import Command
 
-News = Chunk | Literal["loaded", "command ended"]
-_AHEAD = 2
+News = Chunk | Milestone
+_CHUNKS_AHEAD = 2
 
 
 class Loader:
-    def __init__(self, inputs: Inputs, command: Command | None, poll: bool, wake: Callable[[], None]) -> None:
-        self._feed, self._classifier = inputs.feed, inputs.setup.classifier
-        self._command, self._poll, self._wake = command, poll, wake
-        self._queue: Queue[News | Exception] = Queue(_AHEAD)
-        self._closed, self._turn_over = Event(), Event()
-        self.hint = ""
-        """Where the results may be, if the first read found none."""
-        self._thread = Thread(target=self._run, daemon=True)
-        self._thread.start()
+    def __init__(self, pipeline: Pipeline, command: Command | None, poll: bool, background: Background) -> None:
+        self._background = background
+        self._queue: Queue[News | Exception] = Queue(_CHUNKS_AHEAD)
+        self._worker = Worker(lambda: self._follow(pipeline, command, poll), background.right_of_way)
+        self._worker.start()
 
     def take(self) -> News | None:
-        """Raises what the thread raised."""
+        """The next piece of news, if there is one. Raises what the thread raised."""
         try:
             news = self._queue.get_nowait()
         except Empty:
@@ -38,49 +31,20 @@ class Loader:
         return news
 
     def close(self) -> None:
-        self._closed.set()
-        self._turn_over.set()
-        self._thread.join(2)
+        self._worker.cancelled.set()
+        self._worker.join(timeout=2)
 
-    def _run(self) -> None:
-        feed = self._feed
+    def _follow(self, pipeline: Pipeline, command: Command | None, poll: bool) -> None:
         try:
-            if not self._hand_on(feed.read(live=True)) and not self._command and not self._closed.is_set():
-                self.hint = str(feed.source.nothing_found())
-            if not self._command:
-                self._hand_on(feed.review())
-            self._put("loaded")
-            if self._command:
-                Thread(target=self._end_turn_with, args=(self._command,), daemon=True).start()
-                self._hand_on(follow(feed, self._turn_over, self._poll))
-                for folder in () if self._closed.is_set() else {*feed.folders, *feed.source.folders(afresh=True)}:
-                    self._hand_on(feed.rescan(folder, thorough=True))
-                self._hand_on(feed.give_up(after=0))
-                self._hand_on(feed.review())
-                self._put("command ended")
-            self._hand_on(follow(feed, self._closed, self._poll, review=True))
+            for news in pipeline.follow(self._worker.cancelled, command, poll):
+                self._hand_on(news)
         except Exception as error:
-            self._put(error)
+            self._hand_on(error)
 
-    def _end_turn_with(self, command: Command) -> None:
-        command.ended.wait()
-        command.stop()
-        self._turn_over.set()
-
-    def _hand_on(self, chunks: Iterable[Chunk]) -> int:
-        files = 0
-        for chunk in chunks:
-            if self._closed.is_set():
-                break
-            stand_aside()
-            self._classifier.classify(chunk.attempts)
-            files += chunk.files_read
-            self._put(chunk)
-        return files
-
-    def _put(self, news: News | Exception) -> None:
-        while not self._closed.is_set():
+    def _hand_on(self, news: News | Exception) -> None:
+        while True:
+            give_way()
             with suppress(Full):
                 self._queue.put(news, timeout=0.1)
-                self._wake()
+                self._background.wake()
                 return

@@ -5,8 +5,8 @@ from functools import lru_cache
 from typing import Literal, NamedTuple
 
 from allure_tui.gate.rules import Predicate
-from allure_tui.results.attempt import STATUSES, Attempt
-from allure_tui.results.fields import parameters_of
+from allure_tui.model.attempt import STATUSES, Attempt
+from allure_tui.model.fields import parameters_of
 
 TERMS = {
     "word": 'in the name, suite, message, a parameter or the file of any attempt; "quote" a phrase',

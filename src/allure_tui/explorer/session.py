@@ -1,35 +1,33 @@
 """All that the explorer knows. One thread owns it, and calls `work` to move it on a few milliseconds at a time."""
 
 import time
-from collections.abc import Callable, Hashable
+from collections.abc import Hashable
 from copy import copy
-from threading import Lock
 from typing import NamedTuple
 
-from allure_tui import pacing
-from allure_tui.explorer.jobs import Job, Pause, Work
+from allure_tui.explorer.job import Background, Job, Work
 from allure_tui.explorer.loader import Loader, News
 from allure_tui.explorer.playhead import Playhead
 from allure_tui.explorer.test_list import TestList, order_by_name
 from allure_tui.explorer.view import View
 from allure_tui.findings.checks import find
 from allure_tui.findings.finding import Finding
-from allure_tui.gate.inputs import Inputs
+from allure_tui.formats.containers import Containers
+from allure_tui.formats.run_info import RunInfo, read_run_info
 from allure_tui.gate.rules import Rule
-from allure_tui.gate.run import Run
 from allure_tui.gate.settle import Settlement
-from allure_tui.live.command import Command
-from allure_tui.live.output import Output
-from allure_tui.orders.arrange import Arranger
-from allure_tui.orders.columns import Columns, Numbers
-from allure_tui.orders.explanation import Explanation
-from allure_tui.orders.names import Order
+from allure_tui.model.attempt import Attempt
+from allure_tui.replay.arrange import Arranger
+from allure_tui.replay.columns import Columns, Numbers
+from allure_tui.replay.explanation import Explanation
+from allure_tui.replay.orders import Order
 from allure_tui.report.explain import explain_lines
 from allure_tui.report.story import Risk
-from allure_tui.results.attempt import Attempt
-from allure_tui.results.containers import Containers
-from allure_tui.results.run_info import RunInfo, read_run_info
 from allure_tui.retries.store import Test
+from allure_tui.run.pipeline import Milestone, Pipeline
+from allure_tui.run.run import Run
+from allure_tui.runner.command import Command
+from allure_tui.runner.output import Output
 from allure_tui.text import Line
 
 _SLICE_SECONDS = 0.005
@@ -55,28 +53,28 @@ class Findings(NamedTuple):
 
 
 class Session:
-    def __init__(self, inputs: Inputs, order: Order, batch: int, command: Command | None = None, poll: bool = False):
-        self.inputs, self.order, self.batch, self.command, self._poll = inputs, order, batch, command, poll
-        self.on_news: Callable[[], None] = lambda: None
-        """Called from any thread when `work` has something to do."""
+    def __init__(
+        self, pipeline: Pipeline, order: Order, batch: int, command: Command | None = None, poll: bool = False
+    ):
+        self.pipeline, self.order, self.batch, self.command, self._poll = pipeline, order, batch, command, poll
+        self.background = Background()
         self.version = 0
         """Goes up whenever anything that is shown may have changed."""
-        self.dialect = inputs.setup.options.dialect
+        self.dialect = pipeline.setup.options.dialect
         self.playhead, self.containers = Playhead(), Containers()
         self.marked: Attempt | None = None
         self.output = Output(command.process.stdout, self.wake) if command and command.process.stdout else None
-        turn = Lock()
-        self._arranged: Job[View] = Job(self.wake)
-        self._names: Job[Numbers] = Job(self.wake, turn)
-        self.analysis: Job[Analysis] = Job(self.wake, turn)
-        self.findings: Job[Findings] = Job(self.wake, turn)
-        self.info: Job[RunInfo] = Job(self.wake, turn)
+        self._arranged: Job[View] = Job(self.background, takes_turns=False)
+        self._names: Job[Numbers] = Job(self.background)
+        self.analysis: Job[Analysis] = Job(self.background)
+        self.findings: Job[Findings] = Job(self.background)
+        self.info: Job[RunInfo] = Job(self.background)
         self._output_version = 0
         self._begin()
         self.tests = TestList(self.view)
 
     def _begin(self) -> None:
-        self.run = Run(self.inputs.setup)
+        self.run = Run(self.pipeline.setup)
         """In the order of reading. The run that is shown is `view.run`."""
         self._columns = Columns()
         self.view = View(copy(self.run), self._columns, self.batch, finished=False)
@@ -84,10 +82,10 @@ class Session:
         self.loading, self.running = True, self.command is not None
         self.loaded_size = 0
         self._chunks, self._stale, self._redraw_at = 0, True, 0.0
-        self.loader = Loader(self.inputs, self.command, self._poll, self.wake)
+        self.loader = Loader(self.pipeline, self.command, self._poll, self.background)
 
     def wake(self) -> None:
-        self.on_news()
+        self.background.wake()
 
     def close(self) -> None:
         self.loader.close()
@@ -181,17 +179,17 @@ class Session:
 
     def _take(self, news: News) -> None:
         self._stale, self._chunks = True, self._chunks + 1
-        if news == "loaded":
+        if news is Milestone.LOADED:
             self.loading, self.loaded_size, self._redraw_at = False, len(self.run.store), 0
-        elif news == "command ended":
+        elif news is Milestone.COMMAND_ENDED:
             self.running = False
         else:
             self.run.add(news)
         if self.command and not self.running:
-            self.run.gaps = self.command.gaps(self.run)
+            self.run.account_for(self.command)
 
     def _redraw(self) -> None:
-        pacing.hold()
+        self.background.right_of_way.claim()
         began = time.thread_time()
         shown, columns = copy(self.run), self._columns
         if arranged := self._arranged.result:
@@ -224,9 +222,9 @@ class Session:
         def prepare() -> Work[View]:
             run = self.run.snapshot()
 
-            def arrange(pause: Pause) -> View:
-                arranged = Arranger(run.regrouped(dialect), Columns(pause), batch, pause).arranged(order)
-                return View(arranged, Columns(pause), batch)
+            def arrange() -> View:
+                arranged = Arranger(run.regrouped(dialect), Columns(), batch).arranged(order)
+                return View(arranged, Columns(), batch)
 
             return arrange
 
@@ -254,18 +252,18 @@ class Session:
             self.tests.flag(self.findings.result.flagged if self.findings.result else ())
             self.show_position()
         folders = tuple(shown.folders)
-        self.version += self.info.want("info", (folders, self.running), lambda: lambda pause: read_run_info(folders))
+        self.version += self.info.want("info", (folders, self.running), lambda: lambda: read_run_info(folders))
 
     def _name_order(self) -> Work[Numbers]:
         attempts = self.view.run.store.attempts[: self.view.size]
-        return lambda pause: order_by_name(attempts, pause)
+        return lambda: order_by_name(attempts)
 
     def _analysis(self) -> Work[Analysis]:
         order, batch, dialect, shown = self.order, self.batch, self.dialect, self.view.run.snapshot()
         as_read = self.run.snapshot() if self._needs_arranging else shown
 
-        def analyse(pause: Pause) -> Analysis:
-            explanation = Explanation(as_read.regrouped(dialect), order, batch, pause, arranged=shown)
+        def analyse() -> Analysis:
+            explanation = Explanation(as_read.regrouped(dialect), order, batch, arranged=shown)
             lines = list(explain_lines(explanation, most=200))
             return Analysis(Risk.of(explanation), explanation.red_by_order, lines)
 
@@ -274,8 +272,8 @@ class Session:
     def _findings(self) -> Work[Findings]:
         run = self.view.run.snapshot()
 
-        def look(pause: Pause) -> Findings:
-            found = find(run, pause=pause)
+        def look() -> Findings:
+            found = find(run)
             return Findings(found, {each for finding in found for case in finding.cases for each in case.attempts})
 
         return look

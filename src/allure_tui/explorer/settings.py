@@ -8,8 +8,9 @@ from typing import Any
 
 from platformdirs import user_config_path
 
-from allure_tui.results.fields import record, text
-from allure_tui.results.files import Unreadable, read_json
+from allure_tui.errors import Unreadable
+from allure_tui.formats.files import read_json
+from allure_tui.model.fields import record, text
 
 VERSION = 1
 

@@ -6,12 +6,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from allure_tui.background import give_way
 from allure_tui.explorer.groups import GROUPINGS, Groups
-from allure_tui.explorer.jobs import Pause
 from allure_tui.explorer.query import Query, Term
 from allure_tui.explorer.view import View
-from allure_tui.orders.columns import Columns, Flags, Numbers, duration_of
-from allure_tui.results.attempt import Attempt
+from allure_tui.model.attempt import Attempt
+from allure_tui.replay.columns import Columns, Flags, Numbers, duration_of
 from allure_tui.retries.store import Test
 
 SORTS = ("status", "name", "duration", "attempts", "arrival")
@@ -32,12 +32,12 @@ def _urgency(attempt: Attempt) -> int:
     return _MUTED if attempt.resolution in ("muted", "accepted") else _URGENCY[attempt.status]
 
 
-def order_by_name(attempts: list[Attempt], pause: Pause) -> Numbers:
+def order_by_name(attempts: list[Attempt]) -> Numbers:
     """Fixed-width bytes, which numpy sorts while other threads run."""
     names = np.empty(len(attempts), f"S{min(300, max(48, _NAME_BYTES // max(1, len(attempts))))}")
     for start in range(0, len(attempts), 200):
         names[start : start + 200] = [each.title.casefold().encode() for each in attempts[start : start + 200]]
-        pause()
+        give_way()
     return np.argsort(names, kind="stable")
 
 

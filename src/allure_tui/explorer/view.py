@@ -5,8 +5,8 @@ from functools import cached_property
 import numpy as np
 
 from allure_tui.gate.rules import Rule
-from allure_tui.orders.columns import Flags, Numbers
-from allure_tui.orders.replay import Replay
+from allure_tui.replay.columns import Flags, Numbers
+from allure_tui.replay.replay import Replay
 
 
 class View(Replay):

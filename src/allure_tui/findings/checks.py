@@ -1,10 +1,9 @@
 """Run every check."""
 
-from collections.abc import Callable
-
+from allure_tui.background import give_way
 from allure_tui.findings import files, merges, runs, splits, survivors, traps, versions
 from allure_tui.findings.finding import Finding
-from allure_tui.gate.run import Run
+from allure_tui.run.run import Run
 
 QUICK = (
     files.lost_files,
@@ -24,10 +23,10 @@ COSTLY = (splits.split_by_parameter, runs.several_runs, versions.versions_disagr
 """They go over every result again, and none can change an exit code."""
 
 
-def find(run: Run, costly: bool = True, pause: Callable[[], None] = lambda: None) -> list[Finding]:
+def find(run: Run, costly: bool = True) -> list[Finding]:
     """Those that hide a failure come first."""
     findings: list[Finding] = []
     for check in (*QUICK, *COSTLY) if costly else QUICK:
-        pause()
+        give_way()
         findings += check(run)
     return sorted(findings, key=lambda finding: not finding.hides_failure)

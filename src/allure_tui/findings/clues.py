@@ -1,6 +1,6 @@
 """Traces that runners leave of whether one result is a retry of another."""
 
-from allure_tui.results.attempt import Attempt
+from allure_tui.model.attempt import Attempt
 
 
 def retry_number(attempt: Attempt) -> int:

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator
 
+from allure_tui.background import paced
 from allure_tui.findings.finding import Case, Finding
 from allure_tui.findings.repeats import may_share
-from allure_tui.gate.run import Run
-from allure_tui.pacing import paced
-from allure_tui.results.attempt import Attempt
+from allure_tui.model.attempt import Attempt
+from allure_tui.run.run import Run
 from allure_tui.text import plural
 
 

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 
 from msgspec import Struct
 
-from allure_tui.results.attempt import Attempt
+from allure_tui.model.attempt import Attempt
 
 
 class Case(Struct):

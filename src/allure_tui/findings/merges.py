@@ -5,15 +5,16 @@ from collections import Counter
 from collections.abc import Iterator
 from itertools import pairwise
 
+from allure_tui.background import paced
+from allure_tui.errors import Unreadable
 from allure_tui.findings.clues import retry_number, same_process
 from allure_tui.findings.finding import Case, Finding, covers_a_failure
-from allure_tui.gate.run import Run
-from allure_tui.results.attempt import Attempt
-from allure_tui.results.detail import read_detail
-from allure_tui.results.files import Unreadable
+from allure_tui.formats.details import read_detail
+from allure_tui.model.attempt import Attempt
 from allure_tui.retries.dialects import Dialect
 from allure_tui.retries.difference import parameter_differences
 from allure_tui.retries.store import Test
+from allure_tui.run.run import Run
 from allure_tui.text import plural, shorten
 
 _CHANGES_ON_RETRY = re.compile(r"^(host|thread|_.*|AS_ID|ALLURE_.*)$|retr(y|ies)|rerun|attempt|worker|shard", re.I)
@@ -23,7 +24,7 @@ _MOST_READ_FROM_DISK = 10
 
 def merges(run: Run) -> Iterator[Finding]:
     different, across, labels = [], [], Counter[str]()
-    for test in run.store.retried():
+    for test in paced(run.store.retried()):
         if reason := _why_different(test, run.store.dialect):
             different.append(_case(test, reason))
         elif found := next(filter(None, (_across(*pair) for pair in pairwise(test.attempts))), None):

@@ -3,8 +3,8 @@
 from array import array
 from collections.abc import Callable, Hashable, Sequence
 
-from allure_tui.pacing import paced
-from allure_tui.results.attempt import Attempt
+from allure_tui.background import paced
+from allure_tui.model.attempt import Attempt
 
 _SLOTS_EACH = 16
 

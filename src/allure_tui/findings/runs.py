@@ -7,12 +7,12 @@ from heapq import nlargest
 
 from msgspec import Struct
 
+from allure_tui.background import paced
 from allure_tui.findings.clues import retry_number
 from allure_tui.findings.finding import Case, Finding
-from allure_tui.gate.run import Run
-from allure_tui.pacing import paced
-from allure_tui.results.attempt import Attempt
+from allure_tui.model.attempt import Attempt
 from allure_tui.retries.store import RetryStore
+from allure_tui.run.run import Run
 from allure_tui.text import clock, plural
 
 _SECOND, _MINUTE, _HOUR = 1000, 60_000, 3_600_000

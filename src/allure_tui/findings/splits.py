@@ -3,13 +3,13 @@
 import re
 from collections.abc import Iterator
 
+from allure_tui.background import paced
 from allure_tui.findings.clues import retry_number, same_process
 from allure_tui.findings.finding import Case, Finding
-from allure_tui.gate.run import Run
-from allure_tui.pacing import paced
-from allure_tui.results.attempt import Attempt
+from allure_tui.model.attempt import Attempt
 from allure_tui.retries.difference import Difference, parameter_differences
 from allure_tui.retries.store import NEVER, RetryStore, Test
+from allure_tui.run.run import Run
 from allure_tui.text import plural
 
 _VOLATILE_NAME = re.compile(

@@ -2,14 +2,15 @@
 
 from collections.abc import Iterator
 
+from allure_tui.background import paced
 from allure_tui.findings.finding import Case, Finding, covers_a_failure
-from allure_tui.gate.run import Run
+from allure_tui.run.run import Run
 from allure_tui.text import plural
 
 
 def skip_hides_failure(run: Run) -> Iterator[Finding]:
     cases = []
-    for test in run.store.retried():
+    for test in paced(run.store.retried()):
         if test.survivor.status in ("skipped", "unknown"):
             last_judged = next((each for each in test.retries if each.status not in ("skipped", "unknown")), None)
             if last_judged and last_judged.failing:
@@ -27,7 +28,7 @@ def skip_hides_failure(run: Run) -> Iterator[Finding]:
 
 def doubtful_starts(run: Run) -> Iterator[Finding]:
     tied, missing = [], []
-    for test in run.store.retried():
+    for test in paced(run.store.retried()):
         survivor = test.survivor
         if not test.retries_status_change:
             continue

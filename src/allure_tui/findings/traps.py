@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 from allure_tui.findings.finding import Case, Finding
 from allure_tui.gate.rules import CustomRule, peers_of
-from allure_tui.gate.run import Run
 from allure_tui.gate.verdict import judge
+from allure_tui.run.run import Run
 from allure_tui.text import plural
 
 

@@ -2,19 +2,19 @@
 
 from collections.abc import Iterator
 
+from allure_tui.background import paced
 from allure_tui.findings.finding import Case, Finding
 from allure_tui.findings.repeats import may_share
-from allure_tui.gate.run import Run
-from allure_tui.pacing import paced
 from allure_tui.retries.dialects import DIALECTS
 from allure_tui.retries.store import NEVER, RetryStore
+from allure_tui.run.run import Run
 
 
 def versions_disagree(run: Run) -> Iterator[Finding]:
     ours = run.store
     counts = {ours.dialect: ours.counts()}
     cases: dict[int, Case] = {}
-    retried = {arrival for test in ours.retried() for arrival in test.arrivals}
+    retried = {arrival for test in paced(ours.retried()) for arrival in test.arrivals}
     for dialect in DIALECTS.values():
         if dialect is ours.dialect:
             continue

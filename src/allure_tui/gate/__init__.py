@@ -1,1 +1,1 @@
-"""Rules, configs and the verdict on a run."""
+"""Rules, the verdict, and which breaches are settled."""

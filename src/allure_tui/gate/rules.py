@@ -11,8 +11,8 @@ from typing import Any, ClassVar, NamedTuple, Self
 
 from msgspec import Struct, structs
 
-from allure_tui.results.attempt import FAILING, Attempt
-from allure_tui.results.metrics import MetricsFile
+from allure_tui.model.attempt import FAILING, Attempt
+from allure_tui.model.metrics import MetricsFile
 from allure_tui.text import duration, some
 
 Totals = Sequence[Any]

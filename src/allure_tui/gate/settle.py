@@ -7,9 +7,9 @@ shared is never settled.
 
 import re
 
+from allure_tui.gate.evidence import Evidence
 from allure_tui.gate.rules import AllTestsContainEnv, Rule
-from allure_tui.gate.run import Run
-from allure_tui.results.attempt import Attempt
+from allure_tui.model.attempt import Attempt
 from allure_tui.retries.dialects import ALLURE3
 from allure_tui.retries.store import NEVER, Test
 
@@ -19,9 +19,9 @@ _LABEL_OF_THE_ATTEMPT = re.compile(r"^(host|thread|_.*)$|retr(y|ies)|rerun|attem
 class Settlement:
     """Follows a run arrival by arrival. Only a rule that counts harm can be breached for certain."""
 
-    def __init__(self, run: Run) -> None:
+    def __init__(self, run: Evidence) -> None:
         self.run, self.store, self.rules = run, run.store, run.rules
-        self.budget = run.setup.options.max_attempts
+        self.budget = run.max_attempts
         self.over_budget: int | None = None
         """The first arrival that exceeded the budget. From there on, nothing is certain."""
         self.certain_at: dict[Rule, int] = {}
@@ -32,7 +32,7 @@ class Settlement:
         self._flag_seen = False
         self._observed = 0
 
-    def follow(self, run: Run) -> "Settlement":
+    def follow(self, run: Evidence) -> "Settlement":
         """This one, caught up; or a new one if results were removed or the rules have changed."""
         if run.store is not self.store or run.rules != self.rules:
             return Settlement(run).follow(run)
@@ -113,7 +113,7 @@ class Settlement:
         return (
             isinstance(rule, AllTestsContainEnv)
             and self.store.dialect.splits_environments
-            and not (rule.filtered or self.run.setup.can_mute or self._flag_seen)
+            and not (rule.filtered or self.run.can_mute or self._flag_seen)
         )
 
 

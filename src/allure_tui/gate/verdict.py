@@ -4,10 +4,9 @@ from typing import Any, Literal
 
 from msgspec import Struct
 
+from allure_tui.gate.evidence import Evidence
 from allure_tui.gate.rules import CustomRule, MaxDuration, MetricRule, Rule
-from allure_tui.gate.run import Run
-from allure_tui.results.attempt import Attempt
-from allure_tui.text import plural, some
+from allure_tui.model.attempt import Attempt
 
 Word = Literal["passed", "failed", "incomplete"]
 EXIT_CODES: dict[Word, int] = {"passed": 0, "failed": 1, "incomplete": 3}
@@ -40,32 +39,12 @@ class Verdict(Struct):
         return "failed" if self.breaches else "incomplete" if self.gaps else "passed"
 
 
-def judge(run: Run) -> Verdict:
+def judge(run: Evidence) -> Verdict:
     survivors = run.store.survivors()
-    return Verdict([_judge(rule, run, survivors) for rule in run.rules], gaps_of(run))
+    return Verdict([_judge(rule, run, survivors) for rule in run.rules], run.gaps)
 
 
-def gaps_of(run: Run) -> list[str]:
-    gaps = []
-    if not run.setup.options.allow_unreadable:
-        if unreadable := run.problems_of("unreadable"):
-            gaps.append(f"{plural(len(unreadable), 'file')} could not be read")
-        if foreign := run.problems_of("foreign"):
-            gaps.append(f"{plural(len(foreign), 'file')} of tests in another format went unread")
-    empty = run.problems_of("empty")
-    if empty and not run.setup.options.allow_empty:
-        gaps.append(f"{some([problem.file for problem in empty])} gave no results")
-    if custom := sum(isinstance(rule, CustomRule) for rule in run.rules):
-        gaps.append(f"{plural(custom, 'custom rule')} could not be evaluated")
-    script = run.setup.unrun_script
-    if script and (doubt := script.doubt(run.store, run.rules)):
-        path = run.setup.unrun_config
-        keys = " or ".join(doubt.keys)
-        gaps.append(f"{path} was not run, and its {keys} could change that (if you trust it, add --config {path})")
-    return gaps + run.gaps
-
-
-def _judge(rule: Rule, run: Run, survivors: list[Attempt]) -> Judgement:
+def _judge(rule: Rule, run: Evidence, survivors: list[Attempt]) -> Judgement:
     if isinstance(rule, CustomRule):
         return Judgement(rule, None)
     mask = rule.mask

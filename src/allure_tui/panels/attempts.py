@@ -3,9 +3,9 @@
 from collections.abc import Callable
 
 from allure_tui.explorer.session import Session
+from allure_tui.model.attempt import Attempt
 from allure_tui.panels.panel import ListPanel, clipped
 from allure_tui.report.wrap import spread
-from allure_tui.results.attempt import Attempt
 from allure_tui.retries.store import Test
 from allure_tui.text import Line, duration, plural, status_span
 

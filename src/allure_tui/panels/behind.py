@@ -6,11 +6,11 @@ import numpy as np
 
 from allure_tui.explorer.session import Session
 from allure_tui.gate.rules import MetricRule, Rule
-from allure_tui.orders.columns import Numbers
+from allure_tui.model.attempt import Attempt
 from allure_tui.panels.panel import ListPanel
+from allure_tui.replay.columns import Numbers
 from allure_tui.report.parts import title_spans
 from allure_tui.report.wrap import spread
-from allure_tui.results.attempt import Attempt
 from allure_tui.text import GLYPHS, Line, duration
 
 

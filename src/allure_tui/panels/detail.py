@@ -2,14 +2,14 @@
 
 from collections.abc import Iterable
 
-from allure_tui.explorer.jobs import Job, Work
+from allure_tui.explorer.job import Job, Work
 from allure_tui.explorer.session import Session
+from allure_tui.formats.details import read_detail
+from allure_tui.model.attempt import FAILING, Attempt
+from allure_tui.model.detail import Fixtures, Step
 from allure_tui.panels.page import Page
-from allure_tui.report.detail import detail_lines, path_to_failure
-from allure_tui.results.attempt import FAILING, Attempt
-from allure_tui.results.containers import Fixtures
-from allure_tui.results.detail import Step, read_detail
 from allure_tui.text import Line
+from allure_tui.ui.lines.detail import detail_lines, path_to_failure
 
 
 class DetailPage(Page):
@@ -19,7 +19,7 @@ class DetailPage(Page):
         """Raises Unreadable."""
         super().__init__("Detail", self._listed)
         self._session, self.attempt, self._detail = session, attempt, read_detail(attempt)
-        self._fixtures: Job[Fixtures] = Job(session.wake)
+        self._fixtures: Job[Fixtures] = Job(session.background, takes_turns=False)
         self._opened: set[Step] = set()
         self._open_failure(self._detail.body.steps)
         arrival = session.arrival_of(attempt)
@@ -43,7 +43,7 @@ class DetailPage(Page):
         self._fixtures.drop()
 
     def _read_fixtures(self) -> Work[Fixtures]:
-        return lambda pause: self._session.containers.fixtures_of(self.attempt, pause)
+        return lambda: self._session.containers.fixtures_of(self.attempt)
 
     def _open_failure(self, steps: list[Step]) -> None:
         self._opened |= path_to_failure(steps)

@@ -2,8 +2,8 @@
 
 from allure_tui.explorer.session import Session
 from allure_tui.gate.rules import Rule
-from allure_tui.orders.replay import Reading
 from allure_tui.panels.panel import ListPanel, clipped
+from allure_tui.replay.replay import Reading
 from allure_tui.report.story import cause, false_red_sentence, headline
 from allure_tui.report.wrap import spread, width_of, wrap
 from allure_tui.text import Line, Span, shorten, table
@@ -97,7 +97,7 @@ class GatePanel(ListPanel):
         session, view = self._session, self._session.view
         setup, analysis = session.run.setup, session.analysis.result
         unrun = setup.unrun_config and f"{setup.unrun_config} is code, and was not run. Press C to run it."
-        idle = session.inputs.idle_arguments() if view.size and not session.provisional else []
+        idle = session.pipeline.idle_arguments() if view.size and not session.provisional else []
         lines = [[(text, "warning")] for text in (unrun, *setup.warnings, session.settlement.warning(), *idle) if text]
         if session.run.rules_assumed and analysis and view.passes_at(view.size):
             lines.append([("With this rule, ", "dim"), (false_red_sentence(analysis.risk), "text")])

@@ -4,12 +4,12 @@ from collections.abc import Iterator
 
 from allure_tui.explorer.session import Session
 from allure_tui.explorer.test_list import Heading
+from allure_tui.model.attempt import Attempt
 from allure_tui.panels.page import Page
 from allure_tui.panels.panel import ListPanel
 from allure_tui.report.parts import MOST_LISTED, finding_lines, title_spans
 from allure_tui.report.summary import attempt_strip
 from allure_tui.report.wrap import spread, width_of
-from allure_tui.results.attempt import Attempt
 from allure_tui.retries.store import Flip, Test
 from allure_tui.text import GLYPHS, Line, duration, plural
 
@@ -83,9 +83,9 @@ class TestsTab(ListPanel):
         if session.loading:
             return [[("Reading…", "dim")]]
         if session.command and not session.running:
-            return [[(f"The command wrote no results to {session.inputs.feed.source}.", "warning")]]
-        waiting = f"Watching {session.inputs.feed.source} for results."
-        return [[(text, "text")] for text in (session.loader.hint, waiting) if text]
+            return [[(f"The command wrote no results to {session.pipeline.feed.source}.", "warning")]]
+        waiting = f"Watching {session.pipeline.feed.source} for results."
+        return [[(text, "text")] for text in (session.pipeline.hint, waiting) if text]
 
 
 class FlipsTab(ListPanel):

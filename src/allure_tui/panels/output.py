@@ -1,10 +1,10 @@
 """What the test command prints."""
 
-from allure_tui.live.command import Command
-from allure_tui.live.output import Output
 from allure_tui.panels.panel import Panel, wrapped
-from allure_tui.report.detail import LongText
+from allure_tui.runner.command import Command
+from allure_tui.runner.output import Output
 from allure_tui.text import Line
+from allure_tui.ui.lines.detail import LongText
 
 
 class OutputPanel(Panel):

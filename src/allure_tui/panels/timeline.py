@@ -3,8 +3,8 @@
 from allure_tui.explorer.session import Session
 from allure_tui.panels.gate import GatePanel
 from allure_tui.panels.panel import Panel
-from allure_tui.report.chart import LEGEND, Chart
 from allure_tui.text import Line
+from allure_tui.ui.lines.chart import LEGEND, Chart
 
 
 class TimelinePanel(Panel):

@@ -6,18 +6,18 @@ from itertools import islice
 from typing import TYPE_CHECKING, Any
 
 from allure_tui.findings.finding import Finding
-from allure_tui.gate.advice import expected_of, safety
+from allure_tui.formats.details import full_message
 from allure_tui.gate.rules import MetricRule
-from allure_tui.gate.run import Run
 from allure_tui.gate.verdict import Judgement, Verdict
-from allure_tui.results.attempt import Attempt
-from allure_tui.results.detail import full_message
+from allure_tui.model.attempt import Attempt
+from allure_tui.replay.advice import expected_of, safety
 from allure_tui.retries.dialects import Dialect
 from allure_tui.retries.store import Test
+from allure_tui.run.run import Run
 
 if TYPE_CHECKING:
-    from allure_tui.orders.columns import Numbers
-    from allure_tui.orders.explanation import Explanation
+    from allure_tui.replay.columns import Numbers
+    from allure_tui.replay.explanation import Explanation
 
 SCHEMA = 1
 Document = dict[str, Any]

@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator
 
-from allure_tui.gate.advice import safety, suggestion, unsafe_fast_rules
 from allure_tui.gate.rules import peers_of
-from allure_tui.orders.explanation import Explanation
+from allure_tui.model.attempt import Attempt
+from allure_tui.replay.advice import safety, suggestion, unsafe_fast_rules
+from allure_tui.replay.explanation import Explanation
 from allure_tui.report.gate import offender_lines
 from allure_tui.report.parts import and_more, attempt_lines, heading
 from allure_tui.report.story import WHAT_IF, Risk, cause, false_red_sentence, headline, odds_sentence
-from allure_tui.results.attempt import Attempt
 from allure_tui.text import Line, duration
 
 

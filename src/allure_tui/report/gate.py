@@ -15,10 +15,10 @@ from allure_tui.gate.rules import (
     Rule,
     SuccessRate,
 )
-from allure_tui.gate.run import Run
 from allure_tui.gate.verdict import Judgement, Verdict
+from allure_tui.model.attempt import Attempt
 from allure_tui.report.parts import MOST_LISTED, and_more, attempt_lines, findings_section, heading, scope_line
-from allure_tui.results.attempt import Attempt
+from allure_tui.run.run import Run
 from allure_tui.text import Line, Span, duration, plural, some, table
 
 _MARKS: dict[bool | None, Span] = {True: ("✓", "passed"), False: ("✗", "failed"), None: ("?", "warning")}

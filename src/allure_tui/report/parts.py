@@ -3,9 +3,9 @@
 from collections.abc import Iterator, Sequence
 
 from allure_tui.findings.finding import Finding
-from allure_tui.gate.run import Run
-from allure_tui.results.attempt import DEFAULT_ENVIRONMENT, Attempt, Status
-from allure_tui.results.fields import suite_of
+from allure_tui.model.attempt import DEFAULT_ENVIRONMENT, Attempt, Status
+from allure_tui.model.fields import suite_of
+from allure_tui.run.run import Run
 from allure_tui.text import GLYPHS, Line, Linked, Span, first_line, plural, shorten, some
 
 MOST_LISTED = 50

@@ -4,11 +4,10 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from allure_tui.gate.rules import EnvironmentsTested, MaxDuration, MetricRule, MinTestsCount, SuccessRate, peers_of
-from allure_tui.gate.verdict import gaps_of
-from allure_tui.orders.explanation import Explanation
-from allure_tui.orders.odds import Odds
-from allure_tui.orders.real import GateOdds, RealOdds, RunOdds
-from allure_tui.orders.replay import Breach, Replay, Track
+from allure_tui.replay.explanation import Explanation
+from allure_tui.replay.odds import Odds
+from allure_tui.replay.real import GateOdds, RealOdds, RunOdds
+from allure_tui.replay.replay import Breach, Replay, Track
 from allure_tui.retries.store import NEVER
 from allure_tui.text import plural, shorten, some
 
@@ -46,7 +45,7 @@ def headline(replay: Replay, position: int, risk: Risk | None) -> Headline:
     breached = [track for track in replay.tracks.values() if not track.now(replay.size).passed]
     if breached:
         return Headline("FAILED", "failed", _failure(replay, breached))
-    if gaps := gaps_of(replay.run):
+    if gaps := replay.run.gaps:
         return Headline("INCOMPLETE", "warning", f"No rule is breached, but {' and '.join(gaps)}.")
     if replay.run.rules_assumed:
         return Headline("PASSED", "passed", _own_result(replay))
@@ -66,12 +65,12 @@ def _during_the_replay(replay: Replay, position: int) -> Headline:
     breach = replay.breach
     if not breach or position < breach.position:
         return Headline(f"{what_if}GREEN SO FAR", "passed", "Nothing has tripped the gate yet.")
-    tripper = replay.tripper
-    on = "" if tripper is None else f", on {_name(replay, tripper)}"
+    trigger = replay.trigger
+    on = "" if trigger is None else f", on {_name(replay, trigger)}"
     can_stop = f"Allure can stop at arrival {breach.position:,}{on}"
     if not replay.passes_at(replay.size):
         return Headline(f"{what_if}RED", "failed", f"{can_stop}; the run fails in the end.")
-    if tripper is None or position <= replay.superseded_at[tripper]:
+    if trigger is None or position <= replay.superseded_at[trigger]:
         return Headline(f"{what_if}RED", "failed", f"{can_stop}; a false red, since the run passes.")
     return Headline(f"{what_if}FALSE RED", "warning", f"{can_stop}; the run passes.")
 
@@ -142,18 +141,18 @@ def run_likelihood(odds: RunOdds) -> str:
 
 def cause(replay: Replay, breach: Breach) -> str:
     """Why the running total failed."""
-    rule, tripper, read = breach.rule, replay.tripper, plural(breach.position, "result")
-    if tripper is not None and (retry := int(replay.superseded_at[tripper])) != NEVER:
+    rule, trigger, read = breach.rule, replay.trigger, plural(breach.position, "result")
+    if trigger is not None and (retry := int(replay.superseded_at[trigger])) != NEVER:
         attempts = replay.run.store.attempts
         resolution = f" and is {attempts[retry].resolution}" if attempts[retry].resolution else ""
         return (
-            f"Tripped by {_name(replay, tripper)} at {tripper + 1:,}, retracted at {retry + 1:,} by a retry "
+            f"Tripped by {_name(replay, trigger)} at {trigger + 1:,}, retracted at {retry + 1:,} by a retry "
             f"that {_verb(attempts[retry].status)}{resolution}."
         )
     if len(peers := peers_of(rule, replay.run.rules)) > 1 and replay.tracks[rule].now(breach.position).passed:
         return f"No retry is to blame: {len(peers)} groups add to the one running total of {rule.name}."
     if not replay.tracks[rule].now(replay.size).passed:
-        by = "" if tripper is None else f"Tripped by {_name(replay, tripper)} at {tripper + 1:,}. "
+        by = "" if trigger is None else f"Tripped by {_name(replay, trigger)} at {trigger + 1:,}. "
         return f"{by}No result that came later repairs {rule.name}."
     if isinstance(rule, MinTestsCount):
         return f"No retry is to blame: {rule.name} is judged after only {read}."
@@ -162,7 +161,7 @@ def cause(replay: Replay, breach: Breach) -> str:
     if isinstance(rule, SuccessRate):
         start = (
             "none has passed or failed, which makes the rate 0"
-            if tripper is None
+            if trigger is None
             else f"the rate is {rule.show(breach.actual)}"
         )
         return f"No retry is to blame: after {read} {start}, and the passes come later."

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from allure_tui.findings.finding import Finding
-from allure_tui.gate.run import Run
+from allure_tui.formats.run_info import RunInfo
 from allure_tui.report.parts import (
     MOST_LISTED,
     and_more,
@@ -14,8 +14,8 @@ from allure_tui.report.parts import (
     scope_line,
     title_spans,
 )
-from allure_tui.results.run_info import RunInfo
 from allure_tui.retries.store import NEVER, Test
+from allure_tui.run.run import Run
 from allure_tui.text import Line, first_line, strip
 
 MOST_IN_STRIP = 8

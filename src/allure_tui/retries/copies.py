@@ -1,6 +1,6 @@
 """Notice a result that was collected twice, which makes Allure 3 lose its test."""
 
-from allure_tui.results.attempt import Attempt
+from allure_tui.model.attempt import Attempt
 
 
 class Copies:

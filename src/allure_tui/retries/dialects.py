@@ -5,9 +5,9 @@ from abc import ABC, abstractmethod
 from functools import lru_cache
 from hashlib import blake2b, md5
 
-from allure_tui.results.attempt import Attempt, Identity
-from allure_tui.results.collation import collation_key
-from allure_tui.results.fields import UNKNOWN_VALUE, allure_id, parameters_of
+from allure_tui.model.attempt import Attempt, Identity
+from allure_tui.model.collation import collation_key
+from allure_tui.model.fields import UNKNOWN_VALUE, allure_id, parameters_of
 
 _KEY_BYTES = 15
 """One more would make each key take a third more memory."""

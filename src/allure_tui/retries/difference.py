@@ -2,8 +2,8 @@
 
 from typing import NamedTuple
 
-from allure_tui.results.attempt import Attempt
-from allure_tui.results.fields import Parameter
+from allure_tui.model.attempt import Attempt
+from allure_tui.model.fields import Parameter
 from allure_tui.text import shorten
 
 

@@ -13,8 +13,7 @@ from typing import NamedTuple
 
 from msgspec import Struct
 
-from allure_tui.pacing import paced
-from allure_tui.results.attempt import DEFAULT_ENVIRONMENT, STATUSES, Attempt, Status
+from allure_tui.model.attempt import DEFAULT_ENVIRONMENT, STATUSES, Attempt, Status
 from allure_tui.retries.dialects import Dialect
 
 NEVER = 2**31 - 1
@@ -129,7 +128,7 @@ class RetryStore:
 
     def retried(self, position: int = NEVER) -> Iterator["Test"]:
         position = min(position, len(self))
-        return (self.test(number, position) for number, h in paced(self.histories.items()) if h.arrivals[1] < position)
+        return (self.test(number, position) for number, h in self.histories.items() if h.arrivals[1] < position)
 
 
 class Test:

@@ -7,7 +7,6 @@ from contextlib import suppress
 from textual import events
 from textual.app import App, ComposeResult
 
-from allure_tui import pacing
 from allure_tui.desk import events as desk_events
 from allure_tui.desk.desk import Desk
 from allure_tui.desk.frame import compose
@@ -47,7 +46,7 @@ class Explorer(App[None], inherit_bindings=False):
             with suppress(RuntimeError):  # the loop has closed
                 loop.call_soon_threadsafe(self._news.set)
 
-        self.desk.session.on_news = wake
+        self.desk.session.background.listen(wake)
         self.desk.width, self.desk.height = self.size
         self.draw()
         self.run_worker(self._pump())
@@ -57,8 +56,8 @@ class Explorer(App[None], inherit_bindings=False):
             self._ink = self._ink_for(self.desk.theme)
         self._drawn = self.desk.session.version
         self.canvas.show(compose(self.desk), self._ink)
-        if pacing.is_held():
-            self.call_after_refresh(pacing.hold, _WRITE_SECONDS)
+        if self.desk.session.background.right_of_way.claimed:
+            self.call_after_refresh(self.desk.session.background.right_of_way.claim, _WRITE_SECONDS)
 
     def _ink_for(self, theme: Theme) -> Ink:
         return Ink(theme, coloured=not self.no_color, ascii_only=self._ascii_only)
@@ -72,7 +71,7 @@ class Explorer(App[None], inherit_bindings=False):
                 if self.desk.session.version != self._drawn:
                     self.draw()
                 await asyncio.sleep(_BREATH_SECONDS)
-                while pacing.is_held():
+                while self.desk.session.background.right_of_way.claimed:
                     await asyncio.sleep(_BREATH_SECONDS)
                 if wait != 0:
                     with suppress(TimeoutError):
@@ -85,7 +84,7 @@ class Explorer(App[None], inherit_bindings=False):
         desk = self.desk
         match event:
             case events.Key():
-                pacing.hold()
+                self.desk.session.background.right_of_way.claim()
                 for key in _keys_of(event):
                     desk_events.press(desk, key)
             case events.Paste():

@@ -1,0 +1,1 @@
+"""The user's allurerc and flags: scripts, environments and resolutions."""

@@ -1,0 +1,156 @@
+"""Whether a script that was found, and not run, could turn a pass by the rule flags into a failure.
+
+Flags replace its rules, but its other keys would still apply:
+
+- `environments` can split a key by labels, and so bring back an attempt that was superseded.
+- `resolutions` can hide a failure from `minTestsCount`, or make an issue of one that the result itself mutes.
+- `defaultLabels` can, under --env-label, merge a result that lacks the label with one that has it.
+- `resultsDir` can name other folders.
+
+Each rule is judged on the worst that those could do to these results.
+"""
+
+import re
+from collections.abc import Sequence
+
+from msgspec import Struct
+
+from allure_tui.errors import Unreadable
+from allure_tui.formats.files import read_text
+from allure_tui.gate.rules import Rule
+from allure_tui.model.attempt import DEFAULT_ENVIRONMENT, Attempt
+from allure_tui.retries.store import RetryStore, Test
+
+_HARMLESS_MODULE = r"""["'](?:allure|(?:node:)?(?:os|path|process|url))["']"""
+_HARMLESS_IMPORT = re.compile(
+    rf"\bimport\b[\w\s{{}},*]*\bfrom\s*{_HARMLESS_MODULE}"
+    rf"|\b(?:require|import)\({_HARMLESS_MODULE}\)"
+    r"|\bimport\.meta\.(?:url|dirname)"
+)
+_KEYS_FROM_ELSEWHERE = re.compile(
+    r"""
+      \b(?:import|require|createRequire|getBuiltinModule)\b | \bfrom\s*["']   # another module
+    | \b(?:JSON|fetch|eval|Function|Object|Reflect|Proxy|global|globalThis)\b # an object made while it runs
+    | \]\s*(?::|[?|&]*=) | \\[ux]                                             # a computed or escaped key
+    """,
+    re.VERBOSE,
+)
+
+
+class Doubt(Struct):
+    keys: list[str]
+    """The keys of the config that could fail the gate."""
+    attempts: list[Attempt] = []
+    """Those that would have to count, or not count, for that."""
+
+
+class UnrunScript:
+    def __init__(self, path: str, results_named: bool, env_forced: bool, env_from_label: bool) -> None:
+        self._results_named = results_named
+        self._env_forced = env_forced
+        self._env_from_label = env_from_label
+        self._latest: tuple[object, Doubt | None] = (None, None)
+        try:
+            self._text = read_text(path)
+            self._says_it_all = not _KEYS_FROM_ELSEWHERE.search(_HARMLESS_IMPORT.sub("", self._text))
+        except Unreadable:
+            self._text = ""
+            self._says_it_all = False
+
+    def may_use(self, word: str) -> bool:
+        """False only if the script neither has the word nor could get it from elsewhere."""
+        return word in self._text or not self._says_it_all
+
+    def doubt(self, store: RetryStore, rules: Sequence[Rule]) -> Doubt | None:
+        """None if the gate fails as it is, or would pass whatever the script holds."""
+        question = (store.lineage, len(store), *rules)
+        asked, answer = self._latest
+        if asked != question:  # the explorer asks for every frame
+            answer = self._weigh(store, [rule for rule in rules if rule.counters])
+            self._latest = (question, answer)
+        return answer
+
+    def _weigh(self, store: RetryStore, rules: list[Rule]) -> Doubt | None:
+        survivors = store.survivors()
+        gained = self._could_come_to_count(store, survivors)
+        lost = self._could_cease_to_count(store, survivors)
+        other_folders = not self._results_named and self.may_use("resultsDir")
+        if not (gained or lost or other_folders):
+            return None
+        seen = [attempt for attempt in survivors if not attempt.hidden_from]
+        causes: dict[Attempt, str] = {}
+        for rule in rules:
+            totals = [sum(map(counter.counts, seen)) for counter in rule.counters]
+            if not rule.holds(totals):
+                return None
+            causes |= _causes_of_a_breach(rule, totals, gained, lost)
+        keys = sorted(set(causes.values()))
+        if other_folders:
+            keys.append("resultsDir")
+        return Doubt(keys, list(causes)) if keys else None
+
+    def _could_come_to_count(self, store: RetryStore, survivors: list[Attempt]) -> dict[Attempt, str]:
+        """Each attempt with the key that could do it."""
+        found = {}
+        may_resolve = self.may_use("resolutions")
+        if may_resolve:
+            found = {attempt: "resolutions" for attempt in survivors if attempt.hidden_from}
+        matchers_apply = store.dialect.splits_environments and not (self._env_forced or self._env_from_label)
+        if matchers_apply and self.may_use("environments"):
+            for test in store.retried():
+                for attempt in self._survivors_if_split(test):
+                    if may_resolve or not attempt.hidden_from:
+                        found[attempt] = "environments"
+        return found
+
+    def _could_cease_to_count(self, store: RetryStore, survivors: list[Attempt]) -> dict[Attempt, str]:
+        """Each attempt with the key that could do it."""
+        found = {}
+        if self.may_use("resolutions"):
+            found = {attempt: "resolutions" for attempt in survivors if attempt.failing and not attempt.hidden_from}
+        if self._env_from_label and store.dialect.splits_environments and self.may_use("defaultLabels"):
+            found |= dict.fromkeys(_superseded_if_labelled(store, survivors), "defaultLabels")
+        return found
+
+    def _survivors_if_split(self, test: Test) -> list[Attempt]:
+        """The retries that would survive if each set of labels were an environment."""
+        if all(attempt.raw_labels == test.survivor.raw_labels for attempt in test.retries):
+            return []
+        newest = {self._labels_to_match(attempt): attempt for attempt in test.attempts}
+        return [attempt for attempt in newest.values() if attempt is not test.survivor]
+
+    def _labels_to_match(self, attempt: Attempt) -> frozenset[tuple[str, str | None]]:
+        return frozenset(label for label in attempt.labels if self._may_match_on(*label))
+
+    def _may_match_on(self, name: str, value: str | None) -> bool:
+        """An ordinary retry changes its thread and often its host, so for those it takes a sign in the script."""
+        if name == "thread":
+            return name in self._text
+        if name == "host":
+            return self.may_use(name) or self.may_use(value or name)
+        return True
+
+
+def _causes_of_a_breach(
+    rule: Rule, totals: list[int], gained: dict[Attempt, str], lost: dict[Attempt, str]
+) -> dict[Attempt, str]:
+    """The gains and losses that harm the rule, if together they breach it."""
+    causes: dict[Attempt, str] = {}
+    worst = []
+    for counter, total in zip(rule.counters, totals, strict=True):
+        changes = gained if counter.harmful else lost
+        harmful = {attempt: key for attempt, key in changes.items() if counter.counts(attempt)}
+        worst.append(total + len(harmful) if counter.harmful else total - len(harmful))
+        causes |= harmful
+    return {} if rule.holds(worst) else causes
+
+
+def _superseded_if_labelled(store: RetryStore, survivors: list[Attempt]) -> list[Attempt]:
+    """The survivors that could become retries if those with no environment were given one."""
+    unlabelled = {each.key: each for each in survivors if each.key and each.environment is DEFAULT_ENVIRONMENT}
+    older = []
+    for attempt in survivors:
+        namesake = unlabelled.get(attempt.key) if attempt.key else None
+        if namesake and namesake is not attempt:
+            older.append(min(attempt, namesake, key=store.dialect.rank))
+    return [attempt for attempt in older if not attempt.hidden_from]

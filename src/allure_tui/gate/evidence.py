@@ -1,0 +1,25 @@
+"""What the gate needs to know of a run."""
+
+from typing import Protocol
+
+from allure_tui.gate.rules import Rule
+from allure_tui.model.metrics import MetricsFile
+from allure_tui.retries.store import RetryStore
+
+
+class Evidence(Protocol):
+    store: RetryStore
+    rules: list[Rule]
+    metrics: dict[MetricsFile, int]
+
+    @property
+    def gaps(self) -> list[str]:
+        """Why a gate that would pass is incomplete."""
+
+    @property
+    def max_attempts(self) -> int | None:
+        """How often the runner tries a test, if the user has said."""
+
+    @property
+    def can_mute(self) -> bool:
+        """Whether the config can hide a failure from the rules."""

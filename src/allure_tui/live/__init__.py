@@ -1,1 +1,0 @@
-"""Run the tests, and stop them once the verdict is certain."""

@@ -1,1 +1,0 @@
-"""What Allure's streaming gate does in one order, and over all orders."""

@@ -1,0 +1,47 @@
+"""Where Allure stops reading to judge what it has read."""
+
+from functools import cached_property
+
+import numpy as np
+
+from allure_tui.replay.columns import Numbers
+
+
+class Batches:
+    """Cuts the results, in the order of reading, into the batches that Allure's gate judges."""
+
+    def __init__(self, ends: Numbers, last_is_judged: bool) -> None:
+        """`ends` holds the number of results read at the end of each batch. It rises, and ends with all of them."""
+        self.ends = ends
+        self.starts = np.append(0, ends[:-1])
+        self.judged = len(ends) if last_is_judged else len(ends) - 1
+        """How many of them are judged while reading."""
+
+    @classmethod
+    def of_size(cls, size: int, results: int) -> "Batches":
+        """Equal batches, as in a replay: each is judged, the last one too."""
+        ends = np.minimum(np.arange(size, results + size, size), results)
+        return cls(ends, last_is_judged=True)
+
+    @classmethod
+    def cut_at(cls, positions: Numbers, results: int) -> "Batches":
+        """Batches as the real commands have them: what follows the last cut is left to the final pass."""
+        cuts = positions[(positions > 0) & (positions < results)]
+        return cls(np.append(np.unique(cuts), results).astype(int), last_is_judged=False)
+
+    @property
+    def one_by_one(self) -> bool:
+        """Whether every result is judged by itself."""
+        return self.judged == int(self.ends[-1])
+
+    def number_at(self, places: Numbers) -> Numbers:
+        """The batch of the result at each place. A file after the last result joins the last batch if that has room."""
+        numbers: Numbers = self._numbers.take(places)
+        return numbers
+
+    @cached_property
+    def _numbers(self) -> Numbers:
+        sizes = self.ends - self.starts
+        last_is_partial = sizes[-1] < sizes[0]
+        after_the_last = len(sizes) - 1 if last_is_partial else len(sizes)
+        return np.append(np.repeat(np.arange(len(sizes)), sizes), after_the_last)

@@ -1,0 +1,107 @@
+"""How likely Allure's two real commands are to be red. Both cut their batches by the clock.
+
+`allure quality-gate` judges what it has read every 100 ms, and every file takes time to read, containers and
+attachments too. So its batches hold fewer files on a busy machine than on an idle one, and the answer is a range.
+
+`allure run` looks for new files every 300 ms, and judges together what one look has found. A failure is counted if
+a look falls between its file and that of its retry. The files' times are known and the moments of the looks are
+not, so the run is replayed once for each of several such moments.
+"""
+
+import os
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+from allure_tui.background import give_way
+from allure_tui.model.attempt import Folder
+from allure_tui.replay.arrange import Arranger
+from allure_tui.replay.batches import Batches
+from allure_tui.replay.columns import Numbers
+from allure_tui.replay.layout import Layout
+from allure_tui.replay.odds import find_odds
+
+IDLE_BATCH_FILES = 500
+BUSY_BATCH_FILES = 60
+LOOK_MS = 300
+_SURELY_APART_MS = 900
+"""A new folder is noticed up to 600 ms late, and reading and judging add 300 ms of slack."""
+_MOMENTS_TRIED = 60
+_FEWEST_MOMENTS_TRIED = 10
+_MOST_RESULTS_REPLAYED = 1_000_000
+_NEGLIGIBLE = 0.05
+
+
+class GateOdds(NamedTuple):
+    """The chance that `allure quality-gate` is red, once the next run has given the files new random names."""
+
+    low: float
+    high: float
+
+
+class RunOdds(NamedTuple):
+    word: Literal["red", "green", "uncertain"]
+    chance: float | None
+    """None if the results lack the times to tell it by."""
+
+
+class RealOdds(NamedTuple):
+    quality_gate: GateOdds
+    run: RunOdds
+
+
+def quality_gate_odds(layout: Layout) -> GateOdds:
+    files_in = np.maximum([_count_files(folder) for folder in layout.run.folders], layout.results_in)
+    chances = []
+    for batch_files in (IDLE_BATCH_FILES, BUSY_BATCH_FILES):
+        batches = _batches_of_files(batch_files, files_in, layout)
+        chances.append(find_odds(layout, batches).value)
+    return GateOdds(min(chances), max(chances))
+
+
+def _count_files(folder: Folder) -> int:
+    try:
+        with os.scandir(folder.path) as entries:
+            return sum(entry.is_file(follow_symlinks=False) for entry in entries)
+    except OSError:  # it has gone since it was read
+        return 0
+
+
+def _batches_of_files(batch_files: int, files_in: Numbers, layout: Layout) -> Batches:
+    """Random names spread a directory's results evenly among its other files."""
+    files_read = np.append(0, np.cumsum(files_in))
+    results_read = np.append(0, np.cumsum(layout.results_in))
+    cuts = np.interp(np.arange(batch_files, files_read[-1], batch_files), files_read, results_read)
+    return Batches.cut_at(np.rint(cuts), layout.size)
+
+
+def run_odds(arranger: Arranger) -> RunOdds:
+    """An adapter writes each result when its attempt stops."""
+    layout = arranger.layout
+    stops = np.array([attempt.stop for attempt in layout.run.store.attempts], float)
+    if np.isnan(stops).any():
+        return RunOdds("uncertain", None)
+    by_stop = np.argsort(stops, kind="stable")
+    written = stops[by_stop]
+    order = np.append(by_stop, np.arange(layout.size, len(layout.files)))  # metrics are written last
+
+    moments = int(np.clip(_MOST_RESULTS_REPLAYED // layout.size, _FEWEST_MOMENTS_TRIED, _MOMENTS_TRIED))
+
+    def chance_with_looks_every(period: int) -> float:
+        give_way()
+        first_looks = (np.arange(moments) + 0.5) * period / moments
+        batchings = (_batches_of_looks(written, period, first) for first in first_looks)
+        return float(np.mean(arranger.red_in_each(order, batchings)))
+
+    chance = chance_with_looks_every(LOOK_MS)
+    if chance < _NEGLIGIBLE:
+        return RunOdds("green", chance)
+    if chance == 1 and chance_with_looks_every(_SURELY_APART_MS) == 1:
+        return RunOdds("red", chance)
+    return RunOdds("uncertain", chance)
+
+
+def _batches_of_looks(written: Numbers, period: int, first_look: float) -> Batches:
+    look_that_finds = (written - written[0] - first_look) // period
+    cuts = np.flatnonzero(np.diff(look_that_finds)) + 1
+    return Batches.cut_at(cuts, len(written))

@@ -1,1 +1,0 @@
-"""Find, read and watch result files."""

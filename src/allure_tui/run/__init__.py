@@ -1,0 +1,1 @@
+"""A run, and the one pipeline that loads it, finished or live."""

@@ -1,0 +1,111 @@
+"""The set-up and the results that the arguments name, and all that must be closed after them."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import ExitStack
+from enum import Enum, auto
+from threading import Event, Thread
+from typing import TYPE_CHECKING
+
+from msgspec import structs
+
+from allure_tui.background import give_way
+from allure_tui.config.setup import Options, open_setup
+from allure_tui.model.chunk import Chunk
+from allure_tui.run.run import Run
+from allure_tui.sources import watch
+from allure_tui.sources.feed import Feed
+from allure_tui.sources.source import Source
+from allure_tui.text import plural, some
+
+if TYPE_CHECKING:
+    from allure_tui.runner.command import Command
+
+
+class Milestone(Enum):
+    LOADED = auto()
+    """All that was there at first has been read."""
+    COMMAND_ENDED = auto()
+    """All that the test command wrote has been read."""
+
+
+class Pipeline:
+    def __init__(self, arguments: Sequence[str], options: Options, cleanup: ExitStack) -> None:
+        self._arguments, self._cleanup = arguments, cleanup
+        self.setup = cleanup.enter_context(open_setup(options))
+        self.feed = Feed(self._source(), options.dialect.key)
+        self.hint = ""
+        """Where the results may be, if `follow` found none at first."""
+
+    def trust_config(self) -> None:
+        """Run the config that was only found. On InputError, all stays as it was."""
+        options = structs.replace(self.setup.options, config=self.setup.unrun_config)
+        self.setup = self._cleanup.enter_context(open_setup(options))
+        if not self._arguments:
+            self.feed.source = self._source()
+
+    def read(self, on_progress: Callable[[Run], None] = lambda run: None) -> Run:
+        """Everything that is there now."""
+        run = Run(self.setup)
+        for chunk in self._classified(self.feed.read()):
+            run.add(chunk)
+            on_progress(run)
+        return run
+
+    def follow(self, stop: Event, command: "Command | None", poll: bool) -> Iterator[Chunk | Milestone]:
+        """Everything that is there now, and then all that changes, until `stop` is set."""
+        feed = self.feed
+        files = 0
+        for chunk in self._classified(feed.read(live=True)):
+            files += chunk.files_read
+            yield chunk
+        if command is None:
+            self.hint = "" if files else str(feed.source.nothing_found())
+            yield from feed.review()
+        yield Milestone.LOADED
+        if command is not None:
+            yield from self._classified(self._while_it_runs(command, stop, poll))
+            yield Milestone.COMMAND_ENDED
+        yield from self._classified(watch.follow(feed, stop, poll, review=True))
+
+    def _while_it_runs(self, command: "Command", stop: Event, poll: bool) -> Iterator[Chunk]:
+        feed = self.feed
+        over = Event()
+
+        def await_the_end() -> None:
+            while not (command.ended.wait(watch.TICK_SECONDS) or stop.is_set()):
+                pass
+            if command.ended.is_set():
+                command.stop()
+            over.set()
+
+        Thread(target=await_the_end, daemon=True).start()
+        yield from watch.follow(feed, over, poll)
+        if stop.is_set():
+            return
+        for folder in {*feed.folders, *feed.source.folders(afresh=True)}:
+            yield from feed.rescan(folder, thorough=True)
+        yield from feed.give_up(after=0)
+        yield from feed.review()
+
+    def _classified(self, chunks: Iterable[Chunk]) -> Iterator[Chunk]:
+        classifier = self.setup.classifier
+        for chunk in chunks:
+            give_way()
+            classifier.classify(chunk.attempts)
+            yield chunk
+
+    def idle_arguments(self) -> list[str]:
+        """Warnings about arguments that have had no effect on what was read, and so may be mistyped."""
+        source = self.feed.source
+        warnings = [f"Nothing matches {pattern}." for pattern in source.unmatched]
+        if source.plain_files:
+            files = plural(len(source.plain_files), "file")
+            warnings.append(f"Passing over {files} with no results: {some(source.plain_files)}.")
+        if self.setup.classifier.misses_the_label:
+            warnings.append(f"No result has the label {self.setup.options.env_label}, so --env-label does nothing.")
+        return warnings
+
+    def _source(self) -> Source:
+        source = Source(self._arguments or self.setup.config.results_dirs, self.setup.options.allow_empty)
+        self._cleanup.callback(source.close)
+        return source

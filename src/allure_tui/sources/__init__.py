@@ -1,0 +1,1 @@
+"""Where results come from: patterns, archives, watching, and the processes that read."""

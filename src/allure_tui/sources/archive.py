@@ -1,0 +1,147 @@
+"""Unpack an archive of results, and the archives in it, into a temporary folder."""
+
+import os
+from collections import defaultdict
+
+from msgspec import Struct
+
+from allure_tui.errors import InputError
+from allure_tui.model.attempt import Folder
+from allure_tui.model.chunk import Problem
+from allure_tui.model.collation import collation_key
+from allure_tui.sources.listing import is_read, is_result, listing_of, matters
+from allure_tui.sources.lookalikes import is_report, refuse_dump
+from allure_tui.sources.packing import CANNOT_OPEN, Entry, can_open, entries, is_packed
+from allure_tui.text import file_size
+
+MAX_DEPTH = 4
+"""Archives one inside another, counting the outermost."""
+MAX_ENTRIES = 2_000_000
+MAX_BYTES = 16 * 2**30
+MAX_RATIO = 200
+"""Results shrink about 30 times. The ratio stops a bomb early, and applies only above `ANY_RATIO_BYTES`."""
+ANY_RATIO_BYTES = 2**30
+
+
+class Unpacked(Struct):
+    folders: list[Folder] = []
+    """Those that hold results, metrics or tests in another format."""
+    problems: list[Problem] = []
+    """What may hold results and had to be left in the archive."""
+    has_report: bool = False
+
+
+class _Damaged(Exception):
+    pass
+
+
+class _Budget:
+    """What an archive may unpack to, together with all the archives in it."""
+
+    def __init__(self, archive: str) -> None:
+        self._archive = archive
+        self._most_bytes = min(MAX_BYTES, max(ANY_RATIO_BYTES, MAX_RATIO * os.path.getsize(archive)))
+        self._entries = 0
+        self._bytes = 0
+
+    def spend(self, count: int, size: int) -> None:
+        self._entries += count
+        self._bytes += size
+        if self._entries > MAX_ENTRIES:
+            raise self._refusal(f"it has more than the limit of {MAX_ENTRIES:,} entries")
+        if self._bytes > self._most_bytes:
+            limit = file_size(self._most_bytes)
+            raise self._refusal(f"it unpacks to more than {limit}, the limit for an archive of its size")
+
+    def _refusal(self, reason: str) -> InputError:
+        return InputError(f"{self._archive} is refused: {reason}. If you trust it, unpack it and pass the folder.")
+
+
+def unpack(archive: str, target: str) -> Unpacked:
+    """Raises InputError if the archive is damaged, is past a limit or holds a dump."""
+    unpacker = _Unpacker(target, _Budget(archive))
+    try:
+        unpacker.unpack(archive, archive, depth=1)
+    except _Damaged as damage:
+        raise InputError(f"{archive} cannot be unpacked: {damage}.") from None
+    unpacker.found.folders.sort(key=lambda folder: collation_key(folder.shown))
+    return unpacker.found
+
+
+def lists_a_result(path: str) -> bool:
+    """Whether the file, whatever its name, is a zip or a tar with a result among its entries. Unpacks nothing."""
+    try:
+        return any(is_result(os.path.basename(entry.name)) for entry in entries(path, _Budget(path).spend))
+    except InputError:  # too large to look through, so it may
+        return True
+    except Exception:  # each decompressor has errors of its own
+        return False
+
+
+class _Unpacker:
+    def __init__(self, target: str, budget: _Budget) -> None:
+        self.found = Unpacked()
+        self._target = target
+        self._budget = budget
+        self._opened = 0
+
+    def unpack(self, archive: str, shown: str, depth: int) -> None:
+        self._opened += 1
+        root = Folder(os.path.join(self._target, str(self._opened)), shown)
+        try:
+            names_by_directory = self._extract(archive, root)
+        except InputError:
+            raise
+        except Exception as error:  # each decompressor has errors of its own
+            raise _Damaged(getattr(error, "strerror", None) or str(error) or "it is cut short") from None
+        for directory, names in names_by_directory.items():
+            folder = Folder(root.locate(directory), root.show(directory))
+            refuse_dump(folder)
+            self.found.has_report |= is_report(folder.path)
+            if any(map(is_read, names)) or listing_of(folder, filter(matters, names), set()).foreign():
+                self.found.folders.append(folder)
+            for name in filter(is_packed, names):
+                self._unpack_inner(folder.locate(name), folder.show(name), depth + 1)
+
+    def _unpack_inner(self, archive: str, shown: str, depth: int) -> None:
+        if not can_open(archive):
+            self._leave(shown, CANNOT_OPEN)
+        elif depth > MAX_DEPTH:
+            self._leave(shown, f"it is past the limit of {MAX_DEPTH} archives, one inside another")
+        else:
+            try:
+                self.unpack(archive, shown, depth)
+            except _Damaged as damage:
+                self._leave(shown, f"it cannot be unpacked: {damage}")
+
+    def _extract(self, archive: str, root: Folder) -> dict[str, list[str]]:
+        """Returns the names of the files that were written, by their directory."""
+        written = defaultdict(list)
+        for entry in entries(archive, self._budget.spend):
+            # Windows tools write backslashes, and `tar -P` a leading slash.
+            parts = [part for part in entry.name.replace("\\", "/").split("/") if part not in ("", ".")]
+            if not parts:
+                continue
+            *directories, name = parts
+            path = os.path.join(root.path, *parts)
+            if entry.open and ".." not in parts and not os.path.exists(path):
+                _write(entry, path)
+                written["/".join(directories)].append(name)
+            elif is_read(name) or is_packed(name):
+                reason = "it is a link, leads out of the archive, or repeats an earlier entry's name"
+                self._leave(f"{root.shown}/{entry.name}", reason)
+        return written
+
+    def _leave(self, shown: str, reason: str) -> None:
+        self.found.problems.append(Problem("unreadable", shown, reason))
+
+
+def _write(entry: Entry, path: str) -> None:
+    import shutil
+
+    os.makedirs(os.path.dirname(path), exist_ok=True)
+    source = entry.open() if entry.open else None
+    assert source is not None
+    with source, open(path, "wb") as copy:
+        shutil.copyfileobj(source, copy)
+    os.utime(path, (entry.modified, entry.modified))

@@ -1,0 +1,191 @@
+"""Find what the arguments name in vain: inputs that gave no results, and files whose tests went unread."""
+
+import os
+import re
+from collections.abc import Mapping
+from typing import Literal
+
+from msgspec import Struct
+
+from allure_tui.formats.foreign import any_test_format
+from allure_tui.model.attempt import Folder
+from allure_tui.model.chunk import Problem
+from allure_tui.sources.archive import lists_a_result
+from allure_tui.sources.globs import Globber, Matches
+from allure_tui.sources.listing import RESULT_SUFFIX, is_read
+from allure_tui.sources.lookalikes import is_report, refuse_dump
+from allure_tui.sources.packing import CANNOT_OPEN, can_open, is_archive, is_attachment, is_packed
+from allure_tui.text import some
+
+Holding = Literal["results", "other files", "report", "nothing"]
+"""What a folder or an archive gave. Other files are metrics, or tests that are reported as unread."""
+_GIVING = ("results", "other files")
+LOCKED = "it cannot be opened: permission denied"
+
+
+class Input(Struct):
+    """An argument, or one alternative of its braces."""
+
+    name: str
+    matches: Matches
+    is_pattern: bool = False
+
+    @property
+    def sweeps(self) -> bool:
+        """Whether it matches every folder of a tree, and so says nothing of which ones should hold results."""
+        parts = self.name.rstrip("/").split("/")
+        return self.is_pattern and "**" in parts and parts[-1] in ("*", "**")
+
+
+class Omissions:
+    def __init__(self, inputs: list[Input], holdings: Mapping[str, Holding], globber: Globber) -> None:
+        """`holdings` has each folder and archive that was read, by its real path."""
+        self._holdings = holdings
+        self._globber = globber
+        self.problems: dict[str, Problem] = {}
+        self.plain_files: list[str] = []
+        """Those that hold no tests, so that nothing is lost with them."""
+        self.unmatched: list[str] = []
+        self.further_down: list[str] = []
+        """Folders and archives with results that lie under an input and were not read."""
+        self._examined: set[str] = set()
+        for each in inputs:
+            self._examine_input(each)
+
+    def _examine_input(self, given: Input) -> None:
+        matches = given.matches
+        for folder, reason in matches.locked.items():
+            self._empty(folder, f"it cannot be opened: {reason}")
+        places = [path for path in matches.paths if os.path.isdir(path) or is_archive(path)]
+        expected = self._likely_shards(places) if given.sweeps else places
+        for path in expected:
+            self._examine_place(path)
+
+        files = set(matches.paths).difference(places)
+        accounted_for = bool(expected or matches.locked) or any(map(self._gave, places))
+        for parent in matches.parents:
+            matched = matches.files_in(parent)
+            if self._gave(parent):
+                accounted_for |= bool(matched)
+            else:
+                files.update(path for path in matched if not (os.path.isdir(path) or is_archive(path)))
+        for path in sorted(files):
+            accounted_for |= self._examine_file(path, given)
+
+        if accounted_for or not given.is_pattern:
+            return
+        if places or files:
+            self._empty(given.name, "nothing that it matches holds results")
+        else:
+            self.unmatched.append(given.name)
+            self._empty(given.name, "it matches nothing")
+
+    def _likely_shards(self, places: list[str]) -> list[str]:
+        """Those that gave nothing, though they are named like one that did, numbers aside. Only the topmost."""
+        from pathlib import PurePath
+
+        giving = [PurePath(path) for path in places if self._gave(path)]
+        names = {path.name for path in giving}
+        fruitful = {*giving, *(parent for path in giving for parent in path.parents)}
+        shapes = set(map(_shape, fruitful))
+        likely = {}
+        for place in places:
+            path = PurePath(place)
+            if path not in fruitful and (path.name in names or _shape(path) in shapes):
+                likely[path] = place
+        return [place for path, place in likely.items() if path.parent not in likely]
+
+    def _examine_place(self, path: str) -> None:
+        real = os.path.realpath(path)
+        holding = self._holdings.get(real)
+        if holding == "results" or real in self._examined:
+            return
+        self._examined.add(real)
+        if holding == "report" or is_report(path):
+            self._empty(path, "it is a generated Allure report, not results")
+        elif os.path.isdir(path):
+            self._examine_folder(path)
+        elif not self._gave(path):
+            self._empty(path, f"it holds no *{RESULT_SUFFIX} file")
+
+    def _examine_folder(self, folder: str) -> None:
+        """One with no results of its own loses nothing if all those under it were read."""
+        if not os.access(folder, os.R_OK | os.X_OK):
+            self._empty(folder, LOCKED)
+            return
+        below = self._globber.below(folder)
+        unread = [path for path in below.paths if self._has_unread_results(path)]
+        if unread:
+            self.further_down += unread
+            self._empty(folder, f"its results lie further down, in {some(unread)}")
+        elif any(map(self._gave, below.paths)):
+            for path, reason in below.locked.items():
+                self._empty(path, f"it cannot be opened: {reason}")
+        elif self._globber.has_results(folder):
+            self._empty(folder, "it holds only results from before the command started")
+        else:
+            self._empty(folder, f"it holds no *{RESULT_SUFFIX} file")
+
+    def _has_unread_results(self, path: str) -> bool:
+        has_results = self._globber.has_results(path)
+        if not (has_results or is_archive(path)) or os.path.realpath(path) in self._holdings:
+            return False
+        return has_results or lists_a_result(path)
+
+    def _examine_file(self, path: str, given: Input) -> bool:
+        """Whether the file was read with its folder, or is now reported. If not, it holds no tests."""
+        folder = os.path.dirname(path) or "."
+        if is_packed(path) and not can_open(path):
+            self.problems[path] = Problem("unreadable", path, CANNOT_OPEN)
+            return True
+        if not os.path.exists(path):
+            if given.sweeps:
+                return False
+            self._empty(path, why_absent(path))
+            return True
+        if self._gave(folder):
+            return True
+        refuse_dump(Folder(folder, folder))
+        if problem := _tests_in(path):
+            self.problems[path] = problem
+            return True
+        if not given.sweeps and path not in self._examined:
+            self._examined.add(path)
+            self.plain_files.append(path)
+        return False
+
+    def _gave(self, path: str) -> bool:
+        return self._holdings.get(os.path.realpath(path)) in _GIVING
+
+    def _empty(self, name: str, reason: str) -> None:
+        self.problems.setdefault(name, Problem("empty", name, reason))
+
+
+def why_absent(path: str) -> str:
+    """Why a path does not seem to exist."""
+    try:
+        os.stat(path)
+    except PermissionError:
+        return LOCKED
+    except (OSError, ValueError):
+        pass
+    return "it is a link to nothing" if os.path.islink(path) else "it does not exist"
+
+
+def _shape(path: os.PathLike[str]) -> str:
+    return re.sub(r"\d+", "0", os.fspath(path))
+
+
+def _tests_in(file: str) -> Problem | None:
+    """What is lost if a file that was named by itself is passed over."""
+    if is_read(os.path.basename(file)):
+        return Problem("unreadable", file, "it is read only with its folder; pass the folder")
+    if is_attachment(file) or not os.path.isfile(file):
+        return None
+    if not os.access(file, os.R_OK):
+        return Problem("unreadable", file, "permission denied")
+    if found := any_test_format(file):
+        return Problem("foreign", file, found)
+    if lists_a_result(file):
+        return Problem("unreadable", file, "it is an archive of results whose name lacks its .zip or .tar")
+    return None

@@ -1,0 +1,159 @@
+"""From the arguments to the folders that they name."""
+
+import os
+from collections.abc import Mapping, Sequence
+from contextlib import ExitStack
+
+from allure_tui.errors import InputError
+from allure_tui.model.attempt import Folder
+from allure_tui.model.chunk import Problem
+from allure_tui.sources.archive import Unpacked, unpack
+from allure_tui.sources.globs import Globber, Matches, alternatives, is_pattern
+from allure_tui.sources.listing import RESULT_SUFFIX
+from allure_tui.sources.lookalikes import is_report, refuse_dump, report_refusal
+from allure_tui.sources.omissions import LOCKED, Holding, Input, Omissions, why_absent
+from allure_tui.sources.packing import CANNOT_OPEN, is_archive, is_packed
+
+DEFAULT_PATTERN = "./**/allure-results"
+_MOST_SUGGESTED = 8
+
+
+class Source:
+    """Directories, patterns and archives. Closing it removes what was unpacked."""
+
+    def __init__(self, arguments: Sequence[str], allow_missing: bool = False) -> None:
+        self.arguments = list(arguments) or [DEFAULT_PATTERN]
+        self.inputs: list[Input] = []
+        """What the arguments named when the folders were last looked for."""
+        self.unmatched: list[str] = []
+        """Patterns that matched nothing, as of the last review."""
+        self.plain_files: list[str] = []
+        """Files that were named and hold no tests, as of the last review."""
+        self._allow_missing = allow_missing
+        self._globber = Globber()
+        self._unpacked: dict[str, Unpacked] = {}
+        self._cleanup = ExitStack()
+
+    def __str__(self) -> str:
+        return " ".join(self.arguments)
+
+    def close(self) -> None:
+        self._cleanup.close()
+
+    @property
+    def problems(self) -> list[Problem]:
+        """What had to be left in the archives."""
+        return [problem for unpacked in self._unpacked.values() for problem in unpacked.problems]
+
+    def check(self, may_appear: bool = False) -> None:
+        """Refuse a missing path, and arguments of which none can ever give results. Quick, whatever they hold."""
+        refusals = [_refusal(argument) for argument in self.arguments]
+        if all(refusals):
+            raise InputError(refusals[0])
+        missing = self._missing()
+        if missing and not (may_appear or self._allow_missing):
+            way_out = " To judge the rest, pass --allow-empty." if len(missing) < len(self.arguments) else ""
+            raise InputError(f"{missing[0]} does not exist.{way_out}")
+
+    def folders(self, afresh: bool = False) -> list[Folder]:
+        """The folders that can be opened now, in order. One that is reached twice comes once.
+
+        Asking again is cheap, but can miss what is new in a folder of results, unless `afresh`.
+        """
+        if afresh:
+            self._globber.forget()
+        self.inputs = [each for argument in self.arguments for each in self._inputs_of(argument)]
+        found: dict[str, Folder] = {}
+        for path in self._paths():
+            for folder in self._folders_at(path):
+                found.setdefault(os.path.realpath(folder.path), folder)
+        return list(found.values())
+
+    def review(self, holdings: Mapping[Folder, Holding]) -> list[Problem]:
+        """What was named in vain, given what each folder gave. If none gave anything, see `nothing_found`."""
+        omissions = self._omissions(holdings)
+        self.unmatched = omissions.unmatched
+        self.plain_files = omissions.plain_files
+        if all(holding == "nothing" for holding in holdings.values()):
+            return []
+        return list(omissions.problems.values())
+
+    def nothing_found(self) -> InputError:
+        """Say that there are no results, and where they may be instead."""
+        folders = self.folders()
+        omissions = self._omissions(dict.fromkeys(folders, "nothing"))
+        if found := omissions.further_down:
+            more = " and more" if len(found) > _MOST_SUGGESTED else ""
+            meant = " ".join(found[:_MOST_SUGGESTED])
+            return InputError(f"{self} has no results directly in it. Did you mean {meant}{more}?")
+        for path in self._paths():
+            if is_report(path) or (is_archive(path) and self._archive(path).has_report):
+                return InputError(report_refusal(path))
+        for problem in omissions.problems.values():
+            if problem.kind == "foreign":
+                return InputError(f"{problem.file} is {problem.reason}, which allure-tui does not read.")
+            if problem.kind == "unreadable" or problem.reason == LOCKED:
+                return InputError(f"No results in {self}. {problem.file}: {problem.reason}.")
+        if missing := self._missing():
+            return InputError(f"{missing[0]} does not exist.")
+        if not folders and not self._unpacked:
+            return InputError(f"Nothing matches {self}. Pass the directory that holds the *{RESULT_SUFFIX} files.")
+        return InputError(f"No results in {self}: there is no *{RESULT_SUFFIX} file that can be read.")
+
+    def _missing(self) -> list[str]:
+        absent = [argument for argument in self.arguments if not (os.path.lexists(argument) or is_pattern(argument))]
+        return [argument for argument in absent if why_absent(argument) != LOCKED]
+
+    def _inputs_of(self, argument: str) -> list[Input]:
+        names = alternatives(argument) if is_pattern(argument) else [argument]
+        return [
+            Input(name, self._globber.glob(name), is_pattern=True) if is_pattern(name) else Input(name, Matches([name]))
+            for name in names
+        ]
+
+    def _paths(self) -> list[str]:
+        return [path for each in self.inputs for path in each.matches.paths]
+
+    def _folders_at(self, path: str) -> list[Folder]:
+        if is_archive(path):
+            return self._archive(path).folders
+        if not (os.path.isdir(path) and os.access(path, os.R_OK | os.X_OK)):
+            return []
+        folder = Folder(path, path)
+        refuse_dump(folder)
+        return [folder]
+
+    def _archive(self, path: str) -> Unpacked:
+        from tempfile import TemporaryDirectory
+
+        real = os.path.realpath(path)
+        if real not in self._unpacked:
+            target = self._cleanup.enter_context(TemporaryDirectory(prefix="allure-tui-", ignore_cleanup_errors=True))
+            self._unpacked[real] = unpack(path, target)
+        return self._unpacked[real]
+
+    def _omissions(self, holdings: Mapping[Folder, Holding]) -> Omissions:
+        by_path: dict[str, Holding] = {}
+        for folder, holding in holdings.items():
+            real = os.path.realpath(folder.path)
+            if by_path.get(real, "nothing") == "nothing":  # it may once have been reached by another name
+                by_path[real] = holding
+        for real, unpacked in self._unpacked.items():
+            if unpacked.problems or any(holdings.get(folder, "nothing") != "nothing" for folder in unpacked.folders):
+                by_path[real] = "results"
+            else:
+                by_path[real] = "report" if unpacked.has_report else "nothing"
+        return Omissions(self.inputs, by_path, self._globber)
+
+
+def _refusal(argument: str) -> str:
+    """Why the argument can never give results, if that is plain without reading it."""
+    if os.path.isdir(argument):
+        if not os.access(argument, os.R_OK | os.X_OK):
+            return f"{argument} cannot be opened: permission denied."
+        return report_refusal(argument) if is_report(argument) else ""
+    if os.path.exists(argument) and not is_archive(argument):
+        if is_packed(argument):
+            return f"{argument} cannot be read: {CANNOT_OPEN}."
+        return f"{argument} is a file. Pass the directory that holds the results, or a zip or tar archive of it."
+    return ""

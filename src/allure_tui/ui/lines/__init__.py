@@ -1,0 +1,1 @@
+"""What each pane and page says, as styled lines. Nothing here imports Textual."""
