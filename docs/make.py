@@ -4,8 +4,9 @@ from pathlib import Path
 
 from PIL import Image, ImageDraw, ImageFont
 
-from allure_tui.desk.keys import SECTIONS, SYMBOLS
 from allure_tui.explorer.query import TERMS
+from allure_tui.ui.lines.keys import SYMBOLS, spelled
+from allure_tui.ui.screens.main import MainScreen
 from tests.support.terminal import Terminal
 
 DOCS = Path(__file__).parent
@@ -25,12 +26,15 @@ def keys_page():
     def code(*words):
         return " ".join(f"`{word}`" for word in words)
 
+    def key_table(title, bindings):
+        return table(title, "Key", ((code(*spelled(binding)), binding.tooltip) for binding in bindings))
+
     parts = [
         "# Keys and filters",
         "<!-- Made by `python -m docs.make`, from the bindings. -->",
         "In the explorer, `?` shows this list and `:` searches it.",
         table("On the screen", "Sign", ((code(sign), text) for sign, text in SYMBOLS.items())),
-        *(table(title, "Key", ((code(*b.spelled), b.help) for b in bindings)) for title, bindings in SECTIONS.items()),
+        *(key_table(title, bindings) for title, bindings in MainScreen.key_groups().items()),
         table("Filter terms", "After `/`", ((code(term), text) for term, text in TERMS.items())),
         "A test must match every term, and case is ignored: `checkout is:retried -status:passed`.",
     ]

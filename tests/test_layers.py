@@ -10,7 +10,7 @@ ROOT = Path(allure_tui.__file__).parent
 LAYERS = [
     *["__version__", "text", "errors", "background", "demo"],
     *["model", "formats", "sources", "retries", "gate", "config", "runner", "run", "replay", "findings", "report"],
-    *["explorer", "panels", "desk", "ui", "cli", "__main__"],
+    *["explorer", "ui", "cli", "__main__"],
 ]
 
 

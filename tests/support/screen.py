@@ -4,8 +4,9 @@ import asyncio
 import time
 from contextlib import ExitStack, asynccontextmanager
 
+from textual import events
+
 from allure_tui.config.setup import Options
-from allure_tui.desk.desk import Desk
 from allure_tui.explorer.session import Session
 from allure_tui.explorer.themes import shipped_theme
 from allure_tui.replay.orders import Order
@@ -15,11 +16,12 @@ from allure_tui.ui.app import Explorer
 
 class Screen:
     def __init__(self, app, pilot):
-        self.app, self.pilot = app, pilot
+        self.app = app
+        self.pilot = pilot
 
     @property
     def rows(self):
-        return [strip.text for strip in self.app.canvas.render_lines(self.app.size.region)]
+        return [strip.text for strip in self.app.screen._compositor.render_strips()]
 
     @property
     def text(self):
@@ -32,6 +34,7 @@ class Screen:
         return found[0]
 
     def place_of(self, text):
+        assert text in self.text, f"{text!r} is not on the screen:\n{self.text}"
         return next((row.index(text), y) for y, row in enumerate(self.rows) if text in row)
 
     def order_of(self, *texts):
@@ -40,11 +43,36 @@ class Screen:
 
     async def press(self, *keys):
         await self.pilot.press(*keys)
-        await self.until(lambda: self.app.desk.session.idle)
+        await self.settle()
+
+    async def click(self, place, times=1):
+        """On a text, or at a column and row."""
+        for _ in range(times):
+            offset = self.place_of(place) if isinstance(place, str) else place
+            await self._mouse((events.MouseDown, offset), (events.MouseUp, offset))
+
+    async def drag(self, start, end):
+        await self._mouse((events.MouseDown, start), (events.MouseMove, end), (events.MouseUp, end))
+
+    async def wheel(self, place, down=True):
+        await self._mouse((events.MouseScrollDown if down else events.MouseScrollUp, place))
+
+    async def _mouse(self, *steps):
+        """As the driver sends them. Pilot's own go past the application, and it has no wheel."""
+        for kind, (x, y) in steps:
+            self.app.post_message(kind(None, x, y, 0, 0, 1, False, False, False, screen_x=x, screen_y=y))
+            await self.pilot.pause()
+        await self.settle()
+
+    async def settle(self):
+        await self.until(lambda: self.app.type_ahead.idle and self.app.session.idle)
+        await self.pilot.pause()
 
     async def until(self, wanted):
-        shows, deadline = wanted if callable(wanted) else lambda: wanted in self.text, time.monotonic() + 30
+        shows = wanted if callable(wanted) else lambda: wanted in self.text
+        deadline = time.monotonic() + 30
         while not shows():
+            assert not self.app.failure
             assert time.monotonic() < deadline, f"{wanted!r} is not on the screen:\n{self.text}"
             await asyncio.sleep(0.01)
 
@@ -54,7 +82,8 @@ async def explore(results="results", size=(80, 24), ascii_only=False, **options)
     with ExitStack() as cleanup:
         session = Session(Pipeline([str(results)], Options(**options), cleanup), Order(), 1)
         cleanup.callback(session.close)
-        app = Explorer(Desk(session, shipped_theme("dark")), ascii_only)
+        app = Explorer(session, shipped_theme("dark"), ascii_only)
         async with app.run_test(size=size) as pilot:
-            await (screen := Screen(app, pilot)).press()
+            screen = Screen(app, pilot)
+            await screen.settle()
             yield screen

@@ -37,7 +37,7 @@ async def test_stepping_shows_the_counts_flip():
 
 async def test_jumps():
     async with explore() as screen:
-        for keys, arrival in (("[", 0), ("b", 2), ("n", 4), ("[]", 4), (["tab", "up", "a"], 2)):
+        for keys, arrival in (("[", 0), ("b", 2), ("n", 4), ("[]", 4), (["tab", "down", "a"], 2)):
             await screen.press(*keys)
             assert f"arrival {arrival} of 4" in screen.rows[0]
 
@@ -72,9 +72,9 @@ async def test_order_and_batch_change_the_running_total():
 
 async def test_the_mouse_scrubs_the_timeline_and_selects():
     async with explore(size=(140, 40)) as screen:
-        await screen.pilot.click(offset=screen.place_of("test_search"))
+        await screen.click("test_search")
         assert "test_search" in screen.row_with("▸✓")
-        await screen.pilot.click(offset=(80, screen.place_of("Timeline")[1] + 2))
+        await screen.click((80, screen.place_of("Timeline")[1] + 2))
         assert "arrival 2 of 4" in screen.rows[0]
 
 

@@ -7,8 +7,8 @@ from pathlib import Path
 import pytest
 from rich.cells import cell_len
 
-from allure_tui.desk.keys import BINDINGS
 from allure_tui.explorer.settings import remembered_theme
+from allure_tui.ui.screens.main import MainScreen
 from tests.support.results import false_red, result, write, write_config
 from tests.support.screen import explore
 
@@ -34,7 +34,7 @@ async def test_real_pytest_results_down_to_the_attachment(adapter_results, packe
         assert "▾ ✗ call the gateway" in screen.text
         assert "pin ******" in screen.row_with("pin")
         assert "s3cret" not in screen.text
-        await screen.pilot.click(offset=screen.place_of("gateway log"), times=2)
+        await screen.click("gateway log", times=2)
         assert "503 Service Unavailable" in screen.text
 
 
@@ -164,11 +164,12 @@ async def test_copying():
 
 async def test_help_and_the_palette():
     shop()
-    async with explore(size=(100, 120)) as screen:
+    async with explore(size=(100, 140)) as screen:
         await screen.press("?")
-        assert [binding.help for binding in BINDINGS.values() if binding.help not in screen.text] == []
+        meanings = [binding.tooltip for bindings in MainScreen.key_groups().values() for binding in bindings]
+        assert [each for each in meanings if each not in screen.text] == []
         await screen.press("escape", "ctrl+p", *"theme light", "enter")
-        assert (screen.app.desk.theme.name, remembered_theme()) == ("light", "light")
+        assert (screen.app.role_styles.theme.name, remembered_theme()) == ("light", "light")
 
 
 @pytest.mark.parametrize("size", [(80, 24), (140, 40), (60, 15), (20, 5)])

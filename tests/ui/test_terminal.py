@@ -66,9 +66,9 @@ def test_a_dropped_connection_ends_the_explorer_and_its_command():
 
 def test_a_crash_restores_the_terminal_and_prints_no_local():
     Path("crash.py").write_text(
-        "from allure_tui.desk import events\n"
+        "from allure_tui.ui.widgets.row_list import RowList\n"
         "from allure_tui.cli.main import main\n"
-        "events.press = lambda desk, key, token='s3' + 'cret': 1 / 0\n"
+        "RowList.action_move = lambda pane, by, token='s3' + 'cret': 1 / 0\n"
         "main()"
     )
     with opened(command=[sys.executable, "crash.py"]) as terminal:
@@ -182,3 +182,86 @@ def test_the_explorer_runs_real_pytest_and_shows_its_output():
             terminal.wait_for(text)
         terminal.send("q")
         assert terminal.exit_code() == 0
+
+
+@pytest.mark.parametrize("tests", [30, 6000])
+def test_keys_typed_ahead_act_on_the_filtered_list(tests):
+    write(*(result(f"x_{number:04}") for number in reversed(range(tests))))
+    with Terminal("results") as terminal:
+        terminal.wait_for("1:Tests" if tests < 100 else "arrival 6,004 of")
+        terminal.send("/x_\rjjy")
+        terminal.wait_for("Copied the name")
+        assert "Copied the name: x_0002" in terminal.text
+
+
+def test_keys_typed_ahead_reach_the_palette_and_a_page():
+    with opened() as terminal:
+        terminal.send("Amin\r9\r1\x1b[Bw\x1by")
+        terminal.wait_for("Copied the name: test_cart")
+        assert "breaches minTestsCount" in terminal.text
+
+
+@pytest.mark.parametrize(("key", "shown"), [("2", "retracts 2"), ("b", "arrival 2 of"), ("/", "status:failed")])
+def test_escape_and_the_next_key_both_count(key, shown):
+    with opened() as terminal:
+        terminal.send("?")
+        terminal.wait_for("On the screen")
+        terminal.send("\x1b" + key)
+        terminal.wait_for(lambda text: shown in text and "On the screen" not in text)
+
+
+@pytest.mark.parametrize("key", ["/", ":"])
+def test_nothing_is_written_while_a_prompt_waits(key):
+    with opened() as terminal:
+        terminal.send(key)
+        terminal.drain(1)
+        assert terminal.read(1.5) is None
+
+
+def test_the_counts_and_the_verdict_stay_after_leaving():
+    with opened() as terminal:
+        terminal.send("[q")
+        assert terminal.exit_code() == 0
+        afterwards = terminal.written.rpartition(b"\x1b[?1049l")[2].decode()
+    assert "3 passed" in afterwards
+    assert "FALSE RED RISK" in afterwards
+
+
+def test_quitting_asks_first_while_the_tests_run():
+    with Terminal("results", "--", "sleep", "90") as terminal:
+        terminal.wait_for("running")
+        terminal.send("q")
+        terminal.wait_for("Stop them and quit?")
+        terminal.send("n")
+        terminal.wait_for(lambda text: "Stop them" not in text)
+        (tests,) = psutil.Process(terminal.child.pid).children()
+        terminal.send("qy")
+        assert terminal.exit_code() == 0
+        assert not tests.is_running()
+
+
+def test_a_key_stops_the_tests_and_keeps_the_explorer():
+    write(result(), folder="prepared")
+    with Terminal("out", "--", "sh", "-c", "mv prepared out; sleep 90") as terminal:
+        terminal.wait_for("1 passed")
+        terminal.send("Sy")
+        terminal.wait_for("INCOMPLETE  No rule")
+        assert psutil.Process(terminal.child.pid).children() == []
+        terminal.send("q")
+        assert terminal.exit_code() == 0
+
+
+def test_suspending_restores_the_terminal_and_stops_the_tests():
+    with Terminal("results", "--", "sleep", "90") as terminal:
+        terminal.wait_for("running")
+        explorer = psutil.Process(terminal.child.pid)
+        (tests,) = explorer.children()
+        terminal.send("\x1a")
+        terminal.wait_for(lambda text: explorer.status() == tests.status() == psutil.STATUS_STOPPED)
+        terminal.drain()
+        assert_restored(terminal)
+        terminal.child.kill(signal.SIGCONT)
+        terminal.wait_for(lambda text: tests.status() != psutil.STATUS_STOPPED)
+        terminal.drain(0.5)
+        terminal.send("?")
+        terminal.wait_for("On the screen")

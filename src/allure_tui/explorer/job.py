@@ -20,10 +20,15 @@ class Background:
         self.right_of_way = RightOfWay()
         self.turn = Lock()
         """Jobs that take turns run one at a time, which leaves the screen more of the interpreter."""
+        self.finished_jobs = 0
         self._listener: Callable[[], None] = lambda: None
 
     def listen(self, listener: Callable[[], None]) -> None:
         self._listener = listener
+
+    def job_finished(self) -> None:
+        self.finished_jobs += 1
+        self.wake()
 
     def wake(self) -> None:
         """Say, from any thread, that there is something to collect."""
@@ -54,7 +59,7 @@ class _Run(Generic[_T]):
         ended = time.monotonic()
         self.rested_at = ended + _REST * (ended - began)
         self.outcome = outcome
-        self._background.wake()
+        self._background.job_finished()
 
 
 class Job(Generic[_T]):

@@ -1,132 +1,72 @@
-"""The Textual application: it passes input to the desk, keeps the session working, and draws."""
+"""The Textual application. It only wires: the session to the screen, keys to their queue, and the theme."""
 
-import asyncio
-import traceback
-from contextlib import suppress
+from collections.abc import Sequence
 
 from textual import events
-from textual.app import App, ComposeResult
+from textual.filter import LineFilter
 
-from allure_tui.desk import events as desk_events
-from allure_tui.desk.desk import Desk
-from allure_tui.desk.frame import compose
-from allure_tui.errors import InputError
+from allure_tui.explorer.session import Session
 from allure_tui.explorer.themes import Theme
-from allure_tui.text import sanitise
-from allure_tui.ui.canvas import Canvas
-from allure_tui.ui.ink import Ink
+from allure_tui.ui.ascii import AsciiFilter
+from allure_tui.ui.private import Driver, QuietlyCrashingApp
+from allure_tui.ui.pump import pump
+from allure_tui.ui.screens.main import MainScreen
+from allure_tui.ui.theme import RoleStyles, textual_theme
+from allure_tui.ui.type_ahead import TypeAhead, Typed
 
-_BREATH_SECONDS = 0.001
-"""A sleep of 0 would not let a key through."""
 _WRITE_SECONDS = 0.003
 """For Textual's writer thread, after a repaint."""
 
 
-class Explorer(App[None], inherit_bindings=False):
-    ENABLE_COMMAND_PALETTE = False
-    CSS = "Screen { overflow: hidden; }"
+class Explorer(QuietlyCrashingApp[None]):
+    CSS_PATH = "app.tcss"
+    ENABLE_COMMAND_PALETTE = False  # the main screen opens it, with its own commands
 
-    def __init__(self, desk: Desk, ascii_only: bool = False) -> None:
-        super().__init__(ansi_color=True)
-        self.desk, self.canvas, self._ascii_only = desk, Canvas(), ascii_only
-        self.failure: Exception | None = None
-        self._news = asyncio.Event()
-        self._ink = self._ink_for(desk.theme)
-        self._drawn = -1
-        desk.copy = self.copy_to_clipboard
+    def __init__(self, session: Session, theme: Theme, ascii_only: bool = False, notice: str = "") -> None:
+        super().__init__(Driver, ansi_color=True)
+        self.session = session
+        self.animation_level = "none"
+        self._extra_filters: list[LineFilter] = [AsciiFilter()] if ascii_only else []
+        self.type_ahead = TypeAhead(self, self._deliver, self._must_wait, self._after_key)
+        self.use_theme(theme)
+        self.main = MainScreen(session, notice)
 
-    def compose(self) -> ComposeResult:
-        yield self.canvas
-        yield self.canvas.seam
+    def get_default_screen(self) -> MainScreen:
+        return self.main
 
-    def on_mount(self) -> None:
-        loop = asyncio.get_running_loop()
+    def get_line_filters(self) -> Sequence[LineFilter]:
+        return [*super().get_line_filters(), *self._extra_filters]
 
-        def wake() -> None:
-            with suppress(RuntimeError):  # the loop has closed
-                loop.call_soon_threadsafe(self._news.set)
+    def use_theme(self, theme: Theme) -> None:
+        self.role_styles = RoleStyles(theme, coloured=not self.no_color)
+        converted = textual_theme(theme)
+        self.register_theme(converted)
+        self.theme = converted.name
 
-        self.desk.session.background.listen(wake)
-        self.desk.width, self.desk.height = self.size
-        self.draw()
-        self.run_worker(self._pump())
-
-    def draw(self) -> None:
-        if self.desk.theme is not self._ink.theme:
-            self._ink = self._ink_for(self.desk.theme)
-        self._drawn = self.desk.session.version
-        self.canvas.show(compose(self.desk), self._ink)
-        if self.desk.session.background.right_of_way.claimed:
-            self.call_after_refresh(self.desk.session.background.right_of_way.claim, _WRITE_SECONDS)
-
-    def _ink_for(self, theme: Theme) -> Ink:
-        return Ink(theme, coloured=not self.no_color, ascii_only=self._ascii_only)
-
-    async def _pump(self) -> None:
-        """Sleeps on an event when there is nothing to do, so an idle explorer has no timer."""
-        try:
-            while True:
-                self._news.clear()
-                wait = self.desk.work()
-                if self.desk.session.version != self._drawn:
-                    self.draw()
-                await asyncio.sleep(_BREATH_SECONDS)
-                while self.desk.session.background.right_of_way.claimed:
-                    await asyncio.sleep(_BREATH_SECONDS)
-                if wait != 0:
-                    with suppress(TimeoutError):
-                        await asyncio.wait_for(self._news.wait(), wait)
-        except Exception as error:
-            self._handle_exception(error)
+    def on_ready(self) -> None:
+        self.run_worker(pump(self.session, self._redraw))
+        self.run_worker(self.type_ahead.run())
 
     async def on_event(self, event: events.Event) -> None:
-        # Input is taken here, in one queue, so that keys typed ahead keep their order and their meaning.
-        desk = self.desk
-        match event:
-            case events.Key():
-                self.desk.session.background.right_of_way.claim()
-                for key in _keys_of(event):
-                    desk_events.press(desk, key)
-            case events.Paste():
-                desk_events.paste(desk, event.text)
-            case events.MouseDown(button=1):
-                desk_events.click(desk, event.screen_x, event.screen_y)
-            case events.MouseMove(button=1):
-                desk_events.drag(desk, event.screen_x, event.screen_y)
-            case events.MouseScrollDown() | events.MouseScrollUp():
-                by = 1 if isinstance(event, events.MouseScrollDown) else -1
-                desk_events.wheel(desk, event.screen_x, event.screen_y, by)
-            case events.MouseEvent():
-                return
-            case events.Resize():
-                desk.width, desk.height = event.size
-                await super().on_event(event)
-            case _:
-                await super().on_event(event)
-                return
-        if desk.closed:
-            self.exit()
+        if isinstance(event, Typed) and not event.is_forwarded:
+            self.type_ahead.add(event)
         else:
-            self.draw()
-            self._news.set()
+            await super().on_event(event)
 
-    def _handle_exception(self, error: Exception) -> None:
-        self.failure = self.failure or error
-        super()._handle_exception(error)
+    def _must_wait(self, event: Typed) -> bool:
+        return isinstance(event, events.Key) and self.screen is self.main and self.main.is_too_early_for(event.key)
 
-    def _fatal_error(self) -> None:
-        """Textual's own report prints local variables, which may hold secrets."""
-        self._close_messages_no_wait()
+    async def _deliver(self, event: Typed) -> None:
+        self.session.background.right_of_way.claim()
+        self.main.clear_notice()
+        await super().on_event(event)
 
-    def crash_report(self) -> list[str]:
-        if isinstance(self.failure, InputError):
-            raise self.failure
-        lines = "".join(traceback.format_exception(self.failure)).splitlines() if self.failure else []
-        return list(map(sanitise, lines))
+    def _after_key(self) -> None:
+        self._redraw()
+        self.session.background.wake()
 
-
-def _keys_of(event: events.Key) -> list[str]:
-    if event.key.startswith("alt+"):  # over SSH, Esc and the next key can arrive together
-        rest = event.key.removeprefix("alt+")
-        return ["escape", rest[-1].upper() if rest.startswith("shift+") and len(rest) == 7 else rest]
-    return [event.character if event.character and event.is_printable and event.key != "space" else event.key]
+    def _redraw(self) -> None:
+        self.main.redraw()
+        right_of_way = self.session.background.right_of_way
+        if right_of_way.claimed:
+            self.screen.call_after_refresh(right_of_way.claim, _WRITE_SECONDS)

@@ -1,1 +1,0 @@
-"""How the panels are laid out, and what keys and clicks do to them. No widget is involved."""

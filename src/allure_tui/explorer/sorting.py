@@ -1,0 +1,73 @@
+"""The orders of the test list."""
+
+from enum import IntEnum
+
+import numpy as np
+
+from allure_tui.background import give_way
+from allure_tui.explorer.view import View
+from allure_tui.model.attempt import Attempt
+from allure_tui.replay.columns import Flags, Numbers
+
+SORTS = ("status", "name", "duration", "attempts", "arrival")
+_BYTES_FOR_ALL_NAMES = 48 * 2**20
+_NAMES_AT_A_TIME = 200
+_MOST_RETRIES_TOLD_APART = 30_000
+
+
+class Urgency(IntEnum):
+    """The lowest comes first."""
+
+    FAILED = 0
+    BROKEN = 1
+    MUTED = 2
+    FLIPPED = 3
+    UNKNOWN = 4
+    RETRIED = 5
+    SKIPPED = 6
+    PASSED = 7
+
+
+_URGENCY_OF_STATUS = {urgency.name.lower(): int(urgency) for urgency in Urgency}
+
+
+def urgency_of(attempt: Attempt) -> int:
+    if attempt.resolution in ("muted", "accepted"):
+        return Urgency.MUTED
+    return _URGENCY_OF_STATUS[attempt.status]
+
+
+def order_by_name(attempts: list[Attempt]) -> Numbers:
+    """Names are cut to a fixed number of bytes, which numpy sorts while other threads run."""
+    width = int(np.clip(_BYTES_FOR_ALL_NAMES // max(1, len(attempts)), 48, 300))
+    names = np.empty(len(attempts), f"S{width}")
+    for start in range(0, len(attempts), _NAMES_AT_A_TIME):
+        part = slice(start, start + _NAMES_AT_A_TIME)
+        names[part] = [attempt.title.casefold().encode() for attempt in attempts[part]]
+        give_way()
+    return np.argsort(names, kind="stable")
+
+
+def ranks_for(sort: str, view: View, position: int, urgency: Numbers) -> Numbers:
+    """By arrival. What ranks below PASSED goes ahead of the rest."""
+    ranks = np.full(view.size, Urgency.PASSED, np.int16)
+    arrivals = view.with_siblings
+    tests = view.test_of[arrivals]
+    if sort == "status":
+        ranks[arrivals[view.retried(position)[tests]]] = Urgency.RETRIED
+        ranks[arrivals[view.flipped(position)[tests]]] = Urgency.FLIPPED
+        np.minimum(ranks, urgency, out=ranks)
+    elif sort == "attempts":
+        retries = view.retries_by_test(position)[tests]
+        ranks[arrivals] = Urgency.PASSED - retries.clip(max=_MOST_RETRIES_TOLD_APART)
+    return ranks
+
+
+def sorted_rows(shown: Flags, ranks: Numbers, base_order: Numbers) -> Numbers:
+    """The shown arrivals by rank, and in the base order within one. Most tests simply pass, and need no sorting."""
+    ordinary = int(Urgency.PASSED)
+    ranks[~shown] = ordinary + 1
+    ranks = ranks.take(base_order)
+    ahead = np.flatnonzero(ranks < ordinary)
+    ahead = ahead[np.argsort(ranks[ahead], kind="stable")]
+    return np.append(base_order[ahead], base_order[ranks == ordinary])

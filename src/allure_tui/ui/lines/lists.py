@@ -1,0 +1,128 @@
+"""The rows of the three tabs."""
+
+from collections.abc import Iterator
+
+from allure_tui.explorer.session import Session
+from allure_tui.explorer.test_list import Heading, TestList
+from allure_tui.explorer.view import View
+from allure_tui.report.parts import MOST_LISTED, finding_lines, title_spans
+from allure_tui.report.summary import attempt_strip
+from allure_tui.report.wrap import spread, width_of
+from allure_tui.retries.store import Flip, Test
+from allure_tui.text import GLYPHS, Line, duration, plural
+from allure_tui.ui.lines.gate import settled_mark
+
+_MOST_CASES = 200
+_MOST_IN_STRIP = 6
+
+
+def tab_names(session: Session, current: str) -> dict[str, Line]:
+    """By the id of each tab."""
+    names = {"tests": "1:Tests", "flips": "2:Flips", "findings": "3:Findings"}
+    lines = {tab: [(name, "strong underline" if tab == current else "dim")] for tab, name in names.items()}
+    if flips := session.view.run.store.flips_before(session.position):
+        lines["flips"].append((f" ⇄ {flips:,}", "flip"))
+    findings = session.analyses.findings
+    if findings and findings.all:
+        lines["findings"].append((f" ⚑ {len(findings.all)}", "failed" if findings.all[0].hides_failure else "warning"))
+    return lines
+
+
+def tests_note(tests: TestList) -> Line:
+    """The count comes last, since a narrow border cuts off the end."""
+    note = []
+    if tests.query.text:
+        note.append((f"/{tests.query.text} · ", "accent"))
+    if tests.sort != "status":
+        note.append((f"by {tests.sort} · ", "accent"))
+    if tests.grouping != "none":
+        note.append((f"per {tests.grouping} · ", "accent"))
+    count = plural(tests.matching, "test")
+    return [*note, (f"{count} so far…" if tests.busy else count, "dim")]
+
+
+def test_row(session: Session, entry: Test | Heading, width: int) -> Line:
+    if isinstance(entry, Heading):
+        return _heading_row(entry, width)
+    survivor = entry.survivor
+    indent = "" if session.tests.grouping == "none" else "  "
+    glyph = (f"{indent}{GLYPHS[survivor.status]} ", survivor.status)
+    attempts = attempt_strip(entry, _MOST_IN_STRIP)
+    flipped = " ⇄" if entry.flipped else ""
+    right = [
+        *_marks(session, entry),
+        (" ", "text"),
+        *attempts,
+        (flipped.ljust(max(2, 5 - len(attempts))), "flip"),
+        (f"{duration(survivor.duration):>8}", "dim"),
+    ]
+    room = width - width_of([glyph, *right])
+    return spread([glyph, *title_spans(survivor, room)], right, width)
+
+
+def _marks(session: Session, test: Test) -> Line:
+    marks = []
+    if test.survivor.resolution:
+        marks.append((f" {test.survivor.resolution}", "warning"))
+    if test.survivor.failing:
+        marks += settled_mark(session.is_settled(test))
+    findings = session.analyses.findings
+    if findings and not findings.flagged.isdisjoint(test.attempts):
+        marks.append((" ⚑", "warning"))
+    return marks
+
+
+def _heading_row(heading: Heading, width: int) -> Line:
+    all_fail = heading.failing == heading.tests
+    right = [(f" {plural(heading.tests, 'test')}", "failed" if all_fail else "dim")]
+    if heading.failing and not all_fail:
+        right.insert(0, (f" ✗ {heading.failing:,} ·", "failed"))
+    return spread([("+ " if heading.folded else "− ", "dim"), (heading.text, "strong")], right, width)
+
+
+def why_no_tests(session: Session) -> list[Line]:
+    if session.view.size:
+        return [_why_none_is_listed(session)]
+    if session.intake.loading:
+        return [[("Reading…", "dim")]]
+    source = session.pipeline.feed.source
+    if session.command and not session.intake.running:
+        return [[(f"The command wrote no results to {source}.", "warning")]]
+    texts = (session.pipeline.hint, f"Watching {source} for results.")
+    return [[(text, "text")] for text in texts if text]
+
+
+def _why_none_is_listed(session: Session) -> Line:
+    if not session.position:
+        return [("Nothing has arrived yet. Press → to step, Space to play, or ] for the end.", "dim")]
+    if mistake := session.tests.query.mistake:
+        return [(mistake, "warning")]
+    return [("Searching…" if session.tests.busy else "No test matches. Esc clears the filter.", "dim")]
+
+
+def flip_row(view: View, flip: Flip, width: int) -> Line:
+    digits = len(f"{view.size:,}")
+    left = [
+        (f"{flip.arrival + 1:>{digits},}  ", "dim"),
+        (GLYPHS[flip.before], flip.before),
+        (" → ", "dim"),
+        (f"{GLYPHS[flip.after]} ", flip.after),
+        *title_spans(view.run.store.attempts[flip.arrival]),
+    ]
+    return spread(left, [(f" retracts {flip.retracted + 1:,}", "dim")], width)
+
+
+def findings_lines(session: Session) -> Iterator[Line]:
+    findings = session.analyses.findings
+    if not findings:
+        yield [("Looking…", "dim")]
+        return
+    pending = session.run.problems_of("pending")
+    for problem in pending[:MOST_LISTED]:
+        yield [(f"{problem.file} is pending: {problem.reason}.", "warning")]
+    for number, finding in enumerate(findings.all):
+        if number or pending:
+            yield []
+        yield from finding_lines(finding, _MOST_CASES, indent="")
+    if not findings.all and not pending:
+        yield [("Nothing surprising: every file was read, and every merge looks like a retry.", "dim")]

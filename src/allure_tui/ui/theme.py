@@ -1,0 +1,85 @@
+"""Our TOML themes, as Textual themes and as styles for the roles of our lines."""
+
+from functools import lru_cache
+from itertools import groupby
+
+from rich.segment import Segment
+from rich.style import Style
+from textual.content import Content
+from textual.style import Style as TextualStyle
+from textual.theme import Theme as TextualTheme
+
+from allure_tui.explorer.themes import Theme
+from allure_tui.text import Line, sanitise
+
+
+def textual_theme(theme: Theme) -> TextualTheme:
+    """Each role is also a variable of the stylesheet, such as `$role-border`."""
+    colours = {role: value if value.startswith("#") else f"ansi_{value}" for role, value in theme.colors.items()}
+    variables = {f"role-{role}": colour for role, colour in colours.items()}
+    variables["role-selection-style"] = "reverse" if theme.colors["selection"] == "default" else "none"
+    # Textual's own widgets ask for these two under `ansi_color`.
+    variables["ansi-background"] = colours["background"]
+    variables["ansi-foreground"] = colours["text"]
+    return TextualTheme(
+        name=f"allure-tui-{abs(hash(tuple(colours.values())))}",  # a file's name may not be fit for a CSS class
+        dark=theme.dark,
+        ansi=True,
+        primary=colours["accent"],
+        accent=colours["accent"],
+        warning=colours["warning"],
+        error=colours["failed"],
+        success=colours["passed"],
+        foreground=colours["text"],
+        background=colours["background"],
+        surface=colours["background"],
+        panel=colours["background"],
+        variables=variables,
+    )
+
+
+class RoleStyles:
+    """Paints lines. A span's role may be followed by `bold`, `underline`, `reverse` or `selected`."""
+
+    def __init__(self, theme: Theme, coloured: bool) -> None:
+        self.theme = theme
+        self._colours = theme.colors if coloured else dict.fromkeys(theme.colors, "default")
+        self.style = lru_cache(None)(self._make_style)
+
+    def segments(self, line: Line) -> list[Segment]:
+        styled = [(text, self.style(role)) for text, role in _with_blanks_joined(line)]
+        runs = groupby(styled, key=lambda span: span[1])
+        return [Segment("".join(text for text, _ in run), style) for style, run in runs]
+
+    def content(self, line: Line) -> Content:
+        """For Textual's own widgets, which would take a plain string for markup."""
+        return Content.assemble(
+            *((sanitise(text), TextualStyle.from_rich_style(self.style(role))) for text, role in line)
+        )
+
+    def _make_style(self, look: str) -> Style:
+        role, *extras = look.split()
+        colours = self._colours
+        colour = colours["text" if role == "strong" else role]
+        bold = role == "strong" or "bold" in extras
+        selected = "selected" in extras
+        if selected and colours["selection"] == "default":
+            return Style(color=colours["text"], bgcolor=colours["background"], bold=bold, reverse=True)
+        return Style(
+            color=colour,
+            bgcolor=colours["selection" if selected else "background"],
+            bold=bold or (role == "accent" and colour == "default"),
+            dim=role in ("dim", "border") and colour == "default",
+            underline="underline" in extras,
+            reverse="reverse" in extras,
+        )
+
+
+def _with_blanks_joined(line: Line) -> Line:
+    """Blanks take the role before them where that looks the same: every change of style is bytes on a slow line."""
+    joined: Line = []
+    for text, role in line:
+        if joined and not text.strip(" ") and role.split()[1:] == joined[-1][1].split()[1:]:
+            role = joined[-1][1]
+        joined.append((text, role))
+    return joined

@@ -1,0 +1,101 @@
+"""Keep the order and the meaning of keys that are typed ahead.
+
+Textual sends each key at once to the widget that has the focus. After `/` that is still the list, so on a slow line
+`/abc` would lose its text. Here a key waits until the one before it has had its whole effect.
+"""
+
+import asyncio
+from collections import deque
+from collections.abc import Awaitable, Callable
+from typing import Any
+
+from textual import events
+from textual.app import App
+from textual.dom import DOMNode
+from textual.widgets import Input
+
+Typed = events.Key | events.Paste
+_NAP_SECONDS = 0.002
+_LOST_MESSAGE_SECONDS = 0.25
+"""A widget that is removed meanwhile never answers."""
+_ALT_KEYS = {"alt+b": "b", "alt+f": "f", "alt+backspace": "backspace"}
+
+
+class TypeAhead:
+    def __init__(
+        self,
+        app: App[Any],
+        deliver: Callable[[Typed], Awaitable[None]],
+        must_wait: Callable[[Typed], bool],
+        after_each: Callable[[], None],
+    ) -> None:
+        self._app = app
+        self._deliver = deliver
+        self._must_wait = must_wait
+        self._after_each = after_each
+        self._queue: deque[Typed] = deque()
+        self._has_keys = asyncio.Event()
+
+    @property
+    def idle(self) -> bool:
+        return not self._has_keys.is_set()
+
+    def add(self, event: Typed) -> None:
+        self._queue.append(event)
+        self._has_keys.set()
+
+    async def run(self) -> None:
+        while True:
+            await self._has_keys.wait()
+            while self._queue:
+                await self._let_in(self._next())
+            self._has_keys.clear()
+
+    def _next(self) -> Typed:
+        """Outside a prompt, what looks like Alt and a key was Esc and that key."""
+        event = self._queue.popleft()
+        if isinstance(event, events.Key) and event.key in _ALT_KEYS and not isinstance(self._app.focused, Input):
+            self._queue.appendleft(events.Key(_ALT_KEYS[event.key], None))
+            return events.Key("escape", None)
+        return event
+
+    async def _let_in(self, event: Typed) -> None:
+        while self._must_wait(event) and not self._is_interrupted():
+            await asyncio.sleep(_NAP_SECONDS)
+        focused = self._app.focused
+        await self._deliver(event)
+        await self._bubble()  # the key itself, up to the binding that acts on it
+        await self._bubble()  # the messages that the action has sent
+        while self._is_searching():
+            await asyncio.sleep(_NAP_SECONDS)
+        if self._app.screen.is_modal:
+            await self._bubble()  # a chosen command, which runs once the palette has closed
+        self._after_each()
+        if self._app.focused is not focused:
+            await self._repaint()  # a widget that has just been shown has no rows until it has a size
+
+    def _is_interrupted(self) -> bool:
+        return any(isinstance(event, events.Key) and event.key == "ctrl+c" for event in self._queue)
+
+    def _is_searching(self) -> bool:
+        """Whether the palette has yet to list what matches."""
+        screen = self._app.screen
+        return screen.is_modal and any(each.node is screen and not each.is_finished for each in self._app.workers)
+
+    async def _bubble(self) -> None:
+        """Wait for what has been sent to the focused widget, and then to each of its ancestors."""
+        start: DOMNode = self._app.focused or self._app.screen
+        for node in start.ancestors_with_self:
+            await _called_back(node.call_later)
+
+    async def _repaint(self) -> None:
+        await _called_back(self._app.screen.call_after_refresh)
+        await self._bubble()
+
+
+async def _called_back(schedule: Callable[[Callable[[], None]], bool]) -> None:
+    reached = asyncio.Event()
+    if schedule(reached.set):
+        timer = asyncio.get_running_loop().call_later(_LOST_MESSAGE_SECONDS, reached.set)
+        await reached.wait()
+        timer.cancel()

@@ -1,0 +1,93 @@
+"""The base of all that draws our styled lines. It makes only the rows in view, and repaints only those that change."""
+
+from typing import TYPE_CHECKING, cast
+
+from textual.geometry import Size
+from textual.scroll_view import ScrollView
+from textual.strip import Strip
+
+from allure_tui.explorer.session import Session
+from allure_tui.report.wrap import fit
+from allure_tui.text import Line
+from allure_tui.ui.theme import RoleStyles
+
+if TYPE_CHECKING:
+    from allure_tui.ui.app import Explorer
+
+
+class LineView(ScrollView, can_focus=False, inherit_bindings=False):
+    ALLOW_SELECT = False
+
+    def __init__(self, session: Session, id: str | None = None, classes: str | None = None) -> None:
+        super().__init__(id=id, classes=classes)
+        self.session = session
+        self.auto_links = False
+        self._in_view: list[Line] = []
+        self._first_in_view = 0
+
+    @property
+    def role_styles(self) -> RoleStyles:
+        return cast("Explorer", self.app).role_styles
+
+    @property
+    def row_width(self) -> int:
+        return self.scrollable_content_region.width
+
+    def prepare(self) -> int:
+        """Catch up with the session, and return the number of rows."""
+        raise NotImplementedError
+
+    def row(self, index: int) -> Line:
+        raise NotImplementedError
+
+    def redraw(self) -> None:
+        if not self.size.area:
+            return
+        rows = self.prepare()
+        self.virtual_size = Size(0, self.rows_to_scroll_through(rows))
+        self.follow_cursor(rows)
+        self._update_view(rows)
+
+    def rows_to_scroll_through(self, rows: int) -> int:
+        """Never fewer than fit: each change costs a new layout of the screen."""
+        return max(rows, self.size.height)
+
+    def follow_cursor(self, rows: int) -> None:
+        """Scroll, if what should be in view is not."""
+
+    def scroll_to_row(self, top: int) -> None:
+        self.scroll_to(y=top, animate=False, force=True)
+
+    def decorated(self, index: int, line: Line) -> Line:
+        """The row as it is drawn, at the full width."""
+        return fit(line, self.row_width)
+
+    def _update_view(self, rows: int) -> None:
+        first = self.scroll_offset.y
+        indices = range(first, min(first + self.size.height, rows))
+        lines = [self.decorated(index, self.row(index)) for index in indices]
+        lines += [[]] * (self.size.height - len(lines))
+        if first != self._first_in_view or len(lines) != len(self._in_view):
+            self.refresh()
+        else:
+            for y, (old, new) in enumerate(zip(self._in_view, lines, strict=True)):
+                if old != new:
+                    self.refresh_line(first + y)
+        self._in_view = lines
+        self._first_in_view = first
+
+    def render_line(self, y: int) -> Strip:
+        line = self._in_view[y] if y < len(self._in_view) else []
+        styles = self.role_styles
+        return Strip(styles.segments(line)).adjust_cell_length(self.size.width, styles.style("text"))
+
+    def watch_scroll_y(self, old_value: float, new_value: float) -> None:
+        super().watch_scroll_y(old_value, new_value)
+        if self.size.area:
+            self._update_view(self.prepare())
+
+    def on_resize(self) -> None:
+        self.redraw()
+
+    def on_show(self) -> None:
+        self.redraw()

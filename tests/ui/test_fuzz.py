@@ -1,0 +1,57 @@
+"""Random keys, clicks, sizes and changes to the files, on results full of hostile text."""
+
+import random
+
+import pytest
+from rich.cells import cell_len
+from textual import events
+
+from allure_tui.ui.screens.main import MainScreen
+from tests.support.results import false_red, result, write, write_config
+from tests.support.screen import explore
+
+HOSTILE = "test[/]\x1b]0;title\x07\x9b2J\x1b[31m\u202e\r\n結"
+LEAVING = {"q", "ctrl+c", "ctrl+z"}
+KEYS = sorted(
+    {key for bindings in MainScreen.key_groups().values() for each in bindings for key in each.key.split(",")} - LEAVING
+)
+
+
+def write_hostile_result(dice):
+    named = [{"name": HOSTILE, "value": HOSTILE, "source": HOSTILE, "url": HOSTILE, "status": "failed"}]
+    log = [{"name": HOSTILE, "source": "log.txt", "type": "text/plain"}]
+    fields = {"message": HOSTILE, "labels": {"suite": HOSTILE}, "parameters": named, "steps": named, "links": named}
+    status = dice.choice(["failed", "passed", "skipped"])
+    write(result(HOSTILE + dice.choice("ab"), status, dice.randrange(3), attachments=log + named, **fields))
+
+
+@pytest.mark.parametrize("seed", range(6))
+async def test_no_keys_clicks_or_file_changes_break_the_screen(seed):
+    dice = random.Random(seed)
+    keys = [*KEYS, *["enter"] * 6, *["escape"] * 4, "backspace"]
+    folder = write(*false_red()[: seed * 2])
+    (folder / "log.txt").write_text(HOSTILE * 500)
+    write_config({"maxFailures": 0, "fastFail": True, "id": HOSTILE}, {"successRate": 0.9, "maxDuration": 5})
+    async with explore(max_attempts=2) as screen:
+        for _ in range(70):
+            width, height = screen.app.size
+            here, there = ((dice.randrange(width), dice.randrange(height)) for _ in range(2))
+            choice = dice.randrange(100)
+            if choice < 60:
+                for key in dice.choices(keys, k=dice.randint(1, 12)):  # all at once, as when typed ahead
+                    screen.app.post_message(events.Key(key, None))
+                await screen.press()
+            elif choice < 70:
+                await screen.click(here, times=dice.randint(1, 2))
+            elif choice < 75:
+                await screen.drag(here, there)
+            elif choice < 80:
+                await screen.wheel(here, down=dice.random() < 0.5)
+            elif choice < 86:
+                await screen.pilot.resize_terminal(dice.randint(10, 160), dice.randint(3, 50))
+            elif choice < 97:
+                write_hostile_result(dice)
+            elif files := sorted(folder.glob("*-result.json")):
+                dice.choice(files).unlink()
+            assert set(map(cell_len, screen.rows)) == {screen.app.size.width}
+            assert "".join(screen.rows).isprintable()
