@@ -13,7 +13,7 @@ _FAULTS = {
     "failed": "AssertionError: expected 200, got 503",
     "broken": "TimeoutError: the search index did not answer within 2 s",
 }
-_ARRIVALS = [
+_ARRIVALS = [  # suite, name and status
     ("cart", "test_add_item", "passed"),
     ("account", "test_sign_in", "passed"),
     ("search", "test_by_name", "passed"),
@@ -35,6 +35,7 @@ _ARRIVALS = [
     ("checkout", "test_refund", "passed"),
     ("search", "test_paging", "passed"),
 ]
+_LOG_FILE = "gateway-attachment.txt"
 _LOG = "POST /payments\n< 503 Service Unavailable\n< Retry-After: 1\n"
 
 
@@ -43,26 +44,31 @@ def enter_demo() -> Iterator[str]:
     """Work in a temporary folder, so that no config of the user's applies. Gives the results directory."""
     with TemporaryDirectory(prefix="allure-tui-") as folder, chdir(folder):
         Path("allurerc.json").write_text(json.dumps(_CONFIG))
-        (results := Path("demo-results")).mkdir()
-        (results / "gateway-attachment.txt").write_text(_LOG)
-        (results / "environment.properties").write_text("stage=demo\n")
-        began = int(time.time() - 100) * 1000
-        for number, arrival in enumerate(_ARRIVALS, 1):
-            (results / f"{number:02}-result.json").write_text(json.dumps(_result(number, began, *arrival)))
+        results = Path("demo-results")
+        _write_results(results)
         yield results.name
 
 
+def _write_results(folder: Path) -> None:
+    folder.mkdir()
+    (folder / _LOG_FILE).write_text(_LOG)
+    (folder / "environment.properties").write_text("stage=demo\n")
+    began = int(time.time() - 100) * 1000
+    for number, (suite, name, status) in enumerate(_ARRIVALS, 1):
+        result = _result(number, began, suite, name, status)
+        (folder / f"{number:02}-result.json").write_text(json.dumps(result))
+
+
 def _result(number: int, began: int, suite: str, name: str, status: str) -> dict[str, Any]:
+    """The result that arrives as `number`, in a run that `began` at that time."""
     start = began + 3000 * number
-    stop = start + 300 + number * 370 % 1900
-    function, _, variant = name.rstrip("]").partition("[")
-    check: dict[str, Any] = {"name": "check the answer", "status": status, "start": start + 200, "stop": stop}
+    took = 300 + number * 370 % 1900  # uneven, and the same every time
+    stop = start + took
+    function, _, card = name.rstrip("]").partition("[")
     details = {}
     if status in _FAULTS:
         trace = f'  File "tests/{suite}.py", line {10 + number}, in {function}\n{_FAULTS[status]}'
-        check["statusDetails"] = details = {"message": _FAULTS[status], "trace": trace}
-    if status == "failed":
-        check["attachments"] = [{"name": "gateway log", "type": "text/plain", "source": "gateway-attachment.txt"}]
+        details = {"message": _FAULTS[status], "trace": trace}
     return {
         "uuid": f"demo-{number}",
         "name": name,
@@ -73,6 +79,18 @@ def _result(number: int, began: int, suite: str, name: str, status: str) -> dict
         "start": start,
         "stop": stop,
         "labels": [{"name": "suite", "value": suite}, {"name": "host", "value": "ci-1"}],
-        "parameters": [{"name": "card", "value": variant}] if variant else [],
-        "steps": [{"name": "open the shop", "status": "passed", "start": start, "stop": start + 200}, check],
+        "parameters": [{"name": "card", "value": card}] if card else [],
+        "steps": _steps(status, details, start, stop),
     }
+
+
+def _steps(status: str, details: dict[str, str], start: int, stop: int) -> list[dict[str, Any]]:
+    """A step that passes, and one that ends as the test does."""
+    opened_at = start + 200
+    opening = {"name": "open the shop", "status": "passed", "start": start, "stop": opened_at}
+    check: dict[str, Any] = {"name": "check the answer", "status": status, "start": opened_at, "stop": stop}
+    if details:
+        check["statusDetails"] = details
+    if status == "failed":
+        check["attachments"] = [{"name": "gateway log", "type": "text/plain", "source": _LOG_FILE}]
+    return [opening, check]

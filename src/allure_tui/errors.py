@@ -16,6 +16,7 @@ def did_you_mean(word: str, choices: Iterable[str]) -> str:
     from difflib import get_close_matches
 
     by_folded = {choice.casefold(): choice for choice in choices}
-    if near := get_close_matches(word.casefold(), by_folded, n=1):
-        return f"Did you mean {by_folded[near[0]]}?"
+    nearest = get_close_matches(word.casefold(), by_folded, n=1)
+    if nearest:
+        return f"Did you mean {by_folded[nearest[0]]}?"
     return f"Choose from: {', '.join(by_folded.values())}."

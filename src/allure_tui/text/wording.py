@@ -1,0 +1,66 @@
+"""Counts, times, sizes and long texts, as a person reads them."""
+
+import time
+from collections.abc import Sequence
+
+from allure_tui.text.safety import COLOUR_CODE
+
+SECOND = 1000
+"""Allure's times are in milliseconds."""
+MINUTE = 60 * SECOND
+HOUR = 60 * MINUTE
+DAY = 24 * HOUR
+
+
+def shorten(text: str, most: int) -> str:
+    """At most `most` characters, of which the last is an ellipsis if any were cut."""
+    return text if len(text) <= most else text[: most - 1] + "…"
+
+
+def first_line(text: str, most: int = 200) -> str:
+    """The first line that has any text, shortened and without colour codes."""
+    start = text[: 10 * most]  # with room for colour codes and blank lines
+    lines = COLOUR_CODE.sub("", start).strip().splitlines()
+    return shorten(lines[0], most) if lines else ""
+
+
+def plural(count: int, noun: str) -> str:
+    """As in "1 test" and "1,200 tests"."""
+    ending = "" if count == 1 else "s"
+    return f"{count:,} {noun}{ending}"
+
+
+def some(items: Sequence[str], most: int = 3) -> str:
+    """Join a few items, and count the rest."""
+    shown = ", ".join(items[:most])
+    return shown if len(items) <= most else f"{shown} and {len(items) - most:,} more"
+
+
+def duration(ms: float) -> str:
+    """A length of time, in the unit that suits it."""
+    if ms < SECOND:
+        return f"{ms:.0f} ms"
+    if ms < MINUTE:
+        return f"{ms / SECOND:.1f} s"
+    if ms < 2 * HOUR:
+        return f"{ms / MINUTE:.1f} min"
+    if ms < 1000 * HOUR:
+        return f"{ms / HOUR:.1f} h"
+    return f"{ms / DAY:.3g} d"
+
+
+def clock(ms: float) -> str:
+    """A moment in local time, or the bare number if no calendar has it."""
+    try:
+        return time.strftime("%Y-%m-%d %H:%M:%S", time.localtime(ms / SECOND))
+    except (OverflowError, OSError, ValueError):
+        return f"{ms:.4g} ms"
+
+
+def file_size(size: float) -> str:
+    """A number of bytes, in the unit that suits it."""
+    for unit in ("B", "KiB", "MiB"):
+        if size < 1024:
+            return f"{round(size, 1):g} {unit}"
+        size /= 1024
+    return f"{round(size, 1):g} GiB"
