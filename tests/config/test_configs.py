@@ -79,13 +79,16 @@ def test_a_bad_config_is_located_and_never_quoted(name, text, words):
 def test_what_only_looks_like_a_slip_is_accepted(text):
     Path("allurerc.yml").write_text(text)
     code, _, err = call("gate results")
-    assert (code, err) == (0, "")
+    assert code == 0
+    assert err == ""
 
 
 def test_a_repeated_json_key_draws_a_warning():
     Path("allurerc.json").write_text('{"//": 1, "//": 2, "qualityGate": {"rules": [], "rules": [{"maxFailures": 1}]}}')
     code, _, err = call("gate results")
-    assert (code, err.count("stands twice"), "rules stands twice" in err) == (0, 1, True)
+    assert code == 0
+    assert err.count("stands twice") == 1
+    assert "rules stands twice" in err
 
 
 @pytest.mark.parametrize(
@@ -135,12 +138,14 @@ def test_no_fast_fail_undoes_the_flag_and_leaves_the_config_alone(flags):
 def test_a_limit_may_be_infinite(rule, code):
     Path("allurerc.yml").write_text(f"qualityGate: {{rules: [{{{rule}}}]}}")
     ended = call("gate results")
-    assert (ended.code, "Infinity" in ended.out) == (code, True)
+    assert ended.code == code
+    assert "Infinity" in ended.out
 
 
 def test_fast_fail_alone_keeps_the_rules_of_the_config():
     write_config({"maxFailures": 0})
-    assert [call(f"gate results {flags}").code for flags in ("--fast-fail", "--min-tests-count 1")] == [1, 0]
+    assert call("gate results --fast-fail").code == 1
+    assert call("gate results --min-tests-count 1").code == 0
 
 
 def test_a_script_that_is_only_found_is_not_run():
@@ -182,7 +187,8 @@ def test_a_custom_rule_makes_a_passing_gate_incomplete():
         use: [{ rule: "noSkips", validate: () => ({ success: true }) }], rules: [{ noSkips: true, maxFailures: 1 }] } };
     """)
     ended = call(f"{GATE} --json")
-    assert (ended.code, [rule["passed"] for rule in ended.json["rules"]]) == (3, [None, True])
+    assert ended.code == 3
+    assert [rule["passed"] for rule in ended.json["rules"]] == [None, True]
     assert "rule-not-evaluated" in ended.findings
 
 
@@ -271,7 +277,8 @@ def test_typescript_that_fails_is_explained(monkeypatch, text, words):
     install_allure("npm", monkeypatch)
     Path("allurerc.ts").write_text(text)
     message = refusal("gate results --config allurerc.ts")
-    assert (words in message, "s3cret" in message) == (True, False)
+    assert words in message
+    assert "s3cret" not in message
 
 
 @needs_allure

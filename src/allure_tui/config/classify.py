@@ -1,5 +1,6 @@
 """Apply the config to each attempt as it is read: its environment, its resolution, the groups that see it."""
 
+from itertools import compress
 from typing import TYPE_CHECKING
 
 from allure_tui.config.allurerc import Config
@@ -14,72 +15,110 @@ if TYPE_CHECKING:
 
 
 class Classifier:
+    """Sets `environment`, `resolution` and `hidden_from` on attempts."""
+
     def __init__(
         self, config: Config, resolver: Resolver, script: "Script | None", forced: Environment | None, env_label: str
     ) -> None:
-        self._config, self._resolver, self._script = config, resolver, script
-        self._forced, self._env_label = forced, env_label
-        self._matchers = {number: entry for entry, number in config.environments.items() if number is not None}
-        self._environment_of: dict[bytes, Environment] = {}
-        self._filters_are_brief, self._label_met = True, False
+        """The environment is the `forced` one, else the value of `env_label`, else up to the config's matchers."""
+        self._config = config
+        self._resolver = resolver
+        self._script = script
+        self._forced = forced
+        self._env_label = env_label
+        self._label_met = False
+        self._environment_by_matcher = {
+            matcher: environment for environment, matcher in config.environments.items() if matcher is not None
+        }
+        self._environment_by_labels: dict[bytes, Environment] = {}
+        self._filters_need_detail = False
+        """Whether a filter has asked for something that is only on disk."""
 
     def classify(self, attempts: list[Attempt]) -> None:
-        if self._forced or self._env_label or self._matchers:
-            self._place(attempts)
+        """Change the attempts in place. Raises InputError if the config fails on one."""
+        if self._forced or self._env_label or self._environment_by_matcher:
+            self._assign_environments(attempts)
         self._resolver.resolve(attempts)
         if self._config.filters and attempts:
-            self._filter(attempts)
+            self._apply_filters(attempts)
 
     @property
     def misses_the_label(self) -> bool:
         """Whether no result so far has the label that should give its environment."""
         return bool(self._env_label) and not self._label_met
 
-    def _labels(self, raw_labels: bytes) -> Labels:
+    def _labels_with_defaults(self, raw_labels: bytes) -> Labels:
         labels = labels_of(raw_labels)
         present = {name for name, _ in labels}
-        defaults = self._config.default_labels.items()
-        return labels + tuple((name, value) for name, values in defaults if name not in present for value in values)
+        for name, values in self._config.default_labels.items():
+            if name not in present:
+                labels += tuple((name, value) for value in values)
+        return labels
 
-    def _place(self, attempts: list[Attempt]) -> None:
-        if unseen := list({attempt.raw_labels for attempt in attempts} - self._environment_of.keys()):
-            for raw_labels, environment in zip(unseen, self._environments(unseen), strict=True):
-                allowed = self._config.allowed_environments
-                if allowed and environment.id not in (*allowed, DEFAULT_ENVIRONMENT.id):
-                    raise InputError(f"The environment {environment.id} is not among the config's allowedEnvironments.")
+    def _assign_environments(self, attempts: list[Attempt]) -> None:
+        """Many attempts have the same labels, so each set of labels is looked at only once."""
+        known = self._environment_by_labels
+        unseen = list({attempt.raw_labels for attempt in attempts} - known.keys())
+        if unseen:
+            for raw_labels, environment in zip(unseen, self._environments_of(unseen), strict=True):
+                self._check_allowed(environment)
                 # The store knows the default by identity.
-                is_default = environment == DEFAULT_ENVIRONMENT
-                self._environment_of[raw_labels] = DEFAULT_ENVIRONMENT if is_default else environment
+                known[raw_labels] = DEFAULT_ENVIRONMENT if environment == DEFAULT_ENVIRONMENT else environment
         for attempt in attempts:
-            attempt.environment = self._environment_of[attempt.raw_labels]
+            attempt.environment = known[attempt.raw_labels]
 
-    def _environments(self, raw_labels: list[bytes]) -> list[Environment]:
+    def _check_allowed(self, environment: Environment) -> None:
+        allowed = self._config.allowed_environments
+        if allowed and environment.id not in (*allowed, DEFAULT_ENVIRONMENT.id):
+            raise InputError(f"The environment {environment.id} is not among the config's allowedEnvironments.")
+
+    def _environments_of(self, raw_label_sets: list[bytes]) -> list[Environment]:
         if self._forced:
-            return [self._forced] * len(raw_labels)
-        label_sets = list(map(self._labels, raw_labels))
+            return [self._forced] * len(raw_label_sets)
+        label_sets = [self._labels_with_defaults(raw_labels) for raw_labels in raw_label_sets]
         if self._env_label:
-            values = [next((v for name, v in labels if name == self._env_label and v), "") for labels in label_sets]
-            self._label_met |= any(values)
-            return [self._config_environment(value) if value else DEFAULT_ENVIRONMENT for value in values]
+            return [self._environment_from_label(labels) for labels in label_sets]
+        return self._environments_from_matchers(label_sets)
+
+    def _environment_from_label(self, labels: Labels) -> Environment:
+        for name, value in labels:
+            if name == self._env_label and value:
+                self._label_met = True
+                return self._environment_called(value)
+        return DEFAULT_ENVIRONMENT
+
+    def _environment_called(self, word: str) -> Environment:
+        """The config's environment with that id or name, or else a new one."""
+        for environment in self._config.environments:
+            if word in (environment.id, environment.name):
+                return environment
+        return Environment(word, word)
+
+    def _environments_from_matchers(self, label_sets: list[Labels]) -> list[Environment]:
+        """For each set of labels, the first environment whose matcher accepts it."""
         assert self._script
+        matchers = list(self._environment_by_matcher)
+        candidates = list(self._environment_by_matcher.values())
         arguments = [{"labels": label_views(labels)} for labels in label_sets]
-        answers = self._script.call(list(self._matchers), arguments, "An environment's matcher") or []
-        candidates = list(self._matchers.values())
-        return [candidates[row.index(True)] if any(row) else DEFAULT_ENVIRONMENT for row in answers]
+        answers = self._script.call(matchers, arguments, "An environment's matcher") or []
+        return [next(compress(candidates, accepted), DEFAULT_ENVIRONMENT) for accepted in answers]
 
-    def _config_environment(self, value: str) -> Environment:
-        known = (entry for entry in self._config.environments if value in (entry.id, entry.name))
-        return next(known, Environment(value, value))
+    def _apply_filters(self, attempts: list[Attempt]) -> None:
+        """Hide each attempt from the groups whose filter rejects it."""
+        visible = [attempt for attempt in attempts if not attempt.hidden_from]
+        group_bits = list(self._config.filters)
+        for attempt, answers in zip(visible, self._ask_filters(visible), strict=True):
+            for bit, kept in zip(group_bits, answers, strict=True):
+                if not kept:
+                    attempt.hidden_from |= bit
 
-    def _filter(self, attempts: list[Attempt]) -> None:
+    def _ask_filters(self, attempts: list[Attempt]) -> list[list[bool]]:
+        """Every filter's answer for each attempt. No file is read again until a filter turns out to need that."""
         assert self._script
-        brief, filters = self._filters_are_brief, self._config.filters
-        seen = [attempt for attempt in attempts if not attempt.hidden_from]
-        views = [result_view(attempt, self._labels(attempt.raw_labels), brief) for attempt in seen]
-        answers = self._script.call(list(filters.values()), views, "A group's filter", brief)
+        brief = not self._filters_need_detail
+        views = [result_view(attempt, self._labels_with_defaults(attempt.raw_labels), brief) for attempt in attempts]
+        answers = self._script.call(list(self._config.filters.values()), views, "A group's filter", brief)
         if answers is None:
-            self._filters_are_brief = False
-            self._filter(attempts)
-            return
-        for attempt, row in zip(seen, answers, strict=True):
-            attempt.hidden_from = sum(bit for bit, kept in zip(filters, row, strict=True) if not kept)
+            self._filters_need_detail = True
+            return self._ask_filters(attempts)
+        return answers

@@ -14,31 +14,42 @@ if TYPE_CHECKING:
 
 _CODE = (".js", ".mjs", ".cjs", ".ts", ".mts", ".cts")
 _DATA = (".json", ".yaml", ".yml")
+_SUFFIXES = _CODE + _DATA
 
 
 def find_config() -> str | None:
-    return next((name for suffix in _CODE + _DATA if os.path.isfile(name := f"allurerc{suffix}")), None)
+    """The allurerc in the working directory. Of several, a script comes first."""
+    for suffix in _SUFFIXES:
+        name = f"allurerc{suffix}"
+        if os.path.isfile(name):
+            return name
+    return None
 
 
 def is_code(path: str) -> bool:
+    """Whether the config is JavaScript or TypeScript, which cannot be read without running it."""
     return path.lower().endswith(_CODE)
 
 
 def start_script(path: str) -> "Script":
+    """Run a config that is code. The caller closes it."""
     from allure_tui.config.script import Script
 
     return Script(path)
 
 
 def check_exists(path: str) -> None:
+    """Raise InputError unless the path is a file of a kind that a config can be."""
+    if not os.path.exists(path):
+        raise InputError(f"The config {path} does not exist.")
     if not os.path.isfile(path):
-        raise InputError(f"The config {path} {'is not a file' if os.path.exists(path) else 'does not exist'}.")
-    if not path.lower().endswith(_CODE + _DATA):
-        raise InputError(f"The config {path} must end in one of {' '.join(_CODE + _DATA)}.")
+        raise InputError(f"The config {path} is not a file.")
+    if not path.lower().endswith(_SUFFIXES):
+        raise InputError(f"The config {path} must end in one of {' '.join(_SUFFIXES)}.")
 
 
 def read_data(path: str) -> tuple[Any, list[str]]:
-    """The document, and warnings about it."""
+    """The document in a JSON or YAML config, and warnings about it."""
     try:
         data = read_bytes(path)
         if path.lower().endswith(".json"):
@@ -51,13 +62,15 @@ def read_data(path: str) -> tuple[Any, list[str]]:
 
 
 def _repeated_json_keys(data: bytes) -> list[str]:
-    """Allure takes the last of them, and so do we. A key such as "//" is a comment, and may repeat."""
+    """A warning for each key that stands twice in one object. Allure takes the last of them, and so do we."""
     warnings = []
 
-    def look_at(pairs: list[tuple[str, Any]]) -> None:
-        for key, count in Counter(key for key, _ in pairs).items():
-            if count > 1 and key[:1].isalpha():
+    def warn_of_repeats(pairs: list[tuple[str, Any]]) -> None:
+        counts = Counter(key for key, _ in pairs)
+        for key, count in counts.items():
+            is_comment = not key[:1].isalpha()  # such as "//"
+            if count > 1 and not is_comment:
                 warnings.append(f"{spell_key(key)} stands twice in one object, and only the last counts.")
 
-    json.loads(data, object_pairs_hook=look_at)
+    json.loads(data, object_pairs_hook=warn_of_repeats)
     return warnings

@@ -1,4 +1,4 @@
-"""JavaScript regular expressions. They run in a helper, since only a process can be stopped mid-match."""
+"""JavaScript regular expressions. They run in a child process, since only a process can be stopped mid-match."""
 
 import json
 import signal
@@ -10,6 +10,8 @@ PATIENCE_SECONDS = 5
 
 
 class Patterns:
+    """Matches messages in a process of its own, which starts when it is first needed."""
+
     def __init__(self) -> None:
         self._child: Child | None = None
 
@@ -18,7 +20,9 @@ class Patterns:
             self._child.close()
 
     def search(self, source: str, flags: str, messages: list[str], where: str) -> list[bool]:
-        self._child = self._child or Child.python("allure_tui.config.patterns")
+        """Whether the pattern is found in each message. `where` is its place in the config, for an InputError."""
+        if self._child is None:
+            self._child = Child.python("allure_tui.config.patterns")
         self._child.send(json.dumps([source, flags, messages]).encode())
         try:
             found: list[bool] | None = json.loads(self._child.receive())
@@ -33,6 +37,7 @@ class Patterns:
 
 
 def _answer(request: bytes) -> bytes:
+    """The other process's side of `Patterns.search`. It answers null to a pattern that is not valid."""
     from regress import Regex, RegressError
 
     source, flags, messages = json.loads(request)

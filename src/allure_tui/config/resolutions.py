@@ -1,5 +1,6 @@
 """Decide which failures are muted, accepted, or linked to an issue."""
 
+from itertools import compress
 from typing import TYPE_CHECKING
 
 from allure_tui.config.allurerc import Resolution
@@ -14,50 +15,72 @@ if TYPE_CHECKING:
 
 
 class Resolver:
+    """Applies a config's resolution rules. `patterns` is needed only if a rule has a messageRegexp."""
+
     def __init__(self, rules: list[Resolution], patterns: "Patterns | None") -> None:
         self._rules = rules
         self._patterns = patterns
-        self._raw_case_ids: dict[str, str] = {}
+        self._first_case_ids: dict[str, str] = {}
         """For a case named by an Allure id: its first result's testCaseId, the only one that Allure keeps."""
         for rule in rules:
             self._matching(rule, [])  # a bad pattern is refused before any result is read
 
     def resolve(self, attempts: list[Attempt]) -> None:
+        """Give each failure the first resolution that applies, and hide a muted or accepted one from the gate.
+
+        Rules for issues come first, then the result's own flag, then rules that mute, then rules that accept.
+        """
         if any(rule.test_case_ids for rule in self._rules):
-            for attempt in attempts:
-                if found := allure_id(attempt.raw_labels):
-                    self._raw_case_ids.setdefault(found, attempt.identity.test_case_id)
+            self._remember_case_ids(attempts)
         failures = [attempt for attempt in attempts if attempt.status in FAILING]
-        self._apply("issue", failures)
+        self._apply_rules("issue", failures)
         for attempt in failures:
-            attempt.resolution = attempt.resolution or attempt.flag or None
-        self._apply("muted", failures)
-        self._apply("accepted", failures)
+            if attempt.flag and not attempt.resolution:
+                attempt.resolution = attempt.flag
+        self._apply_rules("muted", failures)
+        self._apply_rules("accepted", failures)
         for attempt in failures:
             if attempt.resolution in ("muted", "accepted"):
                 attempt.hidden_from |= RESOLVED
 
-    def _apply(self, kind: str, failures: list[Attempt]) -> None:
+    def _remember_case_ids(self, attempts: list[Attempt]) -> None:
+        for attempt in attempts:
+            label = allure_id(attempt.raw_labels)
+            if label:
+                self._first_case_ids.setdefault(label, attempt.identity.test_case_id)
+
+    def _apply_rules(self, kind: str, failures: list[Attempt]) -> None:
         for rule in self._rules:
-            if rule.kind == kind and (unresolved := [attempt for attempt in failures if not attempt.resolution]):
-                for attempt in self._matching(rule, unresolved):
-                    attempt.resolution = rule.kind
+            if rule.kind != kind:
+                continue
+            unresolved = [attempt for attempt in failures if not attempt.resolution]
+            if not unresolved:
+                return
+            for attempt in self._matching(rule, unresolved):
+                attempt.resolution = rule.kind
 
     def _matching(self, rule: Resolution, attempts: list[Attempt]) -> list[Attempt]:
-        attempts = [
-            attempt
-            for attempt in attempts
-            if (not rule.environments or attempt.environment.name in rule.environments)
-            and (not rule.test_case_ids or not self._case_ids(attempt).isdisjoint(rule.test_case_ids))
-            and (not rule.retry_hashes or ALLURE3.retry_hash(attempt) in rule.retry_hashes)
-        ]
+        """The attempts that satisfy every matcher of the rule."""
+        candidates = [attempt for attempt in attempts if self._matches_but_for_message(rule, attempt)]
         if not rule.pattern or not self._patterns:
-            return attempts
-        found = self._patterns.search(*rule.pattern, list(map(full_message, attempts)), f"{rule.where}.messageRegexp")
-        return [attempt for attempt, matches in zip(attempts, found, strict=True) if matches]
+            return candidates
+        source, flags = rule.pattern
+        messages = [full_message(attempt) for attempt in candidates]
+        found = self._patterns.search(source, flags, messages, f"{rule.where}.messageRegexp")
+        return list(compress(candidates, found))
+
+    def _matches_but_for_message(self, rule: Resolution, attempt: Attempt) -> bool:
+        if rule.environments and attempt.environment.name not in rule.environments:
+            return False
+        if rule.test_case_ids and self._case_ids(attempt).isdisjoint(rule.test_case_ids):
+            return False
+        return not rule.retry_hashes or ALLURE3.retry_hash(attempt) in rule.retry_hashes
 
     def _case_ids(self, attempt: Attempt) -> set[str]:
-        if not (case := ALLURE3.case_of(attempt)[1]):
+        """Every id by which a rule may name the attempt's test case."""
+        _, case = ALLURE3.case_of(attempt)
+        if not case:
             return set()
         label = allure_id(attempt.raw_labels)
-        return {hex_md5(case), label, self._raw_case_ids.get(label, attempt.identity.test_case_id)}
+        adapters_id = self._first_case_ids.get(label, attempt.identity.test_case_id)
+        return {hex_md5(case), label, adapters_id}

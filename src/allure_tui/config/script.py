@@ -5,7 +5,7 @@ import os
 import re
 import shutil
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 from allure_tui.errors import InputError
 from allure_tui.sources.child import Child
@@ -17,10 +17,14 @@ _NO_TYPESCRIPT = ("ERR_UNKNOWN_FILE_EXTENSION", "ERR_NO_TYPESCRIPT")
 
 
 class Script:
+    """The running config. Whatever goes wrong in it is raised as an InputError."""
+
     def __init__(self, path: str) -> None:
         self.path = path
         self.printed = False
-        if not (node := shutil.which("node")):
+        """Whether it wrote any output while it loaded."""
+        node = shutil.which("node")
+        if not node:
             raise InputError(f"{path} is code, and there is no node on the PATH to run it. Install Node 20 or later.")
         try:
             self._child = Child([node, _BRIDGE, os.path.abspath(path)])
@@ -40,12 +44,16 @@ class Script:
         return answer["config"]
 
     def call(self, numbers: list[int], values: list[Any], what: str, brief: bool = False) -> list[list[bool]] | None:
-        """Every function's answer for each value. None if one asks a `brief` result for what is only on disk."""
+        """Call the functions with those `numbers` on each value, and return a row of answers for each value.
+
+        Returns None if one asks a `brief` result for what is only on disk. `what` names them in an error.
+        """
         request = {"numbers": numbers, "values": values, "brief": brief}
         answers: list[list[bool]] | None = self._ask(request, what)["answers"]
         return answers
 
     def _ask(self, request: dict[str, Any], subject: str) -> Any:
+        """Send a request to the bridge and await its answer. An error's sentence starts with `subject`."""
         self._child.send(json.dumps(request).encode())
         try:
             answer = json.loads(self._child.receive(PATIENCE_SECONDS))
@@ -59,19 +67,43 @@ class Script:
                 "wait for something that never comes, or need Node 20 or later."
             ) from None
         if "error" in answer:
-            raise InputError(f"{self.path}: {self._explain(subject, answer['version'], **answer['error'])}")
+            explanation = _explain(_Thrown(**answer["error"]), subject, answer["version"])
+            raise InputError(f"{self.path}: {explanation}")
         return answer
 
-    def _explain(self, subject: str, version: str, name: str, code: str, message: str, line: int) -> str:
-        where = f" at line {line}" if line else ""
-        if code in _NO_TYPESCRIPT:
-            return f"Node {version} cannot run TypeScript by itself. Install Allure 3, or use Node 22.18 or later."
-        if code.endswith("MODULE_NOT_FOUND") and (missing := re.search(r"'([^']+)'", message)):
-            return f"It imports {missing[1]}, which is not installed. Install the project's packages first."
-        if name == "SyntaxError":  # Node's own words would quote the config
-            cause = "imports a name that its module lacks" if "export named" in message else "has a syntax error"
-            hint = (
-                " Node reads it as CommonJS: name it .mjs." if re.search("token 'export'|import stat", message) else ""
-            )
-            return f"{subject} {cause}{where}.{hint or (' Node itself will show where.' * (not line))}"
-        return f"{subject} threw {name}{where}: {first_line(message)}"
+
+class _Thrown(NamedTuple):
+    """A JavaScript error, as the bridge reports it."""
+
+    name: str
+    code: str
+    message: str
+    line: int
+    """In the config, or 0 if that is unknown."""
+
+    @property
+    def where(self) -> str:
+        return f" at line {self.line}" if self.line else ""
+
+
+def _explain(error: _Thrown, subject: str, node_version: str) -> str:
+    """What went wrong and, where that is known, what to do."""
+    if error.code in _NO_TYPESCRIPT:
+        return f"Node {node_version} cannot run TypeScript by itself. Install Allure 3, or use Node 22.18 or later."
+    quoted = re.search(r"'([^']+)'", error.message)
+    if error.code.endswith("MODULE_NOT_FOUND") and quoted:
+        return f"It imports {quoted[1]}, which is not installed. Install the project's packages first."
+    if error.name == "SyntaxError":
+        return _explain_syntax_error(error, subject)
+    return f"{subject} threw {error.name}{error.where}: {first_line(error.message)}"
+
+
+def _explain_syntax_error(error: _Thrown, subject: str) -> str:
+    """Say it in our own words, since Node's would quote the config."""
+    cause = "imports a name that its module lacks" if "export named" in error.message else "has a syntax error"
+    sentence = f"{subject} {cause}{error.where}."
+    if re.search("token 'export'|import stat", error.message):
+        return f"{sentence} Node reads it as CommonJS: name it .mjs."
+    if not error.line:
+        return f"{sentence} Node itself will show where."
+    return sentence

@@ -6,23 +6,20 @@ from allure_tui.errors import Unreadable
 from allure_tui.formats.details import read_detail
 from allure_tui.model.attempt import Attempt
 from allure_tui.model.detail import Step
-from allure_tui.model.fields import UNKNOWN_VALUE, Labels, allure_id
+from allure_tui.model.fields import UNKNOWN_VALUE, Labels, Parameter, allure_id
 from allure_tui.retries.dialects import ALLURE3, hex_md5
 
-
-def label_views(labels: Labels) -> list[dict[str, str]]:
-    return [{"name": name} if value is None else {"name": name, "value": value} for name, value in labels]
+View = dict[str, Any]
 
 
-def result_view(attempt: Attempt, labels: Labels, brief: bool) -> dict[str, Any]:
-    identity, case = attempt.identity, ALLURE3.case_of(attempt)[1]
-    test_case = {
-        "id": hex_md5(case),
-        "allureId": allure_id(attempt.raw_labels) or None,
-        "externalId": identity.test_case_id or None,
-        "name": identity.name,
-        "fullName": identity.full_name or None,
-    }
+def label_views(labels: Labels) -> list[View]:
+    """The labels as JavaScript objects."""
+    return [_defined({"name": name, "value": value}) for name, value in labels]
+
+
+def result_view(attempt: Attempt, labels: Labels, brief: bool) -> View:
+    """The attempt as a JavaScript object. A `brief` one leaves out what would have to be read from disk."""
+    identity = attempt.identity
     view = {
         "id": hex_md5(identity.uuid or attempt.file),
         "name": attempt.name,
@@ -32,32 +29,51 @@ def result_view(attempt: Attempt, labels: Labels, brief: bool) -> dict[str, Any]
         "stop": attempt.stop,
         "duration": attempt.duration,
         "environment": attempt.environment.name,
-        "testCase": _defined(test_case) if case else None,
+        "testCase": _test_case_view(attempt),
         "retryHash": ALLURE3.retry_hash(attempt),
         "resolution": attempt.resolution,
         "muted": attempt.flag == "muted",
         "known": attempt.flag == "accepted",
         "isRetry": False,
         "labels": label_views(labels),
-        "parameters": [
-            {
-                "name": parameter.name,
-                "value": parameter.value if parameter.is_text else UNKNOWN_VALUE,
-                "excluded": parameter.excluded,
-                "masked": parameter.mode == "masked",
-                "hidden": parameter.mode == "hidden",
-            }
-            for parameter in attempt.parameters
-        ],
+        "parameters": [_parameter_view(parameter) for parameter in attempt.parameters],
     }
-    return _defined(view if brief else view | _detail_view(attempt))
+    if not brief:
+        view |= _detail_view(attempt)
+    return _defined(view)
 
 
-def _defined(fields: dict[str, Any]) -> dict[str, Any]:
+def _defined(fields: View) -> View:
+    """Leave out what is None, so that a script finds it undefined and not null."""
     return {name: value for name, value in fields.items() if value is not None}
 
 
-def _detail_view(attempt: Attempt) -> dict[str, Any]:
+def _test_case_view(attempt: Attempt) -> View | None:
+    identity = attempt.identity
+    _, case = ALLURE3.case(identity, attempt.raw_labels)
+    if not case:
+        return None
+    view = {
+        "id": hex_md5(case),
+        "allureId": allure_id(attempt.raw_labels) or None,
+        "externalId": identity.test_case_id or None,
+        "name": identity.name,
+        "fullName": identity.full_name or None,
+    }
+    return _defined(view)
+
+
+def _parameter_view(parameter: Parameter) -> View:
+    return {
+        "name": parameter.name,
+        "value": parameter.value if parameter.is_text else UNKNOWN_VALUE,
+        "excluded": parameter.excluded,
+        "masked": parameter.mode == "masked",
+        "hidden": parameter.mode == "hidden",
+    }
+
+
+def _detail_view(attempt: Attempt) -> View:
     try:
         detail = read_detail(attempt)
     except Unreadable:
@@ -68,15 +84,21 @@ def _detail_view(attempt: Attempt) -> dict[str, Any]:
         "titlePath": detail.title_path,
         "flaky": detail.flaky,
         "error": _error_view(detail.body),
-        "steps": list(map(_step_view, detail.body.steps)),
+        "steps": [_step_view(step) for step in detail.body.steps],
     }
 
 
-def _error_view(step: Step) -> dict[str, Any]:
-    return _defined({name: getattr(step, name) or None for name in ("message", "trace", "expected", "actual")})
+def _error_view(step: Step) -> View:
+    view = {"message": step.message, "trace": step.trace, "expected": step.expected, "actual": step.actual}
+    return {name: text for name, text in view.items() if text}
 
 
-def _step_view(step: Step) -> dict[str, Any]:
-    steps = list(map(_step_view, step.steps))
-    view = {"type": "step", "name": step.name, "status": step.status, "duration": step.duration, "steps": steps}
+def _step_view(step: Step) -> View:
+    view = {
+        "type": "step",
+        "name": step.name,
+        "status": step.status,
+        "duration": step.duration,
+        "steps": [_step_view(inner) for inner in step.steps],
+    }
     return _defined(view) | _error_view(step)
