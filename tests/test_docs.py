@@ -12,8 +12,10 @@ def test_the_page_of_keys_matches_the_bindings():
 
 def test_every_finding_is_listed():
     source = "".join(path.read_text() for path in ROOT.glob("src/allure_tui/findings/*.py"))
-    listed = re.findall(r"^\| `([\w-]+)` \|", (ROOT / "docs/findings.md").read_text(), re.M)
-    assert set(re.findall(r'Finding\(\s*"([\w-]+)"', source)) == set(listed) != set()
+    raised = re.findall(r'Finding\(\s*(?:code=)?"([\w-]+)"', source)
+    listed = re.findall(r"^\| `([\w-]+)` \|", (ROOT / "docs/findings.md").read_text(), re.MULTILINE)
+    assert raised
+    assert set(raised) == set(listed)
 
 
 def test_links_lead_somewhere():

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 from hypothesis import given
 
-from allure_tui.findings.versions import versions_disagree
+from allure_tui.findings import versions_disagree
 from allure_tui.retries.dialects import DIALECTS
 from tests.support import model
 from tests.support.commands import call
@@ -98,11 +98,13 @@ def test_findings_about_results(code, case, near_miss):
     ],
 )
 def test_findings_about_files_make_a_gate_incomplete(code, name, near_name, text):
-    (file := write(result()) / near_name).write_text(text)
+    file = write(result()) / near_name
+    file.write_text(text)
     assert findings() == {}
     file = file.rename(file.with_name(name))
     ended = call("gate results --json --max-failures 0")
-    assert (ended.json["verdict"], ended.findings[code]["files"]) == ("incomplete", [str(file)])
+    assert ended.json["verdict"] == "incomplete"
+    assert ended.findings[code]["files"] == [str(file)]
 
 
 def test_groups_without_an_id_share_a_total():
@@ -118,12 +120,28 @@ def test_flags_replace_rules_only_where_a_config_has_some(flags):
     write(result())
     assert findings(flags) == {}
     write_config({"maxFailures": 0})
-    assert (list(findings(flags)), findings()) == (["flags-replace-rules"], {})
+    assert list(findings(flags)) == ["flags-replace-rules"]
+    assert findings() == {}
 
 
 def test_ordinary_retries_are_no_finding(adapter_results):
     write(*false_red())
-    assert findings() == call("summary --json", adapter_results).findings == {}
+    assert findings() == {}
+    assert call("summary --json", adapter_results).findings == {}
+
+
+def test_different_tests_are_not_also_said_to_be_merged_across_a_label():
+    first = {"testCaseId": "x", "labels": {"browser": "a"}}
+    second = {"name": "b", "testCaseId": "x", "labels": {"browser": "b"}}
+    write(*pair(first, second))
+    assert "merged-different-tests" in findings()
+    assert "merged-across-label" not in findings()
+
+
+def test_missing_starts_are_not_also_a_tie():
+    write(*pair({"at": None}, {"at": None}))
+    assert "missing-start" in findings()
+    assert "tied-start" not in findings()
 
 
 def test_a_copy_counts_once_and_namesakes_stay_apart():
@@ -151,7 +169,7 @@ def test_a_secret_is_said_to_differ_and_never_shown(mode, command):
 @given(model.results())
 def test_the_other_dialects_are_counted_as_they_would_count(results):
     stores = [run_of(results, dialect=dialect).store for dialect in DIALECTS.values()]
-    found = list(versions_disagree(run_of(results)))
+    found = list(versions_disagree.check(run_of(results)))
     survivors = {frozenset(attempt.file for attempt in store.survivors()) for store in stores}
     assert bool(found) == (len(survivors) > 1)
     for finding in found:

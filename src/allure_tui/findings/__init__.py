@@ -1,1 +1,1 @@
-"""Checks that say why results were, or were not, merged."""
+"""Checks that say why the counts may not mean what they seem to. `checks` lists them."""

@@ -1,32 +1,60 @@
-"""Run every check."""
+"""The list of checks. Each takes a run and yields its one finding, or nothing."""
+
+from collections.abc import Callable, Iterable
 
 from allure_tui.background import give_way
-from allure_tui.findings import files, merges, runs, splits, survivors, traps, versions
+from allure_tui.findings import (
+    allure3_skips_file,
+    duplicate_uuid,
+    empty_input,
+    merged_across_label,
+    merged_different_tests,
+    missing_start,
+    no_retry_key,
+    several_runs,
+    skip_hides_failure,
+    split_by_parameter,
+    tied_start,
+    traps,
+    unread_format,
+    unreadable_file,
+    versions_disagree,
+)
 from allure_tui.findings.finding import Finding
 from allure_tui.run.run import Run
 
-QUICK = (
-    files.lost_files,
-    files.empty_inputs,
-    files.skipped_by_allure,
-    files.duplicate_uuid,
-    survivors.skip_hides_failure,
-    survivors.doubtful_starts,
+Check = Callable[[Run], Iterable[Finding]]
+
+QUICK: tuple[Check, ...] = (
+    unreadable_file.check,
+    unread_format.check,
+    empty_input.check,
+    allure3_skips_file.check,
+    duplicate_uuid.check,
+    skip_hides_failure.check,
+    tied_start.check,
+    missing_start.check,
     traps.config_not_run,
     traps.rule_not_evaluated,
     traps.shared_rule_total,
     traps.flags_replace_rules,
-    merges.merges,
-    splits.no_retry_key,
+    merged_different_tests.check,
+    merged_across_label.check,
+    no_retry_key.check,
 )
-COSTLY = (splits.split_by_parameter, runs.several_runs, versions.versions_disagree)
+COSTLY: tuple[Check, ...] = (
+    split_by_parameter.check,
+    several_runs.check,
+    versions_disagree.check,
+)
 """They go over every result again, and none can change an exit code."""
 
 
 def find(run: Run, costly: bool = True) -> list[Finding]:
-    """Those that hide a failure come first."""
+    """The run's findings: first those that hide a failure, and otherwise in the order of the lists above."""
+    checks = QUICK + COSTLY if costly else QUICK
     findings: list[Finding] = []
-    for check in (*QUICK, *COSTLY) if costly else QUICK:
+    for check in checks:
         give_way()
         findings += check(run)
     return sorted(findings, key=lambda finding: not finding.hides_failure)

@@ -5,44 +5,71 @@ from collections.abc import Iterable, Sequence
 from msgspec import Struct
 
 from allure_tui.model.attempt import Attempt
+from allure_tui.model.chunk import Problem
+
+_CASES_IN_MESSAGE = 3
 
 
 class Case(Struct):
+    """One time that it happened."""
+
     text: str
     attempts: Sequence[Attempt] = ()
+    """Those that it is about. Choosing the case on the screen leads to the last."""
     file: str = ""
-    """For a case that has no attempt to point at."""
+    """The file that it is about, if that is not simply where its attempts lie."""
     hides_failure: bool = False
+
+    @classmethod
+    def of_problem(cls, problem: Problem) -> "Case":
+        """The case of a file or an input, with what is wrong with it."""
+        return cls(f"{problem.file}: {problem.reason}", file=problem.file)
 
 
 class Finding(Struct):
+    """What `happened`, its `effect` on the counts and the `fix`: a sentence each, without its full stop."""
+
     code: str
     happened: str
     effect: str
     fix: str
     cases: list[Case]
+    """Those that hide a failure are moved to the front."""
     notes: Sequence[str] = ()
     """Figures that belong with the finding as a whole."""
+    names_lost_input: bool = False
+    """Whether the cases are input that the counts leave out, of which a few examples would not say enough."""
 
     def __post_init__(self) -> None:
         self.cases.sort(key=lambda case: not case.hides_failure)
 
     @property
     def hides_failure(self) -> bool:
-        return any(case.hides_failure for case in self.cases[:1])
+        """Whether any of its cases does."""
+        return bool(self.cases) and self.cases[0].hides_failure
 
     @property
     def files(self) -> list[str]:
-        files = (file for case in self.cases for file in (case.file, *(attempt.file for attempt in case.attempts)))
-        return list(dict.fromkeys(filter(None, files)))
+        """Every file that a case is about, once."""
+        files = []
+        for case in self.cases:
+            if case.file:
+                files.append(case.file)
+            files += [attempt.file for attempt in case.attempts]
+        return list(dict.fromkeys(files))
 
     @property
     def message(self) -> str:
-        examples = [*(" ".join(note.split()) for note in self.notes), *(case.text for case in self.cases[:3])]
-        more = f"; and {len(self.cases) - 3:,} more" if len(self.cases) > 3 else ""
-        listed = f" ({'; '.join(examples)}{more})" if examples else ""
+        """The whole finding as one paragraph, with its notes and its first few cases."""
+        examples = [" ".join(note.split()) for note in self.notes]
+        examples += [case.text for case in self.cases[:_CASES_IN_MESSAGE]]
+        left_out = len(self.cases) - _CASES_IN_MESSAGE
+        if left_out > 0:
+            examples.append(f"and {left_out:,} more")
+        listed = f" ({'; '.join(examples)})" if examples else ""
         return f"{self.happened}{listed}. {self.effect}. {self.fix}."
 
 
 def covers_a_failure(survivor: Attempt, others: Iterable[Attempt]) -> bool:
+    """Whether one of the others failed, and the survivor does not show it."""
     return not survivor.failing and any(other.failing for other in others)

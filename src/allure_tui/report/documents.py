@@ -21,30 +21,49 @@ if TYPE_CHECKING:
 
 SCHEMA = 1
 Document = dict[str, Any]
+"""A value in it that is an iterator stands for a list, which is never held whole."""
+_ITEMS_AT_A_TIME = 1000
 
 
 def encode(document: Document, findings: Sequence[Finding]) -> Iterator[str]:
-    """In ASCII, so no control code reaches a terminal, and in pieces, so a million tests need not be held."""
-    listed = [{"code": finding.code, "message": finding.message, "files": finding.files} for finding in findings]
+    """The document as JSON, between its schema and the findings.
+
+    It is in ASCII, so no control code reaches a terminal, and in pieces, so a million tests need not be held.
+    """
+    fields = document | {"findings": [_finding(finding) for finding in findings]}
     yield f'{{"schema": {SCHEMA}'
-    for key, value in (document | {"findings": listed}).items():
+    for key, value in fields.items():
         yield f', "{key}": '
         if isinstance(value, Iterator):
-            yield "["
-            separator = ""
-            while part := list(islice(value, 1000)):
-                yield separator + json.dumps(part)[1:-1]
-                separator = ", "
-            yield "]"
+            yield from _encode_list(value)
         else:
             yield json.dumps(value)
     yield "}\n"
 
 
+def _encode_list(items: Iterator[Any]) -> Iterator[str]:
+    yield "["
+    separator = ""
+    while part := list(islice(items, _ITEMS_AT_A_TIME)):
+        without_brackets = json.dumps(part)[1:-1]
+        yield separator + without_brackets
+        separator = ", "
+    yield "]"
+
+
+def _finding(finding: Finding) -> Document:
+    return {"code": finding.code, "message": finding.message, "files": finding.files}
+
+
 def summary_document(run: Run) -> Document:
+    """The counts, and every test with its retries."""
     store = run.store
-    tests = (_test(test, store.dialect) for test in store.tests())
-    return {"dialect": store.dialect.name, "attempts": len(store), "counts": store.counts(), "tests": tests}
+    return {
+        "dialect": store.dialect.name,
+        "attempts": len(store),
+        "counts": store.counts(),
+        "tests": (_test(test, store.dialect) for test in store.tests()),
+    }
 
 
 def _test(test: Test, dialect: Dialect) -> Document:
@@ -75,17 +94,22 @@ def _retry(attempt: Attempt) -> Document:
 
 
 def gate_document(run: Run, verdict: Verdict) -> Document:
-    rules = [
-        {
-            "rule": judgement.rule.name,
-            "expected": expected_of(judgement.rule),
-            "actual": judgement.actual,
-            "passed": judgement.passed,
-            "files": _files_behind(judgement, run) if judgement.passed is False else [],
-        }
-        for judgement in verdict.judgements
-    ]
-    return {"verdict": verdict.word, "stopped_early": verdict.stopped_by is not None, "rules": rules}
+    """The verdict, and how each rule fared."""
+    return {
+        "verdict": verdict.word,
+        "stopped_early": verdict.stopped_by is not None,
+        "rules": [_judgement(judgement, run) for judgement in verdict.judgements],
+    }
+
+
+def _judgement(judgement: Judgement, run: Run) -> Document:
+    return {
+        "rule": judgement.rule.name,
+        "expected": expected_of(judgement.rule),
+        "actual": judgement.actual,
+        "passed": judgement.passed,
+        "files": _files_behind(judgement, run) if judgement.passed is False else [],
+    }
 
 
 def _files_behind(judgement: Judgement, run: Run) -> list[str]:
@@ -95,31 +119,50 @@ def _files_behind(judgement: Judgement, run: Run) -> list[str]:
 
 
 def explain_document(explanation: "Explanation") -> Document:
-    replay, odds, run = explanation.replay, explanation.odds, explanation.run
-    breach = replay.breach
-    gate, real_run = explanation.real_odds
-
-    def files(order: "Numbers | None") -> Iterator[str] | None:
-        return None if order is None else (file.file for file in explanation.arranger.files(order))
-
-    def culprit(arrival: int) -> Document:
-        attempt, retry = run.store.attempts[arrival], int(replay.superseded_at[arrival])
-        retraction = {"retracted_by": run.store.attempts[retry].file, "retracted_at": retry + 1}
-        return {"name": attempt.name, "file": attempt.file, "arrival": arrival + 1, **retraction}
-
+    """What Allure's streaming gate does in the chosen order, and in all others."""
+    odds = explanation.odds
+    run = explanation.run
+    gate_odds, run_odds = explanation.real_odds
+    culprits = explanation.replay.culprits.tolist()
     return {
         "order": str(explanation.order),
         "batch": explanation.batch,
         "final_passed": explanation.final_passed,
-        "first_breach": breach and {"arrival": breach.position, "rule": breach.rule.name, "actual": breach.actual},
+        "first_breach": _first_breach(explanation),
         "outcome": odds.outcome,
         "red_probability": {"value": odds.value, "low": odds.low, "high": odds.high, "exact": odds.exact},
-        "real_odds": {"quality_gate": {"low": gate.low, "high": gate.high}, "run": real_run.word},
-        "red_order": files(odds.red),
-        "green_order": files(odds.green),
-        "culprits": map(culprit, replay.culprits.tolist()),
+        "real_odds": {"quality_gate": {"low": gate_odds.low, "high": gate_odds.high}, "run": run_odds.word},
+        "red_order": _files_in_order(explanation, odds.red),
+        "green_order": _files_in_order(explanation, odds.green),
+        "culprits": (_culprit(explanation, arrival) for arrival in culprits),
         "rules": [
             {"rule": rule.name, "fast_fail": rule.fast, "safe_to_fast_fail": safety(rule, run).safe}
             for rule in run.rules
         ],
+    }
+
+
+def _first_breach(explanation: "Explanation") -> Document | None:
+    breach = explanation.replay.breach
+    if breach is None:
+        return None
+    return {"arrival": breach.position, "rule": breach.rule.name, "actual": breach.actual}
+
+
+def _files_in_order(explanation: "Explanation", order: "Numbers | None") -> Iterator[str] | None:
+    if order is None:
+        return None
+    return (arrived.file for arrived in explanation.arranger.files(order))
+
+
+def _culprit(explanation: "Explanation", arrival: int) -> Document:
+    """An attempt that counted towards the breach, and the one that superseded it. JSON counts arrivals from 1."""
+    attempts = explanation.run.store.attempts
+    superseded_at = int(explanation.replay.superseded_at[arrival])
+    return {
+        "name": attempts[arrival].name,
+        "file": attempts[arrival].file,
+        "arrival": arrival + 1,
+        "retracted_by": attempts[superseded_at].file,
+        "retracted_at": superseded_at + 1,
     }

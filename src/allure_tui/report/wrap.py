@@ -1,64 +1,93 @@
 """Fit styled lines into a number of terminal cells."""
 
 import re
+from collections.abc import Iterator
 
 from rich.cells import cell_len, chop_cells, set_cell_size
 
-from allure_tui.text import Line, plain, sanitise
+from allure_tui.text import Line, Span, plain, sanitise
 
-_WORDS = re.compile(r" +|[^ ]+")
+_WORD_OR_SPACES = re.compile(r" +|[^ ]+")
+_NARROWEST_WRAP = 4
 
 
 def printable(line: Line) -> Line:
+    """The line sanitised, and without its empty spans."""
     return [(sanitise(text), role) for text, role in line if text]
 
 
 def width_of(line: Line) -> int:
+    """The number of cells that a printable line takes."""
     return sum(cell_len(text) for text, _ in line)
 
 
 def fit(line: Line, width: int) -> Line:
-    """Exactly `width` cells: padded, or cut with an ellipsis."""
-    line = printable([(text[: 4 * width + 200], role) for text, role in line])
-    if (room := width - width_of(line)) >= 0:
-        return [*line, (" " * room, "text")]
-    fitted: Line = []
+    """The line in exactly `width` cells: padded, or cut with an ellipsis."""
+    enough = 4 * width + 200  # characters, some of no width; to measure all of a huge text would be slow
+    line = printable([(text[:enough], role) for text, role in line])
+    spare = width - width_of(line)
+    if spare >= 0:
+        return [*line, (" " * spare, "text")]
+    return _cut(line, width)
+
+
+def _cut(line: Line, width: int) -> Line:
+    """The start of a line that is too wide, with an ellipsis in the last cell."""
+    if width <= 0:
+        return []
+    kept: Line = []
     room = width - 1
-    for text, role in line if width > 0 else ():
-        if (size := cell_len(text)) > room:
-            return [*fitted, (set_cell_size(text, room) + "…", role)]
-        fitted.append((text, role))
+    for text, role in line:
+        size = cell_len(text)
+        if size > room:
+            kept.append((set_cell_size(text, room) + "…", role))
+            break
+        kept.append((text, role))
         room -= size
-    return fitted
+    return kept
 
 
 def spread(left: Line, right: Line, width: int, kept: Line | None = None) -> Line:
-    """One part at each end. The left one gives way, but not what is `kept` right after it."""
+    """Put one part at each end of `width` cells. The left one gives way, but not what is `kept` right after it."""
     right = printable(right)
     room = max(0, width - width_of(right))
     if kept:
-        left = fit(left, min(width_of(printable(left)), max(room // 2, room - width_of(kept)))) + kept
+        allowed = max(room // 2, room - width_of(kept))
+        needed = width_of(printable(left))
+        left = fit(left, min(needed, allowed)) + kept
     return fit(left, room) + right
 
 
 def wrap(line: Line, width: int) -> list[Line]:
-    """Break at spaces, and keep the indent."""
+    """Break the line at spaces into rows of at most `width` cells, which keep its indent."""
     line = printable(line)
-    if width_of(line) <= width or width < 4:
+    if width_of(line) <= width or width < _NARROWEST_WRAP:
         return [line]
-    text = plain(line)
-    indent = min(len(text) - len(text.lstrip(" -")), width // 2)
+    indent = min(_indent_of(plain(line)), width // 2)
     rows: list[Line] = [[]]
     used = 0
-    for text, role in line:
-        for word in _WORDS.findall(text):
-            for piece in chop_cells(word, width - indent) if cell_len(word) > width - indent else [word]:
-                if used + (size := cell_len(piece)) > width:
-                    if piece.isspace():
-                        used = width
-                        continue
-                    rows.append([(" " * indent, "text")])
-                    used = indent
-                rows[-1].append((piece, role))
-                used += size
+    for piece, role in _pieces(line, width - indent):
+        size = cell_len(piece)
+        if used + size > width:
+            if piece.isspace():  # the break takes its place
+                used = width
+                continue
+            rows.append([(" " * indent, "text")])
+            used = indent
+        rows[-1].append((piece, role))
+        used += size
     return rows
+
+
+def _indent_of(text: str) -> int:
+    """The number of cells before the first word. The dash of a list's item is among them."""
+    return len(text) - len(text.lstrip(" -"))
+
+
+def _pieces(line: Line, widest: int) -> Iterator[Span]:
+    """The line's words and the spaces between them. Any that is wider than `widest` comes in several parts."""
+    for text, role in line:
+        for word in _WORD_OR_SPACES.findall(text):
+            parts = chop_cells(word, widest) if cell_len(word) > widest else [word]
+            for part in parts:
+                yield part, role

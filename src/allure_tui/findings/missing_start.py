@@ -1,0 +1,31 @@
+"""Tests whose status depends on where an attempt with no start is placed."""
+
+from collections.abc import Iterator
+
+from allure_tui.findings import scan
+from allure_tui.findings.finding import Case, Finding, covers_a_failure
+from allure_tui.retries.store import Test
+from allure_tui.run.run import Run
+from allure_tui.text import plural
+
+
+def check(run: Run) -> Iterator[Finding]:
+    tests = scan.retried_tests_with(run.store, lambda attempt: not attempt.has_start)
+    cases = [_case_of(test) for test in tests if test.retries_status_change]
+    if cases:
+        yield Finding(
+            code="missing-start",
+            happened=f"A missing start decides the survivor of {plural(len(cases), 'test')}",
+            effect=(
+                "Allure 3 goes by the stop or else takes such an attempt for the newest, and Allure 2 for the oldest"
+            ),
+            fix="Make the adapter write a start in every result",
+            cases=cases,
+        )
+
+
+def _case_of(test: Test) -> Case:
+    timeless = next(attempt for attempt in test.attempts if not attempt.has_start)
+    survivor = test.survivor
+    text = f"{survivor.title}: a {timeless.status} attempt has no start, and {survivor.status} is shown"
+    return Case(text, test.attempts, hides_failure=covers_a_failure(survivor, test.retries))

@@ -1,0 +1,40 @@
+"""Tests whose status depends on which of two equally new attempts was read last."""
+
+from collections.abc import Iterator
+
+from allure_tui.findings import scan
+from allure_tui.findings.finding import Case, Finding, covers_a_failure
+from allure_tui.retries.store import RetryStore, Test
+from allure_tui.run.run import Run
+from allure_tui.text import plural
+
+
+def check(run: Run) -> Iterator[Finding]:
+    tests = (test for test in scan.retried_tests(run.store) if _repeats_a_start(test, run.store))
+    cases = [case for test in tests if (case := _case_of(test))]
+    if cases:
+        yield Finding(
+            code="tied-start",
+            happened=f"The newest attempts at {plural(len(cases), 'test')} have the same start",
+            effect="The one read last is counted, so file names decide the verdict",
+            fix="Make the adapter stamp each attempt with its own start",
+            cases=cases,
+        )
+
+
+def _repeats_a_start(test: Test, store: RetryStore) -> bool:
+    """Whether two of its attempts have one start. That is rare, and quicker to tell than which are the newest."""
+    starts = {store.attempts[arrival].start for arrival in test.arrivals}
+    return len(starts) < len(test.arrivals)
+
+
+def _case_of(test: Test) -> Case | None:
+    """A case if an attempt with another status is as new as the survivor."""
+    survivor = test.survivor
+    rivals = [attempt for attempt in test.contenders if attempt.status != survivor.status]
+    if not rivals:
+        return None
+    if not all(attempt.has_start for attempt in test.attempts):  # that is missing-start
+        return None
+    text = f"{survivor.title}: {survivor.status} was read after {rivals[0].status}"
+    return Case(text, test.contenders, hides_failure=covers_a_failure(survivor, rivals))
