@@ -4,63 +4,91 @@ from contextlib import ExitStack
 from itertools import chain
 from pathlib import Path
 
-from allure_tui.cli.headless import open_pipeline, print_report, read_finished
-from allure_tui.cli.options import Request
-from allure_tui.cli.output import warn
+from allure_tui.cli.options import Arguments, Request
+from allure_tui.cli.output import show, show_json, warn
+from allure_tui.cli.reading import open_pipeline, read_finished
 from allure_tui.errors import InputError
 from allure_tui.findings.checks import find
 from allure_tui.replay import reproduce
 from allure_tui.replay.explanation import Explanation
-from allure_tui.report.documents import explain_document
+from allure_tui.report.documents import encode, explain_document
 from allure_tui.report.explain import explain_lines
 from allure_tui.report.parts import findings_section, scope_line
+from allure_tui.run.run import Run
 from allure_tui.text import some
+
+_AGREES = 0
+_CAN_DISAGREE = 1
+_UNSURE = 3
 
 
 def explain(request: Request, cleanup: ExitStack, check: bool, reproduce_in: Path | None) -> int:
+    """Replay Allure's gate and print what it does. Returns 0, unless `check` asks for the answer as an exit code."""
     if request.command:
         raise InputError("explain reads finished results. Only the explorer and gate run a command.")
     if reproduce_in:
         reproduce.check_destination(reproduce_in)
-    pipeline = open_pipeline(request, cleanup)
-    run = read_finished(pipeline)
-    if not len(run.store):
-        raise InputError(f"No result can be read: {some([problem.file for problem in run.problems.values()])}.")
+    run = read_finished(open_pipeline(request, cleanup))
+    if len(run.store) == 0:
+        files = [problem.file for problem in run.problems.values()]
+        raise InputError(f"No result can be read: {some(files)}.")
     if reproduce_in:
-        _refuse_inside_results(reproduce_in, [Path(folder.path) for folder in run.folders])
+        _refuse_inside_results(reproduce_in, run)
     if request.as_json and run.rules_assumed:
         warn("No rule was given, so maxFailures: 0 with fastFail is assumed.")
 
     explanation = Explanation(run, request.order, request.batch)
-    findings = find(run)
-    lines = chain(explain_lines(explanation), findings_section(findings), [[], scope_line(run)])
-    print_report(request, explain_document(explanation), lines, findings)
+    _print_report(request, run, explanation)
     if reproduce_in:
-        warn(_reproduce(explanation, reproduce_in))
-    return _check(explanation) if check else 0
+        _write_reproduction(explanation, reproduce_in)
+    return _exit_code_of_check(explanation) if check else 0
 
 
-def _check(explanation: Explanation) -> int:
+def reproduction_folder(typed: str | None, arguments: Arguments) -> Path | None:
+    """Where --reproduce writes. Call it before the working directory changes."""
+    if typed is None:
+        return None
+    if arguments.demo:  # it works in a temporary directory
+        return Path(arguments.cwd or "", typed).absolute()
+    return Path(typed)
+
+
+def _print_report(request: Request, run: Run, explanation: Explanation) -> None:
+    findings = find(run)
+    if request.as_json:
+        show_json(encode(explain_document(explanation), findings))
+    else:
+        lines = chain(explain_lines(explanation), findings_section(findings), [[], scope_line(run)])
+        show(lines, request.ascii_only)
+
+
+def _exit_code_of_check(explanation: Explanation) -> int:
     run = explanation.run
-    if run.setup.unrun_config and run.rules_assumed:
-        return 3
+    real_rules_are_unknown = run.setup.unrun_config and run.rules_assumed
+    if real_rules_are_unknown:
+        return _UNSURE
     if explanation.can_disagree:
-        return 1
-    return 3 if explanation.undecided or explanation.verdict.gaps else 0
+        return _CAN_DISAGREE
+    if explanation.undecided or explanation.verdict.gaps:
+        return _UNSURE
+    return _AGREES
 
 
-def _refuse_inside_results(destination: Path, results: list[Path]) -> None:
-    if any(destination.resolve().is_relative_to(folder.resolve()) for folder in results):
-        raise InputError(f"--reproduce never writes into the results. Give it a folder other than {destination}.")
+def _refuse_inside_results(destination: Path, run: Run) -> None:
+    for folder in run.folders:
+        if destination.resolve().is_relative_to(Path(folder.path).resolve()):
+            raise InputError(f"--reproduce never writes into the results. Give it a folder other than {destination}.")
 
 
-def _reproduce(explanation: Explanation, folder: Path) -> str:
-    """Returns what to tell the user."""
-    if reproduction := reproduce.reproduction_of(explanation):
-        reproduce.write(reproduction, folder)
-        return (
-            f"Wrote {folder}. In it, allure quality-gate is red, and green with no fastFail in allurerc.json. "
-            "Keep it away from a gate that looks for **/allure-results."
-        )
-    reason = "no fast-fail rule can stop this run" if explanation.final_passed else "the finished run fails too"
-    return f"There is nothing to reproduce, and nothing was written: {reason}."
+def _write_reproduction(explanation: Explanation, folder: Path) -> None:
+    """Write a run that is falsely red in the same way, or say why there is none."""
+    reproduction = reproduce.reproduction_of(explanation)
+    if reproduction is None:
+        reason = "no fast-fail rule can stop this run" if explanation.final_passed else "the finished run fails too"
+        warn(f"There is nothing to reproduce, and nothing was written: {reason}.")
+        return
+    reproduce.write(reproduction, folder)
+    warn(
+        f"Wrote {folder}. In it, allure quality-gate is red, and green with no fastFail in allurerc.json. "
+        "Keep it away from a gate that looks for **/allure-results."
+    )

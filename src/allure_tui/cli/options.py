@@ -6,7 +6,7 @@ from contextlib import ExitStack
 from typing import Any, TypeVar
 
 import click
-from msgspec import Struct
+from msgspec import Struct, structs
 
 from allure_tui.config.setup import RULE_FLAGS, Options
 from allure_tui.errors import InputError
@@ -19,6 +19,8 @@ TEST_COMMAND = "allure_tui.command"
 
 
 def _all(*decorators: Callable[[_F], _F]) -> Callable[[_F], _F]:
+    """One decorator that does what these would, if they stood one above the other."""
+
     def decorate(function: _F) -> _F:
         for decorator in reversed(decorators):
             function = decorator(function)
@@ -27,8 +29,8 @@ def _all(*decorators: Callable[[_F], _F]) -> Callable[[_F], _F]:
     return decorate
 
 
-def _completing(*words: str) -> Callable[[click.Context, click.Parameter, str], list[str]]:
-    return lambda context, parameter, typed: [word for word in words if word.startswith(typed)]
+def _complete_order(context: click.Context, parameter: click.Parameter, typed: str) -> list[str]:
+    return [name for name in ORDERS if name.startswith(typed)]
 
 
 _PATH = click.Path(readable=False)
@@ -63,7 +65,7 @@ replay = _all(
         "--order",
         default="name",
         metavar="ORDER",
-        shell_complete=_completing(*ORDERS),
+        shell_complete=_complete_order,
         help="Replay in this order: name (default), written, oldest, newest, shuffle[:SEED], worst or best.",
     ),
     click.option("--batch", type=click.IntRange(1, 10**9), default=1, metavar="N", help="Judge after every N results."),
@@ -72,10 +74,40 @@ as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 poll = click.option("--poll", is_flag=True, help="Look for new files by polling, for a network file system.")
 
 
+class Arguments(Struct, frozen=True, kw_only=True):
+    """The values of the options above, as Click hands them over. Those with a default are not on every command."""
+
+    results: tuple[str, ...]
+    demo: bool
+    max_failures: str | None
+    min_tests_count: str | None
+    success_rate: str | None
+    max_duration: str | None
+    fast_fail: bool
+    config: str | None
+    environment: str | None
+    environment_name: str | None
+    env_label: str | None
+    dialect: str
+    max_attempts: int | None
+    allow_unreadable: bool
+    allow_empty: bool
+    known_issues: str | None
+    cwd: str | None
+    ascii_only: bool
+    order: str = "name"
+    batch: int = 1
+    as_json: bool = False
+    poll: bool = False
+
+
 class Request(Struct):
+    """What a command is asked to do, checked and ready for use."""
+
     results: tuple[str, ...]
     options: Options
     command: list[str]
+    """The test command, or nothing."""
     order: Order
     batch: int
     as_json: bool
@@ -83,49 +115,69 @@ class Request(Struct):
     poll: bool
 
 
-def request_from(values: dict[str, Any], cleanup: ExitStack) -> Request:
-    """Also enters --cwd, or the demo's folder."""
+def request_from(arguments: Arguments, cleanup: ExitStack) -> Request:
+    """Check the arguments, and enter --cwd or the demo's folder. Raises InputError."""
     launch_directory = os.getcwd()
-    if directory := values["cwd"]:
-        try:
-            os.chdir(directory)
-        except OSError as error:
-            raise InputError(f"--cwd {directory}: {str(error.strerror).lower()}.") from None
-    results, command = values["results"], click.get_current_context().meta.get(TEST_COMMAND, [])
-    if "" in results:
+    if arguments.cwd:
+        _change_directory(arguments.cwd)
+    if "" in arguments.results:
         raise InputError("One of the RESULTS is empty. Is a variable not set?")
-    if values["demo"]:
-        from allure_tui.demo import enter_demo
-
-        if results or command:
+    command = click.get_current_context().meta.get(TEST_COMMAND, [])
+    if arguments.demo:
+        if arguments.results or command:
             raise InputError("--demo has its own results. Leave out either it or them.")
-        values["config"] = values["config"] and os.path.abspath(values["config"])
-        results = (cleanup.enter_context(enter_demo()),)
-    typed = {key: values[flag[2:].replace("-", "_")] for key, flag in RULE_FLAGS.items()}
-    passed_on = (
-        "fast_fail",
-        "config",
-        "environment",
-        "environment_name",
-        "env_label",
-        "max_attempts",
-        "allow_unreadable",
-        "allow_empty",
-    )
-    options = Options(
-        limits={key: text for key, text in typed.items() if text is not None},
-        dialect=DIALECTS[values["dialect"]],
-        launch_directory=launch_directory,
-        results_named=bool(results),
-        **{name: values[name] for name in passed_on},
-    )
+        arguments = _enter_demo(arguments, cleanup)
     return Request(
-        results=results,
-        options=options,
+        results=arguments.results,
+        options=_options_from(arguments, launch_directory),
         command=command,
-        order=Order.parse(values.get("order", "name")),
-        batch=values.get("batch", 1),
-        as_json=values.get("as_json", False),
-        ascii_only=values["ascii_only"],
-        poll=values.get("poll", False),
+        order=Order.parse(arguments.order),
+        batch=arguments.batch,
+        as_json=arguments.as_json,
+        ascii_only=arguments.ascii_only,
+        poll=arguments.poll,
     )
+
+
+def _change_directory(directory: str) -> None:
+    try:
+        os.chdir(directory)
+    except OSError as error:
+        raise InputError(f"--cwd {directory}: {str(error.strerror).lower()}.") from None
+
+
+def _enter_demo(arguments: Arguments, cleanup: ExitStack) -> Arguments:
+    """Move to the demo's folder, and return the arguments as they must read from there."""
+    from allure_tui.demo import enter_demo
+
+    config = os.path.abspath(arguments.config) if arguments.config else None
+    results = cleanup.enter_context(enter_demo())
+    return structs.replace(arguments, results=(results,), config=config)
+
+
+def _options_from(arguments: Arguments, launch_directory: str) -> Options:
+    return Options(
+        limits=_limits_from(arguments),
+        fast_fail=arguments.fast_fail,
+        config=arguments.config,
+        environment=arguments.environment,
+        environment_name=arguments.environment_name,
+        env_label=arguments.env_label,
+        dialect=DIALECTS[arguments.dialect],
+        max_attempts=arguments.max_attempts,
+        allow_unreadable=arguments.allow_unreadable,
+        allow_empty=arguments.allow_empty,
+        launch_directory=launch_directory,
+        results_named=bool(arguments.results),
+    )
+
+
+def _limits_from(arguments: Arguments) -> dict[str, str]:
+    """What was typed after each rule's flag, by the rule's key."""
+    limits = {}
+    for key, flag in RULE_FLAGS.items():
+        field = flag.removeprefix("--").replace("-", "_")
+        typed = getattr(arguments, field)
+        if typed is not None:
+            limits[key] = typed
+    return limits

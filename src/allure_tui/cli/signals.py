@@ -8,18 +8,21 @@ _ENDING = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP, signal.SIGQUIT)
 
 
 def exit_code(number: int) -> int:
+    """The exit code by which a shell reports an end by that signal."""
     return 128 + number
 
 
 def handle(handler: Callable[[int], object]) -> None:
     """From now on, give the handler each signal's number. Under nohup, a hangup stays ignored."""
     for number in _ENDING:
-        if number != signal.SIGHUP or signal.getsignal(number) != signal.SIG_IGN:
+        under_nohup = number == signal.SIGHUP and signal.getsignal(number) == signal.SIG_IGN
+        if not under_nohup:
             signal.signal(number, lambda received, frame: handler(received))
 
 
 @contextmanager
 def handlers_restored() -> Iterator[None]:
+    """On leaving, put back the handlers that were there on entering."""
     before = {number: signal.getsignal(number) for number in _ENDING}
     try:
         yield

@@ -1,0 +1,79 @@
+"""The `gate` command. What only some of its options need is imported late, so that it starts quickly."""
+
+from collections.abc import Callable
+from contextlib import ExitStack
+from functools import cache
+
+from allure_tui.cli.options import Request
+from allure_tui.cli.output import show, show_json, warn
+from allure_tui.cli.reading import open_pipeline, read_finished
+from allure_tui.config.setup import Setup
+from allure_tui.errors import InputError
+from allure_tui.findings.checks import find
+from allure_tui.gate.verdict import EXIT_CODES, Verdict, judge
+from allure_tui.report.gate import gate_lines
+from allure_tui.run.pipeline import Pipeline
+from allure_tui.run.run import Run
+
+COSTLY_FINDINGS_UP_TO = 10_000
+"""Results, beyond which `gate` leaves the costly checks to `summary`."""
+
+
+def gate(request: Request, cleanup: ExitStack) -> int:
+    """Judge the results, print the report, and return the verdict's exit code."""
+    pipeline = open_pipeline(request, cleanup)
+    if pipeline.setup.origin == "assumed":
+        raise InputError(_no_rules(pipeline.setup))
+
+    warn_once = cache(warn)  # an exceeded budget may be noticed both while the tests run and afterwards
+    if request.command:
+        run, verdict = _judge_test_command(pipeline, request, cleanup, warn_once)
+    else:
+        run = read_finished(pipeline)
+        verdict = judge(run)
+    if request.options.max_attempts:
+        _check_budget(run, warn_once)
+
+    _print_report(request, run, verdict)
+    return EXIT_CODES[verdict.word]
+
+
+def _judge_test_command(
+    pipeline: Pipeline, request: Request, cleanup: ExitStack, warn_of_budget: Callable[[str], None]
+) -> tuple[Run, Verdict]:
+    from allure_tui.cli.running import run_tests, warn_of_gaps
+
+    run, verdict = run_tests(pipeline, request, cleanup, may_stop=True, warn_of_budget=warn_of_budget)
+    if request.as_json and not verdict.stopped_by:  # in text, the verdict's line names the gaps
+        warn_of_gaps(run)
+    return run, verdict
+
+
+def _check_budget(run: Run, warn_of_budget: Callable[[str], None]) -> None:
+    """Warn if a test has more attempts than --max-attempts."""
+    from allure_tui.gate.settle import Settlement
+
+    warning = Settlement(run).follow(run).warning()
+    if warning:
+        warn_of_budget(warning)
+
+
+def _print_report(request: Request, run: Run, verdict: Verdict) -> None:
+    findings = find(run, costly=len(run.store) <= COSTLY_FINDINGS_UP_TO)
+    if request.as_json:
+        from allure_tui.report.documents import encode, gate_document
+
+        show_json(encode(gate_document(run, verdict), findings))
+        return
+    if verdict.stopped_by:  # the command was stopped in the middle of a line
+        show([[], []])
+    show(gate_lines(run, verdict, findings), request.ascii_only)
+
+
+def _no_rules(setup: Setup) -> str:
+    """Why there is no rule, and how to give one."""
+    script = setup.unrun_config
+    if script:
+        return f"No rules to judge by (config-not-run): {script} is code, and runs only if you add --config {script}."
+    where = setup.config_path or "an allurerc"
+    return f"No rules to judge by. Pass one, such as --max-failures 0, or add qualityGate.rules to {where}."

@@ -1,0 +1,43 @@
+"""Read the results for a command that has no screen, and pass on the warnings."""
+
+import gc
+from contextlib import ExitStack
+
+from allure_tui.cli.options import Request
+from allure_tui.cli.output import warn
+from allure_tui.cli.progress import progress
+from allure_tui.run.pipeline import Pipeline
+from allure_tui.run.run import Run
+
+
+def open_pipeline(request: Request, cleanup: ExitStack) -> Pipeline:
+    """Load the config, and check that the arguments can lead to results."""
+    pipeline = Pipeline(request.results, request.options, cleanup)
+    for warning in pipeline.setup.warnings:
+        warn(warning)
+    pipeline.feed.source.check(may_appear=bool(request.command))
+    return pipeline
+
+
+def read_finished(pipeline: Pipeline) -> Run:
+    """Read all that is there. Raises InputError if that is nothing."""
+    with progress() as update:
+        run = pipeline.read(update)
+    if run.is_empty:
+        raise pipeline.feed.source.nothing_found()
+    warn_of_idle_arguments(pipeline)
+    _never_free(run)
+    return run
+
+
+def warn_of_idle_arguments(pipeline: Pipeline) -> None:
+    """Name the arguments that had no effect on what was read."""
+    for warning in pipeline.idle_arguments():
+        warn(warning)
+
+
+def _never_free(run: Run) -> None:
+    """Keep the run until the process ends, since freeing a million attempts one by one would take a second."""
+    cycle: list[object] = [run]
+    cycle.append(cycle)
+    gc.freeze()

@@ -1,0 +1,88 @@
+"""Run the tests that are given after `--`, for a command that has no screen."""
+
+import sys
+from collections.abc import Callable
+from contextlib import ExitStack
+
+from allure_tui.cli import signals
+from allure_tui.cli.options import Request
+from allure_tui.cli.output import warn
+from allure_tui.cli.reading import warn_of_idle_arguments
+from allure_tui.config.setup import Setup
+from allure_tui.errors import InputError
+from allure_tui.gate.verdict import Verdict
+from allure_tui.run.pipeline import Pipeline
+from allure_tui.run.run import Run
+from allure_tui.run.supervise import await_certain_breach, conclude
+from allure_tui.runner.command import Command
+from allure_tui.text import plural, some
+
+
+def run_tests(
+    pipeline: Pipeline,
+    request: Request,
+    cleanup: ExitStack,
+    may_stop: bool,
+    warn_of_budget: Callable[[str], None] = warn,
+) -> tuple[Run, Verdict]:
+    """Run the test command, and judge what it wrote.
+
+    With `may_stop`, a certain breach ends it early, and `warn_of_budget` is told if a test exceeds --max-attempts.
+    """
+    left_out = pipeline.feed.leave_out_present()
+    if left_out:
+        warn(f"Leaving out {plural(left_out, 'result')} from before the command started.")
+    if may_stop and (advice := _early_exit_advice(pipeline.setup)):
+        warn(advice)
+
+    with signals.handlers_restored():
+        command = _start_command(request, cleanup)
+        certain = await_certain_breach(pipeline, command, warn_of_budget, request.poll) if may_stop else None
+        if not certain:
+            command.ended.wait()
+        command.stop()
+
+    run, verdict = conclude(pipeline, command, certain)
+    if run.is_empty and not run.command_gaps:
+        raise InputError(f"The command wrote no results to {pipeline.feed.source}.")
+    if not verdict.stopped_by:
+        warn_of_idle_arguments(pipeline)
+    return run, verdict
+
+
+def warn_of_gaps(run: Run) -> None:
+    """Say what makes it doubtful that the command wrote all its results."""
+    for gap in run.command_gaps:
+        warn(f"The results may be incomplete: {gap}.")
+
+
+def _start_command(request: Request, cleanup: ExitStack) -> Command:
+    """Start the tests and pass signals on to them. After one, we still report, and then exit by that signal."""
+    while_starting: list[int] = []
+    signals.handle(while_starting.append)
+    command = Command(request.command, sys.stderr.fileno() if request.as_json else None)
+
+    def exit_if_interrupted() -> None:
+        if command.interrupted_by:
+            sys.exit(signals.exit_code(command.interrupted_by))
+
+    cleanup.callback(exit_if_interrupted)
+    cleanup.callback(command.stop)
+    signals.handle(command.interrupt)
+    for number in while_starting:
+        command.interrupt(number)
+    return command
+
+
+def _early_exit_advice(setup: Setup) -> str:
+    """Why the tests cannot be stopped early, if the user seems to expect that. Otherwise empty."""
+    fast = [rule for rule in setup.rules if rule.fast]
+    if fast and all(rule.tolerance is None for rule in fast):
+        return f"Later results can always repair {some([rule.name for rule in fast])}, so the tests run to their end."
+    if fast and not setup.options.max_attempts:
+        return (
+            "Any failure may yet be retried. For an early exit, pass --max-attempts N: the runner's retries plus one."
+        )
+    if setup.options.max_attempts and not fast:
+        return "No rule fast-fails, so the tests run to their end. For an early exit, add --fast-fail."
+    return ""
