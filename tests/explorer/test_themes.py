@@ -39,6 +39,8 @@ def test_a_version_1_theme_and_settings_in_the_config_folder():
     [
         ('[colors]\nfailed = "reddish"', "colors.failed must be a colour"),
         ('[colors]\nfaild = "red"', "Did you mean failed?"),
+        ('failed = "red"', "Put it under [colors]."),
+        ('dark = "yes"', "dark must be true or false"),
         ("version = 2", "version must be 1"),
         ("[colors", "cannot be read"),
     ],
@@ -52,4 +54,6 @@ def test_a_broken_theme_names_its_file_and_field(text, field):
 
 def test_a_home_that_cannot_be_written():
     config_folder().parent.touch()
-    assert (remember_theme("light"), remembered_theme(), len(theme_files())) == (False, "", 5)
+    assert not remember_theme("light")
+    assert remembered_theme() == ""
+    assert len(theme_files()) == 5

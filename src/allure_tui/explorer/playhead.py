@@ -10,59 +10,118 @@ _FRAME_SECONDS = 0.15
 
 
 class Playhead:
+    """A position from 0 to `size`, the number of arrivals. At `size` it is at the live end, and follows new ones."""
+
     def __init__(self) -> None:
-        self.size = 0
-        self.playing = False
-        self.speed: float = 1
-        self.came_from = 0
-        """The position before the last move, for showing what changed."""
+        self._size = 0
         self._cursor: int | None = None
+        """None at the live end."""
+        self._came_from = 0
+        self._playing = False
+        self._speed: float = 1
         self._moved_at = 0.0
 
     @property
+    def size(self) -> int:
+        return self._size
+
+    @property
     def position(self) -> int:
-        return self.size if self._cursor is None else min(self._cursor, self.size)
+        if self._cursor is None:
+            return self._size
+        return min(self._cursor, self._size)
 
     @property
     def at_the_live_end(self) -> bool:
         return self._cursor is None
 
+    @property
+    def came_from(self) -> int:
+        """The position before the last move, for showing what changed."""
+        return self._came_from
+
+    @came_from.setter
+    def came_from(self, position: int) -> None:
+        self._came_from = position
+
+    @property
+    def playing(self) -> bool:
+        return self._playing
+
+    @property
+    def speed(self) -> float:
+        """One of `SPEEDS`."""
+        return self._speed
+
     def resize(self, size: int) -> None:
-        if self._cursor is None and size != self.size:
-            self.came_from = self.size
-        self.size = size
+        """Take the run's new number of arrivals. At the live end, that is a move."""
+        if self.at_the_live_end and size != self._size:
+            self._came_from = self._size
+        self._size = size
 
     def go_to(self, position: int) -> None:
-        self.playing = False
+        """Stop playing, and move to the nearest position that there is."""
+        self._playing = False
         self._move(position)
 
+    def show_as_stepped_to(self, position: int) -> None:
+        """Go there as if from the position before, so that the counts show what that one arrival changed."""
+        self.go_to(position)
+        self._came_from = max(0, self.position - 1)
+
+    def forget_last_move(self) -> None:
+        """Stay, and show nothing as changed."""
+        self._came_from = self.position
+
     def restart(self) -> None:
-        self._cursor = self.came_from = 0
-        self.playing, self._moved_at = True, time.monotonic()
+        """Play from the start."""
+        self._cursor = 0
+        self.forget_last_move()
+        self._play()
 
     def toggle(self) -> None:
-        if self._cursor is None:
+        """Pause, or play on. At the live end, play from the start."""
+        if self.at_the_live_end:
             self.restart()
+        elif self._playing:
+            self._playing = False
         else:
-            self.playing, self._moved_at = not self.playing, time.monotonic()
+            self._play()
 
     def change_speed(self, by: int) -> None:
-        self.speed = SPEEDS[min(max(0, SPEEDS.index(self.speed) + by), len(SPEEDS) - 1)]
+        """Go so many steps up `SPEEDS`, or down if negative, and stop at either end."""
+        index = SPEEDS.index(self._speed) + by
+        self._speed = SPEEDS[_clamp(index, len(SPEEDS) - 1)]
 
     def tick(self) -> float | None:
-        """Move on if playing. Returns the seconds until the next move."""
-        if not self.playing or not self.size:
+        """Move on if that is due. Returns the seconds until the next move, or None if not playing."""
+        if not self._playing or self._size == 0:
             return None
-        rate = self.speed * max(_SLOWEST_RATE, self.size / _SECONDS_PER_RUN)
-        frame, waited = max(_FRAME_SECONDS, 1 / rate), time.monotonic() - self._moved_at
+        rate = self._speed * max(_SLOWEST_RATE, self._size / _SECONDS_PER_RUN)
+        frame = max(_FRAME_SECONDS, 1 / rate)
+        now = time.monotonic()
+        waited = now - self._moved_at
         if waited < frame:
             return frame - waited
-        self._moved_at = time.monotonic()
-        self._move(self.position + max(1, round(min(waited, 2 * frame) * rate)))
+        self._moved_at = now
+        played = min(waited, 2 * frame)  # a late tick must not make the replay leap
+        self._move(self.position + max(1, round(played * rate)))
         return frame
 
+    def _play(self) -> None:
+        self._playing = True
+        self._moved_at = time.monotonic()
+
     def _move(self, position: int) -> None:
-        if (position := min(max(0, position), self.size)) != self.position:
-            self.came_from = self.position
-        self._cursor = None if position == self.size else position
-        self.playing &= self._cursor is not None
+        position = _clamp(position, self._size)
+        if position != self.position:
+            self._came_from = self.position
+        if position == self._size:
+            self._cursor = None
+            self._playing = False
+        else:
+            self._cursor = position
+
+
+def _clamp(number: int, highest: int) -> int:
+    return min(max(0, number), highest)

@@ -1,6 +1,7 @@
 """The filter language: words, and terms such as `status:failed`. A test must match them all."""
 
 import re
+from collections.abc import Sequence
 from functools import lru_cache
 from typing import Literal, NamedTuple
 
@@ -21,91 +22,175 @@ TERMS = {
     "-term": "does not match the term",
 }
 _TOKEN = re.compile(r'(?:"[^"]*"?|\S)+')
+_KEYS = ("status", "is", "env", "label")
 _STATES = ("failing", "flipped", "flagged", "retried", "muted", "accepted", "issue")
+_LETTERS_BEFORE_A_KEY_IS_OFFERED = 2
 
 
 class Term(NamedTuple):
+    """One condition on a test."""
+
     scope: Literal["survivor", "any attempt", "flipped", "retried", "flagged"]
+    """Which attempts `matches` is asked about; or, with no `matches`, what must be true of the test as a whole."""
     matches: Predicate | None = None
     negated: bool = False
 
 
 class Query(NamedTuple):
+    """A filter's text, and what it comes to."""
+
     text: str = ""
     terms: tuple[Term, ...] = ()
     mistake: str = ""
+    """What a mistyped term should have been. Such a term matches no test."""
 
     @classmethod
     def parse(cls, text: str) -> "Query":
-        terms, mistake = [], ""
+        """Read any text as a filter. A key with no value yet is passed over."""
+        terms = []
+        mistake = ""
         for token in _TOKEN.findall(text):
-            negated = token.startswith("-") and len(token) > 1
+            negated = token.startswith("-") and token != "-"
+            unsigned = token[1:] if negated else token
             try:
-                if term := _term(token[negated:].casefold()):
-                    terms.append(term._replace(negated=negated))
+                term = _term(unsigned.casefold())
             except ValueError as error:
                 terms.append(Term("survivor", _nothing))
                 mistake = str(error)
+                continue
+            if term:
+                terms.append(term._replace(negated=negated))
         return cls(text, tuple(terms), mistake)
 
     def toggled(self, token: str) -> "Query":
+        """This query with the term taken out if it is there, and added if not."""
         tokens = _TOKEN.findall(self.text)
-        return self.parse(" ".join([each for each in tokens if each != token] if token in tokens else [*tokens, token]))
+        if token in tokens:
+            tokens = [other for other in tokens if other != token]
+        else:
+            tokens.append(token)
+        return self.parse(" ".join(tokens))
+
+
+def complete(text: str) -> str | None:
+    """The whole text with its last, half-typed term completed, or None if there is nothing to add.
+
+    What was typed stays as it is. A value is completed to the one that the filter already takes it for.
+    """
+    tokens = _TOKEN.findall(text)
+    if not tokens or text[-1].isspace():
+        return None
+    ending = _missing_ending(tokens[-1].removeprefix("-").casefold())
+    return text + ending if ending else None
+
+
+def _missing_ending(token: str) -> str:
+    key, colon, value = token.partition(":")
+    if not colon:
+        if len(key) < _LETTERS_BEFORE_A_KEY_IS_OFFERED:
+            return ""
+        return _rest_of(key, [f"{known}:" for known in _KEYS])
+    if key == "status":
+        last_status = value.rpartition(",")[2]
+        return _rest_of(last_status, STATUSES)
+    if key == "is":
+        return _rest_of(value, _STATES)
+    return ""
+
+
+def _rest_of(start: str, choices: Sequence[str]) -> str:
+    """What the first choice that starts so goes on with. Empty if none does, or if nothing has been typed."""
+    choice = _first_starting(start, choices)
+    return choice.removeprefix(start) if start and choice else ""
+
+
+def _first_starting(start: str, choices: Sequence[str]) -> str | None:
+    return next((choice for choice in choices if choice.startswith(start)), None)
+
+
+def _choose(start: str, choices: Sequence[str], key: str) -> str:
+    """The first choice that starts so. Raises ValueError, which says what the key takes."""
+    choice = _first_starting(start, choices)
+    if choice is None:
+        raise ValueError(f"{key}: takes {', '.join(choices)}")
+    return choice
+
+
+@lru_cache(256)
+def _term(token: str) -> Term | None:
+    """The term for a token in lower case, or None for a key with no value yet. Raises ValueError.
+
+    Equal tokens give the same predicate, so what the list has worked out for one is kept.
+    """
+    key, colon, value = token.partition(":")
+    value = value.replace('"', "")
+    is_a_path = value.startswith(":")  # such as env::test_load
+    if not colon or key not in _KEYS or is_a_path:
+        return _word_term(token.replace('"', ""))
+    if not value:
+        return None
+    if key == "status":
+        return _status_term(value)
+    if key == "env":
+        return _environment_term(value)
+    if key == "label":
+        return _label_term(value)
+    return _state_term(value)
 
 
 def _nothing(attempt: Attempt) -> bool:
     return False
 
 
-@lru_cache(256)
-def _term(token: str) -> Term | None:
-    """Equal tokens give the same predicate, so what was worked out for one is kept. None for a term half typed."""
-    key, colon, value = token.partition(":")
-    value = value.replace('"', "")
-    if not colon or key not in ("status", "is", "env", "label") or value.startswith(":"):
-        word = token.replace('"', "")
-        return Term("any attempt", lambda attempt: word in _searchable(attempt))
-    if not value:
-        return None
-    if key == "status":
-        wanted = {_completed(part, STATUSES, key) for part in value.split(",") if part}
-        return Term("survivor", lambda attempt: attempt.status in wanted)
-    if key == "env":
-        return Term(
-            "survivor", lambda a: any(n.casefold().startswith(value) for n in (a.environment.id, a.environment.name))
-        )
-    if key == "label":
-        name, equals, start = value.partition("=")
+def _word_term(word: str) -> Term:
+    return Term("any attempt", lambda attempt: word in _searchable(attempt))
 
-        def has_label(attempt: Attempt) -> bool:
-            labels = ((label.casefold(), (text or "").casefold()) for label, text in attempt.labels)
-            return any(
-                (label == name and text.startswith(start)) if equals else label.startswith(name)
-                for label, text in labels
-            )
 
-        return Term("survivor", has_label)
-    match state := _completed(value, _STATES, key):
+def _status_term(value: str) -> Term:
+    wanted = {_choose(start, STATUSES, "status") for start in value.split(",") if start}
+    return Term("survivor", lambda attempt: attempt.status in wanted)
+
+
+def _environment_term(start: str) -> Term:
+    def is_in_environment(attempt: Attempt) -> bool:
+        environment = attempt.environment
+        return environment.id.casefold().startswith(start) or environment.name.casefold().startswith(start)
+
+    return Term("survivor", is_in_environment)
+
+
+def _label_term(value: str) -> Term:
+    wanted_name, equals, value_start = value.partition("=")
+
+    def has_name(attempt: Attempt) -> bool:
+        return any(name.casefold().startswith(wanted_name) for name, _ in attempt.labels)
+
+    def has_value(attempt: Attempt) -> bool:
+        values = (text or "" for name, text in attempt.labels if name.casefold() == wanted_name)
+        return any(text.casefold().startswith(value_start) for text in values)
+
+    return Term("survivor", has_value if equals else has_name)
+
+
+def _state_term(start: str) -> Term:
+    state = _choose(start, _STATES, "is")
+    match state:
         case "flipped" | "retried" | "flagged":
             return Term(state)
         case "failing":
             return Term("survivor", lambda attempt: attempt.failing)
-    return Term("survivor", lambda attempt: attempt.resolution == state)
+        case _:
+            return Term("survivor", lambda attempt: attempt.resolution == state)
 
 
-def _completed(start: str, choices: tuple[str, ...], key: str) -> str:
-    if found := next((choice for choice in choices if choice.startswith(start)), None):
-        return found
-    raise ValueError(f"{key}: takes {', '.join(choices)}")
+def _searchable(attempt: Attempt) -> str:
+    """All the text in which a word is looked for."""
+    parameters = _open_parameters(attempt.raw_parameters)
+    parts = (attempt.title, attempt.identity.full_name, attempt.message, parameters, attempt.file_name)
+    return "\n".join(parts).casefold()
 
 
 @lru_cache(4096)
 def _open_parameters(raw: bytes) -> str:
-    """A filter that matched a secret would give it away letter by letter."""
+    """The values that are no secret. A filter that matched a secret would give it away letter by letter."""
     return "\n".join(parameter.shown for parameter in parameters_of(raw) if not parameter.secret)
-
-
-def _searchable(attempt: Attempt) -> str:
-    parameters = _open_parameters(attempt.raw_parameters)
-    parts = (attempt.title, attempt.identity.full_name, attempt.message, parameters, attempt.file_name)
-    return "\n".join(parts).casefold()

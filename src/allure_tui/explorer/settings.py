@@ -2,7 +2,6 @@
 
 import json
 import os
-from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -16,30 +15,39 @@ VERSION = 1
 
 
 def config_folder() -> Path:
+    """Where the user's settings and themes lie. It need not exist."""
     return user_config_path("allure-tui")
 
 
-def _file() -> Path:
+def remembered_theme() -> str:
+    """The theme that the user last chose. Empty if there is none."""
+    return text(_read_settings().get("theme"))
+
+
+def remember_theme(choice: str) -> bool:
+    """Save the choice, and return whether that worked. Keys that a later release wrote are kept."""
+    try:
+        _write_settings({"version": VERSION, **_read_settings(), "theme": choice})
+    except OSError:
+        return False
+    return True
+
+
+def _settings_file() -> Path:
     return config_folder() / "settings.json"
 
 
-def _settings() -> dict[str, Any]:
+def _read_settings() -> dict[str, Any]:
     try:
-        return record(read_json(str(_file())))
+        return record(read_json(str(_settings_file())))
     except Unreadable:
         return {}
 
 
-def remembered_theme() -> str:
-    return text(_settings().get("theme"))
-
-
-def remember_theme(choice: str) -> bool:
-    """Whether it could be saved. Keys that a later release wrote are kept."""
-    draft = _file().with_suffix(f".{os.getpid()}.tmp")
-    with suppress(OSError):
-        draft.parent.mkdir(parents=True, exist_ok=True)
-        draft.write_text(json.dumps({"version": VERSION} | _settings() | {"theme": choice}, indent=2) + "\n")
-        draft.replace(_file())
-        return True
-    return False
+def _write_settings(settings: dict[str, Any]) -> None:
+    """Replace the file in one step, so that another explorer never reads half of it."""
+    file = _settings_file()
+    file.parent.mkdir(parents=True, exist_ok=True)
+    draft = file.with_suffix(f".{os.getpid()}.tmp")
+    draft.write_text(json.dumps(settings, indent=2) + "\n")
+    draft.replace(file)

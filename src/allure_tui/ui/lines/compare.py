@@ -2,12 +2,13 @@
 
 from collections.abc import Iterator, Sequence
 from itertools import zip_longest
+from typing import NamedTuple
 
 from allure_tui.errors import Unreadable
 from allure_tui.formats.details import read_detail
 from allure_tui.model.attempt import Attempt
 from allure_tui.model.detail import Step
-from allure_tui.model.fields import STARS
+from allure_tui.model.fields import STARS, Parameter
 from allure_tui.report.parts import heading
 from allure_tui.report.wrap import fit, wrap
 from allure_tui.retries.dialects import Dialect
@@ -15,104 +16,182 @@ from allure_tui.text import GLYPHS, Line, clock, duration, first_line, shorten, 
 from allure_tui.ui.lines.why import key_difference
 
 _LABEL_WIDTH = 13
-_STEPS_BEFORE, _STEPS_AFTER = 5, 30
-_Flat = tuple[int, str, str]
-"""A step's depth, name and status."""
+_DIVIDER = " │ "
+_MOST_ROWS_OF_A_VALUE = 8
+_LONGEST_TEXT = 1000
+_STEPS_BEFORE = 5
+_STEPS_AFTER = 30
+"""How many steps are shown around the one at which the two results part."""
+
+
+class _FlatStep(NamedTuple):
+    depth: int
+    name: str
+    status: str
+
+
+_StepPair = tuple[_FlatStep | None, _FlatStep | None]
+"""The steps that the two results have at one place. One of them may have run out of steps."""
+
+
+class _Columns:
+    """Lays out a label and two values in a given width."""
+
+    def __init__(self, width: int) -> None:
+        self._value_width = max(4, (width - _LABEL_WIDTH - len(_DIVIDER)) // 2)
+
+    def row(self, label: str, left: Line, right: Line, differs: bool) -> Iterator[Line]:
+        """The values, wrapped side by side. The label is marked if they differ."""
+        margin = [(f"◆ {label}", "warning")] if differs else [(f"  {label}", "dim")]
+        for left_part, right_part in zip_longest(self._wrap(left), self._wrap(right)):
+            yield [
+                *fit(margin, _LABEL_WIDTH - 1),
+                (" ", "text"),
+                *fit(left_part or [], self._value_width),
+                (_DIVIDER, "dim"),
+                *fit(right_part or [], self._value_width),
+            ]
+            margin = []
+
+    def texts(self, label: str, left: str, right: str, differs: bool | None = None) -> Iterator[Line]:
+        """A row of two texts, or nothing if both are empty. They are compared, unless `differs` is given."""
+        if not left and not right:
+            return
+        if differs is None:
+            differs = left != right
+        left_line = [(shorten(left, _LONGEST_TEXT), "text")]
+        right_line = [(shorten(right, _LONGEST_TEXT), "text")]
+        yield from self.row(label, left_line, right_line, differs)
+
+    def _wrap(self, value: Line) -> list[Line]:
+        return wrap(value, self._value_width)[:_MOST_ROWS_OF_A_VALUE]
 
 
 def compare_lines(left: Attempt, right: Attempt, dialect: Dialect, width: int) -> Iterator[Line]:
-    half = max(4, (width - _LABEL_WIDTH - 3) // 2)
-
-    def row(label: str, first: Line, second: Line, differs: bool | None = None) -> Iterator[Line]:
-        differs = first != second if differs is None else differs
-        name = [(f"{'◆' if differs else ' '} {label}", "warning" if differs else "dim")]
-        for a, b in zip_longest(wrap(first, half)[:8], wrap(second, half)[:8]):
-            yield [
-                *fit(name, _LABEL_WIDTH - 1),
-                (" ", "text"),
-                *fit(a or [], half),
-                (" │ ", "dim"),
-                *fit(b or [], half),
-            ]
-            name = []
-
-    def texts(label: str, first: str, second: str, differs: bool | None = None) -> Iterator[Line]:
-        if first or second:
-            a, b = ([(shorten(text, 1000), "text")] for text in (first, second))
-            yield from row(label, a, b, first != second if differs is None else differs)
-
-    if parts := key_difference(left, right, dialect):
-        yield [("Separate tests: ", "warning"), (f"{'; '.join(parts)}.", "text")]
-    else:
-        yield [("Attempts at one test: ", "strong"), ("their keys are equal.", "text")]
+    """Whether the two are one test and where their steps part; then their facts, parameters and steps."""
+    yield _key_line(left, right, dialect)
+    pairs: list[_StepPair] = []
+    parting = None
     try:
-        pairs = list(zip_longest(_flatten(read_detail(left).body.steps), _flatten(read_detail(right).body.steps)))
+        pairs = _step_pairs(left, right)
     except Unreadable as error:
-        parting = None
         yield [(f"The steps cannot be compared, since a file cannot be read now: {error}.", "warning")]
     else:
-        same = "Both have the same steps, with the same statuses." if pairs else "Neither has steps."
-        if (parting := _parting(pairs)) is None:
-            yield [(same, "dim")]
-        else:
-            name = next(step[1] for step in pairs[parting] if step)
-            yield [(f"They part at step {parting + 1:,}: ", "strong"), (name, "text")]
+        parting = _parting(pairs)
+        yield _parting_line(pairs, parting)
     yield []
-    yield from texts("test", left.title, right.title)
-    yield from row("status", [status_span(left.status)], [status_span(right.status)])
-    yield from texts("message", left.message.strip(), right.message.strip())
-    yield from texts("duration", duration(left.duration), duration(right.duration))
-    yield from texts("start", _start(left), _start(right))
+    columns = _Columns(width)
+    yield from _fact_rows(left, right, columns)
+    yield from _parameter_rows(left, right, columns)
+    if parting is not None:
+        yield from _step_rows(pairs, parting, columns)
+
+
+def _key_line(left: Attempt, right: Attempt, dialect: Dialect) -> Line:
+    differences = key_difference(left, right, dialect)
+    if differences:
+        return [("Separate tests: ", "warning"), (f"{'; '.join(differences)}.", "text")]
+    return [("Attempts at one test: ", "strong"), ("their keys are equal.", "text")]
+
+
+def _fact_rows(left: Attempt, right: Attempt, columns: _Columns) -> Iterator[Line]:
+    yield from columns.texts("test", left.title, right.title)
+    yield from columns.row(
+        "status", [status_span(left.status)], [status_span(right.status)], differs=left.status != right.status
+    )
+    yield from columns.texts("message", left.message.strip(), right.message.strip())
+    yield from columns.texts("duration", duration(left.duration), duration(right.duration))
+    yield from columns.texts("start", _start(left), _start(right))
     for label in ("host", "thread"):
-        yield from texts(label, left.label(label), right.label(label))
-    yield from texts("file", left.file_name, right.file_name, differs=False)
-
-    if names := dict.fromkeys(parameter.name for parameter in left.parameters + right.parameters):
-        yield from heading("Parameters")
-    for name in names:
-        sides = [[p for p in attempt.parameters if p.name == name] for attempt in (left, right)]
-        modes = {parameter.mode for side in sides for parameter in side}
-        differs = [p.value for p in sides[0]] != [p.value for p in sides[1]]
-        if "hidden" not in modes:
-            a, b = (", ".join(STARS if "masked" in modes else p.shown for p in side) or "–" for side in sides)
-            yield from texts(name, a, b, differs)
-        elif differs:
-            yield [("◆ A hidden parameter differs.", "warning")]
-
-    if parting is None:
-        return
-    yield from heading("Steps")
-    for number in range(max(0, parting - _STEPS_BEFORE), min(len(pairs), parting + _STEPS_AFTER)):
-        first, second = map(_step_line, pairs[number])
-        yield from row(f"step {number + 1:,}", first, second, number == parting)
+        yield from columns.texts(label, left.label(label), right.label(label))
+    yield from columns.texts("file", left.file_name, right.file_name, differs=False)
 
 
 def _start(attempt: Attempt) -> str:
     return "none" if attempt.start is None else clock(attempt.start)
 
 
-def _flatten(steps: Sequence[Step], depth: int = 0) -> Iterator[_Flat]:
+def _parameter_rows(left: Attempt, right: Attempt, columns: _Columns) -> Iterator[Line]:
+    """A row for each name. A parameter that is a secret on one side is kept secret on both."""
+    names = dict.fromkeys(parameter.name for parameter in left.parameters + right.parameters)
+    if names:
+        yield from heading("Parameters")
+    for name in names:
+        on_left = [parameter for parameter in left.parameters if parameter.name == name]
+        on_right = [parameter for parameter in right.parameters if parameter.name == name]
+        modes = {parameter.mode for parameter in on_left + on_right}
+        differs = _values(on_left) != _values(on_right)
+        if "hidden" not in modes:
+            masked = "masked" in modes
+            yield from columns.texts(name, _listed(on_left, masked), _listed(on_right, masked), differs)
+        elif differs:
+            yield [("◆ A hidden parameter differs.", "warning")]
+
+
+def _values(parameters: list[Parameter]) -> list[str | None]:
+    return [parameter.value for parameter in parameters]
+
+
+def _listed(parameters: list[Parameter], masked: bool) -> str:
+    values = [STARS if masked else parameter.shown for parameter in parameters]
+    return ", ".join(values) or "–"
+
+
+def _step_pairs(left: Attempt, right: Attempt) -> list[_StepPair]:
+    """The steps of both at every depth, paired in the order in which they began. Raises Unreadable."""
+    left_steps = _flatten(read_detail(left).body.steps)
+    right_steps = _flatten(read_detail(right).body.steps)
+    return list(zip_longest(left_steps, right_steps))
+
+
+def _flatten(steps: Sequence[Step], depth: int = 0) -> Iterator[_FlatStep]:
     for step in steps:
-        yield depth, first_line(step.name), step.status
+        yield _FlatStep(depth, first_line(step.name), step.status)
         yield from _flatten(step.steps, depth + 1)
 
 
-def _parting(pairs: Sequence[tuple[_Flat | None, _Flat | None]]) -> int | None:
-    """The first step that differs. A step that only failed because one inside it did gives way to that one."""
-    found, depth = None, -1
-    for number, (first, second) in enumerate(pairs):
-        if max(step[0] for step in (first, second) if step) <= depth:
+def _parting(pairs: Sequence[_StepPair]) -> int | None:
+    """The index of the first step that differs. One that only failed because a step inside it did gives way to that."""
+    parting = None
+    parting_depth = -1
+    for index, (left, right) in enumerate(pairs):
+        depth = max(step.depth for step in (left, right) if step)
+        if depth <= parting_depth:  # no longer inside the step that was found
             break
-        if first != second:
-            found = number
-            if not (first and second and first[:2] == second[:2]):
-                break
-            depth = first[0]
-    return found
+        if left == right:
+            continue
+        parting = index
+        parting_depth = depth
+        if not _are_one_step(left, right):
+            break
+    return parting
 
 
-def _step_line(step: _Flat | None) -> Line:
+def _are_one_step(left: _FlatStep | None, right: _FlatStep | None) -> bool:
+    """Whether they differ in no more than their status."""
+    if left is None or right is None:
+        return False
+    return left.depth == right.depth and left.name == right.name
+
+
+def _parting_line(pairs: Sequence[_StepPair], parting: int | None) -> Line:
+    if not pairs:
+        return [("Neither has steps.", "dim")]
+    if parting is None:
+        return [("Both have the same steps, with the same statuses.", "dim")]
+    name = next(step.name for step in pairs[parting] if step)
+    return [(f"They part at step {parting + 1:,}: ", "strong"), (name, "text")]
+
+
+def _step_rows(pairs: Sequence[_StepPair], parting: int, columns: _Columns) -> Iterator[Line]:
+    yield from heading("Steps")
+    first = max(0, parting - _STEPS_BEFORE)
+    for index, (left, right) in enumerate(pairs[first : parting + _STEPS_AFTER], first):
+        yield from columns.row(f"step {index + 1:,}", _step_line(left), _step_line(right), differs=index == parting)
+
+
+def _step_line(step: _FlatStep | None) -> Line:
     if step is None:
         return [("–", "dim")]
-    depth, name, status = step
-    return [(f"{'  ' * depth}{GLYPHS[status]} ", status), (name, "text")]
+    indent = "  " * step.depth
+    return [(f"{indent}{GLYPHS[step.status]} ", step.status), (step.name, "text")]

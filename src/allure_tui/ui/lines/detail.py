@@ -1,9 +1,9 @@
-"""Everything about one attempt."""
+"""Everything about one attempt, and about the run as a whole."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from allure_tui.formats.attachments import inspect
+from allure_tui.formats.attachments import AttachedFile, inspect
 from allure_tui.formats.run_info import RunInfo
 from allure_tui.model.attempt import FAILING, Attempt, Folder
 from allure_tui.model.detail import Attachment, Detail, Fixtures, Step
@@ -13,109 +13,189 @@ from allure_tui.text import GLYPHS, Line, Linked, clock, duration, file_size, fi
 
 _MOST_LINES = 60
 _MOST_STEPS = 1000
+_MOST_ATTACHMENTS = 1000
+_MOST_CONTAINERS = 10
 _LONGEST = 1000
+"""Characters in a line or a value."""
 
 
 class LongText(NamedTuple):
+    """The target of a line that opens a text in full."""
+
     title: str
     text: str
 
 
 def text_lines(title: str, text: str, role: str = "text", indent: str = "  ") -> Iterator[Line]:
-    """The start of a text, and a way to the rest."""
-    rows = text[: _MOST_LINES * _LONGEST].rstrip().splitlines()
+    """The start of a text and, if there is more, a line that leads to all of it."""
+    start = text[: _MOST_LINES * _LONGEST]
+    rows = start.rstrip().splitlines()
     for row in rows[:_MOST_LINES]:
         yield [(indent + shorten(row.expandtabs(4), _LONGEST), role)]
-    if len(rows) > _MOST_LINES or len(text) > _MOST_LINES * _LONGEST or any(len(row) > _LONGEST for row in rows):
+    is_cut = len(start) < len(text) or len(rows) > _MOST_LINES or any(len(row) > _LONGEST for row in rows)
+    if is_cut:
         yield Linked([(f"{indent}▸ open all {len(text):,} characters", "accent")], LongText(title, text))
 
 
 def pair_lines(pairs: Iterable[tuple[str, str]]) -> list[Line]:
+    """Names and their values, in two columns."""
     rows = [[(shorten(name, 30), "dim"), (shorten(value, _LONGEST), "text")] for name, value in pairs]
-    return table(rows, "<<", "  ")
+    return table(rows, "<<", indent="  ")
+
+
+def title_line(attempt: Attempt) -> Line:
+    """The attempt's title, as the first line of a page."""
+    return [(text, "strong" if role == "text" else role) for text, role in title_spans(attempt)]
 
 
 def path_to_failure(steps: Iterable[Step]) -> set[Step]:
     """The steps to unfold, so that every failure is in view."""
     opened: set[Step] = set()
     for step in steps:
-        if (inner := path_to_failure(step.steps)) or step.status in FAILING:
-            opened |= inner | {step}
+        inner = path_to_failure(step.steps)
+        if inner or step.status in FAILING:
+            opened.add(step)
+            opened.update(inner)
     return opened
 
 
 def shown_parameters(parameters: Iterable[Parameter]) -> list[Parameter]:
+    """All but the hidden ones, of which not even the name is shown."""
     return [parameter for parameter in parameters if parameter.mode != "hidden"]
 
 
 def detail_lines(attempt: Attempt, detail: Detail, fixtures: Fixtures | None, opened: set[Step]) -> Iterator[Line]:
-    body, folder = detail.body, attempt.folder
-    facts = [duration(attempt.duration), clock(attempt.start) if attempt.start is not None else "no start"]
-    facts += filter(None, (attempt.resolution, "marked flaky" if detail.flaky else ""))
-    yield [(text, "strong" if role == "text" else role) for text, role in title_spans(attempt)]
-    yield [status_span(attempt.status), ("".join(f" · {fact}" for fact in facts), "dim")]
-
-    def section(title: str, lines: Iterable[Line]) -> list[Line]:
-        return [*heading(title), *found] if (found := list(lines)) else []
-
-    yield from section("Message", text_lines("Message", body.message, attempt.status if attempt.failing else "text"))
-    yield from section("Expected", text_lines("Expected", body.expected, "passed"))
-    yield from section("Actual", text_lines("Actual", body.actual, "failed"))
-    yield from section("Set-up", _steps(fixtures.befores, folder, opened) if fixtures else [[("  reading…", "dim")]])
-    yield from section("Steps", _steps(body.steps, folder, opened))
-    yield from section("Tear-down", _steps(fixtures.afters if fixtures else [], folder, opened))
-    yield from section("Attachments", attachment_lines(body.attachments, folder, "  "))
-    yield from section("Trace", text_lines("Trace", body.trace))
-    parameters = shown_parameters(attempt.parameters)
-    yield from section("Parameters", pair_lines((p.name, p.shown + "  (excluded)" * p.excluded) for p in parameters))
-    yield from section("Description", text_lines("Description", detail.description))
-    yield from section("Links", pair_lines((link.type or "link", f"{link.name}  {link.url}") for link in detail.links))
-    yield from section("Labels", pair_lines((name, value or "") for name, value in attempt.labels))
-    source = [("test", attempt.identity.full_name), ("path", " › ".join(detail.title_path)), ("file", attempt.file)]
-    yield from section("Source", pair_lines(pair for pair in source if pair[1]))
-    lost = fixtures.unreadable if fixtures else []
-    yield from section("Containers that cannot be read", ([(f"  {file}", "warning")] for file in lost[:10]))
-    yield from and_more(len(lost), 10)
+    """An attempt's page, with the `opened` steps unfolded. `fixtures` is None while they are being read."""
+    body = detail.body
+    folder = attempt.folder
+    message_role = attempt.status if attempt.failing else "text"
+    yield title_line(attempt)
+    yield _facts_line(attempt, detail)
+    yield from _section("Message", text_lines("Message", body.message, message_role))
+    yield from _section("Expected", text_lines("Expected", body.expected, "passed"))
+    yield from _section("Actual", text_lines("Actual", body.actual, "failed"))
+    if fixtures is None:
+        yield from _section("Set-up", [[("  reading…", "dim")]])
+        fixtures = Fixtures()
+    yield from _section("Set-up", _step_lines(fixtures.befores, folder, opened))
+    yield from _section("Steps", _step_lines(body.steps, folder, opened))
+    yield from _section("Tear-down", _step_lines(fixtures.afters, folder, opened))
+    yield from _section("Attachments", attachment_lines(body.attachments, folder, "  "))
+    yield from _section("Trace", text_lines("Trace", body.trace))
+    yield from _section("Parameters", pair_lines(_parameter_pairs(attempt)))
+    yield from _section("Description", text_lines("Description", detail.description))
+    yield from _section("Links", pair_lines(_link_pairs(detail)))
+    yield from _section("Labels", pair_lines((name, value or "") for name, value in attempt.labels))
+    yield from _section("Source", pair_lines(_source_pairs(attempt, detail)))
+    yield from _section("Containers that cannot be read", _container_lines(fixtures.unreadable))
 
 
-def _steps(steps: Sequence[Step], folder: Folder, opened: set[Step], indent: str = "  ") -> Iterator[Line]:
-    shown = [step for number, step in enumerate(steps) if number < _MOST_STEPS or step in opened][: 2 * _MOST_STEPS]
+def _section(title: str, lines: Iterable[Line]) -> list[Line]:
+    """The lines under a heading, or nothing if there are none."""
+    body = list(lines)
+    return heading(title) + body if body else []
+
+
+def _facts_line(attempt: Attempt, detail: Detail) -> Line:
+    start = "no start" if attempt.start is None else clock(attempt.start)
+    facts = [duration(attempt.duration), start]
+    if attempt.resolution:
+        facts.append(attempt.resolution)
+    if detail.flaky:
+        facts.append("marked flaky")
+    return [status_span(attempt.status), (" · " + " · ".join(facts), "dim")]
+
+
+def _parameter_pairs(attempt: Attempt) -> Iterator[tuple[str, str]]:
+    for parameter in shown_parameters(attempt.parameters):
+        note = "  (excluded)" if parameter.excluded else ""
+        yield parameter.name, parameter.shown + note
+
+
+def _link_pairs(detail: Detail) -> Iterator[tuple[str, str]]:
+    for link in detail.links:
+        yield link.type or "link", f"{link.name}  {link.url}"
+
+
+def _source_pairs(attempt: Attempt, detail: Detail) -> list[tuple[str, str]]:
+    source = {"test": attempt.identity.full_name, "path": " › ".join(detail.title_path), "file": attempt.file}
+    return [(name, value) for name, value in source.items() if value]
+
+
+def _container_lines(files: Sequence[str]) -> Iterator[Line]:
+    for file in files[:_MOST_CONTAINERS]:
+        yield [(f"  {file}", "warning")]
+    yield from and_more(len(files), _MOST_CONTAINERS)
+
+
+def _step_lines(steps: Sequence[Step], folder: Folder, opened: set[Step], indent: str = "  ") -> Iterator[Line]:
+    """The tree of steps. Of very many, the first are shown, and as many later ones again if they are opened."""
+    later_and_opened = [step for step in steps[_MOST_STEPS:] if step in opened]
+    shown = [*steps[:_MOST_STEPS], *later_and_opened[:_MOST_STEPS]]
     for step in shown:
-        parameters = shown_parameters(step.parameters)
-        folds = step.steps or step.attachments or parameters or step.message or step.trace
-        line = [
-            (f"{indent}{'▾' if step in opened and folds else '▸' if folds else ' '} ", "dim"),
-            (f"{GLYPHS[step.status]} ", step.status),
-            (first_line(step.name, _LONGEST) or "(no name)", "text"),
-            ("" if step.duration is None else f"  {duration(step.duration)}", "dim"),
-        ]
-        yield Linked(line, step) if folds else line
+        yield _step_line(step, step in opened, indent)
         if step in opened:
-            inner = indent + "    "
-            yield from ([(f"{inner}{p.name} = {shorten(p.shown, _LONGEST)}", "dim")] for p in parameters)
-            yield from _steps(step.steps, folder, opened, indent + "  ")
-            if not any(child.message == step.message for child in step.steps):
-                yield from text_lines("Message", first_line(step.message, _LONGEST), step.status, inner)
-                if step.trace or "\n" in step.message.strip():
-                    whole = LongText(first_line(step.name), f"{step.message}\n\n{step.trace}")
-                    yield Linked([(f"{inner}▸ open the message and trace", "accent")], whole)
-            yield from attachment_lines(step.attachments, folder, inner)
+            yield from _inside_step(step, folder, opened, indent)
     yield from and_more(len(steps), len(shown), indent)
 
 
+def _step_line(step: Step, is_open: bool, indent: str) -> Line:
+    """A step's own line, which leads to the step if there is anything to unfold."""
+    folds = any((step.steps, step.attachments, shown_parameters(step.parameters), step.message, step.trace))
+    if not folds:
+        marker = " "
+    elif is_open:
+        marker = "▾"
+    else:
+        marker = "▸"
+    took = "" if step.duration is None else f"  {duration(step.duration)}"
+    line = [
+        (f"{indent}{marker} ", "dim"),
+        (f"{GLYPHS[step.status]} ", step.status),
+        (first_line(step.name, _LONGEST) or "(no name)", "text"),
+        (took, "dim"),
+    ]
+    return Linked(line, step) if folds else line
+
+
+def _inside_step(step: Step, folder: Folder, opened: set[Step], indent: str) -> Iterator[Line]:
+    """What an opened step holds: its parameters, steps, error and attachments."""
+    under_name = indent + "    "
+    for parameter in shown_parameters(step.parameters):
+        yield [(f"{under_name}{parameter.name} = {shorten(parameter.shown, _LONGEST)}", "dim")]
+    yield from _step_lines(step.steps, folder, opened, indent + "  ")
+    error_is_inherited = any(inner.message == step.message for inner in step.steps)
+    if not error_is_inherited:
+        yield from _step_error_lines(step, under_name)
+    yield from attachment_lines(step.attachments, folder, under_name)
+
+
+def _step_error_lines(step: Step, indent: str) -> Iterator[Line]:
+    yield from text_lines("Message", first_line(step.message, _LONGEST), step.status, indent)
+    if step.trace or "\n" in step.message.strip():
+        whole = LongText(first_line(step.name), f"{step.message}\n\n{step.trace}")
+        yield Linked([(f"{indent}▸ open the message and trace", "accent")], whole)
+
+
 def attachment_lines(attachments: Sequence[Attachment], folder: Folder, indent: str) -> Iterator[Line]:
-    for file in (inspect(folder, attachment) for attachment in attachments[:_MOST_STEPS]):
-        name, facts = shorten(file.name, 200), f"  {file.type or 'unknown type'}, {file_size(file.size)}"
-        if file.problem:
-            yield [(f"{indent}□ {name}", "text"), (f"  not shown: {file.problem}", "warning")]
-        elif file.is_text:
-            yield Linked([(f"{indent}▸ {name}", "accent"), (facts, "dim")], file)
-        else:
-            yield Linked([(f"{indent}■ {name}", "text"), (f"{facts}, {file.shown}", "dim")], file)
-    yield from and_more(len(attachments), _MOST_STEPS, indent)
+    """A line for each attachment, which leads to its file or says why it cannot be shown."""
+    for attachment in attachments[:_MOST_ATTACHMENTS]:
+        yield _attachment_line(inspect(folder, attachment), indent)
+    yield from and_more(len(attachments), _MOST_ATTACHMENTS, indent)
+
+
+def _attachment_line(file: AttachedFile, indent: str) -> Line:
+    name = shorten(file.name, 200)
+    if file.problem:
+        return [(f"{indent}□ {name}", "text"), (f"  not shown: {file.problem}", "warning")]
+    facts = f"  {file.type or 'unknown type'}, {file_size(file.size)}"
+    if file.is_text:
+        return Linked([(f"{indent}▸ {name}", "accent"), (facts, "dim")], file)
+    return Linked([(f"{indent}■ {name}", "text"), (f"{facts}, {file.shown}", "dim")], file)
 
 
 def run_info_lines(info: RunInfo) -> Iterator[Line]:
+    """The page of what belongs to no test: global errors, the environment, the executor and attachments."""
     for error in info.errors:
         yield from heading("Error outside any test")
         yield from text_lines("Error", error.message, "broken")
@@ -129,6 +209,8 @@ def run_info_lines(info: RunInfo) -> Iterator[Line]:
     for folder, attachment in info.attachments:
         yield from attachment_lines([attachment], folder, "  ")
     for file, reason in info.unreadable.items():
-        yield from ([], [(f"{file} cannot be read: {reason}.", "warning")])
+        yield []
+        yield [(f"{file} cannot be read: {reason}.", "warning")]
     if not (info.errors or info.tables or info.attachments or info.unreadable):
-        yield from ([], [("There is no environment.properties, executor.json or global error.", "dim")])
+        yield []
+        yield [("There is no environment.properties, executor.json or global error.", "dim")]
