@@ -52,7 +52,8 @@ def until_names(session, *names):
 
 def test_no_file_is_lost_while_the_watch_starts(follow):
     write()
-    session, names = follow(), [f"t{number}" for number in range(100)]
+    session = follow()
+    names = [f"t{number}" for number in range(100)]
     for name in names:
         write(result(name))
     until_names(session, *names)
@@ -60,7 +61,8 @@ def test_no_file_is_lost_while_the_watch_starts(follow):
 
 
 def test_a_half_written_file_is_pending_and_then_counts_once(follow):
-    file, text = write() / "a-result.json", json.dumps(result("a"))
+    file = write() / "a-result.json"
+    text = json.dumps(result("a"))
     session = follow()
     file.write_text(text[:20])
     until(session, lambda: session.run.problems_of("pending"))
@@ -132,8 +134,8 @@ def test_what_a_quick_command_wrote_before_the_first_read_arrives_as_written():
         assert [attempt.name for chunk in feed.read(live=True) for attempt in chunk.attempts] == ["first", "second"]
 
 
-def until_empty(session, *pipeline):
-    until(session, lambda: [problem.file for problem in session.run.problems_of("empty")] == list(pipeline))
+def until_empty(session, *inputs):
+    until(session, lambda: [problem.file for problem in session.run.problems_of("empty")] == list(inputs))
 
 
 def test_an_input_is_empty_only_while_it_has_no_results(follow):

@@ -4,6 +4,7 @@ import tarfile
 import zipfile
 from pathlib import Path
 
+from allure_tui.sources import pool, reader
 from tests.support.commands import call
 
 JUNIT = '<testsuite><testcase classname="c" name="x"><failure message="m"/></testcase></testsuite>'
@@ -18,7 +19,9 @@ def make(name, text=""):
 
 def pack(name, *paths):
     """A zip, or else a plain tar, of these files and of the files in these folders."""
-    files = [file for path in map(Path, paths) for file in (sorted(path.iterdir()) if path.is_dir() else [path])]
+    files = []
+    for path in map(Path, paths):
+        files += sorted(path.iterdir()) if path.is_dir() else [path]
     if name.endswith(".zip"):
         with zipfile.ZipFile(name, "w") as packing:
             for file in files:
@@ -28,6 +31,14 @@ def pack(name, *paths):
             for file in files:
                 packing.add(file)
     return name
+
+
+def use_workers(monkeypatch):
+    """Have three worker processes read as few as 30 files, in many small batches."""
+    monkeypatch.setattr(reader, "BATCH_FILES", 7)
+    monkeypatch.setattr(pool, "_cores", lambda: 3)
+    monkeypatch.setattr(pool, "FILES_PER_WORKER", 10)
+    monkeypatch.setattr(pool, "JOBS_PER_REQUEST", 4)
 
 
 def gate(*arguments):

@@ -8,7 +8,7 @@ from allure_tui.config.allurerc import parse_config
 from allure_tui.config.classify import Classifier
 from allure_tui.config.resolutions import Resolver
 from allure_tui.config.setup import Options, Setup
-from allure_tui.formats.allure_json import decode_result
+from allure_tui.formats.allure_json import decode
 from allure_tui.model.attempt import Folder
 from allure_tui.model.chunk import Chunk
 from allure_tui.run.run import Run
@@ -48,8 +48,10 @@ def false_red():
 
 def write(*results, folder="results"):
     """Numbered on from those that are there, so that they are read in this order."""
-    (path := Path(folder)).mkdir(parents=True, exist_ok=True)
-    for number, document in enumerate(results, len(list(path.glob("*-result.json"))) + 1):
+    path = Path(folder)
+    path.mkdir(parents=True, exist_ok=True)
+    present = len(list(path.glob("*-result.json")))
+    for number, document in enumerate(results, present + 1):
         (path / f"{number:05}-result.json").write_text(json.dumps(document))
     return path
 
@@ -63,17 +65,20 @@ def write_config(*groups, **others):
 
 
 def empty_run(*groups, **options):
-    config, chosen = parse_config(gate_of(*groups)), Options(**{"env_label": "browser"} | options)
+    config = parse_config(gate_of(*groups))
+    chosen = Options(**{"env_label": "browser"} | options)
     classifier = Classifier(config, Resolver([], None), None, None, chosen.env_label)
     return Run(Setup(chosen, config, classifier, config.rules, "config"))
 
 
 def add(run, results, directory="results"):
     """Each result's file is named by its uuid."""
-    folder, attempts = Folder(directory, directory), []
+    folder = Folder(directory, directory)
+    attempts = []
     for document in results:
-        attempt, _ = decode_result(json.dumps(document).encode(), run.setup.options.dialect.key)
-        attempt.file_name, attempt.folder = document["uuid"], folder
+        (attempt,) = decode(json.dumps(document).encode(), run.setup.options.dialect.key).attempts
+        attempt.file_name = document["uuid"]
+        attempt.folder = folder
         attempts.append(attempt)
     run.setup.classifier.classify(attempts)
     run.add(Chunk(attempts, folders=[folder]))

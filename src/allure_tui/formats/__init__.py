@@ -1,1 +1,4 @@
-"""One module for each kind of file: bytes in, attempts and their detail out."""
+"""The files of a results directory. A format turns a file into attempts, and reads their detail on demand.
+
+`format.py` says what a format provides, and `registry.py` lists those that there are.
+"""

@@ -1,4 +1,8 @@
-"""Turn the bytes of a result file into an Attempt."""
+"""The format that Allure's adapters write: one attempt in each `*-result.json`.
+
+A file is first decoded straight into the few fields that an attempt keeps. One that does not fit them, by its encoding
+or by the type of a field, is parsed whole and read leniently, which is several times slower.
+"""
 
 import json
 from collections.abc import Callable
@@ -8,21 +12,25 @@ import msgspec
 from msgspec import Meta, Raw, Struct
 
 from allure_tui.errors import Unreadable
-from allure_tui.formats.files import MAX_STEP_DEPTH, TOO_DEEP, parse_json
-from allure_tui.model.attempt import MESSAGE_KEPT, STATUSES, Attempt, Identity, Status
-from allure_tui.model.fields import milliseconds, record, records, text
+from allure_tui.formats.allure_detail import detail_of, status_of
+from allure_tui.formats.files import MAX_STEP_DEPTH, TOO_DEEP, parse_json, read_bytes, read_json
+from allure_tui.formats.format import Contents, Format, KeyOf
+from allure_tui.model.attempt import MESSAGE_KEPT, Attempt, Flag, Identity, pack_identity
+from allure_tui.model.detail import Detail
+from allure_tui.model.fields import LARGEST_EXACT_INTEGER, LARGEST_TIME, milliseconds, record, records, text
 
-KeyOf = Callable[[Identity, bytes, bytes], bytes | None]
-"""Derives the retry key from an identity, raw labels and raw parameters."""
-
-_Time = Annotated[int, Meta(gt=-(2**53), lt=2**53)] | Annotated[float, Meta(gt=-1e300, lt=1e300)] | None
-_LISTS = ("labels", "parameters", "steps", "links", "attachments")
+_SUFFIX = "-result.json"
+_FIELD_TYPES = {"status": str, "labels": list, "parameters": list, "steps": list, "links": list, "attachments": list}
+"""Allure 3 drops a file in which one of these has another type."""
 _LIST_OR_NOTHING = {b"[", b"n", b""}
 """How the JSON of a list, a null and a missing field begins."""
-_STATUS_OF: dict[str, Status] = {status: status for status in STATUSES}
+_MOST_BYTES_NEVER_TOO_DEEP = len('{"steps":[]}') * MAX_STEP_DEPTH
+
+_WholeTime = Annotated[int, Meta(gt=-LARGEST_EXACT_INTEGER, lt=LARGEST_EXACT_INTEGER)]
+_FractionalTime = Annotated[float, Meta(gt=-LARGEST_TIME, lt=LARGEST_TIME)]
 
 
-class _Details(Struct, gc=False):
+class _StatusDetails(Struct, gc=False):
     message: str | None = None
     muted: bool | None = None
     known: bool | None = None
@@ -33,7 +41,7 @@ class _Step(Struct, gc=False):
 
 
 class _Result(Struct, rename="camel", gc=False):
-    """A result as adapters write it. Anything else takes the slow road through `_tidy`."""
+    """A result as adapters write it."""
 
     uuid: str | None = None
     name: str | None = None
@@ -41,9 +49,9 @@ class _Result(Struct, rename="camel", gc=False):
     test_case_id: str | None = None
     history_id: str | None = None
     status: str | None = None
-    status_details: _Details | None = None
-    start: _Time = None
-    stop: _Time = None
+    status_details: _StatusDetails | None = None
+    start: _WholeTime | _FractionalTime | None = None
+    stop: _WholeTime | _FractionalTime | None = None
     labels: Raw = Raw()
     parameters: Raw = Raw()
     steps: list[_Step] | None = None
@@ -51,86 +59,131 @@ class _Result(Struct, rename="camel", gc=False):
     attachments: list[Raw] | None = None
 
 
-_decode = msgspec.json.Decoder(_Result).decode
-_pack = msgspec.msgpack.Encoder().encode
-_NO_DETAILS = _Details()
+_decode_strictly = msgspec.json.Decoder(_Result).decode
 
 
-def status_of(value: object) -> Status:
-    return _STATUS_OF.get(value.lower(), "unknown") if isinstance(value, str) else "unknown"
+def _claims(name: str) -> bool:
+    return name.endswith(_SUFFIX)
 
 
-def decode_result(data: bytes, key_of: KeyOf) -> tuple[Attempt, str]:
-    """The attempt, and why Allure 3 would drop its file, if it would. Raises Unreadable."""
+def _read(path: str, key_of: KeyOf) -> Contents:
+    return decode(read_bytes(path), key_of)
+
+
+def _read_detail(path: str, place: int) -> Detail:
+    return detail_of(record(read_json(path)))
+
+
+FORMAT = Format(
+    pattern=f"*{_SUFFIX}",
+    claims=_claims,
+    read=_read,
+    read_detail=_read_detail,
+    is_written_once=True,
+    has_containers=True,
+)
+
+
+def decode(data: bytes, key_of: KeyOf) -> Contents:
+    """The attempt in the bytes of a result file. Raises Unreadable."""
+    why_skipped = ""
     try:
-        result, dropped = _decode(data), ""
+        result = _decode_strictly(data)
         if not data.isascii():
             data.decode()  # msgspec does not check the text that it skips
     except (ValueError, RecursionError):
-        result, dropped = _tidy(data)
-    labels, parameters = bytes(result.labels), bytes(result.parameters)
-    if labels[:1] not in _LIST_OR_NOTHING or parameters[:1] not in _LIST_OR_NOTHING:
-        dropped = _tidy(data)[1]
-    if len(data) > 12 * MAX_STEP_DEPTH and result.steps:  # a level takes at least 12 bytes
+        result, why_skipped = _decode_leniently(data)
+    if result.steps and len(data) > _MOST_BYTES_NEVER_TOO_DEEP:
         _limit_depth(result.steps, lambda step: step.steps)
+    attempt = _attempt_of(result, key_of)
+    if attempt.raw_labels[:1] not in _LIST_OR_NOTHING or attempt.raw_parameters[:1] not in _LIST_OR_NOTHING:
+        _, why_skipped = _decode_leniently(data)
+    return Contents([attempt], why_skipped)
 
+
+def _attempt_of(result: _Result, key_of: KeyOf) -> Attempt:
     identity = Identity(
-        result.uuid or "", result.name or "", result.full_name or "", result.test_case_id or "", result.history_id or ""
+        result.uuid or "",
+        result.name or "",
+        result.full_name or "",
+        result.test_case_id or "",
+        result.history_id or "",
     )
-    details, start, stop = result.status_details or _NO_DETAILS, result.start, result.stop
-    attempt = Attempt(
-        status_of(result.status),
-        stop if start is None else start,
-        start is not None,
-        0 if start is None or stop is None or stop < start else stop - start,
-        (details.message or "")[:MESSAGE_KEPT],
-        "muted" if details.muted else "accepted" if details.known else "",
-        key_of(identity, labels, parameters),
-        _pack(identity),
-        labels,
-        parameters,
-    )
-    return attempt, dropped
+    labels = bytes(result.labels)
+    parameters = bytes(result.parameters)
+    key = key_of(identity, labels, parameters)
+
+    start = result.start
+    stop = result.stop
+    has_start = start is not None
+    duration: float = 0
+    if start is None:
+        start = stop
+    elif stop is not None and stop >= start:
+        duration = stop - start
+
+    message = ""
+    flag: Flag = ""
+    details = result.status_details
+    if details is not None:
+        message = (details.message or "")[:MESSAGE_KEPT]
+        if details.muted:
+            flag = "muted"
+        elif details.known:
+            flag = "accepted"
+
+    status = status_of(result.status)
+    return Attempt(status, start, has_start, duration, message, flag, key, pack_identity(identity), labels, parameters)
 
 
-def _limit_depth(steps: list[Any], children: Callable[[Any], list[Any] | None]) -> None:
+def _limit_depth(steps: list[Any], children_of: Callable[[Any], list[Any] | None]) -> None:
+    """Raises Unreadable if the steps nest too deep."""
+    level = steps
     for _ in range(MAX_STEP_DEPTH):
-        steps = [child for step in steps for child in children(step) or ()]
-        if not steps:
+        level = [child for step in level for child in children_of(step) or ()]
+        if not level:
             return
     raise Unreadable(TOO_DEEP)
 
 
-def _tidy(data: bytes) -> tuple[_Result, str]:
+def _decode_leniently(data: bytes) -> tuple[_Result, str]:
+    """The result with its odd fields left out, and why Allure 3 would skip the file, if it would."""
     document = parse_json(data)
     if not isinstance(document, dict):
         raise Unreadable("it is JSON, but not an object")
     _limit_depth(records(document.get("steps")), lambda step: records(step.get("steps")))
-    details = record(document.get("statusDetails"))
     try:
-        labels, parameters = (Raw(json.dumps(records(document.get(name))).encode()) for name in _LISTS[:2])
-        dropped = _why_allure3_drops(data, document)
+        return _result_of(document), _why_allure3_skips(data, document)
     except RecursionError:
         raise Unreadable(TOO_DEEP) from None
-    result = _Result(
+
+
+def _result_of(document: dict[str, Any]) -> _Result:
+    details = record(document.get("statusDetails"))
+    return _Result(
         uuid=text(document.get("uuid")),
         name=text(document.get("name")),
         full_name=text(document.get("fullName")),
         test_case_id=text(document.get("testCaseId")),
         history_id=text(document.get("historyId")),
         status=text(document.get("status")),
-        status_details=_Details(
-            text(details.get("message")), details.get("muted") is True, details.get("known") is True
+        status_details=_StatusDetails(
+            message=text(details.get("message")),
+            muted=details.get("muted") is True,
+            known=details.get("known") is True,
         ),
         start=milliseconds(document.get("start")),
         stop=milliseconds(document.get("stop")),
-        labels=labels,
-        parameters=parameters,
+        labels=_raw_list(document.get("labels")),
+        parameters=_raw_list(document.get("parameters")),
     )
-    return result, dropped
 
 
-def _why_allure3_drops(data: bytes, document: dict[str, Any]) -> str:
+def _raw_list(value: object) -> Raw:
+    return Raw(json.dumps(records(value)).encode())
+
+
+def _why_allure3_skips(data: bytes, document: dict[str, Any]) -> str:
     constants: list[str] = []
     try:
         json.loads(data.decode(), parse_constant=constants.append)  # as strict as Node
@@ -138,7 +191,8 @@ def _why_allure3_drops(data: bytes, document: dict[str, Any]) -> str:
         return "it has a byte-order mark or is not in UTF-8"
     if constants:
         return f"it holds {constants[0]}, which JSON does not allow"
-    for name, kind in (("status", str), *((name, list) for name in _LISTS)):
-        if not isinstance(document.get(name), kind | None):
+    for name, kind in _FIELD_TYPES.items():
+        value = document.get(name)
+        if value is not None and not isinstance(value, kind):
             return f"its {name} field has the wrong type"
     return ""

@@ -11,16 +11,19 @@ import msgspec
 from msgspec import Struct
 
 from allure_tui.errors import Unreadable
-from allure_tui.formats.files import read_bytes
+from allure_tui.formats.files import confine, read_bytes, reason_of
 from allure_tui.model.attempt import Folder
 from allure_tui.model.detail import Attachment
 
 _TEXT_TYPE = re.compile(r"text/|json|xml|yaml|csv|script|sql|log|diff|urlencoded")
 _UNSPECIFIC_TYPES = ("", "application/octet-stream", "*/*")
 _INDENTED_UP_TO = 4 * 2**20
+_SNIFFED_BYTES = 1024
 
 
 class AttachedFile(Struct):
+    """What is known of an attachment's file, or the `problem` that keeps it from being shown."""
+
     name: str
     type: str
     shown: str
@@ -30,14 +33,14 @@ class AttachedFile(Struct):
     problem: str = ""
 
     def open_text(self) -> BinaryIO:
-        """In UTF-8, with small JSON indented. Raises Unreadable."""
+        """Its text in UTF-8, with small JSON indented. Raises Unreadable."""
         try:
             with open(self.path, "rb") as file:
                 encoding = json.detect_encoding(file.read(4))
             if encoding.startswith("utf-8") and self.size > _INDENTED_UP_TO:
                 return open(self.path, "rb")
         except OSError as error:
-            raise Unreadable(str(error.strerror).lower()) from None
+            raise Unreadable(reason_of(error)) from None
         data = read_bytes(self.path).decode(encoding, "replace").encode()
         if "json" in self.type or self.path.endswith(".json"):
             with suppress(msgspec.DecodeError, RecursionError):
@@ -46,18 +49,26 @@ class AttachedFile(Struct):
 
 
 def inspect(folder: Folder, attachment: Attachment) -> AttachedFile:
-    found = AttachedFile(attachment.name or attachment.source, attachment.type, folder.show(attachment.source))
+    """Find the attachment's file, and tell whether it is text."""
+    name = attachment.name or attachment.source
+    found = AttachedFile(name, attachment.type, folder.show(attachment.source))
     try:
-        found.path = folder.confine(attachment.source or "?")
+        found.path = confine(folder, attachment.source or "?")
         if not os.path.isfile(found.path):
             raise Unreadable("it is missing")
         found.size = os.path.getsize(found.path)
         with open(found.path, "rb") as file:
-            looks_like_text = b"\0" not in file.read(1024)
-    except (Unreadable, OSError) as error:
-        found.problem = str(getattr(error, "strerror", error)).lower()
-    else:
-        kind = attachment.type.lower()
-        found.is_text = looks_like_text if kind in _UNSPECIFIC_TYPES else bool(_TEXT_TYPE.search(kind))
-        found.is_text &= "vnd.openxml" not in kind
+            found.is_text = _is_text(attachment.type.lower(), file.read(_SNIFFED_BYTES))
+    except Unreadable as error:
+        found.problem = str(error)
+    except OSError as error:
+        found.problem = reason_of(error)
     return found
+
+
+def _is_text(media_type: str, start: bytes) -> bool:
+    if media_type in _UNSPECIFIC_TYPES:
+        return b"\0" not in start
+    if "vnd.openxml" in media_type:  # an Office document, which is a zip
+        return False
+    return bool(_TEXT_TYPE.search(media_type))

@@ -1,5 +1,6 @@
 """Find the set-up and tear-down of a result, which lie in containers that name it as a child."""
 
+import math
 import os
 import zlib
 from array import array
@@ -10,79 +11,127 @@ from typing import Any
 
 from allure_tui.background import give_way
 from allure_tui.errors import Unreadable
-from allure_tui.formats.details import step_of
+from allure_tui.formats.allure_detail import step_of
 from allure_tui.formats.files import read_json
+from allure_tui.formats.registry import METADATA_PREFIX, format_of
 from allure_tui.model.attempt import Attempt, Folder
 from allure_tui.model.detail import Fixtures, Step
-from allure_tui.model.fields import milliseconds, record, records, text
+from allure_tui.model.fields import milliseconds, record, records, text, texts
 
-
-def _children(container: dict[str, Any]) -> list[str]:
-    children = container.get("children")
-    return list(map(text, children)) if isinstance(children, list) else []
-
-
-class _Index:
-    """Two numbers for each child, since a run may have millions."""
-
-    def __init__(self, folder: Folder) -> None:
-        self.folder = folder
-        self.unreadable: list[str] = []
-        self._names: list[str] = []
-        self._checksums, self._owners = array("I"), array("I")
-        self._listed_at: int | None = None
-
-    def catch_up(self) -> None:
-        with suppress(OSError):
-            if (changed := os.stat(self.folder.path).st_mtime_ns) != self._listed_at or self.unreadable:
-                known, self.unreadable = set(self._names), []
-                with os.scandir(self.folder.path) as entries:
-                    for name in (entry.name for entry in entries):
-                        if name.endswith("-container.json") and name not in known and not name.startswith("._"):
-                            give_way()
-                            self._add(name)
-                self._listed_at = changed
-
-    def _add(self, name: str) -> None:
-        try:
-            children = _children(record(read_json(self.folder.locate(name))))
-        except Unreadable:
-            self.unreadable.append(self.folder.show(name))
-            return
-        self._checksums.extend(zlib.crc32(child.encode()) for child in children)
-        self._owners.extend([len(self._names)] * len(children))
-        self._names.append(name)
-
-    def parents(self, uuid: str) -> Iterator[tuple[str, dict[str, Any]]]:
-        place, checksum = -1, zlib.crc32(uuid.encode())
-        with suppress(ValueError):
-            while uuid:
-                name = self._names[self._owners[place := self._checksums.index(checksum, place + 1)]]
-                with suppress(Unreadable):
-                    if uuid in _children(container := record(read_json(self.folder.locate(name)))):
-                        yield name, container
+_Container = dict[str, Any]
 
 
 class Containers:
+    """The containers of every folder that has been asked about. Any thread may ask."""
+
     def __init__(self) -> None:
         self._indexes: dict[Folder, _Index] = {}
         self._lock = Lock()
 
     def fixtures_of(self, attempt: Attempt) -> Fixtures:
-        """The first call for a directory reads all of its containers."""
+        """The fixtures around an attempt, as they ran. The first call for a folder reads all of its containers."""
+        its_format = format_of(attempt.file_name)
+        if its_format is None or not its_format.has_containers:
+            return Fixtures()
         with self._lock:
             index = self._indexes.setdefault(attempt.folder, _Index(attempt.folder))
             index.catch_up()
-            found: dict[str, dict[str, Any]] = {}
-            uuids = [attempt.uuid()]
-            while uuids:  # a container may itself be a child
-                for name, container in index.parents(uuids.pop()):
-                    if name not in found:
-                        found[name] = container
-                        uuids.append(text(container.get("uuid")))
+            containers = index.ancestors(attempt.uuid())
+        return Fixtures(
+            befores=_fixtures_in(containers, "befores"),
+            afters=_fixtures_in(containers, "afters"),
+            unreadable=index.unreadable,
+        )
 
-        def in_order(side: str) -> list[Step]:
-            entries = [entry for container in found.values() for entry in records(container.get(side))]
-            return list(map(step_of, sorted(entries, key=lambda entry: milliseconds(entry.get("start")) or 1e300)))
 
-        return Fixtures(in_order("befores"), in_order("afters"), index.unreadable)
+def _fixtures_in(containers: list[_Container], side: str) -> list[Step]:
+    fixtures = []
+    for container in containers:
+        fixtures += records(container.get(side))
+    fixtures.sort(key=lambda fixture: milliseconds(fixture.get("start")) or math.inf)
+    return [step_of(fixture) for fixture in fixtures]
+
+
+class _Index:
+    """Which containers of a folder name which children.
+
+    A run may have millions of children, so each is kept as two numbers: a checksum of its uuid, and its container.
+    """
+
+    def __init__(self, folder: Folder) -> None:
+        self.unreadable: list[str] = []
+        self._folder = folder
+        self._names: list[str] = []
+        self._checksums = array("I")
+        self._owners = array("I")
+        """For each checksum, an index into the names."""
+        self._folder_modified: int | None = None
+
+    def catch_up(self) -> None:
+        """Read the containers that are new, or could not be read before."""
+        with suppress(OSError):
+            modified = os.stat(self._folder.path).st_mtime_ns
+            if modified != self._folder_modified or self.unreadable:
+                self._add_the_new()
+                self._folder_modified = modified
+
+    def ancestors(self, uuid: str) -> list[_Container]:
+        """The containers that name the uuid, those that name them, and so on."""
+        found: dict[str, _Container] = {}
+        uuids = [uuid]
+        while uuids:
+            for name, container in self._parents(uuids.pop()):
+                if name not in found:
+                    found[name] = container
+                    uuids.append(text(container.get("uuid")))
+        return list(found.values())
+
+    def _add_the_new(self) -> None:
+        known = set(self._names)
+        self.unreadable = []
+        with os.scandir(self._folder.path) as entries:
+            for entry in entries:
+                if _is_container(entry.name) and entry.name not in known:
+                    give_way()
+                    self._add(entry.name)
+
+    def _add(self, name: str) -> None:
+        try:
+            container = self._read(name)
+        except Unreadable:
+            self.unreadable.append(self._folder.show(name))
+            return
+        for child in texts(container.get("children")):
+            self._checksums.append(_checksum(child))
+            self._owners.append(len(self._names))
+        self._names.append(name)
+
+    def _parents(self, uuid: str) -> Iterator[tuple[str, _Container]]:
+        if not uuid:
+            return
+        for name in self._names_with(_checksum(uuid)):
+            with suppress(Unreadable):
+                container = self._read(name)
+                if uuid in texts(container.get("children")):  # two uuids can have one checksum
+                    yield name, container
+
+    def _names_with(self, checksum: int) -> Iterator[str]:
+        start = 0
+        while True:
+            try:
+                found = self._checksums.index(checksum, start)
+            except ValueError:
+                return
+            yield self._names[self._owners[found]]
+            start = found + 1
+
+    def _read(self, name: str) -> _Container:
+        return record(read_json(self._folder.locate(name)))
+
+
+def _is_container(name: str) -> bool:
+    return name.endswith("-container.json") and not name.startswith(METADATA_PREFIX)
+
+
+def _checksum(uuid: str) -> int:
+    return zlib.crc32(uuid.encode())

@@ -1,53 +1,21 @@
-"""Read an attempt's detail from its file."""
-
-from typing import Any
+"""Read an attempt's detail from its file, whatever the format."""
 
 from allure_tui.errors import Unreadable
-from allure_tui.formats.allure_json import status_of
-from allure_tui.formats.files import MAX_STEP_DEPTH, read_json
+from allure_tui.formats.registry import format_of
 from allure_tui.model.attempt import MESSAGE_KEPT, Attempt
-from allure_tui.model.detail import Attachment, Detail, Link, Step
-from allure_tui.model.fields import milliseconds, parameter, record, records, text
-
-
-def step_of(entry: dict[str, Any], depth: int = 0) -> Step:
-    details = record(entry.get("statusDetails"))
-    start, stop = milliseconds(entry.get("start")), milliseconds(entry.get("stop"))
-    children = records(entry.get("steps")) if depth < MAX_STEP_DEPTH else []
-    trace = details.get("trace")
-    return Step(
-        name=text(entry.get("name")),
-        status=status_of(entry.get("status")),
-        duration=None if start is None or stop is None else max(0, stop - start),
-        message=text(details.get("message")),
-        trace="\n".join(map(text, trace)) if isinstance(trace, list) else text(trace),
-        expected=text(details.get("expected")),
-        actual=text(details.get("actual")),
-        parameters=[found for found in map(parameter, records(entry.get("parameters"))) if found.name],
-        steps=[step_of(child, depth + 1) for child in children],
-        attachments=attachments_of(entry),
-    )
-
-
-def attachments_of(entry: dict[str, Any]) -> list[Attachment]:
-    entries = records(entry.get("attachments"))
-    return [Attachment(text(a.get("name")), text(a.get("type")), text(a.get("source"))) for a in entries]
+from allure_tui.model.detail import Detail
 
 
 def read_detail(attempt: Attempt) -> Detail:
-    """Raises Unreadable if the file has gone or changed."""
-    document = record(read_json(attempt.folder.locate(attempt.file_name)))
-    title_path = document.get("titlePath")
-    return Detail(
-        body=step_of(document),
-        description=text(document.get("description")) or text(document.get("descriptionHtml")),
-        links=[Link(*(text(link.get(n)) for n in ("name", "type", "url"))) for link in records(document.get("links"))],
-        title_path=list(map(text, title_path)) if isinstance(title_path, list) else [],
-        flaky=record(document.get("statusDetails")).get("flaky") is True,
-    )
+    """All that the file says of the attempt. Raises Unreadable if the file has gone or changed."""
+    found = format_of(attempt.file_name)
+    if found is None:
+        raise Unreadable("it is in no format that allure-tui reads")
+    return found.read_detail(attempt.path, attempt.place)
 
 
 def full_message(attempt: Attempt) -> str:
+    """The message with the part that is not kept in memory, if that can still be read."""
     if len(attempt.message) < MESSAGE_KEPT:
         return attempt.message
     try:

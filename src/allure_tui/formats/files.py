@@ -6,6 +6,7 @@ import stat
 from typing import Any
 
 from allure_tui.errors import Unreadable
+from allure_tui.model.attempt import Folder
 
 MAX_FILE_BYTES = 64 * 2**20
 MAX_STEP_DEPTH = 100
@@ -14,29 +15,35 @@ _USUAL_BYTES = 2**16
 
 
 def read_bytes(path: str) -> bytes:
+    """The whole file. Raises Unreadable, also for a device, a pipe or a file past the limit."""
     try:
         descriptor = os.open(path, os.O_RDONLY | os.O_NONBLOCK)  # a named pipe must not block
         try:
-            data = os.read(descriptor, _USUAL_BYTES)
-            if 0 < len(data) < _USUAL_BYTES:
-                return data
-            info = os.fstat(descriptor)
-            if not stat.S_ISREG(info.st_mode):
-                raise Unreadable("it is not a regular file")
-            if info.st_size > MAX_FILE_BYTES:
-                raise Unreadable(f"it is larger than the limit of {MAX_FILE_BYTES // 2**20} MiB")
-            with open(descriptor, "rb", closefd=False) as rest:
-                return data + rest.read(MAX_FILE_BYTES)
+            start = os.read(descriptor, _USUAL_BYTES)
+            if 0 < len(start) < _USUAL_BYTES:
+                return start
+            return start + _read_the_rest(descriptor)
         finally:
             os.close(descriptor)
     except FileNotFoundError:
-        raise Unreadable("it is a link to nothing" if os.path.islink(path) else "there is no such file") from None
+        reason = "it is a link to nothing" if os.path.islink(path) else "there is no such file"
+        raise Unreadable(reason) from None
     except OSError as error:
-        raise Unreadable(str(error.strerror).lower()) from None
+        raise Unreadable(reason_of(error)) from None
+
+
+def _read_the_rest(descriptor: int) -> bytes:
+    info = os.fstat(descriptor)
+    if not stat.S_ISREG(info.st_mode):
+        raise Unreadable("it is not a regular file")
+    if info.st_size > MAX_FILE_BYTES:
+        raise Unreadable(f"it is larger than the limit of {MAX_FILE_BYTES // 2**20} MiB")
+    with open(descriptor, "rb", closefd=False) as file:
+        return file.read(MAX_FILE_BYTES)
 
 
 def parse_json(data: bytes) -> Any:
-    """Errors say where, never what: the file may hold secrets."""
+    """The JSON value. Raises Unreadable, which says where and never what: the file may hold secrets."""
     try:
         return json.loads(data)
     except json.JSONDecodeError as error:
@@ -56,5 +63,23 @@ def read_json(path: str) -> Any:
 
 
 def read_text(path: str) -> str:
-    """In whichever Unicode encoding an editor saved it."""
-    return (data := read_bytes(path)).decode(json.detect_encoding(data), "replace")
+    """The file's text, in whichever Unicode encoding an editor saved it."""
+    data = read_bytes(path)
+    return data.decode(json.detect_encoding(data), "replace")
+
+
+def confine(folder: Folder, name: str) -> str:
+    """The real path of a file whose contents will be shown. Raises Unreadable if it lies outside the folder."""
+    root = os.path.join(os.path.realpath(folder.path), "")
+    try:
+        path = os.path.realpath(folder.locate(name))
+    except ValueError:
+        raise Unreadable("its name is not a valid path") from None
+    if not path.startswith(root):
+        raise Unreadable("it lies outside the results directory")
+    return path
+
+
+def reason_of(error: OSError) -> str:
+    """The system's words, to go in the middle of a sentence."""
+    return str(error.strerror).lower()

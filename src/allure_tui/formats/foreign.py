@@ -21,7 +21,10 @@ _HEAD_BYTES = 2**16
 
 
 def may_be_foreign(name: str) -> bool:
-    return name.endswith((".xml", ".json")) and not (name.endswith(_ALLURES_OWN) or _NOT_FOREIGN.search(name))
+    """Whether the name is that of an XML or JSON file, and none of those that lie beside Allure's results."""
+    if not name.endswith((".xml", ".json")) or name.endswith(_ALLURES_OWN):
+        return False
+    return not _NOT_FOREIGN.search(name)
 
 
 def foreign_format(path: str) -> str:
@@ -39,14 +42,21 @@ def _xml_format(path: str, roots: dict[str, str]) -> str:
 
     try:
         with open(path, "rb") as file:
-            tags = (element.tag.rpartition("}")[2] for _, element in iterparse(file, ["start"]))
-            name = roots.get(next(tags), "")
+            tags = (_without_namespace(element.tag) for _, element in iterparse(file, ["start"]))
+            name = roots.get(next(tags))
+            if name is None:
+                return ""
             try:
-                return name if name and any(tag in _XML_CASES for tag in tags) else ""
+                has_tests = any(tag in _XML_CASES for tag in tags)
             except ParseError:  # Allure's parser is more forgiving, so there may be tests further on
-                return name
+                has_tests = True
     except (OSError, ParseError, ValueError, LookupError):
         return ""
+    return name if has_tests else ""
+
+
+def _without_namespace(tag: str) -> str:
+    return tag.rpartition("}")[2]
 
 
 def _json_format(path: str) -> str:
@@ -59,7 +69,8 @@ def _json_format(path: str) -> str:
     if not beginning.lstrip().startswith("["):
         return ""
     try:
-        is_cucumber = any(entry.get("keyword") and entry.get("elements") for entry in records(read_json(path)))
+        features = records(read_json(path))
+        is_cucumber = any(feature.get("keyword") and feature.get("elements") for feature in features)
     except Unreadable:  # it is cut off, or swollen with screenshots
         is_cucumber = '"keyword"' in beginning and '"elements"' in beginning
     return "Cucumber JSON" if is_cucumber else ""

@@ -6,11 +6,15 @@ from collections.abc import Iterable
 from msgspec import Struct
 
 from allure_tui.errors import Unreadable
-from allure_tui.formats.details import attachments_of
-from allure_tui.formats.files import read_json, read_text
+from allure_tui.formats.allure_detail import attachments_of
+from allure_tui.formats.files import confine, read_json, read_text
 from allure_tui.model.attempt import Folder
 from allure_tui.model.detail import Attachment
 from allure_tui.model.fields import record, records, text
+
+_ENVIRONMENT = "environment.properties"
+_EXECUTOR = "executor.json"
+_GLOBALS_SUFFIX = "-globals.json"
 
 
 class GlobalError(Struct):
@@ -27,9 +31,11 @@ class RunInfo(Struct):
     errors: list[GlobalError] = []
     attachments: list[tuple[Folder, Attachment]] = []
     unreadable: dict[str, str] = {}
+    """The reason, by file."""
 
 
 def read_run_info(folders: Iterable[Folder]) -> RunInfo:
+    """Gather the environment, the executor, and the errors and attachments that belong to no test."""
     info = RunInfo()
     for folder in folders:
         for name in _names(folder):
@@ -43,26 +49,31 @@ def read_run_info(folders: Iterable[Folder]) -> RunInfo:
 def _names(folder: Folder) -> list[str]:
     try:
         with os.scandir(folder.path) as entries:
-            names = (entry.name for entry in entries)
-            return sorted(
-                n for n in names if n.endswith("-globals.json") or n in ("environment.properties", "executor.json")
-            )
+            return sorted(entry.name for entry in entries if _describes_the_run(entry.name))
     except OSError:
         return []
 
 
+def _describes_the_run(name: str) -> bool:
+    return name.endswith(_GLOBALS_SUFFIX) or name in (_ENVIRONMENT, _EXECUTOR)
+
+
 def _read(info: RunInfo, folder: Folder, name: str) -> None:
-    path, file = folder.confine(name), folder.show(name)
-    if name == "environment.properties":
+    path = confine(folder, name)
+    file = folder.show(name)
+    if name == _ENVIRONMENT:
         info.tables[file] = _properties(read_text(path))
-    elif name == "executor.json":
-        fields = record(read_json(path)).items()
-        info.tables[file] = [(text(key), text(str(value))) for key, value in fields if value is not None]
-    else:
-        document = record(read_json(path))
-        errors = records(document.get("errors"))
-        info.errors += [GlobalError(text(error.get("message")), text(error.get("trace")), file) for error in errors]
-        info.attachments += [(folder, attachment) for attachment in attachments_of(document)]
+        return
+    document = record(read_json(path))
+    if name == _EXECUTOR:
+        info.tables[file] = [(text(key), text(str(value))) for key, value in document.items() if value is not None]
+        return
+    for error in records(document.get("errors")):
+        message = text(error.get("message"))
+        trace = text(error.get("trace"))
+        info.errors.append(GlobalError(message, trace, file))
+    for attachment in attachments_of(document):
+        info.attachments.append((folder, attachment))
 
 
 def _properties(source: str) -> list[tuple[str, str]]:

@@ -1,41 +1,39 @@
-"""One result file, small enough to keep a million of."""
+"""One attempt at a test, small enough to keep a million of."""
 
-import os
+from os.path import join
 from typing import Literal, get_args
 
 from msgspec import Struct, msgpack
 
-from allure_tui.errors import Unreadable
 from allure_tui.model.fields import Labels, Parameter, labels_of, parameters_of, suite_of
 
 Status = Literal["passed", "failed", "broken", "skipped", "unknown"]
 STATUSES: tuple[Status, ...] = get_args(Status)
+Flag = Literal["", "muted", "accepted"]
 FAILING = frozenset({"failed", "broken"})
 MESSAGE_KEPT = 2048
 """Characters of a message that stay in memory. The rest is read from disk when it is needed."""
 
 
 class Folder(Struct, frozen=True):
+    """The two names of a results directory."""
+
     path: str
     shown: str
     """As reached from the arguments. It differs from `path` inside an archive."""
 
+    @property
+    def is_unpacked(self) -> bool:
+        """Whether it came out of an archive, and so never changes."""
+        return self.path != self.shown
+
     def show(self, name: str) -> str:
-        return os.path.join(self.shown, name)
+        """What the user is told a file in it is called."""
+        return join(self.shown, name)
 
     def locate(self, name: str) -> str:
-        return os.path.join(self.path, name)
-
-    def confine(self, name: str) -> str:
-        """The real path of a file whose contents will be shown. Raises Unreadable if it lies elsewhere."""
-        root = os.path.join(os.path.realpath(self.path), "")
-        try:
-            path = os.path.realpath(self.locate(name))
-        except ValueError:
-            raise Unreadable("its name is not a valid path") from None
-        if not path.startswith(root):
-            raise Unreadable("it lies outside the results directory")
-        return path
+        """The path by which a file in it is opened."""
+        return join(self.path, name)
 
 
 class Environment(Struct, frozen=True):
@@ -57,28 +55,40 @@ class Identity(Struct, array_like=True, gc=False):
 
 
 class _IdentityStart(Struct, array_like=True, gc=False):
+    """The first field of an Identity."""
+
     uuid: str
 
 
+pack_identity = msgpack.Encoder().encode
 _unpack_identity = msgpack.Decoder(Identity).decode
 _unpack_start = msgpack.Decoder(_IdentityStart).decode
 
 
 class Attempt(Struct, array_like=True, gc=False, eq=False):
+    """What is needed to count, group and list an attempt. Its detail stays in its file.
+
+    The file's name says which format it is in. Sixteen fields fill a block of memory: one more costs 16 bytes.
+    """
+
+    # Set by the format.
     status: Status
     start: int | float | None
     """The result's `start`; its `stop` stands in when `has_start` is false."""
     has_start: bool
     duration: int | float
     message: str
-    flag: Literal["", "muted", "accepted"]
+    flag: Flag
     """The resolution that the result's own `statusDetails` ask for."""
     key: bytes | None
     """Equal for attempts at one test in one environment."""
     packed_identity: bytes
     """Five strings cost half as much as one block of bytes."""
     raw_labels: bytes
+    """A JSON list in Allure's shape, or nothing. So are the parameters."""
     raw_parameters: bytes
+    place: int = 0
+    """Where in its file the format finds this attempt again: an index, say, or an offset."""
 
     # Set by the reader.
     file_name: str = ""
@@ -95,7 +105,7 @@ class Attempt(Struct, array_like=True, gc=False, eq=False):
         return _unpack_identity(self.packed_identity)
 
     def uuid(self) -> str:
-        """Without the cost of the other names."""
+        """The identity's uuid, without the cost of unpacking the other names."""
         return _unpack_start(self.packed_identity).uuid
 
     @property
@@ -111,7 +121,13 @@ class Attempt(Struct, array_like=True, gc=False, eq=False):
 
     @property
     def file(self) -> str:
+        """Its file, as the user knows it. Other attempts may share it."""
         return self.folder.show(self.file_name)
+
+    @property
+    def path(self) -> str:
+        """Its file, as it is opened."""
+        return self.folder.locate(self.file_name)
 
     @property
     def stop(self) -> float | None:
@@ -130,4 +146,8 @@ class Attempt(Struct, array_like=True, gc=False, eq=False):
         return parameters_of(self.raw_parameters)
 
     def label(self, name: str) -> str:
-        return next((value or "" for label, value in self.labels if label == name), "")
+        """The value of the first label with this name, or an empty string."""
+        for label, value in self.labels:
+            if label == name:
+                return value or ""
+        return ""

@@ -7,15 +7,22 @@ from msgspec import Struct
 from allure_tui.model.attempt import Attempt, Folder
 from allure_tui.model.metrics import MetricsFile
 
+ProblemKind = Literal["unreadable", "pending", "allure3-skips", "foreign", "empty"]
+
 
 class Problem(Struct, frozen=True):
-    kind: Literal["unreadable", "pending", "allure3-skips", "foreign", "empty"]
+    """Why a file or an input gave no attempts; or, for `allure3-skips`, why Allure 3 misses those that it gave."""
+
+    kind: ProblemKind
     file: str
     reason: str
 
 
 class Chunk(Struct):
-    """Some files' worth of news. Removals apply first, and metrics arrive before the attempts."""
+    """Some files' worth of news. Removals apply first, and metrics arrive before the attempts.
+
+    The attempts of one file come in one chunk.
+    """
 
     attempts: list[Attempt] = []
     problems: list[Problem] = []

@@ -10,6 +10,7 @@ class Attachment(Struct, frozen=True):
     name: str
     type: str
     source: str
+    """The name of its file, in the folder of the result."""
 
 
 class Link(Struct, frozen=True):
@@ -42,6 +43,8 @@ class Detail(Struct):
 
 
 class Fixtures(Struct):
+    """The set-up and tear-down of a result."""
+
     befores: list[Step] = []
     afters: list[Step] = []
     unreadable: list[str] = []

@@ -9,7 +9,12 @@ Labels = tuple[tuple[str, str | None], ...]
 UNKNOWN_VALUE = "#___unknown_value___#"
 """What Allure hashes in place of a missing value."""
 STARS = "******"
+LARGEST_TIME = 1e300
+"""Below it, the difference of two times is still finite."""
+LARGEST_EXACT_INTEGER = 2**53
 
+_SUITE_LABELS = ("subSuite", "suite", "parentSuite", "feature")
+_ID_LABELS = ("ALLURE_ID", "AS_ID")
 _LEADING_INTEGER = re.compile(r"\s*[+-]?[0-9]{1,300}")
 _ID_TAG = re.compile(r"@?allure\.id[:=](.+)")
 _LABEL_TAG = re.compile(r"@?allure\.label\.(.+)[:=](.+)")
@@ -38,86 +43,135 @@ class Parameter(NamedTuple):
 
     @property
     def shown(self) -> str:
-        return STARS if self.secret else self.value or ""
+        if self.secret:
+            return STARS
+        return self.value or ""
 
 
 def text(value: object) -> str:
-    """The string, with half a surrogate pair replaced as Node does before it hashes."""
+    """The string, with half a surrogate pair replaced as Node does before it hashes. Empty for anything else."""
     if not isinstance(value, str):
         return ""
-    return value if value.isascii() else value.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+    if value.isascii():
+        return value
+    return value.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+
+
+def texts(value: object) -> list[str]:
+    """Each entry of a list, as `text`."""
+    return list(map(text, value)) if isinstance(value, list) else []
 
 
 def milliseconds(value: object) -> int | float | None:
+    """A time, from a number or from a string that begins with one."""
     if isinstance(value, str):
-        value = int(match[0]) if (match := _LEADING_INTEGER.match(value)) else None
-    if isinstance(value, bool) or not isinstance(value, int | float) or not abs(value) < 1e300:
+        digits = _LEADING_INTEGER.match(value)
+        value = int(digits[0]) if digits else None
+    if isinstance(value, bool) or not isinstance(value, int | float):
         return None
-    return value if abs(value) < 2**53 else float(value)
+    if abs(value) < LARGEST_EXACT_INTEGER:
+        return value
+    if abs(value) < LARGEST_TIME:
+        return float(value)
+    return None
 
 
 def record(value: object) -> dict[str, Any]:
+    """The JSON object, or an empty one."""
     return value if isinstance(value, dict) else {}
 
 
 def records(value: object) -> list[dict[str, Any]]:
-    return [entry for entry in value if isinstance(entry, dict)] if isinstance(value, list) else []
+    """The JSON objects in a list."""
+    if not isinstance(value, list):
+        return []
+    return [entry for entry in value if isinstance(entry, dict)]
 
 
 def _raw_records(raw: bytes) -> list[dict[str, Any]]:
+    if not raw:
+        return []
     try:
-        return records(_decode(raw.decode())) if raw else []
+        return records(_decode(raw.decode()))
     except RecursionError:
         return []
 
 
-def parameter(entry: dict[str, Any]) -> Parameter:
+def named_parameters(entries: list[dict[str, Any]]) -> list[Parameter]:
+    """The parameters that the entries describe. One with no name is none."""
+    return [parameter for parameter in map(_parameter, entries) if parameter.name]
+
+
+def _parameter(entry: dict[str, Any]) -> Parameter:
+    name = text(entry.get("name"))
     value = entry.get("value")
-    if isinstance(value, _Digits):
-        written: str | None = value.text
-    elif isinstance(value, bool | int | float):
-        written = json.dumps(value)
-    else:
-        written = text(value) if isinstance(value, str) else None
+    is_text = isinstance(value, str)
+    excluded = entry.get("excluded") is True
     mode = text(entry.get("mode")).lower()
-    return Parameter(text(entry.get("name")), written, isinstance(value, str), entry.get("excluded") is True, mode)
+    return Parameter(name, _as_written(value), is_text, excluded, mode)
+
+
+def _as_written(value: object) -> str | None:
+    if isinstance(value, str):
+        return text(value)
+    if isinstance(value, _Digits):
+        return value.text
+    if isinstance(value, bool | int | float):
+        return json.dumps(value)
+    return None
 
 
 @lru_cache(4096)
 def parameters_of(raw: bytes) -> tuple[Parameter, ...]:
-    return tuple(found for found in map(parameter, _raw_records(raw)) if found.name)
+    """The parameters in an attempt's `raw_parameters`."""
+    return tuple(named_parameters(_raw_records(raw)))
 
 
 def _written_labels(raw: bytes) -> list[tuple[str, str | None]]:
-    pairs = ((entry.get("name"), entry.get("value")) for entry in _raw_records(raw))
-    return [(text(name), text(value) if isinstance(value, str) else None) for name, value in pairs]
+    labels = []
+    for entry in _raw_records(raw):
+        written = entry.get("value")
+        value = text(written) if isinstance(written, str) else None
+        labels.append((text(entry.get("name")), value))
+    return labels
 
 
 @lru_cache(4096)
 def labels_of(raw: bytes) -> Labels:
     """The labels, with tags such as `@allure.label.NAME:VALUE` turned into the labels they spell."""
-    labels = []
+    labels: list[tuple[str, str | None]] = []
     for name, value in _written_labels(raw):
         if name == "tag" and value:
-            if match := _ID_TAG.fullmatch(value):
-                name, value = "ALLURE_ID", match[1]
-            elif match := _LABEL_TAG.fullmatch(value):
-                name, value = match[1], match[2]
-        if name:
+            labels.append(_label_spelled_by(value))
+        elif name:
             labels.append((name, value))
     return tuple(labels)
 
 
+def _label_spelled_by(tag: str) -> tuple[str, str]:
+    if match := _ID_TAG.fullmatch(tag):
+        return "ALLURE_ID", match[1]
+    if match := _LABEL_TAG.fullmatch(tag):
+        return match[1], match[2]
+    return "tag", tag
+
+
 @lru_cache(2**17)  # sorting by name asks for every result's, and each thread of each suite has its own labels
 def suite_of(raw_labels: bytes) -> str:
-    """The innermost suite."""
-    labels = dict(reversed(labels_of(raw_labels)))
-    return next(filter(None, map(labels.get, ("subSuite", "suite", "parentSuite", "feature"))), "")
+    """The name of the innermost suite, or an empty string."""
+    first_values = dict(reversed(labels_of(raw_labels)))
+    for name in _SUITE_LABELS:
+        if suite := first_values.get(name):
+            return suite
+    return ""
 
 
 def allure_id(raw_labels: bytes) -> str:
     """The id that a label gives the test. One spelled as a tag comes too late to count."""
-    if raw_labels.find(b"_ID") < 0 and raw_labels.find(b"\\u00") < 0:  # quicker than `in`
+    # Most results have none, not even behind an escape, and are spared the parsing. `find` is quicker than `in`.
+    if raw_labels.find(b"_ID") < 0 and raw_labels.find(b"\\u00") < 0:
         return ""
-    ids = (value for name, value in _written_labels(raw_labels) if name in ("ALLURE_ID", "AS_ID") and value != "-1")
-    return next(ids, "") or ""
+    for name, value in _written_labels(raw_labels):
+        if name in _ID_LABELS and value != "-1":
+            return value or ""
+    return ""

@@ -9,7 +9,9 @@ class MetricsFile(Struct, eq=False):
     folder: Folder
     file_name: str
     values: dict[str, list[float]]
+    """The samples of each metric."""
     better: dict[str, str]
+    """Which way each metric improves."""
 
     @property
     def file(self) -> str:

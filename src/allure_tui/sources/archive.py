@@ -6,10 +6,11 @@ from collections import defaultdict
 from msgspec import Struct
 
 from allure_tui.errors import InputError
+from allure_tui.formats.registry import format_of, holds_results
 from allure_tui.model.attempt import Folder
 from allure_tui.model.chunk import Problem
 from allure_tui.model.collation import collation_key
-from allure_tui.sources.listing import is_read, is_result, listing_of, matters
+from allure_tui.sources.listing import is_read, listing_of
 from allure_tui.sources.lookalikes import is_report, refuse_dump
 from allure_tui.sources.packing import CANNOT_OPEN, Entry, can_open, entries, is_packed
 from allure_tui.text import file_size
@@ -24,6 +25,8 @@ ANY_RATIO_BYTES = 2**30
 
 
 class Unpacked(Struct):
+    """What an archive turned out to hold."""
+
     folders: list[Folder] = []
     """Those that hold results, metrics or tests in another format."""
     problems: list[Problem] = []
@@ -32,7 +35,7 @@ class Unpacked(Struct):
 
 
 class _Damaged(Exception):
-    pass
+    """An archive cannot be unpacked. The message says why."""
 
 
 class _Budget:
@@ -40,11 +43,13 @@ class _Budget:
 
     def __init__(self, archive: str) -> None:
         self._archive = archive
-        self._most_bytes = min(MAX_BYTES, max(ANY_RATIO_BYTES, MAX_RATIO * os.path.getsize(archive)))
+        by_ratio = max(ANY_RATIO_BYTES, MAX_RATIO * os.path.getsize(archive))
+        self._most_bytes = min(MAX_BYTES, by_ratio)
         self._entries = 0
         self._bytes = 0
 
     def spend(self, count: int, size: int) -> None:
+        """Count entries and their bytes. Raises InputError past a limit."""
         self._entries += count
         self._bytes += size
         if self._entries > MAX_ENTRIES:
@@ -58,7 +63,7 @@ class _Budget:
 
 
 def unpack(archive: str, target: str) -> Unpacked:
-    """Raises InputError if the archive is damaged, is past a limit or holds a dump."""
+    """Unpack into the target folder. Raises InputError if the archive is damaged, is past a limit or holds a dump."""
     unpacker = _Unpacker(target, _Budget(archive))
     try:
         unpacker.unpack(archive, archive, depth=1)
@@ -71,7 +76,8 @@ def unpack(archive: str, target: str) -> Unpacked:
 def lists_a_result(path: str) -> bool:
     """Whether the file, whatever its name, is a zip or a tar with a result among its entries. Unpacks nothing."""
     try:
-        return any(is_result(os.path.basename(entry.name)) for entry in entries(path, _Budget(path).spend))
+        names = (os.path.basename(entry.name) for entry in entries(path, _Budget(path).spend))
+        return any(map(format_of, names))
     except InputError:  # too large to look through, so it may
         return True
     except Exception:  # each decompressor has errors of its own
@@ -79,6 +85,8 @@ def lists_a_result(path: str) -> bool:
 
 
 class _Unpacker:
+    """Unpacks each archive into a numbered folder of its own under the target."""
+
     def __init__(self, target: str, budget: _Budget) -> None:
         self.found = Unpacked()
         self._target = target
@@ -93,12 +101,14 @@ class _Unpacker:
         except InputError:
             raise
         except Exception as error:  # each decompressor has errors of its own
-            raise _Damaged(getattr(error, "strerror", None) or str(error) or "it is cut short") from None
+            reason = getattr(error, "strerror", None) or str(error)
+            raise _Damaged(reason or "it is cut short") from None
         for directory, names in names_by_directory.items():
             folder = Folder(root.locate(directory), root.show(directory))
             refuse_dump(folder)
-            self.found.has_report |= is_report(folder.path)
-            if any(map(is_read, names)) or listing_of(folder, filter(matters, names), set()).foreign():
+            if is_report(folder.path):
+                self.found.has_report = True
+            if _is_worth_reading(folder, names):
                 self.found.folders.append(folder)
             for name in filter(is_packed, names):
                 self._unpack_inner(folder.locate(name), folder.show(name), depth + 1)
@@ -115,11 +125,10 @@ class _Unpacker:
                 self._leave(shown, f"it cannot be unpacked: {damage}")
 
     def _extract(self, archive: str, root: Folder) -> dict[str, list[str]]:
-        """Returns the names of the files that were written, by their directory."""
+        """Write the entries under the root. Returns the names of those written, by their directory."""
         written = defaultdict(list)
         for entry in entries(archive, self._budget.spend):
-            # Windows tools write backslashes, and `tar -P` a leading slash.
-            parts = [part for part in entry.name.replace("\\", "/").split("/") if part not in ("", ".")]
+            parts = _parts_of(entry.name)
             if not parts:
                 continue
             *directories, name = parts
@@ -134,6 +143,19 @@ class _Unpacker:
 
     def _leave(self, shown: str, reason: str) -> None:
         self.found.problems.append(Problem("unreadable", shown, reason))
+
+
+def _is_worth_reading(folder: Folder, names: list[str]) -> bool:
+    if any(holds_results(folder.locate(name)) for name in names):
+        return True
+    listing = listing_of(folder, names)
+    return bool(listing.metrics or listing.foreign())
+
+
+def _parts_of(entry_name: str) -> list[str]:
+    # Windows tools write backslashes, and `tar -P` a leading slash.
+    parts = entry_name.replace("\\", "/").split("/")
+    return [part for part in parts if part not in ("", ".")]
 
 
 def _write(entry: Entry, path: str) -> None:

@@ -1,58 +1,63 @@
-"""A helper process that answers one request at a time. Messages are bytes behind a four-byte length."""
+"""A child process that answers one request at a time. Messages are bytes behind a four-byte length."""
 
 import contextlib
 import fcntl
+import math
 import os
 import select
 import signal
 import subprocess
 import sys
-import time
 from collections.abc import Callable, Iterable, Sequence
+
+_LENGTH_BYTES = 4
+_PIPE_BYTES = 2**20
+_LOW_PRIORITY = 10
+_WAIT_SECONDS = 0.1
 
 
 class Child:
-    """The helper is told the numbers of its two pipes, so whatever it prints cannot garble an answer."""
+    """The parent's side. The child is told the numbers of two pipes, so whatever it prints cannot garble an answer."""
 
     def __init__(self, command: Sequence[str], cwd: str | None = None) -> None:
-        their_input, self._requests = os.pipe()
-        self._answers, their_output = os.pipe()
-        with contextlib.suppress(AttributeError, OSError):  # on Linux, room for the helper to work ahead
-            fcntl.fcntl(their_output, fcntl.F_SETPIPE_SZ, 2**20)
+        its_input, self._requests = os.pipe()
+        self._answers, its_output = os.pipe()
+        with contextlib.suppress(AttributeError, OSError):  # on Linux, room for the child to work ahead
+            fcntl.fcntl(its_output, fcntl.F_SETPIPE_SZ, _PIPE_BYTES)
         try:
             self._process = subprocess.Popen(
-                [*command, str(their_input), str(their_output)],
+                [*command, str(its_input), str(its_output)],
                 cwd=cwd,
-                pass_fds=(their_input, their_output),
+                pass_fds=(its_input, its_output),
                 stdin=subprocess.DEVNULL,
                 stdout=subprocess.DEVNULL,
                 stderr=subprocess.DEVNULL,
                 process_group=0,
             )
         finally:
-            os.close(their_input)
-            os.close(their_output)
+            os.close(its_input)
+            os.close(its_output)
 
     @classmethod
     def python(cls, module: str) -> "Child":
+        """A child that runs one of our modules."""
         # -P keeps the user's project, which is the working directory, off the import path.
         return cls([sys.executable, "-P", "-m", module])
 
-    def give_way(self) -> None:
-        """To our screen, or to the user's tests."""
+    def lower_priority(self) -> None:
         with contextlib.suppress(OSError):
-            os.setpriority(os.PRIO_PROCESS, self._process.pid, 10)
+            os.setpriority(os.PRIO_PROCESS, self._process.pid, _LOW_PRIORITY)
 
     def send(self, request: bytes) -> None:
-        with contextlib.suppress(BrokenPipeError):  # receive() reports the helper's death
-            _write(self._requests, request)
+        with contextlib.suppress(BrokenPipeError):  # receive() reports the child's death
+            _write_message(self._requests, request)
 
     def receive(self, seconds: float | None = None) -> bytes:
-        """Raises EOFError if the helper ends first, and TimeoutError if the time does."""
-        return _read(self._answers, None if seconds is None else time.monotonic() + seconds)
+        """The next answer. Raises EOFError if the child ends first, and TimeoutError if it is silent for this long."""
+        return _read_message(self._answers, seconds)
 
     def close(self) -> None:
-        """End the helper and all that it started."""
+        """End the child and all that it started."""
         if self._process.returncode is None:
             with contextlib.suppress(ProcessLookupError, PermissionError):
                 os.killpg(self._process.pid, signal.SIGKILL)
@@ -62,29 +67,42 @@ class Child:
 
 
 def serve(answer: Callable[[bytes], Iterable[bytes]]) -> None:
-    """The helper's side: give each request its answers, until the parent goes away."""
+    """The child's side: give each request its answers, until the parent goes away."""
     requests, answers = map(int, sys.argv[-2:])
     with contextlib.suppress(EOFError, BrokenPipeError):
         while True:
-            for message in answer(_read(requests, None)):
-                _write(answers, message)
+            request = _read_message(requests, None)
+            for message in answer(request):
+                _write_message(answers, message)
 
 
-def _write(pipe: int, message: bytes) -> None:
+def _write_message(pipe: int, message: bytes) -> None:
     with open(pipe, "wb", closefd=False) as stream:
-        stream.write(len(message).to_bytes(4) + message)
+        stream.write(len(message).to_bytes(_LENGTH_BYTES) + message)
 
 
-def _read(pipe: int, deadline: float | None) -> bytes:
-    def exactly(size: int) -> bytes:
-        parts = []
-        while size:
-            if deadline is not None and not select.select([pipe], [], [], max(0, deadline - time.monotonic()))[0]:
-                raise TimeoutError
-            if not (part := os.read(pipe, size)):
-                raise EOFError
-            parts.append(part)
-            size -= len(part)
-        return b"".join(parts)
+def _read_message(pipe: int, seconds: float | None) -> bytes:
+    length = int.from_bytes(_read_exactly(pipe, _LENGTH_BYTES, seconds))
+    return _read_exactly(pipe, length, seconds)
 
-    return exactly(int.from_bytes(exactly(4)))
+
+def _read_exactly(pipe: int, size: int, seconds: float | None) -> bytes:
+    parts = []
+    while size:
+        if seconds is not None:
+            _await_data(pipe, seconds)
+        part = os.read(pipe, size)
+        if not part:
+            raise EOFError
+        parts.append(part)
+        size -= len(part)
+    return b"".join(parts)
+
+
+def _await_data(pipe: int, seconds: float) -> None:
+    """Raises TimeoutError. It counts short waits, since a deadline could pass while we are suspended."""
+    for _ in range(math.ceil(seconds / _WAIT_SECONDS)):
+        readable, _, _ = select.select([pipe], [], [], _WAIT_SECONDS)
+        if readable:
+            return
+    raise TimeoutError

@@ -3,87 +3,76 @@
 import os
 import time
 from collections.abc import Callable, Collection, Iterator
-from contextlib import closing, suppress
+from contextlib import closing
 
-from allure_tui.background import paced
-from allure_tui.formats.allure_json import KeyOf
+from allure_tui.formats.files import reason_of
+from allure_tui.formats.format import KeyOf
+from allure_tui.formats.registry import holds_results
 from allure_tui.model.attempt import Folder
 from allure_tui.model.chunk import Chunk, Problem
-from allure_tui.sources.listing import CLOCK_SLACK_NS, RESULT_SUFFIX, Listing, listing_of, matters, scan
+from allure_tui.sources.listing import Listing, listing_of, scan
 from allure_tui.sources.omissions import Holding, Input
-from allure_tui.sources.pool import Helpers
+from allure_tui.sources.pending import PENDING_SECONDS, Pending
+from allure_tui.sources.pool import Pool
 from allure_tui.sources.reader import Reader
 from allure_tui.sources.source import Source
-
-PENDING_SECONDS = 10
-"""How long a file that does not parse may stay unchanged before it is called unreadable."""
-
-_Stamp = tuple[int, int]
-
-
-def _stamp(path: str) -> _Stamp | None:
-    try:
-        info = os.stat(path) if os.path.exists(path) else os.lstat(path)
-    except OSError:
-        return None
-    return info.st_mtime_ns, info.st_size
-
-
-def _is_fresh(path: str) -> bool:
-    return bool((stamp := _stamp(path)) and time.time() - stamp[0] / 1e9 < PENDING_SECONDS)
+from allure_tui.sources.stamps import CLOCK_SLACK_NS, KnownFiles, Stamp, modified_ns, stamp_of
 
 
 class Feed:
+    """Gives the chunks that bring a run up to date. A file that changes is removed whole, and read again."""
+
     def __init__(self, source: Source, key_of: KeyOf) -> None:
         self.source = source
         self._reader = Reader(key_of)
-        self._first_read: dict[Folder, tuple[int, list[str]]] = {}
-        """When each folder was first listed, and what it held. Stamping every file would slow the first read."""
-        self._stamps: dict[Folder, dict[str, _Stamp | None]] = {}
-        self._left_out: dict[str, _Stamp | None] = {}
-        self._pending: dict[str, tuple[float, Problem]] = {}
+        self._known: dict[Folder, KnownFiles] = {}
+        self._pending = Pending()
         self._follows_a_command = False
+        self._left_out: dict[str, Stamp | None] = {}
+        """The files from before the command started, by path."""
         self._holdings: dict[Folder, Holding] = {}
         """What each folder gave, unless it has changed since."""
         self._reviewed: tuple[list[Input], dict[Folder, Holding]] | None = None
+        """What the last review was made from."""
+
+    @property
+    def folders(self) -> set[Folder]:
+        return set(self._known)
+
+    @property
+    def size(self) -> int:
+        """How many files there were at first."""
+        return sum(known.first_count for known in self._known.values())
 
     def leave_out_present(self) -> int:
-        """Ignore the files that are there now, unless they are written again. Returns how many are results."""
+        """Ignore the files that are there now, unless they are written again. Returns how many hold results."""
         self._follows_a_command = True
-        for listing in self._scan_all()[0]:
-            paths = map(listing.folder.locate, listing.results + listing.others)
-            self._left_out.update((path, _stamp(path)) for path in paths)
-        return sum(path.endswith(RESULT_SUFFIX) for path in self._left_out)
+        listings, _ = self._scan_all()
+        for listing in listings:
+            for path in map(listing.folder.locate, listing.names):
+                self._left_out[path] = stamp_of(path)
+        return sum(1 for path in self._left_out if holds_results(path))
 
     def read(self, live: bool = False) -> Iterator[Chunk]:
         """Everything that is there now, from the start.
 
         If `live`, more may come: a fresh file may still be half written, and it is the caller who asks for a `review`.
         """
-        with closing(Helpers(give_way=live)) as helpers:
-            yield from self._read(helpers, live)
+        with closing(Pool(low_priority=live)) as pool:
+            began_ns = time.time_ns() - CLOCK_SLACK_NS
+            listings, problems = self._scan_all(pool.expect)
+            if self._follows_a_command:
+                for listing in listings:
+                    self._keep_what_the_command_wrote(listing, live)
+            self._start_over(listings, began_ns)
+            folders = [listing.folder for listing in listings]
+            yield Chunk(folders=folders, problems=problems + self.source.problems)
+            for chunk in self._reader.read(listings, pool):
+                if live:
+                    chunk.problems = list(map(self._pending.hold_if_recent, chunk.problems))
+                yield chunk
         if not live:
             yield from self.review()
-
-    def _read(self, helpers: Helpers, live: bool) -> Iterator[Chunk]:
-        began = time.time_ns() - CLOCK_SLACK_NS
-        listings, problems = self._scan_all(helpers.expect)
-        for listing in listings if self._follows_a_command else ():
-            locate = listing.folder.locate
-            for names in (listing.results, listing.others):
-                names[:] = [name for name in names if not self._is_left_out(locate(name))]
-            if live:  # what the command wrote before we looked arrives as the rest will
-                listing.results.sort(key=lambda name: (_stamp(locate(name)) or (0, 0))[0])
-        self._first_read = {listing.folder: (began, listing.results + listing.others) for listing in listings}
-        self._stamps = {}
-        self._pending = {}
-        self._holdings = {}
-        self._reviewed = None
-        yield Chunk(folders=[listing.folder for listing in listings], problems=problems + self.source.problems)
-        for chunk in self._reader.read(listings, helpers):
-            if live:
-                chunk.problems = [self._hold(p) if _is_fresh(p.file) else p for p in chunk.problems]
-            yield chunk
 
     def review(self) -> Iterator[Chunk]:
         """Say what the arguments name in vain, if that may have changed since it was last said."""
@@ -94,99 +83,89 @@ class Feed:
             self._reviewed = state
             yield Chunk(omissions=self.source.review(self._holdings))
 
-    def _holding(self, folder: Folder) -> Holding:
-        if folder in self._stamps:
-            names: Collection[str] = self._stamps[folder]
-        else:
-            names = self._first_read[folder][1]
-        others = []
-        for name in names:
-            if self._is_left_out(folder.locate(name)):
-                continue
-            if name.endswith(RESULT_SUFFIX):
-                return "results"
-            others.append(name)
-        listing = listing_of(folder, others, set())
-        return "other files" if listing.metrics or listing.foreign() else "nothing"
-
-    @property
-    def folders(self) -> set[Folder]:
-        return {*self._first_read, *self._stamps}
-
     def rescan(self, folder: Folder, thorough: bool = False) -> Iterator[Chunk]:
         """Catch up with files that appeared or went; if `thorough`, with those that changed too."""
-        names = set(paced(self._known(folder)))
-        with suppress(OSError), os.scandir(folder.path) as entries:  # one by one: a million names take 100 MB
-            for name in filter(matters, paced(entry.name for entry in entries)):
-                if name in names and not thorough:
-                    names.remove(name)
-                else:
-                    names.add(name)
-        yield from self.refresh(folder, names)
-
-    def pending_in(self, folder: Folder) -> set[str]:
-        return {name for file in self._pending if folder.show(name := os.path.basename(file)) == file}
-
-    @property
-    def size(self) -> int:
-        """How many files there were at first."""
-        return sum(len(names) for _, names in self._first_read.values())
+        known = self._known.get(folder) or KnownFiles(folder)
+        yield from self.refresh(folder, known.names_to_check(thorough))
 
     def refresh(self, folder: Folder, names: Collection[str]) -> Iterator[Chunk]:
         """Read again those of the named files that are not as they were."""
-        is_new = folder not in self.folders
-        known = self._known(folder)
-        first_listed = self._first_read.get(folder, (0, []))[0]
-        removed, fresh = set(), []
-        for name in names:
-            stamp = _stamp(path := folder.locate(name))
-            if name in known:
-                if stamp and (stamp == known[name] or (known[name] is None and stamp[0] < first_listed)):
-                    continue
-                del known[name]
-                removed.add(folder.show(name))
-                self._pending.pop(folder.show(name), None)
-            if stamp:
-                known[name] = stamp
-                if self._left_out.get(path) != stamp:
-                    fresh.append(name)
-        if removed or fresh:
+        is_new = folder not in self._known
+        if is_new:
+            self._known[folder] = KnownFiles(folder)
+        changes = self._known[folder].check(names)
+        removed = set(map(folder.show, changes.outdated))
+        for file in removed:
+            self._pending.forget(file)
+        written = {}
+        for name, stamp in changes.written.items():
+            if self._left_out.get(folder.locate(name)) != stamp:
+                written[name] = stamp
+
+        if removed or written:
             self._holdings.pop(folder, None)
         if is_new or removed:
             yield Chunk(folders=[folder], removed=removed)
-        if fresh:
-            listing = listing_of(folder, fresh, {name for name in fresh if os.path.islink(folder.locate(name))})
-            listing.results.sort(key=lambda name: (known[name] or (0, 0))[0])
-            with closing(Helpers(give_way=True)) as helpers:
-                for chunk in self._reader.read([listing], helpers):
-                    chunk.problems = list(map(self._hold, chunk.problems))
-                    yield chunk
+        if written:
+            yield from self._read_as_written(folder, written)
+
+    def pending_in(self, folder: Folder) -> set[str]:
+        """The names of the folder's files that may be half written."""
+        return self._pending.names_in(folder)
+
+    def rewritable_in(self, folder: Folder) -> set[str]:
+        """The names of the folder's files that a runner may write again."""
+        known = self._known.get(folder)
+        return known.rewritable if known else set()
 
     def give_up(self, after: float = PENDING_SECONDS) -> Iterator[Chunk]:
-        """Call unreadable what has been pending for this long."""
-        overdue = [file for file, (since, _) in self._pending.items() if time.monotonic() - since >= after]
-        if overdue:
-            yield Chunk(problems=[self._pending.pop(file)[1] for file in overdue])
-
-    def _hold(self, problem: Problem) -> Problem:
-        if problem.kind != "unreadable":
-            return problem
-        self._pending[problem.file] = time.monotonic(), problem
-        return Problem("pending", problem.file, problem.reason)
-
-    def _known(self, folder: Folder) -> dict[str, _Stamp | None]:
-        if folder not in self._stamps:
-            self._stamps[folder] = dict.fromkeys(paced(self._first_read.get(folder, (0, []))[1]))
-        return self._stamps[folder]
-
-    def _is_left_out(self, path: str) -> bool:
-        return path in self._left_out and self._left_out[path] == _stamp(path)
+        """Call unreadable what has been pending for this many seconds."""
+        if overdue := self._pending.release(after):
+            yield Chunk(problems=overdue)
 
     def _scan_all(self, on_progress: Callable[[int], None] = lambda files: None) -> tuple[list[Listing], list[Problem]]:
-        listings, problems = [], []
+        listings = []
+        problems = []
         for folder in self.source.folders(afresh=True):
             try:
                 listings.append(scan(folder, on_progress))
             except OSError as error:
-                problems.append(Problem("unreadable", folder.shown, str(error.strerror).lower()))
+                problems.append(Problem("unreadable", folder.shown, reason_of(error)))
         return listings, problems
+
+    def _keep_what_the_command_wrote(self, listing: Listing, live: bool) -> None:
+        folder = listing.folder
+        listing.results = [name for name in listing.results if not self._is_left_out(folder, name)]
+        listing.others = [name for name in listing.others if not self._is_left_out(folder, name)]
+        if live:  # what the command wrote before we looked arrives as the rest will
+            listing.results.sort(key=lambda name: modified_ns(folder.locate(name)))
+
+    def _start_over(self, listings: list[Listing], listed_at_ns: int) -> None:
+        self._known = {each.folder: KnownFiles(each.folder, each.names, listed_at_ns) for each in listings}
+        self._pending = Pending()
+        self._holdings = {}
+        self._reviewed = None
+
+    def _read_as_written(self, folder: Folder, stamps: dict[str, Stamp]) -> Iterator[Chunk]:
+        listing = listing_of(folder, stamps)
+        listing.links = {name for name in stamps if os.path.islink(folder.locate(name))}
+        listing.results.sort(key=lambda name: stamps[name].modified_ns)
+        with closing(Pool(low_priority=True)) as pool:
+            for chunk in self._reader.read([listing], pool):
+                chunk.problems = list(map(self._pending.hold, chunk.problems))
+                yield chunk
+
+    def _holding(self, folder: Folder) -> Holding:
+        others = []
+        for name in self._known[folder].names:
+            if self._is_left_out(folder, name):
+                continue
+            if holds_results(folder.locate(name)):
+                return "results"
+            others.append(name)
+        listing = listing_of(folder, others)
+        return "other files" if listing.metrics or listing.foreign() else "nothing"
+
+    def _is_left_out(self, folder: Folder, name: str) -> bool:
+        path = folder.locate(name)
+        return path in self._left_out and self._left_out[path] == stamp_of(path)

@@ -1,58 +1,28 @@
-"""Patterns, as Allure reads them.
+"""Find the folders and archives that a pattern matches.
 
 wcmatch decides whether a name matches. The walk from folder to folder is here, because wcmatch's own goes round a
 loop of links, keeps quiet about a folder that it cannot open, and lists every folder anew each time.
 """
 
 import os
-import re
 import stat
 import time
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 
 from msgspec import Struct
 
-from allure_tui.errors import InputError
+from allure_tui.formats.files import reason_of
+from allure_tui.formats.registry import format_of
 from allure_tui.model.collation import collation_key
-from allure_tui.sources.listing import CLOCK_SLACK_NS, RESULT_SUFFIX
 from allure_tui.sources.packing import is_packed
-
-MAX_ALTERNATIVES = 10_000
-_MAGIC = re.compile(r"[*?\[\\]|[@+!]\(|\{.*(,|\.\.).*\}")
-
-
-def is_pattern(text: str) -> bool:
-    """A path that exists is never one."""
-    return bool(_MAGIC.search(text)) and not os.path.exists(text)
-
-
-def alternatives(pattern: str) -> list[str]:
-    """The pattern with its braces expanded. As in Allure, a backslash is a slash and escapes nothing."""
-    pattern = pattern.replace("\\", "/")
-    if "{" not in pattern:
-        return [pattern]
-    import bracex
-
-    try:
-        return list(dict.fromkeys(bracex.expand(pattern, limit=MAX_ALTERNATIVES)))
-    except bracex.ExpansionLimitException:
-        raise InputError(f"{pattern} has more than {MAX_ALTERNATIVES:,} alternatives. Use * for the braces.") from None
-
-
-def _matcher(part: str) -> Callable[[str], bool]:
-    if part == "*":
-        return lambda name: True
-    from wcmatch import fnmatch
-
-    # To a shell, and so to wcmatch, `!(old)*` matches "old-1" too. To Allure it does not.
-    start, negation, rest = part.partition("!(")
-    excluded = f"{start}@({rest}" if negation and not _MAGIC.search(start) else None
-    compiled = fnmatch.compile(part, flags=fnmatch.EXTMATCH | fnmatch.DOTMATCH, exclude=excluded)
-    return lambda name: name == part or compiled.match(name)
+from allure_tui.sources.patterns import has_magic, matcher
+from allure_tui.sources.stamps import CLOCK_SLACK_NS
 
 
 class Matches(Struct):
+    """What a pattern led to."""
+
     paths: list[str] = []
     """Folders, archives and links, in order."""
     locked: dict[str, str] = {}
@@ -62,7 +32,8 @@ class Matches(Struct):
     """The plain files that match are those in `parents` with such a name. They can be many, so they are not kept."""
 
     def files_in(self, parent: str) -> list[str]:
-        matches = _matcher(self.last_part)
+        """The paths of all that matches in one of the parents."""
+        matches = matcher(self.last_part)
         try:
             names = sorted(filter(matches, os.listdir(parent or ".")))
         except OSError:
@@ -71,8 +42,11 @@ class Matches(Struct):
 
 
 class _Contents(Struct):
-    stamp: tuple[int, int] = (0, 0)
-    """The folder's inode and its count of links, which on most file systems follows the number of subfolders."""
+    """What a folder held when it was listed."""
+
+    inode: int = 0
+    link_count: int = 0
+    """On most file systems it follows the number of subfolders."""
     modified: int | None = None
     folders: list[str] = []
     links: list[str] = []
@@ -80,7 +54,8 @@ class _Contents(Struct):
     has_results: bool = False
 
     def still_holds(self, info: os.stat_result) -> bool:
-        if self.stamp != (info.st_ino, info.st_nlink):
+        """Whether a folder that now has this status need not be listed again."""
+        if self.inode != info.st_ino or self.link_count != info.st_nlink:
             return False
         return self.has_results or self.modified == info.st_mtime_ns  # a list after each new result costs too much
 
@@ -97,14 +72,15 @@ class Globber:
     def glob(self, pattern: str) -> Matches:
         """What a pattern with no braces matches. A folder that it reaches by two ways is entered once."""
         found = Matches()
-        *leading, last = [part for part in pattern.split("/") if part not in ("", ".")] or ["."]
+        parts = [part for part in pattern.split("/") if part not in ("", ".")]
+        *leading, last = parts or ["."]
         parents = ["/" if pattern.startswith("/") else ""]
         for part in leading:
             parents = self._step(parents, part, found)
         paths = self._everything(parents, found) if last == "**" else self._children(parents, last, found)
         if pattern.endswith("/"):
             paths = [path for path in paths if os.path.isdir(path)]
-        elif last != "**" and _MAGIC.search(last):
+        elif last != "**" and has_magic(last):
             found.parents = parents
             found.last_part = last
         found.paths = sorted(paths, key=collation_key)
@@ -117,7 +93,7 @@ class Globber:
         return found
 
     def has_results(self, folder: str) -> bool:
-        """As it was when `glob` or `below` last looked into the folder."""
+        """Whether the folder held results when `glob` or `below` last looked into it."""
         return self._known.get(folder, _Contents()).has_results
 
     def _step(self, parents: list[str], part: str, found: Matches) -> list[str]:
@@ -129,9 +105,10 @@ class Globber:
         return [path for path in children if _enter(path, seen, found)]
 
     def _children(self, parents: list[str], part: str, found: Matches) -> list[str]:
-        if not _MAGIC.search(part):
+        """What one part of the pattern names directly in the parents. A wildcard finds no plain files."""
+        if not has_magic(part):
             return [os.path.join(parent, part) for parent in parents if _has_child(parent, part, found)]
-        matches = _matcher(part)
+        matches = matcher(part)
         children = []
         for parent in parents:
             if info := _enter(parent, set(), found):
@@ -141,6 +118,7 @@ class Globber:
         return children
 
     def _everything(self, tops: list[str], found: Matches) -> list[str]:
+        """Each folder and archive at or under these."""
         paths = []
         for path, contents in self._descend(tops, found):
             paths.append(path or ".")
@@ -154,7 +132,8 @@ class Globber:
         folders = deque(tops)
         links: deque[str] = deque()
         while folders or links:
-            path = (folders or links).popleft()
+            queue = folders or links
+            path = queue.popleft()
             if info := _enter(path, seen, found):
                 contents = self._contents(path, info, found)
                 yield path, contents
@@ -166,16 +145,17 @@ class Globber:
         if known and known.still_holds(info):
             return known
         try:
-            self._known[path] = contents = _list(path or ".", info)
+            contents = _list(path or ".", info)
         except OSError as error:
             if not isinstance(error, FileNotFoundError):
                 _note_locked(path, error, found)
             return _Contents()
+        self._known[path] = contents
         return contents
 
 
 def _list(path: str, info: os.stat_result) -> _Contents:
-    contents = _Contents((info.st_ino, info.st_nlink))
+    contents = _Contents(inode=info.st_ino, link_count=info.st_nlink)
     if time.time_ns() - info.st_mtime_ns > CLOCK_SLACK_NS:  # or it could change again and keep its time
         contents.modified = info.st_mtime_ns
     with os.scandir(path) as entries:
@@ -183,11 +163,11 @@ def _list(path: str, info: os.stat_result) -> _Contents:
             name = entry.name
             if entry.is_dir(follow_symlinks=False):
                 contents.folders.append(name)
-            elif name.endswith(RESULT_SUFFIX):
-                contents.has_results = True
+            elif its_format := format_of(name):
+                contents.has_results = contents.has_results or its_format.holds_tests(entry.path)
             elif entry.is_symlink():
                 contents.links.append(name)
-            elif not name.endswith(".json") and is_packed(name):
+            elif not name.endswith(".json") and is_packed(name):  # the first test spares most names the second
                 contents.archives.append(name)
     contents.folders.sort()
     contents.links.sort()
@@ -220,4 +200,4 @@ def _has_child(parent: str, name: str, found: Matches) -> bool:
 
 
 def _note_locked(path: str, error: OSError, found: Matches) -> None:
-    found.locked[path or "."] = str(error.strerror).lower()
+    found.locked[path or "."] = reason_of(error)

@@ -8,65 +8,87 @@ from msgspec import Struct
 
 from allure_tui.formats.foreign import foreign_format, may_be_foreign
 from allure_tui.formats.metrics import is_metrics_file
+from allure_tui.formats.registry import METADATA_PREFIX, format_of
 from allure_tui.model.attempt import Folder
 from allure_tui.model.chunk import Problem
 from allure_tui.model.collation import sort_names
 
-RESULT_SUFFIX = "-result.json"
-CLOCK_SLACK_NS = 20_000_000
-"""File times come from a clock that ticks only every few milliseconds."""
 _ENTRIES_AT_A_TIME = 1000
 
 
 class Listing(Struct):
+    """The names in a folder that can change a count or a verdict."""
+
     folder: Folder
-    results: list[str]
-    """In the order in which Allure 3 reads them."""
-    others: list[str]
-    """Metrics, and files that may hold tests in another format."""
-    links: set[str]
+    results: list[str] = []
+    """The files that a format claims, in the order in which they are to be read."""
+    others: list[str] = []
+    """Metrics, and files that may hold tests in a format that we do not read."""
+    links: set[str] = set()
+    """The names that are symbolic links."""
+
+    @property
+    def names(self) -> list[str]:
+        return self.results + self.others
 
     @property
     def metrics(self) -> list[str]:
         return list(filter(is_metrics_file, self.others))
 
+    def add(self, names: Iterable[str]) -> None:
+        """Take in those of the names that matter."""
+        for name in names:
+            if format_of(name):
+                self.results.append(name)
+            elif _is_other(name):
+                self.others.append(name)
+
+    def sort(self) -> None:
+        """Put the names in the order in which Allure 3 reads them."""
+        sort_names(self.results)
+        sort_names(self.others)
+
     def foreign(self) -> list[Problem]:
-        paths = {name: self.folder.locate(name) for name in self.others if not is_metrics_file(name)}
-        formats = {name: foreign_format(path) for name, path in paths.items() if os.path.isfile(path)}
-        return [Problem("foreign", self.folder.show(name), found) for name, found in formats.items() if found]
+        """A problem for each file that holds tests in a format that we do not read."""
+        problems = []
+        for name in self.others:
+            path = self.folder.locate(name)
+            if is_metrics_file(name) or not os.path.isfile(path):
+                continue
+            if found := foreign_format(path):
+                problems.append(Problem("foreign", self.folder.show(name), found))
+        return problems
+
+
+def _is_other(name: str) -> bool:
+    return may_be_foreign(name) and not name.startswith(METADATA_PREFIX)
 
 
 def matters(name: str) -> bool:
-    """Whether the file can change a count or a verdict."""
-    # macOS puts a `._` twin, which holds only metadata, beside each file that it archives or copies.
-    return (name.endswith(RESULT_SUFFIX) or may_be_foreign(name)) and not name.startswith("._")
-
-
-def is_result(name: str) -> bool:
-    return name.endswith(RESULT_SUFFIX) and matters(name)
+    """Whether a file with this name can change a count or a verdict."""
+    return format_of(name) is not None or _is_other(name)
 
 
 def is_read(name: str) -> bool:
-    """Whether the file is a result or holds metrics."""
-    return is_result(name) or (is_metrics_file(name) and matters(name))
+    """Whether a file with this name is read for attempts or for metrics."""
+    return format_of(name) is not None or (is_metrics_file(name) and _is_other(name))
 
 
-def listing_of(folder: Folder, names: Iterable[str], links: set[str]) -> Listing:
-    listing = Listing(folder, [], [], links)
-    for name in names:
-        (listing.results if name.endswith(RESULT_SUFFIX) else listing.others).append(name)
-    sort_names(listing.results)
-    sort_names(listing.others)
+def listing_of(folder: Folder, names: Iterable[str]) -> Listing:
+    """A listing of some of the files in a folder. It knows of no links."""
+    listing = Listing(folder)
+    listing.add(names)
+    listing.sort()
     return listing
 
 
 def scan(folder: Folder, on_progress: Callable[[int], None]) -> Listing:
-    """Raises OSError."""
-    names: list[str] = []
-    links: set[str] = set()
+    """List a whole folder, telling now and then how many result files it has so far. Raises OSError."""
+    listing = Listing(folder)
     with os.scandir(folder.path) as entries:
         while some := list(islice(entries, _ENTRIES_AT_A_TIME)):
-            names += filter(matters, [entry.name for entry in some])
-            links.update(entry.name for entry in filter(os.DirEntry.is_symlink, some))
-            on_progress(len(names))
-    return listing_of(folder, names, links)
+            listing.add([entry.name for entry in some])
+            listing.links.update(entry.name for entry in some if entry.is_symlink())
+            on_progress(len(listing.results))
+    listing.sort()
+    return listing

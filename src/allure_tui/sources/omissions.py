@@ -8,11 +8,12 @@ from typing import Literal
 from msgspec import Struct
 
 from allure_tui.formats.foreign import any_test_format
+from allure_tui.formats.registry import format_of, holds_results, result_patterns
 from allure_tui.model.attempt import Folder
 from allure_tui.model.chunk import Problem
 from allure_tui.sources.archive import lists_a_result
 from allure_tui.sources.globs import Globber, Matches
-from allure_tui.sources.listing import RESULT_SUFFIX, is_read
+from allure_tui.sources.listing import is_read
 from allure_tui.sources.lookalikes import is_report, refuse_dump
 from allure_tui.sources.packing import CANNOT_OPEN, can_open, is_archive, is_attachment, is_packed
 from allure_tui.text import some
@@ -38,6 +39,8 @@ class Input(Struct):
 
 
 class Omissions:
+    """Examines the inputs when it is made, and keeps what it found."""
+
     def __init__(self, inputs: list[Input], holdings: Mapping[str, Holding], globber: Globber) -> None:
         """`holdings` has each folder and archive that was read, by its real path."""
         self._holdings = holdings
@@ -46,33 +49,28 @@ class Omissions:
         self.plain_files: list[str] = []
         """Those that hold no tests, so that nothing is lost with them."""
         self.unmatched: list[str] = []
+        """Patterns that match nothing at all."""
         self.further_down: list[str] = []
         """Folders and archives with results that lie under an input and were not read."""
         self._examined: set[str] = set()
-        for each in inputs:
-            self._examine_input(each)
+        for given in inputs:
+            self._examine_input(given)
 
     def _examine_input(self, given: Input) -> None:
+        """Report what the input names in vain, or the input itself if it is a pattern that led nowhere."""
         matches = given.matches
-        for folder, reason in matches.locked.items():
-            self._empty(folder, f"it cannot be opened: {reason}")
-        places = [path for path in matches.paths if os.path.isdir(path) or is_archive(path)]
+        self._report_locked(matches)
+        places = list(filter(_is_place, matches.paths))
         expected = self._likely_shards(places) if given.sweeps else places
         for path in expected:
             self._examine_place(path)
 
-        files = set(matches.paths).difference(places)
-        accounted_for = bool(expected or matches.locked) or any(map(self._gave, places))
-        for parent in matches.parents:
-            matched = matches.files_in(parent)
-            if self._gave(parent):
-                accounted_for |= bool(matched)
-            else:
-                files.update(path for path in matched if not (os.path.isdir(path) or is_archive(path)))
-        for path in sorted(files):
-            accounted_for |= self._examine_file(path, given)
+        files, matches_what_was_read = self._files_among(matches, places)
+        files_with_tests = [path for path in files if self._examine_file(path, given)]
 
-        if accounted_for or not given.is_pattern:
+        gave_results = matches_what_was_read or any(map(self._gave, places))
+        is_accounted_for = gave_results or expected or matches.locked or files_with_tests
+        if is_accounted_for or not given.is_pattern:
             return
         if places or files:
             self._empty(given.name, "nothing that it matches holds results")
@@ -80,22 +78,38 @@ class Omissions:
             self.unmatched.append(given.name)
             self._empty(given.name, "it matches nothing")
 
+    def _files_among(self, matches: Matches, places: list[str]) -> tuple[list[str], bool]:
+        """The matched files that need a look, and whether others were matched in a folder that was read."""
+        files = set(matches.paths).difference(places)
+        matches_what_was_read = False
+        for parent in matches.parents:
+            matched = matches.files_in(parent)
+            if not self._gave(parent):
+                files.update(path for path in matched if not _is_place(path))
+            elif matched:
+                matches_what_was_read = True
+        return sorted(files), matches_what_was_read
+
     def _likely_shards(self, places: list[str]) -> list[str]:
-        """Those that gave nothing, though they are named like one that did, numbers aside. Only the topmost."""
+        """The topmost places that gave nothing, though they are named like one that did, numbers aside."""
         from pathlib import PurePath
 
         giving = [PurePath(path) for path in places if self._gave(path)]
-        names = {path.name for path in giving}
-        fruitful = {*giving, *(parent for path in giving for parent in path.parents)}
-        shapes = set(map(_shape, fruitful))
+        giving_names = {path.name for path in giving}
+        leading_to_results = set(giving)
+        for path in giving:
+            leading_to_results.update(path.parents)
+        shapes = set(map(_shape, leading_to_results))
         likely = {}
         for place in places:
             path = PurePath(place)
-            if path not in fruitful and (path.name in names or _shape(path) in shapes):
+            looks_alike = path.name in giving_names or _shape(path) in shapes
+            if looks_alike and path not in leading_to_results:
                 likely[path] = place
         return [place for path, place in likely.items() if path.parent not in likely]
 
     def _examine_place(self, path: str) -> None:
+        """Report a folder or an archive that gave no results."""
         real = os.path.realpath(path)
         holding = self._holdings.get(real)
         if holding == "results" or real in self._examined:
@@ -106,10 +120,10 @@ class Omissions:
         elif os.path.isdir(path):
             self._examine_folder(path)
         elif not self._gave(path):
-            self._empty(path, f"it holds no *{RESULT_SUFFIX} file")
+            self._empty(path, f"it holds no {result_patterns()} file")
 
     def _examine_folder(self, folder: str) -> None:
-        """One with no results of its own loses nothing if all those under it were read."""
+        """Report a folder with no results of its own, unless some lie under it and all of those were read."""
         if not os.access(folder, os.R_OK | os.X_OK):
             self._empty(folder, LOCKED)
             return
@@ -119,21 +133,22 @@ class Omissions:
             self.further_down += unread
             self._empty(folder, f"its results lie further down, in {some(unread)}")
         elif any(map(self._gave, below.paths)):
-            for path, reason in below.locked.items():
-                self._empty(path, f"it cannot be opened: {reason}")
+            self._report_locked(below)
         elif self._globber.has_results(folder):
             self._empty(folder, "it holds only results from before the command started")
         else:
-            self._empty(folder, f"it holds no *{RESULT_SUFFIX} file")
+            self._empty(folder, f"it holds no {result_patterns()} file")
 
     def _has_unread_results(self, path: str) -> bool:
         has_results = self._globber.has_results(path)
-        if not (has_results or is_archive(path)) or os.path.realpath(path) in self._holdings:
+        if not has_results and not is_archive(path):
+            return False
+        if os.path.realpath(path) in self._holdings:
             return False
         return has_results or lists_a_result(path)
 
     def _examine_file(self, path: str, given: Input) -> bool:
-        """Whether the file was read with its folder, or is now reported. If not, it holds no tests."""
+        """Report a file whose tests went unread. Returns false if it holds none, and was not read with its folder."""
         folder = os.path.dirname(path) or "."
         if is_packed(path) and not can_open(path):
             self.problems[path] = Problem("unreadable", path, CANNOT_OPEN)
@@ -157,8 +172,17 @@ class Omissions:
     def _gave(self, path: str) -> bool:
         return self._holdings.get(os.path.realpath(path)) in _GIVING
 
+    def _report_locked(self, matches: Matches) -> None:
+        for folder, reason in matches.locked.items():
+            self._empty(folder, f"it cannot be opened: {reason}")
+
     def _empty(self, name: str, reason: str) -> None:
         self.problems.setdefault(name, Problem("empty", name, reason))
+
+
+def _is_place(path: str) -> bool:
+    """Whether results are looked for in it."""
+    return os.path.isdir(path) or is_archive(path)
 
 
 def why_absent(path: str) -> str:
@@ -173,12 +197,16 @@ def why_absent(path: str) -> str:
 
 
 def _shape(path: os.PathLike[str]) -> str:
+    """The path with all its numbers made the same."""
     return re.sub(r"\d+", "0", os.fspath(path))
 
 
 def _tests_in(file: str) -> Problem | None:
     """What is lost if a file that was named by itself is passed over."""
-    if is_read(os.path.basename(file)):
+    name = os.path.basename(file)
+    if format_of(name) and not holds_results(file):
+        return None
+    if is_read(name):
         return Problem("unreadable", file, "it is read only with its folder; pass the folder")
     if is_attachment(file) or not os.path.isfile(file):
         return None

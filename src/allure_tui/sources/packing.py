@@ -1,11 +1,18 @@
 """Tell archives by their names, and go through their entries within limits."""
 
 import os
+import stat
 import sys
 import time
 from collections.abc import Callable, Iterator
 from functools import partial
-from typing import IO, NamedTuple
+from typing import IO, TYPE_CHECKING, NamedTuple
+
+from allure_tui.formats.registry import METADATA_PREFIX
+
+if TYPE_CHECKING:
+    from tarfile import TarFile
+    from zipfile import ZipFile, ZipInfo
 
 _ZSTANDARD = (".tar.zst", ".tar.zstd", ".tzst")
 _TARS: tuple[str, ...] = (".tar", ".tar.gz", ".tgz", ".tar.bz2", ".tbz2", ".tbz", ".tar.xz", ".txz", ".tar.lzma")
@@ -33,7 +40,7 @@ def is_packed(path: str) -> bool:
     """Whether the name is that of an archive, of any kind, that may hold results."""
     if not path.lower().endswith(_SUFFIXES):
         return False
-    return not is_attachment(path) and not os.path.basename(path).startswith("._")  # macOS keeps metadata in those
+    return not is_attachment(path) and not os.path.basename(path).startswith(METADATA_PREFIX)
 
 
 def is_attachment(path: str) -> bool:
@@ -43,6 +50,7 @@ def is_attachment(path: str) -> bool:
 
 
 def can_open(name: str) -> bool:
+    """Whether the name is that of a kind of archive that we can unpack."""
     return name.lower().endswith(_OPENABLE)
 
 
@@ -52,7 +60,7 @@ def is_archive(path: str) -> bool:
 
 
 def entries(archive: str, spend: Spend) -> Iterator[Entry]:
-    """All but the folders. If the archive is damaged, raises whatever its decompressor does."""
+    """The archive's entries, but for folders. If the archive is damaged, raises whatever its decompressor does."""
     import tarfile
 
     # The name comes first, since a tar whose last member is a zip also passes for a zip.
@@ -64,7 +72,6 @@ def entries(archive: str, spend: Spend) -> Iterator[Entry]:
 
 
 def _zip_entries(archive: str, spend: Spend) -> Iterator[Entry]:
-    import stat
     import zipfile
 
     with open(archive, "rb") as file:
@@ -73,11 +80,18 @@ def _zip_entries(archive: str, spend: Spend) -> Iterator[Entry]:
         declared = end[zipfile._ECD_ENTRIES_TOTAL] if end else 0  # type: ignore[attr-defined]
         spend(declared, 0)
         with zipfile.ZipFile(file) as opened:
-            spend(len(opened.filelist) - declared, sum(info.file_size for info in opened.filelist))
+            undeclared = len(opened.filelist) - declared
+            spend(undeclared, sum(info.file_size for info in opened.filelist))
             for info in opened.filelist:
                 if not info.filename.endswith(("/", "\\")):
-                    opener = None if stat.S_ISLNK(info.external_attr >> 16) else partial(opened.open, info)
-                    yield Entry(info.filename, time.mktime((*info.date_time, 0, 0, -1)), opener)
+                    yield _zip_entry(opened, info)
+
+
+def _zip_entry(opened: "ZipFile", info: "ZipInfo") -> Entry:
+    modified = time.mktime((*info.date_time, 0, 0, -1))
+    unix_mode = info.external_attr >> 16
+    opener = None if stat.S_ISLNK(unix_mode) else partial(opened.open, info)
+    return Entry(info.filename, modified, opener)
 
 
 def _tar_entries(archive: str, spend: Spend) -> Iterator[Entry]:
@@ -92,10 +106,16 @@ def _tar_entries(archive: str, spend: Spend) -> Iterator[Entry]:
             if not info.isdir():
                 opener = partial(opened.extractfile, info) if info.isfile() else None
                 yield Entry(info.name, info.mtime, opener)
-        # tarfile takes a missing or damaged header for the end. The real end is a whole block, and then only padding.
-        stream = opened.fileobj
-        assert stream is not None
-        if stream.tell() < opened.offset + tarfile.BLOCKSIZE:
-            raise tarfile.ReadError("it is cut short")
-        if stream.read(_MOST_PADDING).strip(b"\0"):  # reading on also makes the decompressor check its sum
-            raise tarfile.ReadError("it is damaged")
+        _check_the_end(opened)
+
+
+def _check_the_end(opened: "TarFile") -> None:
+    """tarfile takes a missing or damaged header for the end. The real end is a whole block, and then only padding."""
+    import tarfile
+
+    stream = opened.fileobj
+    assert stream is not None
+    if stream.tell() < opened.offset + tarfile.BLOCKSIZE:
+        raise tarfile.ReadError("it is cut short")
+    if stream.read(_MOST_PADDING).strip(b"\0"):  # reading on also makes the decompressor check its sum
+        raise tarfile.ReadError("it is damaged")

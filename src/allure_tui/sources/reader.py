@@ -1,65 +1,94 @@
-"""Read directories in Allure 3's order: one after another, each by file name."""
+"""Turn listings into chunks, in Allure 3's order: one folder after another, each by file name."""
 
 from bisect import bisect
+from collections import defaultdict
 from collections.abc import Iterator
+from itertools import pairwise
+from typing import NamedTuple
 
 from allure_tui.errors import Unreadable
-from allure_tui.formats.allure_json import KeyOf
+from allure_tui.formats.format import KeyOf
 from allure_tui.formats.metrics import read_metrics
 from allure_tui.model.chunk import Chunk, Problem
 from allure_tui.model.collation import collation_key
+from allure_tui.sources.batch import Batch, Job
 from allure_tui.sources.listing import Listing
-from allure_tui.sources.pool import Helpers
-from allure_tui.sources.worker import Batch
+from allure_tui.sources.pool import Pool
 
 BATCH_FILES = 500
 
-_Job = tuple[Listing, list[str], list[str]]
-"""A listing, the metrics files to read, and then the result files."""
+
+class _Part(NamedTuple):
+    """The files of a listing that make one chunk. The metrics come before the results."""
+
+    listing: Listing
+    metrics: list[str]
+    results: list[str]
 
 
 class Reader:
     def __init__(self, key_of: KeyOf) -> None:
         self._key_of = key_of
         self._shared: dict[bytes, bytes] = {}
+        """One copy of each set of labels or parameters, for all the attempts that have it."""
 
-    def read(self, listings: list[Listing], helpers: Helpers) -> Iterator[Chunk]:
-        files = sum(len(listing.results) for listing in listings)
-        yield Chunk(problems=[problem for listing in listings for problem in listing.foreign()], announced=files)
-        jobs = [job for listing in listings for job in _jobs(listing)]
-        batches = helpers.read([(listing.folder.path, names) for listing, _, names in jobs], self._key_of)
-        for job, batch in zip(jobs, batches, strict=True):
-            yield self._chunk(*job, batch)
+    def read(self, listings: list[Listing], pool: Pool) -> Iterator[Chunk]:
+        """A chunk that announces the files, and then those that hold what was in them."""
+        announcement = Chunk()
+        parts: list[_Part] = []
+        for listing in listings:
+            announcement.announced += len(listing.results)
+            announcement.problems += listing.foreign()
+            parts += _parts_of(listing)
+        yield announcement
 
-    def _chunk(self, listing: Listing, metrics: list[str], names: list[str], batch: Batch) -> Chunk:
-        folder, share = listing.folder, self._shared.setdefault
-        chunk = Chunk(files_read=len(names))
-        for name in metrics:
-            try:
-                chunk.metrics.append(read_metrics(folder, name))
-            except Unreadable as error:
-                chunk.problems.append(Problem("unreadable", folder.show(name), str(error)))
-        for name, attempt in zip(names, batch.attempts, strict=True):
-            if attempt is not None:
-                attempt.file_name, attempt.folder = name, folder
-                attempt.raw_labels = share(attempt.raw_labels, attempt.raw_labels)
-                attempt.raw_parameters = share(attempt.raw_parameters, attempt.raw_parameters)
-                chunk.attempts.append(attempt)
-                if name in listing.links:
-                    chunk.problems.append(Problem("allure3-skips", attempt.file, "it is a symbolic link"))
-        for index, reason in batch.reasons.items():
-            readable = batch.attempts[index] is not None
-            chunk.problems.append(
-                Problem("allure3-skips" if readable else "unreadable", folder.show(names[index]), reason)
-            )
-        return chunk
+        jobs = [Job(part.listing.folder.path, part.results) for part in parts]
+        for part, batch in zip(parts, pool.read(jobs, self._key_of), strict=True):
+            chunk = Chunk(attempts=batch.attempts, files_read=len(part.results))
+            self._complete_attempts(part, batch)
+            _add_metrics(part, chunk)
+            chunk.problems += _problems_of(part, batch)
+            yield chunk
+
+    def _complete_attempts(self, part: _Part, batch: Batch) -> None:
+        """Tell each attempt its file, and have it share the bytes that others have too."""
+        names = part.results
+        folder = part.listing.folder
+        share = self._shared.setdefault
+        for attempt, file in zip(batch.attempts, batch.files, strict=True):
+            attempt.file_name = names[file]
+            attempt.folder = folder
+            attempt.raw_labels = share(attempt.raw_labels, attempt.raw_labels)
+            attempt.raw_parameters = share(attempt.raw_parameters, attempt.raw_parameters)
 
 
-def _jobs(listing: Listing) -> Iterator[_Job]:
-    names = listing.results
-    metrics_at: dict[int, list[str]] = {}
+def _parts_of(listing: Listing) -> Iterator[_Part]:
+    """Cut the results into batches, and also wherever a file of metrics sorts between them."""
+    results = listing.results
+    metrics_before: dict[int, list[str]] = defaultdict(list)
     for name in listing.metrics:
-        metrics_at.setdefault(bisect(names, collation_key(name), key=collation_key), []).append(name)
-    cuts = sorted({*range(0, len(names), BATCH_FILES), *metrics_at})
-    for start, stop in zip(cuts, [*cuts[1:], len(names)], strict=False):
-        yield listing, metrics_at.get(start, []), names[start:stop]
+        index = bisect(results, collation_key(name), key=collation_key)
+        metrics_before[index].append(name)
+    starts = sorted({*range(0, len(results), BATCH_FILES), *metrics_before})
+    for start, stop in pairwise([*starts, len(results)]):
+        yield _Part(listing, metrics_before[start], results[start:stop])
+
+
+def _add_metrics(part: _Part, chunk: Chunk) -> None:
+    folder = part.listing.folder
+    for name in part.metrics:
+        try:
+            chunk.metrics.append(read_metrics(folder, name))
+        except Unreadable as error:
+            chunk.problems.append(Problem("unreadable", folder.show(name), str(error)))
+
+
+def _problems_of(part: _Part, batch: Batch) -> Iterator[Problem]:
+    folder = part.listing.folder
+    if part.listing.links:
+        for file in dict.fromkeys(batch.files):
+            name = part.results[file]
+            if name in part.listing.links:
+                yield Problem("allure3-skips", folder.show(name), "it is a symbolic link")
+    for file, kind, reason in batch.problems:
+        yield Problem(kind, folder.show(part.results[file]), reason)

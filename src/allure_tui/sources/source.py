@@ -5,14 +5,15 @@ from collections.abc import Mapping, Sequence
 from contextlib import ExitStack
 
 from allure_tui.errors import InputError
+from allure_tui.formats.registry import result_patterns
 from allure_tui.model.attempt import Folder
 from allure_tui.model.chunk import Problem
 from allure_tui.sources.archive import Unpacked, unpack
-from allure_tui.sources.globs import Globber, Matches, alternatives, is_pattern
-from allure_tui.sources.listing import RESULT_SUFFIX
+from allure_tui.sources.globs import Globber, Matches
 from allure_tui.sources.lookalikes import is_report, refuse_dump, report_refusal
 from allure_tui.sources.omissions import LOCKED, Holding, Input, Omissions, why_absent
 from allure_tui.sources.packing import CANNOT_OPEN, is_archive, is_packed
+from allure_tui.sources.patterns import alternatives, is_pattern
 
 DEFAULT_PATTERN = "./**/allure-results"
 _MOST_SUGGESTED = 8
@@ -52,7 +53,8 @@ class Source:
             raise InputError(refusals[0])
         missing = self._missing()
         if missing and not (may_appear or self._allow_missing):
-            way_out = " To judge the rest, pass --allow-empty." if len(missing) < len(self.arguments) else ""
+            has_others = len(missing) < len(self.arguments)
+            way_out = " To judge the rest, pass --allow-empty." if has_others else ""
             raise InputError(f"{missing[0]} does not exist.{way_out}")
 
     def folders(self, afresh: bool = False) -> list[Folder]:
@@ -82,9 +84,9 @@ class Source:
         """Say that there are no results, and where they may be instead."""
         folders = self.folders()
         omissions = self._omissions(dict.fromkeys(folders, "nothing"))
-        if found := omissions.further_down:
-            more = " and more" if len(found) > _MOST_SUGGESTED else ""
-            meant = " ".join(found[:_MOST_SUGGESTED])
+        if omissions.further_down:
+            meant = " ".join(omissions.further_down[:_MOST_SUGGESTED])
+            more = " and more" if len(omissions.further_down) > _MOST_SUGGESTED else ""
             return InputError(f"{self} has no results directly in it. Did you mean {meant}{more}?")
         for path in self._paths():
             if is_report(path) or (is_archive(path) and self._archive(path).has_report):
@@ -97,19 +99,20 @@ class Source:
         if missing := self._missing():
             return InputError(f"{missing[0]} does not exist.")
         if not folders and not self._unpacked:
-            return InputError(f"Nothing matches {self}. Pass the directory that holds the *{RESULT_SUFFIX} files.")
-        return InputError(f"No results in {self}: there is no *{RESULT_SUFFIX} file that can be read.")
+            return InputError(f"Nothing matches {self}. Pass the directory that holds the {result_patterns()} files.")
+        return InputError(f"No results in {self}: there is no {result_patterns()} file that can be read.")
 
     def _missing(self) -> list[str]:
-        absent = [argument for argument in self.arguments if not (os.path.lexists(argument) or is_pattern(argument))]
-        return [argument for argument in absent if why_absent(argument) != LOCKED]
+        return list(filter(_is_missing, self.arguments))
 
     def _inputs_of(self, argument: str) -> list[Input]:
         names = alternatives(argument) if is_pattern(argument) else [argument]
-        return [
-            Input(name, self._globber.glob(name), is_pattern=True) if is_pattern(name) else Input(name, Matches([name]))
-            for name in names
-        ]
+        return list(map(self._input, names))
+
+    def _input(self, name: str) -> Input:
+        if is_pattern(name):
+            return Input(name, self._globber.glob(name), is_pattern=True)
+        return Input(name, Matches(paths=[name]))
 
     def _paths(self) -> list[str]:
         return [path for each in self.inputs for path in each.matches.paths]
@@ -124,11 +127,13 @@ class Source:
         return [folder]
 
     def _archive(self, path: str) -> Unpacked:
+        """What the archive holds. It is unpacked the first time."""
         from tempfile import TemporaryDirectory
 
         real = os.path.realpath(path)
         if real not in self._unpacked:
-            target = self._cleanup.enter_context(TemporaryDirectory(prefix="allure-tui-", ignore_cleanup_errors=True))
+            temporary = TemporaryDirectory(prefix="allure-tui-", ignore_cleanup_errors=True)
+            target = self._cleanup.enter_context(temporary)
             self._unpacked[real] = unpack(path, target)
         return self._unpacked[real]
 
@@ -139,11 +144,22 @@ class Source:
             if by_path.get(real, "nothing") == "nothing":  # it may once have been reached by another name
                 by_path[real] = holding
         for real, unpacked in self._unpacked.items():
-            if unpacked.problems or any(holdings.get(folder, "nothing") != "nothing" for folder in unpacked.folders):
-                by_path[real] = "results"
-            else:
-                by_path[real] = "report" if unpacked.has_report else "nothing"
+            by_path[real] = _holding_of_archive(unpacked, holdings)
         return Omissions(self.inputs, by_path, self._globber)
+
+
+def _holding_of_archive(unpacked: Unpacked, holdings: Mapping[Folder, Holding]) -> Holding:
+    gave_something = any(holdings.get(folder, "nothing") != "nothing" for folder in unpacked.folders)
+    if gave_something or unpacked.problems:
+        return "results"
+    return "report" if unpacked.has_report else "nothing"
+
+
+def _is_missing(argument: str) -> bool:
+    """Whether it is a plain path with nothing at it. One behind a locked folder may well exist."""
+    if os.path.lexists(argument) or is_pattern(argument):
+        return False
+    return why_absent(argument) != LOCKED
 
 
 def _refusal(argument: str) -> str:

@@ -4,6 +4,7 @@ import os
 import time
 from collections.abc import Iterator
 from threading import Event
+from typing import NamedTuple
 
 from allure_tui.model.attempt import Folder
 from allure_tui.model.chunk import Chunk
@@ -11,26 +12,45 @@ from allure_tui.sources.feed import Feed
 from allure_tui.sources.listing import matters
 
 TICK_SECONDS = 0.2
+_TICK_MS = int(TICK_SECONDS * 1000)
 _FLOOD = 1000
 """With this many changes at once, the kernel's queue of events may have overflowed."""
-_IDLE_SHARE = 0.003
-"""The share of a core that looking for new folders may take, once there is one to watch."""
+_SEARCH_SHARE = 0.003
+"""The share of a core that looking for new folders may take."""
+_FIRST_SEARCH_SHARE = 0.1
+"""The same, while there is none to watch."""
 
 
 def follow(feed: Feed, stop: Event, poll: bool = False, review: bool = False) -> Iterator[Chunk]:
     """News since `feed.read`, until `stop` is set. With `review`, also of the arguments that give no results."""
-    return _Watcher(feed, stop, poll, review).news()
+    return _Follower(feed, stop, poll, review).news()
 
 
-def _stat(folder: Folder) -> tuple[int, int] | None:
+class _Change(NamedTuple):
+    path: str
+    is_deletion: bool
+
+
+class _FolderStamp(NamedTuple):
+    inode: int
+    modified_ns: int
+
+
+class _FolderGone(Exception):
+    """A watched folder was removed, moved or replaced, so the watch must begin again."""
+
+
+def _stamp_of(folder: Folder) -> _FolderStamp | None:
     try:
         info = os.stat(folder.path)
     except OSError:
         return None
-    return info.st_ino, info.st_mtime_ns
+    return _FolderStamp(info.st_ino, info.st_mtime_ns)
 
 
-class _Watcher:
+class _Follower:
+    """Keeps a watch on whichever folders the arguments name, as those come and go."""
+
     def __init__(self, feed: Feed, stop: Event, poll: bool, review: bool) -> None:
         self._feed = feed
         self._stop = stop
@@ -43,23 +63,41 @@ class _Watcher:
     def news(self) -> Iterator[Chunk]:
         while not self._stop.is_set():
             self._search()
-            for gone in self._feed.folders - {folder for folder in self._folders if _stat(folder)}:
-                yield from self._feed.rescan(gone)
-            for new in self._folders:
-                if new.path != new.shown and new not in self._feed.folders:  # from an archive that has just appeared
-                    yield from self._feed.rescan(new)
-            # A folder from an archive never changes.
-            if live := [folder for folder in self._folders if folder.path == folder.shown and _stat(folder)]:
-                try:
-                    yield from self._watch(live)
-                except (FileNotFoundError, PermissionError):  # it went, or was locked, as the watch began
-                    self._stop.wait(TICK_SECONDS)
-                except (OSError, RuntimeError):  # the kernel has no more watches to give
-                    self._poll = True
-                    self._stop.wait(TICK_SECONDS)
-            else:
+            present = [folder for folder in self._folders if _stamp_of(folder)]
+            yield from self._read_the_unwatchable(present)
+            watchable = [folder for folder in present if not folder.is_unpacked]
+            if not watchable:
                 self._stop.wait(TICK_SECONDS)
                 yield from self._take_stock()
+                continue
+            try:
+                yield from self._watch(watchable)
+            except _FolderGone:
+                continue
+            except (FileNotFoundError, PermissionError):  # it went, or was locked, as the watch began
+                self._stop.wait(TICK_SECONDS)
+            except (OSError, RuntimeError):  # the kernel has no more watches to give
+                self._poll = True
+                self._stop.wait(TICK_SECONDS)
+
+    def _read_the_unwatchable(self, present: list[Folder]) -> Iterator[Chunk]:
+        """Catch up with the folders that have gone, and with those of an archive that has just appeared."""
+        known = self._feed.folders
+        for gone in known.difference(present):
+            yield from self._feed.rescan(gone)
+        for folder in present:
+            if folder.is_unpacked and folder not in known:
+                yield from self._feed.rescan(folder)
+
+    def _watch(self, folders: list[Folder]) -> Iterator[Chunk]:
+        """News of these folders, until the arguments name others."""
+        watch = _Watch(self._feed, folders, self._poll, self._watched_before.copy())
+        for changes in watch.changes(self._stop):
+            yield from watch.catch_up(changes)
+            self._watched_before.update(folders)
+            yield from self._take_stock()
+            if self._search():
+                return
 
     def _take_stock(self) -> Iterator[Chunk]:
         yield from self._feed.give_up()
@@ -67,59 +105,94 @@ class _Watcher:
             yield from self._feed.review()
 
     def _search(self) -> bool:
-        """Whether the arguments now name other folders."""
+        """Look for folders, if it is time to. Returns whether the arguments now name other ones."""
         if time.monotonic() < self._next_search:
             return False
+        before = self._folders
         began = time.thread_time()
-        before, self._folders = self._folders, self._feed.source.folders()
-        self._next_search = time.monotonic() + (time.thread_time() - began) / (_IDLE_SHARE if self._folders else 0.1)
-        return before != self._folders
+        self._folders = self._feed.source.folders()
+        cost = time.thread_time() - began
+        share = _SEARCH_SHARE if self._folders else _FIRST_SEARCH_SHARE
+        self._next_search = time.monotonic() + cost / share
+        return self._folders != before
 
-    def _watch(self, folders: list[Folder]) -> Iterator[Chunk]:
-        """Returns when the set of folders changes."""
+
+class _Watch:
+    """One watch on a fixed set of folders.
+
+    Events can be lost: before the watch began, when they overflow, and on network file systems. So a folder is also
+    scanned at the start, and at a quiet moment whenever its own time has moved in a way that no event explains.
+    """
+
+    def __init__(self, feed: Feed, folders: list[Folder], poll: bool, watched_before: set[Folder]) -> None:
+        self._feed = feed
+        self._folders = folders
+        self._poll = poll
+        self._watched_before = watched_before
+        self._by_real_path = {os.path.realpath(folder.path): folder for folder in folders}
+        self._scanned: dict[Folder, _FolderStamp] = {}
+        """Each folder as it was when we last knew all that it held."""
+        self._trusts_events = not poll
+
+    def changes(self, stop: Event) -> Iterator[list[_Change]]:
+        """What has changed, at every tick or sooner, until `stop` is set."""
         from watchfiles import Change, watch
 
-        real = {folder: os.path.realpath(folder.path) for folder in folders}
-        by_path = {path: folder for folder, path in real.items()}
-        scanned: dict[Folder, tuple[int, int] | None] = {}
-        """Each folder as it was when we last knew all that it held."""
-        trusted = not self._poll
         for changes in watch(
-            *by_path,
+            *self._by_real_path,
             watch_filter=None,
             recursive=False,
             debounce=100,
             step=50,
-            rust_timeout=int(TICK_SECONDS * 1000),
+            rust_timeout=_TICK_MS,
             yield_on_timeout=True,
-            stop_event=self._stop,
+            stop_event=stop,
             force_polling=self._poll or None,
-            poll_delay_ms=max(int(TICK_SECONDS * 1000), self._feed.size),  # a poll looks at every file
+            poll_delay_ms=max(_TICK_MS, self._feed.size),  # a poll looks at every file
         ):
-            # Polling sees times in whole seconds, so it can miss a file being finished or replaced.
-            touched, cleaned = {folder: self._feed.pending_in(folder) for folder in folders}, False
-            trusted &= len(changes) < _FLOOD
-            for change, path in changes:
-                directory, name = os.path.split(path)
-                if path in by_path and not self._poll and scanned:  # the folder itself was removed or moved
-                    return
-                if directory in by_path and matters(name):
-                    touched[by_path[directory]].add(name)
-                    cleaned |= self._poll and change == Change.deleted
-            for folder, names in touched.items():
-                before, now = scanned.get(folder), _stat(folder)
-                if now is None or (before and before[0] != now[0]):
-                    return
-                yield from self._feed.refresh(folder, names)
-                # Events can be lost: before the watch began, when they overflow, and on network file systems.
-                if before is None or cleaned or (before != now and not changes):
-                    rewatched = before is None and folder in self._watched_before
-                    yield from self._feed.rescan(folder, thorough=cleaned or rewatched)
-                    scanned[folder] = now
-                elif trusted and any(os.path.dirname(path) == real[folder] for _, path in changes):
-                    scanned[folder] = now  # a scan after each result would hold up the next in a large folder
-            trusted |= not (changes or self._poll)
-            self._watched_before.update(folders)
-            yield from self._take_stock()
-            if self._search():
-                return
+            yield [_Change(path, kind == Change.deleted) for kind, path in changes]
+
+    def catch_up(self, changes: list[_Change]) -> Iterator[Chunk]:
+        """Read what the changes name, and what they may have missed. Raises _FolderGone."""
+        if len(changes) >= _FLOOD:
+            self._trusts_events = False
+        to_check = {folder: self._in_doubt(folder) for folder in self._folders}
+        cleaned = False
+        with_events = set()
+        for change in changes:
+            if change.path in self._by_real_path and self._scanned and not self._poll:
+                raise _FolderGone
+            directory, name = os.path.split(change.path)
+            folder = self._by_real_path.get(directory)
+            if folder is None:
+                continue
+            with_events.add(folder)
+            if matters(name):
+                to_check[folder].add(name)
+                if self._poll and change.is_deletion:  # new files may have taken the old names unseen
+                    cleaned = True
+
+        for folder, names in to_check.items():
+            before = self._scanned.get(folder)
+            now = _stamp_of(folder)
+            if now is None or (before and before.inode != now.inode):
+                raise _FolderGone
+            yield from self._feed.refresh(folder, names)
+            is_first_look = before is None
+            moved_in_silence = before != now and not changes
+            if is_first_look or cleaned or moved_in_silence:
+                had_a_break = is_first_look and folder in self._watched_before
+                yield from self._feed.rescan(folder, thorough=cleaned or had_a_break)
+                self._scanned[folder] = now
+            elif self._trusts_events and folder in with_events:
+                self._scanned[folder] = now  # a scan after each result would hold up the next in a large folder
+
+        if not changes and not self._poll:
+            self._trusts_events = True
+
+    def _in_doubt(self, folder: Folder) -> set[str]:
+        """The files to check with or without an event. Polling sees whole seconds, so it can miss a second write."""
+        names = self._feed.pending_in(folder)
+        if self._poll:
+            names |= self._feed.rewritable_in(folder)
+        return names

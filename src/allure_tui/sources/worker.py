@@ -1,64 +1,65 @@
-"""Read a batch of result files, in this process or as a helper on another core."""
+"""A process that reads batches on another core, and how its requests and answers are spelled.
 
-import os
+A request holds several jobs, and each gets one answer. Labels are most of an attempt's bytes and mostly repeat, so each
+set of them is sent once for a request, and after that only its number.
+"""
+
 import pickle
 from collections.abc import Iterator
 
-from msgspec import Struct, msgpack, structs
+from msgspec import msgpack, structs
 
-from allure_tui.errors import Unreadable
-from allure_tui.formats.allure_json import KeyOf, decode_result
-from allure_tui.formats.files import read_bytes
+from allure_tui.formats.format import KeyOf
 from allure_tui.model.attempt import Attempt
+from allure_tui.sources.batch import Batch, Job, read_batch
 
-
-class Batch(Struct, array_like=True):
-    attempts: list[Attempt | None]
-    """One for each file, None if it cannot be read."""
-    reasons: dict[int, str]
-    """By index: why a file cannot be read, or else why Allure 3 would drop it."""
-
+_FIELDS_SENT = Attempt.__struct_fields__.index("file_name")
+"""Only those that a format sets: the shared defaults of the others would arrive as copies."""
 
 _decode_answer = msgpack.Decoder(tuple[Batch, list[int]]).decode
 
 
-def read_batch(directory: str, names: list[str], key_of: KeyOf) -> Batch:
-    batch = Batch([], {})
-    prefix = os.path.join(directory, "")
-    for index, name in enumerate(names):
-        try:
-            attempt, reason = decode_result(read_bytes(prefix + name), key_of)
-        except Unreadable as error:
-            attempt, reason = None, str(error)
-        batch.attempts.append(attempt)
-        if reason:
-            batch.reasons[index] = reason
-    return batch
+def request_for(jobs: list[Job], key_of: KeyOf) -> bytes:
+    return pickle.dumps((jobs, key_of))
 
 
-def _answers(request: bytes) -> Iterator[bytes]:
-    """Only the fields from the file travel: the shared defaults of the others would arrive as copies."""
-    (jobs, key_of), from_file = pickle.loads(request), Attempt.__struct_fields__.index("file_name")
-    number_of: dict[bytes, int] = {}
-    for directory, names in jobs:
-        batch, numbers = read_batch(directory, names, key_of), []
-        for attempt in filter(None, batch.attempts):  # labels are most of the bytes, and most of them repeat
-            numbers.append(number := number_of.setdefault(attempt.raw_labels, unused := len(number_of)))
-            if number != unused:
-                attempt.raw_labels = b""
-        attempts = [each and structs.astuple(each)[:from_file] for each in batch.attempts]
-        yield msgpack.encode(((attempts, batch.reasons), numbers))
+class Answers:
+    """Turns the answers to one request back into batches, in the order in which they came."""
+
+    def __init__(self) -> None:
+        self._labels: dict[int, bytes] = {}
+
+    def unpack(self, answer: bytes) -> Batch:
+        batch, label_numbers = _decode_answer(answer)
+        for attempt, number in zip(batch.attempts, label_numbers, strict=True):
+            attempt.raw_labels = self._labels.setdefault(number, attempt.raw_labels)
+        return batch
 
 
-def unpack(answer: bytes, labels: dict[int, bytes]) -> Batch:
-    """`labels` keeps those that came in earlier answers to the same request."""
-    batch, numbers = _decode_answer(answer)
-    for attempt, number in zip(filter(None, batch.attempts), numbers, strict=True):
-        attempt.raw_labels = labels.setdefault(number, attempt.raw_labels)
-    return batch
+def _answer(request: bytes) -> Iterator[bytes]:
+    jobs, key_of = pickle.loads(request)
+    labels_sent: dict[bytes, int] = {}
+    for job in jobs:
+        yield _pack(read_batch(job, key_of), labels_sent)
+
+
+def _pack(batch: Batch, labels_sent: dict[bytes, int]) -> bytes:
+    attempts = []
+    label_numbers = []
+    for attempt in batch.attempts:
+        number = labels_sent.get(attempt.raw_labels)
+        if number is None:
+            number = len(labels_sent)
+            labels_sent[attempt.raw_labels] = number
+        else:
+            attempt.raw_labels = b""
+        attempts.append(structs.astuple(attempt)[:_FIELDS_SENT])
+        label_numbers.append(number)
+    batch_fields = (attempts, batch.files, batch.problems)
+    return msgpack.encode((batch_fields, label_numbers))
 
 
 if __name__ == "__main__":
     from allure_tui.sources.child import serve
 
-    serve(_answers)
+    serve(_answer)

@@ -1,0 +1,81 @@
+"""Steps, attachments and links, as Allure's JSON spells them in results, containers and globals."""
+
+from typing import Any
+
+from allure_tui.formats.files import MAX_STEP_DEPTH
+from allure_tui.model.attempt import STATUSES, Status
+from allure_tui.model.detail import Attachment, Detail, Link, Step
+from allure_tui.model.fields import milliseconds, named_parameters, record, records, text, texts
+
+_STATUS_OF: dict[str, Status] = {status: status for status in STATUSES}
+
+
+def status_of(value: object) -> Status:
+    """The status that a value names, in any case."""
+    if not isinstance(value, str):
+        return "unknown"
+    return _STATUS_OF.get(value.lower(), "unknown")
+
+
+def detail_of(result: dict[str, Any]) -> Detail:
+    details = record(result.get("statusDetails"))
+    return Detail(
+        body=step_of(result),
+        description=text(result.get("description")) or text(result.get("descriptionHtml")),
+        links=[_link_of(entry) for entry in records(result.get("links"))],
+        title_path=texts(result.get("titlePath")),
+        flaky=details.get("flaky") is True,
+    )
+
+
+def step_of(entry: dict[str, Any], depth: int = 0) -> Step:
+    """A step, a fixture or the body of a result, with the steps in it down to the limit."""
+    details = record(entry.get("statusDetails"))
+    children = records(entry.get("steps")) if depth < MAX_STEP_DEPTH else []
+    return Step(
+        name=text(entry.get("name")),
+        status=status_of(entry.get("status")),
+        duration=_duration_of(entry),
+        message=text(details.get("message")),
+        trace=_trace_of(details),
+        expected=text(details.get("expected")),
+        actual=text(details.get("actual")),
+        parameters=named_parameters(records(entry.get("parameters"))),
+        steps=[step_of(child, depth + 1) for child in children],
+        attachments=attachments_of(entry),
+    )
+
+
+def attachments_of(owner: dict[str, Any]) -> list[Attachment]:
+    return [_attachment_of(entry) for entry in records(owner.get("attachments"))]
+
+
+def _attachment_of(entry: dict[str, Any]) -> Attachment:
+    return Attachment(
+        name=text(entry.get("name")),
+        type=text(entry.get("type")),
+        source=text(entry.get("source")),
+    )
+
+
+def _link_of(entry: dict[str, Any]) -> Link:
+    return Link(
+        name=text(entry.get("name")),
+        type=text(entry.get("type")),
+        url=text(entry.get("url")),
+    )
+
+
+def _duration_of(entry: dict[str, Any]) -> float | None:
+    start = milliseconds(entry.get("start"))
+    stop = milliseconds(entry.get("stop"))
+    if start is None or stop is None:
+        return None
+    return max(0, stop - start)
+
+
+def _trace_of(details: dict[str, Any]) -> str:
+    trace = details.get("trace")
+    if isinstance(trace, list):
+        return "\n".join(texts(trace))
+    return text(trace)
