@@ -18,6 +18,8 @@ def hex_md5(text: str) -> str:
 
 
 class Dialect(ABC):
+    """A key is made from the test case and the parameters. Attempts with one key are ranked by their start."""
+
     name: str
     release: str
     needs: str
@@ -38,14 +40,18 @@ class Dialect(ABC):
         """The key as Allure itself spells it."""
 
     def rank(self, attempt: Attempt) -> float:
-        """The highest survives; of equals, the one that is read last."""
-        return attempt.start if attempt.has_start and attempt.start is not None else -math.inf
+        """How new the attempt is. The highest survives; of equals, the one that is read last."""
+        if attempt.start is None or not attempt.has_start:
+            return -math.inf
+        return attempt.start
 
     def key(self, identity: Identity, raw_labels: bytes, raw_parameters: bytes) -> bytes | None:
-        """Groups as `retry_hash` does within one environment, at a third of the cost."""
-        if not (case := self.case(identity, raw_labels)[1]):
+        """A key that groups as `retry_hash` does within one environment, at a third of the cost."""
+        _, case = self.case(identity, raw_labels)
+        if not case:
             return None
-        return blake2b(f"{len(case)}:{case}{self.parameters(raw_parameters)}".encode()).digest()[:_KEY_BYTES]
+        hashed = f"{len(case)}:{case}{self.parameters(raw_parameters)}"
+        return blake2b(hashed.encode()).digest()[:_KEY_BYTES]
 
     def key_of(self, attempt: Attempt) -> bytes | None:
         return self.key(attempt.identity, attempt.raw_labels, attempt.raw_parameters)
@@ -60,14 +66,19 @@ class Allure2(Dialect):
     needs = "testCaseId or fullName"
 
     def case(self, identity: Identity, raw_labels: bytes) -> tuple[str, str]:
-        return ("testCaseId", identity.test_case_id) if identity.test_case_id else ("fullName", identity.full_name)
+        if identity.test_case_id:
+            return "testCaseId", identity.test_case_id
+        return "fullName", identity.full_name
 
     def parameters(self, raw_parameters: bytes) -> str:
         return _allure2_parameters(raw_parameters)
 
     def retry_hash(self, attempt: Attempt) -> str | None:
-        case = self.case_of(attempt)[1]
-        return f"{hex_md5(case)}.{hex_md5(self.parameters(attempt.raw_parameters))}" if case else None
+        _, case = self.case_of(attempt)
+        if not case:
+            return None
+        parameters = self.parameters(attempt.raw_parameters)
+        return f"{hex_md5(case)}.{hex_md5(parameters)}"
 
 
 class Allure3(Allure2):
@@ -85,9 +96,11 @@ class Allure3(Allure2):
         return _allure3_parameters(raw_parameters)
 
     def retry_hash(self, attempt: Attempt) -> str | None:
-        if not (case := self.case_of(attempt)[1]):
+        _, case = self.case_of(attempt)
+        if not case:
             return None
-        return hex_md5(f"{hex_md5(case)}:{hex_md5(self.parameters(attempt.raw_parameters))}:{attempt.environment.id}")
+        parameters = self.parameters(attempt.raw_parameters)
+        return hex_md5(f"{hex_md5(case)}:{hex_md5(parameters)}:{attempt.environment.id}")
 
     def rank(self, attempt: Attempt) -> float:
         return math.inf if attempt.start is None else attempt.start
@@ -109,22 +122,38 @@ class Allure2Legacy(Dialect):
         return attempt.identity.history_id or None
 
 
-@lru_cache(4096)
-def _allure3_parameters(raw: bytes) -> str:
-    pairs = [(p.name, (p.value or "") if p.is_text else UNKNOWN_VALUE) for p in parameters_of(raw) if not p.excluded]
-    if len(pairs) > 1:
-        repeats = len(dict(pairs)) < len(pairs)
-        pairs.sort(key=lambda pair: (_collated_name(pair[0]), repeats and collation_key(pair[1])))
-    return ",".join(map(":".join, pairs))
-
-
 _collated_name = lru_cache(4096)(collation_key)
 
 
 @lru_cache(4096)
+def _allure3_parameters(raw: bytes) -> str:
+    """Allure 3 knows only values that are text, and sorts by name and then value, in JavaScript's order."""
+    pairs = []
+    for parameter in parameters_of(raw):
+        if not parameter.excluded:
+            value = parameter.value if parameter.is_text else UNKNOWN_VALUE
+            pairs.append((parameter.name, value or ""))
+    if len(pairs) > 1:
+        repeats_a_name = len(dict(pairs)) < len(pairs)
+        if repeats_a_name:  # collating is slow, and values seldom recur
+            pairs.sort(key=lambda pair: collation_key(pair[1]))
+        pairs.sort(key=lambda pair: _collated_name(pair[0]))
+    return _joined(pairs)
+
+
+@lru_cache(4096)
 def _allure2_parameters(raw: bytes) -> str:
-    pairs = {(p.name, UNKNOWN_VALUE if p.value is None else p.value) for p in parameters_of(raw) if not p.excluded}
-    return ",".join(map(":".join, sorted(pairs)))
+    """Allure 2 takes any value as it was written, drops repeats, and sorts by code point."""
+    pairs = set()
+    for parameter in parameters_of(raw):
+        if not parameter.excluded:
+            value = UNKNOWN_VALUE if parameter.value is None else parameter.value
+            pairs.add((parameter.name, value))
+    return _joined(sorted(pairs))
+
+
+def _joined(pairs: list[tuple[str, str]]) -> str:
+    return ",".join(map(":".join, pairs))
 
 
 ALLURE3 = Allure3()

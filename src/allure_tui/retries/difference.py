@@ -6,39 +6,59 @@ from allure_tui.model.attempt import Attempt
 from allure_tui.model.fields import Parameter
 from allure_tui.text import shorten
 
+_MOST_CHARACTERS_SHOWN = 40
+
 
 class Difference(NamedTuple):
+    """The parameters with one name, on each side."""
+
     name: str
     left: list[Parameter]
     right: list[Parameter]
 
     @property
     def secret(self) -> bool:
-        """One side is enough: the other's value is as good as the same secret."""
+        """Whether either side is secret. The other's value is then as good as the same secret."""
         return any(parameter.secret for parameter in self.left + self.right)
 
     @property
     def subject(self) -> str:
+        """What a sentence calls the parameter. Even the name of a hidden one is kept back."""
         hidden = any(parameter.mode == "hidden" for parameter in self.left + self.right)
         return "a hidden parameter" if hidden else f"parameter {self.name}"
 
     def __str__(self) -> str:
         if self.secret:
             return f"{self.subject} differs"
-        left, right = (
-            shorten(", ".join(each.shown or '""' for each in side), 40) or "missing" for side in (self.left, self.right)
-        )
-        return f"{self.subject} is {left}, then {right}"
+        return f"{self.subject} is {_shown(self.left)}, then {_shown(self.right)}"
 
 
 def parameter_differences(left: Attempt, right: Attempt, excluded: bool = False) -> list[Difference]:
-    """Among the parameters that count for the key, or among those that are `excluded` from it."""
+    """The differences among the parameters that count for the key, or among those that are `excluded` from it."""
     if left.raw_parameters == right.raw_parameters:
         return []
-    by_name: dict[str, Difference] = {}
-    for side, attempt in enumerate((left, right)):
-        for parameter in attempt.parameters:
-            if parameter.excluded == excluded:
-                entry = by_name.setdefault(parameter.name, Difference(parameter.name, [], []))
-                (entry.right if side else entry.left).append(parameter)
-    return [each for each in by_name.values() if {p.value for p in each.left} != {p.value for p in each.right}]
+    on_the_left = _by_name(left, excluded)
+    on_the_right = _by_name(right, excluded)
+    differences = []
+    for name in on_the_left | on_the_right:
+        difference = Difference(name, on_the_left.get(name, []), on_the_right.get(name, []))
+        if _values(difference.left) != _values(difference.right):
+            differences.append(difference)
+    return differences
+
+
+def _by_name(attempt: Attempt, excluded: bool) -> dict[str, list[Parameter]]:
+    by_name: dict[str, list[Parameter]] = {}
+    for parameter in attempt.parameters:
+        if parameter.excluded == excluded:
+            by_name.setdefault(parameter.name, []).append(parameter)
+    return by_name
+
+
+def _values(parameters: list[Parameter]) -> set[str | None]:
+    return {parameter.value for parameter in parameters}
+
+
+def _shown(parameters: list[Parameter]) -> str:
+    values = ", ".join(parameter.shown or '""' for parameter in parameters)
+    return shorten(values, _MOST_CHARACTERS_SHOWN) or "missing"

@@ -17,6 +17,7 @@ from allure_tui.model.attempt import DEFAULT_ENVIRONMENT, STATUSES, Attempt, Sta
 from allure_tui.retries.dialects import Dialect
 
 NEVER = 2**31 - 1
+"""An arrival that never comes. As a position, it is the end of the log."""
 
 
 class Flip(NamedTuple):
@@ -29,7 +30,7 @@ class Flip(NamedTuple):
 
 
 class History(Struct, gc=False):
-    """Kept only for a test with more than one attempt."""
+    """The arrivals of one test. Kept only for a test with more than one attempt."""
 
     arrivals: "array[int]"
     leaders: "array[int]"
@@ -46,30 +47,35 @@ class RetryStore:
         self._rekey = rekey
         self.attempts: list[Attempt] = []
         self.test_of = array("i")
+        """The test that each attempt belongs to."""
         self.superseded_at = array("i")
         """The arrival that made each attempt a retry: its own if it came too late to lead, or NEVER."""
         self.histories: dict[int, History] = {}
         self.flips: list[Flip] = []
         self._tests: dict[bytes | None, int] = {}
         self._gains = {status: array("i") for status in STATUSES}
+        """The arrivals at which each status gained a survivor."""
         self._losses = {status: array("i") for status in STATUSES}
+        """Those at which it lost one."""
 
     def __len__(self) -> int:
         return len(self.attempts)
 
     def add(self, attempt: Attempt) -> None:
-        arrival = test = len(self.attempts)
-        if (key := self.key_of(attempt)) is not None:
-            test = self._tests.setdefault(key, arrival)
+        """Append an attempt to the log. One with no key is a test of its own."""
+        arrival = len(self.attempts)
+        key = self.key_of(attempt)
+        test = arrival if key is None else self._tests.setdefault(key, arrival)
         self.attempts.append(attempt)
         self.test_of.append(test)
-        if test == arrival or self._takes_the_lead(test, arrival):
+        if test == arrival or self._join(test, arrival):
             self.superseded_at.append(NEVER)
             self._gains[attempt.status].append(arrival)
         else:
             self.superseded_at.append(arrival)
 
     def key_of(self, attempt: Attempt) -> bytes | None:
+        """The key that this store groups the attempt by, with its environment if the dialect tells those apart."""
         key = self.dialect.key_of(attempt) if self._rekey else attempt.key
         if attempt.environment is DEFAULT_ENVIRONMENT or key is None or not self.dialect.splits_environments:
             return key
@@ -80,12 +86,15 @@ class RetryStore:
         first = self._tests.get(self.key_of(attempt))
         return None if first is None else self.attempts[first]
 
-    def _takes_the_lead(self, test: int, arrival: int) -> bool:
-        if (history := self.histories.get(test)) is None:
-            history = self.histories[test] = History(array("i", [test]), array("i", [test]))
+    def _join(self, test: int, arrival: int) -> bool:
+        """Note a further attempt at a test. Returns whether it is now the survivor."""
+        if test not in self.histories:
+            self.histories[test] = History(arrivals=array("i", [test]), leaders=array("i", [test]))
+        history = self.histories[test]
         history.arrivals.append(arrival)
         leader = history.leaders[-1]
-        old, new = self.attempts[leader], self.attempts[arrival]
+        old = self.attempts[leader]
+        new = self.attempts[arrival]
         if self.dialect.rank(new) < self.dialect.rank(old):
             return False
         history.leaders.append(arrival)
@@ -97,38 +106,64 @@ class RetryStore:
         return True
 
     def snapshot(self) -> "RetryStore":
-        """A view for another thread, which later arrivals leave as it is."""
-        twin = copy(self)
-        for name in ("attempts", "test_of", "superseded_at", "histories", "flips"):
-            setattr(twin, name, copy(getattr(self, name)))
-        return twin
+        """A view for another thread to read, which later arrivals leave as it is.
+
+        The rest is shared: it only grows, and is only ever read up to a position.
+        """
+        view = copy(self)
+        view._stop_sharing()
+        return view
+
+    def _stop_sharing(self) -> None:
+        self.attempts = self.attempts.copy()
+        self.test_of = copy(self.test_of)
+        self.superseded_at = copy(self.superseded_at)
+        self.histories = self.histories.copy()
+        self.flips = self.flips.copy()
 
     def counts(self, position: int = NEVER) -> dict[Status, int]:
+        """How many tests have each status at a position."""
         position = min(position, len(self))
-        return {s: bisect_left(self._gains[s], position) - bisect_left(self._losses[s], position) for s in STATUSES}
+        counts = {}
+        for status in STATUSES:
+            gained = bisect_left(self._gains[status], position)
+            lost = bisect_left(self._losses[status], position)
+            counts[status] = gained - lost
+        return counts
 
     def flips_before(self, position: int) -> int:
+        """How many flips there have been at a position."""
         return bisect_left(self.flips, position, key=lambda flip: flip.arrival)
 
     def survivors(self) -> list[Attempt]:
-        return [attempt for attempt, at in zip(self.attempts, self.superseded_at, strict=False) if at == NEVER]
+        """The attempt that stands for each test at the end, in the order of arrival."""
+        pairs = zip(self.attempts, self.superseded_at, strict=False)
+        return [attempt for attempt, superseded_at in pairs if superseded_at == NEVER]
 
     def test(self, arrival: int, position: int = NEVER) -> "Test":
         """The test that an attempt belongs to, as it stood at a position after its first attempt."""
-        number, position = self.test_of[arrival], min(position, len(self))
-        if (history := self.histories.get(number)) is None:
+        number = self.test_of[arrival]
+        history = self.histories.get(number)
+        if history is None:
             return Test(self, [number], number, flipped=False)
-        arrivals = history.arrivals[: bisect_left(history.arrivals, position)].tolist()
-        leader = history.leaders[bisect_left(history.leaders, position) - 1]
-        return Test(self, arrivals, leader, flipped=history.first_flip < position)
+        position = min(position, len(self))
+        arrived = bisect_left(history.arrivals, position)
+        have_led = bisect_left(history.leaders, position)
+        arrivals = history.arrivals[:arrived].tolist()
+        return Test(self, arrivals, history.leaders[have_led - 1], flipped=history.first_flip < position)
 
     def tests(self, position: int = NEVER) -> Iterator["Test"]:
-        firsts = range(min(position, len(self)))
-        return (self.test(number, position) for number in firsts if self.test_of[number] == number)
+        """Every test at a position, in the order of their first attempts."""
+        arrivals = range(min(position, len(self)))
+        return (self.test(arrival, position) for arrival in arrivals if self.test_of[arrival] == arrival)
 
     def retried(self, position: int = NEVER) -> Iterator["Test"]:
+        """The tests that have more than one attempt at a position."""
         position = min(position, len(self))
-        return (self.test(number, position) for number, h in self.histories.items() if h.arrivals[1] < position)
+        for number, history in self.histories.items():
+            second_arrival = history.arrivals[1]
+            if second_arrival < position:
+                yield self.test(number, position)
 
 
 class Test:
@@ -140,13 +175,16 @@ class Test:
         self._store = store
         self.arrivals = arrivals
         self.leader = leader
+        """The survivor's arrival."""
         self.survivor = store.attempts[leader]
         self.flipped = flipped
+        """Whether an arrival has changed its status."""
 
     @cached_property
     def oldest_first(self) -> list[int]:
         """Arrivals in the order in which the attempts ran. The survivor's is last."""
-        rank, attempts = self._store.dialect.rank, self._store.attempts
+        rank = self._store.dialect.rank
+        attempts = self._store.attempts
         return sorted(self.arrivals, key=lambda arrival: rank(attempts[arrival]))
 
     @cached_property
@@ -162,8 +200,10 @@ class Test:
 
     @property
     def retries(self) -> list[Attempt]:
-        """Newest first."""
-        return self.attempts[-2::-1] if self.retries_count else []
+        """The attempts other than the survivor, newest first."""
+        if not self.retries_count:
+            return []
+        return list(reversed(self.attempts[:-1]))
 
     @property
     def retries_count(self) -> int:
@@ -171,4 +211,6 @@ class Test:
 
     @property
     def retries_status_change(self) -> bool:
-        return any(self._store.attempts[arrival].status != self.survivor.status for arrival in self.arrivals)
+        """Whether any attempt has another status than the survivor."""
+        attempts = self._store.attempts
+        return any(attempts[arrival].status != self.survivor.status for arrival in self.arrivals)
