@@ -1,1 +1,1 @@
-"""The test command."""
+"""The user's test command: starting, suspending and stopping it, and what it prints."""

@@ -1,6 +1,5 @@
-"""The user's test command, and every process that it starts."""
+"""The user's test command, from its start until none of its processes is left."""
 
-import contextlib
 import os
 import signal
 import subprocess
@@ -9,92 +8,89 @@ import uuid
 from collections.abc import Sequence
 from threading import Event, Lock, Thread
 
-import psutil
-
 from allure_tui.errors import InputError
+from allure_tui.formats.files import reason_of
+from allure_tui.runner.processes import MARKER, ProcessTree, name_of
+from allure_tui.runner.suspension import Suspension
 from allure_tui.text import plural, some
 
 GRACE_SECONDS = 5
+"""How long a process has to end after it was asked to, before it is killed."""
 LINGER_SECONDS = 2
 """How long a process may outlive the command, and still end by itself."""
+_KILL_SECONDS = 1
 _POLL_SECONDS = 0.03
-_MARKER = "ALLURE_TUI_RUN"
-"""Inherited by every descendant, so that one which leaves the process group is still found."""
 
 
 class Command:
+    """Starts the command at once, in a session of its own. Time spent suspended counts against none of its limits."""
+
     def __init__(self, words: Sequence[str], output: int | None = None, columns: int = 0) -> None:
         """`output` is a file descriptor for standard output, or PIPE for both streams. By default they are ours."""
         self.words = words
         self.ended = Event()
         """Set once the command has exited, and what it left running has ended too or has had its time."""
-        self._ended_by_us: set[str] = set()
-        """The names of the processes that outlived the command. Their arguments may hold secrets."""
         self.interrupted_by: signal.Signals | None = None
-        self._mark = uuid.uuid4().hex
+        """The signal to us that was passed on to it."""
+        self.stopped_on_request = False
+        mark = uuid.uuid4().hex
+        self.process = _start(words, output, columns, mark)
+        self._tree = ProcessTree(self.process.pid, mark)
+        self._suspension = Suspension(self._tree)
         self._stopping = Lock()
-        piped = output == subprocess.PIPE
-        width = {"COLUMNS": str(columns)} if columns else {}
-        try:
-            self.process = subprocess.Popen(
-                words,
-                bufsize=0,
-                stdin=subprocess.DEVNULL if piped else None,
-                stdout=output,
-                stderr=subprocess.STDOUT if piped else None,
-                env=os.environ | width | {_MARKER: self._mark},
-                start_new_session=True,
-            )
-        except OSError as error:
-            hint = " It runs with no shell: give each word by itself." if " " in words[0] or "=" in words[0] else ""
-            raise InputError(f"The command {words[0]} cannot start: {str(error.strerror).lower()}.{hint}") from None
-        Thread(target=self._wait, daemon=True).start()
-
-    def _wait(self) -> None:
-        self.process.wait()
-        deadline = time.monotonic() + LINGER_SECONDS
-        while self._members(set()) and time.monotonic() < deadline:
-            time.sleep(_POLL_SECONDS)
-        self.ended.set()
+        self._is_gone = False
+        """Once it is, the number of its group may be another's."""
+        self._ended_by_us: set[str] = set()
+        """The names of the processes that outlived the command."""
+        Thread(target=self._await_the_end, daemon=True).start()
 
     @property
     def is_running(self) -> bool:
+        """Whether the command itself has yet to exit. It may be suspended."""
         return self.process.returncode is None
-
-    def interrupt(self, number: int) -> None:
-        """Pass a signal on, and see to it that the command ends."""
-        self.interrupted_by = signal.Signals(number)
-        self._signal_group(number)
-        Thread(target=self.stop, args=(None,), daemon=True).start()
-
-    def stop(self, first: int | None = signal.SIGTERM) -> None:
-        """Returns when no process of the command's is left."""
-        with self._stopping:
-            members = self._members(set())
-            if not self.is_running:
-                self._ended_by_us.update(map(_name_of, members))
-            if members and first:
-                self._signal(members, first)
-            deadline = time.monotonic() + GRACE_SECONDS
-            while (members := self._members(members)) and time.monotonic() < deadline + 1:
-                if time.monotonic() >= deadline:
-                    self._signal(members, signal.SIGKILL)
-                elif not first and not self.is_running:  # what outlives the command has had no signal to act on
-                    self._signal(members, first := signal.SIGTERM)
-                time.sleep(_POLL_SECONDS)
-        self.ended.wait(1)
 
     @property
     def outcome(self) -> str:
+        """Finishes the sentence "The command …"."""
         code = self.process.returncode
         if code is None:
             return "is running"
-        return f"exited with {code}" if code >= 0 else f"was ended by signal {-code}"
+        if code < 0:
+            return f"was ended by signal {-code}"
+        return f"exited with {code}"
+
+    def suspend(self) -> None:
+        """Suspend all of its processes, until `resume` or any way of stopping it."""
+        if not self._is_gone:
+            self._suspension.begin()
+
+    def resume(self) -> None:
+        """Undo `suspend`. Without one, it does nothing."""
+        self._suspension.end()
+
+    def interrupt(self, number: int) -> None:
+        """Pass on a signal that we received, and see to it that the command ends. Returns at once."""
+        self.interrupted_by = signal.Signals(number)
+        self._tree.find()  # some can be found only while their parent lives
+        self._tree.signal_group(number)
+        Thread(target=self._stop, kwargs={"has_been_asked": True}, daemon=True).start()
+
+    def stop_on_request(self) -> None:
+        """Stop the tests because the user wants that, which `gaps` will say. Returns at once."""
+        if self.is_running:
+            self.stopped_on_request = True
+        Thread(target=self.stop, daemon=True).start()
+
+    def stop(self) -> None:
+        """Ask all of its processes to end, and kill those that do not. Returns when none is left."""
+        self._stop(has_been_asked=False)
 
     def gaps(self, failing: int) -> list[str]:
         """Why the results of the ended command may not be all of them, given how many tests fail."""
         if self.interrupted_by:
             return [f"the command was interrupted by {self.interrupted_by.name}"]
+        if self.stopped_on_request:
+            return ["the tests were stopped before their end"]
         gaps = []
         if unexplained := self._unexplained_exit(failing):
             gaps.append(unexplained)
@@ -107,7 +103,7 @@ class Command:
         return gaps
 
     def _unexplained_exit(self, failing: int) -> str:
-        """Runners exit with 1, or with the number of tests that still fail after their retries."""
+        """What is wrong with the exit code. Runners exit with 1, or with the number of tests that still fail."""
         code = self.process.returncode
         if code == 0:
             return ""
@@ -119,29 +115,62 @@ class Command:
             return ""
         return f"the command {self.outcome}, which {plural(failing, 'failing test')} cannot explain"
 
-    def _members(self, known: set[psutil.Process]) -> set[psutil.Process]:
-        members = set()
-        for process in psutil.process_iter():
-            with contextlib.suppress(psutil.Error, OSError):
-                ours = process in known or os.getsid(process.pid) == self.process.pid
-                if (ours or process.environ().get(_MARKER) == self._mark) and process.status() != psutil.STATUS_ZOMBIE:
-                    members |= {process, *(() if process in known else process.children(recursive=True))}
-        return members
+    def _await_the_end(self) -> None:
+        self.process.wait()
+        clock = self._suspension.clock
+        deadline = clock() + LINGER_SECONDS
+        while self._tree.find() and clock() < deadline:
+            time.sleep(_POLL_SECONDS)
+        self.ended.set()
 
-    def _signal(self, members: set[psutil.Process], number: int) -> None:
-        self._signal_group(number)
-        for process in members:
-            with contextlib.suppress(psutil.Error, OSError):
-                if os.getpgid(process.pid) != self.process.pid:
-                    process.send_signal(number)
+    def _stop(self, has_been_asked: bool) -> None:
+        self.resume()  # a suspended process acts on no signal but SIGKILL
+        with self._stopping:
+            if not self._is_gone:
+                self._end_the_processes(has_been_asked)
+        self.ended.wait(_KILL_SECONDS)
 
-    def _signal_group(self, number: int) -> None:
-        with contextlib.suppress(ProcessLookupError, PermissionError):
-            os.killpg(self.process.pid, number)
+    def _end_the_processes(self, has_been_asked: bool) -> None:
+        """Send SIGTERM, and SIGKILL after the grace period.
+
+        A command that `has_been_asked` by another signal is left to act on that. Only what outlives it gets SIGTERM.
+        """
+        left = self._tree.find()
+        if not self.is_running:
+            self._ended_by_us.update(map(name_of, left))
+        clock = self._suspension.clock
+        kill_at = clock() + GRACE_SECONDS
+        sent_sigterm = False
+        while left and clock() < kill_at + _KILL_SECONDS:
+            is_acting_on_a_signal = has_been_asked and self.is_running
+            if clock() >= kill_at:
+                self._tree.signal(left, signal.SIGKILL)
+            elif not sent_sigterm and not is_acting_on_a_signal:
+                self._tree.signal(left, signal.SIGTERM)
+                sent_sigterm = True
+            time.sleep(_POLL_SECONDS)
+            left = self._tree.find()
+        self._is_gone = not left
 
 
-def _name_of(process: psutil.Process) -> str:
+def _start(words: Sequence[str], output: int | None, columns: int, mark: str) -> "subprocess.Popen[bytes]":
+    environment = os.environ | {MARKER: mark}
+    if columns:
+        environment["COLUMNS"] = str(columns)
+    is_piped = output == subprocess.PIPE
     try:
-        return process.name()
-    except psutil.Error:
-        return f"process {process.pid}"
+        return subprocess.Popen(
+            words,
+            bufsize=0,
+            stdin=subprocess.DEVNULL if is_piped else None,
+            stdout=output,
+            stderr=subprocess.STDOUT if is_piped else None,
+            env=environment,
+            start_new_session=True,
+        )
+    except OSError as error:
+        program = words[0]
+        message = f"The command {program} cannot start: {reason_of(error)}."
+        if " " in program or "=" in program:
+            message += " It runs with no shell: give each word by itself."
+        raise InputError(message) from None

@@ -10,23 +10,32 @@ from typing import IO
 
 MOST_LINES = 10_000
 _LONGEST_LINE = 2000
+_READ_BYTES = 2**16
 _CURSOR_CODE = re.compile(r"\x1b\[[0-?]*[ -/]*[@-~]")
 
 
 class Output:
+    """Reads a stream in a thread, and calls `on_news` there whenever the lines have changed."""
+
     def __init__(self, stream: IO[bytes], on_news: Callable[[], None] = lambda: None) -> None:
         self.lines: deque[str] = deque([""], MOST_LINES)
+        """The last is unfinished, so that a runner's row of dots is shown as it grows."""
         self.version = 0
+        """Goes up with every change."""
         self.on_news = on_news
         Thread(target=self._read, args=(stream,), daemon=True).start()
 
     def _read(self, stream: IO[bytes]) -> None:
-        decoder = io.IncrementalNewlineDecoder(getincrementaldecoder("utf-8")("replace"), translate=True)
+        utf8 = getincrementaldecoder("utf-8")("replace")
+        decoder = io.IncrementalNewlineDecoder(utf8, translate=True)
         with stream:
-            while data := stream.read(2**16):
-                # A runner's row of dots is shown as it grows.
-                unfinished, *others = _CURSOR_CODE.sub("", self.lines[-1] + decoder.decode(data)).split("\n")
-                self.lines[-1] = unfinished[:_LONGEST_LINE]
-                self.lines.extend([line[:_LONGEST_LINE] for line in others])
+            while data := stream.read(_READ_BYTES):
+                self._append(decoder.decode(data))
                 self.version += 1
                 self.on_news()
+
+    def _append(self, text: str) -> None:
+        plain = _CURSOR_CODE.sub("", self.lines[-1] + text)
+        continued, *new = [line[:_LONGEST_LINE] for line in plain.split("\n")]
+        self.lines[-1] = continued
+        self.lines.extend(new)
