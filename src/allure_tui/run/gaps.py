@@ -1,29 +1,35 @@
 """Why a gate that would pass is incomplete."""
 
-from typing import TYPE_CHECKING
+from collections.abc import Iterator
 
-from allure_tui.gate.rules import CustomRule
+from allure_tui.config.setup import Options, Setup
+from allure_tui.gate.rules import CustomRule, Rule
+from allure_tui.retries.store import RetryStore
+from allure_tui.run.inventory import Inventory
 from allure_tui.text import plural, some
 
-if TYPE_CHECKING:
-    from allure_tui.run.run import Run
+
+def gaps_in_reading(inventory: Inventory, options: Options) -> Iterator[str]:
+    """The results that may be missing, unless the user has allowed that."""
+    unreadable = inventory.problems_of("unreadable")
+    if unreadable and not options.allow_unreadable:
+        yield f"{plural(len(unreadable), 'file')} could not be read"
+    foreign = inventory.problems_of("foreign")
+    if foreign and not options.allow_unreadable:
+        yield f"{plural(len(foreign), 'file')} of tests in another format went unread"
+    empty = [problem.file for problem in inventory.problems_of("empty")]
+    if empty and not options.allow_empty:
+        yield f"{some(empty)} gave no results"
 
 
-def gaps_of(run: "Run") -> list[str]:
-    gaps = []
-    if not run.setup.options.allow_unreadable:
-        if unreadable := run.problems_of("unreadable"):
-            gaps.append(f"{plural(len(unreadable), 'file')} could not be read")
-        if foreign := run.problems_of("foreign"):
-            gaps.append(f"{plural(len(foreign), 'file')} of tests in another format went unread")
-    empty = run.problems_of("empty")
-    if empty and not run.setup.options.allow_empty:
-        gaps.append(f"{some([problem.file for problem in empty])} gave no results")
-    if custom := sum(isinstance(rule, CustomRule) for rule in run.rules):
-        gaps.append(f"{plural(custom, 'custom rule')} could not be evaluated")
-    script = run.setup.unrun_script
-    if script and (doubt := script.doubt(run.store, run.rules)):
-        path = run.setup.unrun_config
+def gaps_in_judging(setup: Setup, rules: list[Rule], store: RetryStore) -> Iterator[str]:
+    """The parts of the config that were not applied."""
+    custom = [rule for rule in rules if isinstance(rule, CustomRule)]
+    if custom:
+        yield f"{plural(len(custom), 'custom rule')} could not be evaluated"
+    script = setup.unrun_script
+    doubt = script.doubt(store, rules) if script else None
+    if doubt:
+        path = setup.unrun_config
         keys = " or ".join(doubt.keys)
-        gaps.append(f"{path} was not run, and its {keys} could change that (if you trust it, add --config {path})")
-    return gaps + run.command_gaps
+        yield f"{path} was not run, and its {keys} could change that (if you trust it, add --config {path})"

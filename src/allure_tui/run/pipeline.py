@@ -1,4 +1,4 @@
-"""The set-up and the results that the arguments name, and all that must be closed after them."""
+"""The one way in which a run is loaded: arguments to folders, files to chunks, and the config applied to each."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack
@@ -29,8 +29,11 @@ class Milestone(Enum):
 
 
 class Pipeline:
+    """The set-up and the results that the arguments name. What must be closed after them goes on `cleanup`."""
+
     def __init__(self, arguments: Sequence[str], options: Options, cleanup: ExitStack) -> None:
-        self._arguments, self._cleanup = arguments, cleanup
+        self._arguments = arguments
+        self._cleanup = cleanup
         self.setup = cleanup.enter_context(open_setup(options))
         self.feed = Feed(self._source(), options.dialect.key)
         self.hint = ""
@@ -44,7 +47,7 @@ class Pipeline:
             self.feed.source = self._source()
 
     def read(self, on_progress: Callable[[Run], None] = lambda run: None) -> Run:
-        """Everything that is there now."""
+        """A run of everything that is there now."""
         run = Run(self.setup)
         for chunk in self._classified(self.feed.read()):
             run.add(chunk)
@@ -54,38 +57,22 @@ class Pipeline:
     def follow(self, stop: Event, command: "Command | None", poll: bool) -> Iterator[Chunk | Milestone]:
         """Everything that is there now, and then all that changes, until `stop` is set."""
         feed = self.feed
-        files = 0
+        files_read = 0
         for chunk in self._classified(feed.read(live=True)):
-            files += chunk.files_read
+            files_read += chunk.files_read
             yield chunk
         if command is None:
-            self.hint = "" if files else str(feed.source.nothing_found())
+            self.hint = "" if files_read else str(feed.source.nothing_found())
             yield from feed.review()
         yield Milestone.LOADED
+
         if command is not None:
-            yield from self._classified(self._while_it_runs(command, stop, poll))
+            yield from self._classified(watch.follow(feed, _end_of(command, stop), poll))
+            if stop.is_set():
+                return
+            yield from self._classified(_last_look(feed))
             yield Milestone.COMMAND_ENDED
         yield from self._classified(watch.follow(feed, stop, poll, review=True))
-
-    def _while_it_runs(self, command: "Command", stop: Event, poll: bool) -> Iterator[Chunk]:
-        feed = self.feed
-        over = Event()
-
-        def await_the_end() -> None:
-            while not (command.ended.wait(watch.TICK_SECONDS) or stop.is_set()):
-                pass
-            if command.ended.is_set():
-                command.stop()
-            over.set()
-
-        Thread(target=await_the_end, daemon=True).start()
-        yield from watch.follow(feed, over, poll)
-        if stop.is_set():
-            return
-        for folder in {*feed.folders, *feed.source.folders(afresh=True)}:
-            yield from feed.rescan(folder, thorough=True)
-        yield from feed.give_up(after=0)
-        yield from feed.review()
 
     def _classified(self, chunks: Iterable[Chunk]) -> Iterator[Chunk]:
         classifier = self.setup.classifier
@@ -109,3 +96,26 @@ class Pipeline:
         source = Source(self._arguments or self.setup.config.results_dirs, self.setup.options.allow_empty)
         self._cleanup.callback(source.close)
         return source
+
+
+def _end_of(command: "Command", stop: Event) -> Event:
+    """An event that is set once none of the command's processes is left, or `stop` is set."""
+    over = Event()
+
+    def wait() -> None:
+        while not (command.ended.is_set() or stop.is_set()):
+            command.ended.wait(watch.TICK_SECONDS)
+        if command.ended.is_set():
+            command.stop()
+        over.set()
+
+    Thread(target=wait, daemon=True).start()
+    return over
+
+
+def _last_look(feed: Feed) -> Iterator[Chunk]:
+    """All that a watch may have missed, now that nothing more will be written."""
+    for folder in feed.folders.union(feed.source.folders(afresh=True)):
+        yield from feed.rescan(folder, thorough=True)
+    yield from feed.give_up(after=0)
+    yield from feed.review()

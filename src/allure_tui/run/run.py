@@ -1,55 +1,62 @@
 """Everything that has been read, under one set-up."""
 
 from collections.abc import Iterable
-from copy import copy
 from typing import TYPE_CHECKING
 
-from allure_tui.background import paced
 from allure_tui.config.setup import Setup
 from allure_tui.gate.rules import Rule
-from allure_tui.model.attempt import Attempt, Folder
+from allure_tui.model.attempt import Folder
 from allure_tui.model.chunk import Chunk, Problem
-from allure_tui.model.metrics import MetricsFile
-from allure_tui.retries.copies import Copies
 from allure_tui.retries.dialects import Dialect
 from allure_tui.retries.store import RetryStore
-from allure_tui.run.gaps import gaps_of
+from allure_tui.run.gaps import gaps_in_judging, gaps_in_reading
+from allure_tui.run.inventory import Inventory
+from allure_tui.run.log import Entry, Log
 
 if TYPE_CHECKING:
     from allure_tui.runner.command import Command
 
 
 class Run:
-    def __init__(self, setup: Setup) -> None:
+    """A log of what was read, an inventory of what was not, and the rules to judge them by."""
+
+    def __init__(
+        self,
+        setup: Setup,
+        *,
+        log: Log | None = None,
+        inventory: Inventory | None = None,
+        rules: list[Rule] | None = None,
+        folders: Iterable[Folder] = (),
+        command_gaps: Iterable[str] = (),
+    ) -> None:
+        """With only a set-up, the run is empty."""
         self.setup = setup
-        self.rules: list[Rule] = setup.rules
-        self.store = RetryStore(setup.options.dialect)
-        self.copies = Copies()
-        self.folders: list[Folder] = []
-        self.problems: dict[str, Problem] = {}
-        self.omissions: list[Problem] = []
-        """What the arguments name in vain."""
-        self.metrics: dict[MetricsFile, int] = {}
-        """Each with the position at which it was read."""
-        self.announced = 0
-        self.files_read = 0
-        self.command_gaps: list[str] = []
+        self.rules = setup.rules if rules is None else rules
+        self.folders = list(folders)
+        self.command_gaps = list(command_gaps)
         """Reasons from outside the files to doubt that these are all the results."""
+        self._inventory = inventory or Inventory()
+        self._use(log or Log(RetryStore(setup.options.dialect)))
+
+    def _use(self, log: Log) -> None:
+        self._log = log
+        self.store = log.store
+        """It is another object after a file has been removed."""
+        self.copies = log.copies
+        self.metrics = log.metrics
 
     def add(self, chunk: Chunk) -> None:
-        """The chunk's attempts have been through the set-up's classifier."""
-        if chunk.removed:
-            self._remove(chunk.removed)
+        """Take in a chunk whose attempts have been through the set-up's classifier."""
+        if not all(map(self._inventory.gave_nothing, chunk.removed)):
+            self._use(self._log.without(chunk.removed))
+        self._inventory.add(chunk)
         self.folders += [folder for folder in chunk.folders if folder not in self.folders]
-        self.problems.update((problem.file, problem) for problem in chunk.problems)
-        if chunk.omissions is not None:
-            self.omissions = chunk.omissions
-        self.announced += chunk.announced
-        self.files_read += chunk.files_read
+        for file in chunk.metrics:
+            self._log.add_metrics(file)
         if chunk.metrics:
-            self.metrics.update(dict.fromkeys(chunk.metrics, len(self.store)))
             self.judge_by(self.rules)
-        self._insert(chunk.attempts)
+        self._log.add_attempts(chunk.attempts)
 
     def account_for(self, command: "Command") -> None:
         """Note what the way in which the test command ended says about these results."""
@@ -57,11 +64,35 @@ class Run:
         self.command_gaps = command.gaps(failing=counts["failed"] + counts["broken"])
 
     def judge_by(self, rules: Iterable[Rule]) -> None:
-        self.rules = [rule.given(list(self.metrics)) for rule in rules]
+        """Use these rules from now on."""
+        self.rules = self._given_the_metrics(rules)
+
+    @property
+    def problems(self) -> dict[str, Problem]:
+        """By file."""
+        return self._inventory.problems
+
+    def problems_of(self, *kinds: str) -> list[Problem]:
+        """The problems of these kinds, with files and with inputs."""
+        return self._inventory.problems_of(*kinds)
+
+    @property
+    def announced(self) -> int:
+        """How many result files have been found."""
+        return self._inventory.announced
+
+    @property
+    def files_read(self) -> int:
+        return self._inventory.files_read
 
     @property
     def gaps(self) -> list[str]:
-        return gaps_of(self)
+        """Why a gate that would pass is incomplete."""
+        return [
+            *gaps_in_reading(self._inventory, self.setup.options),
+            *gaps_in_judging(self.setup, self.rules, self.store),
+            *self.command_gaps,
+        ]
 
     @property
     def max_attempts(self) -> int | None:
@@ -73,7 +104,8 @@ class Run:
 
     @property
     def rules_edited(self) -> bool:
-        return self.rules != [rule.given(list(self.metrics)) for rule in self.setup.rules]
+        """Whether the rules are no longer those of the set-up."""
+        return self.rules != self._given_the_metrics(self.setup.rules)
 
     @property
     def rules_assumed(self) -> bool:
@@ -83,64 +115,39 @@ class Run:
     @property
     def is_empty(self) -> bool:
         """Whether there is nothing to judge, and no file whose loss would make a gate incomplete."""
-        lost = self.problems_of("unreadable", "foreign") and not self.setup.options.allow_unreadable
-        return not (len(self.store) or lost)
-
-    def problems_of(self, *kinds: str) -> list[Problem]:
-        return [problem for problem in (*self.problems.values(), *self.omissions) if problem.kind in kinds]
+        if len(self.store):
+            return False
+        return self.setup.options.allow_unreadable or not self.problems_of("unreadable", "foreign")
 
     def snapshot(self) -> "Run":
         """A view for another thread, which later arrivals leave as it is."""
-        twin = copy(self)
-        twin.store, twin.copies = self.store.snapshot(), self.copies.snapshot()
-        twin.folders, twin.problems, twin.metrics = self.folders.copy(), self.problems.copy(), self.metrics.copy()
-        return twin
+        return self._view(self._log.snapshot(), self._inventory.snapshot())
 
     def regrouped(self, dialect: Dialect) -> "Run":
-        return self if dialect is self.store.dialect else self.arranged(self.files(), dialect)
+        """The same run in the same order, grouped by this dialect."""
+        if dialect is self.store.dialect:
+            return self
+        return self.arranged(self._log.entries(), dialect)
+
+    def arranged(self, entries: Iterable[Entry], dialect: Dialect) -> "Run":
+        """The same run, read in another order or grouped by another dialect."""
+        store = RetryStore(dialect, rekey=dialect is not self.setup.options.dialect)
+        return self._view(self._log.arranged(entries, store), self._inventory)
 
     def extend(self, arranged: "Run") -> "Run":
         """This run in the order of an earlier arrangement, whose store takes the later arrivals at its end."""
-        twin = copy(self)
-        twin.store = arranged.store
-        unplaced = {file: position for file, position in self.metrics.items() if file not in arranged.metrics}
-        twin.metrics = arranged.metrics | unplaced
-        for attempt in self.store.attempts[len(twin.store) :]:
-            twin.store.add(attempt)
-        return twin
+        return self._view(self._log.extend(arranged._log), self._inventory)
 
-    def arranged(self, files: Iterable[Attempt | MetricsFile], dialect: Dialect) -> "Run":
-        """The same run, read in another order or grouped by another dialect."""
-        twin = copy(self)
-        twin.store, twin.metrics = RetryStore(dialect, rekey=dialect is not self.setup.options.dialect), {}
-        for file in paced(files):
-            if isinstance(file, Attempt):
-                twin.store.add(file)
-            else:
-                twin.metrics[file] = len(twin.store)
-        return twin
+    def _view(self, log: Log, inventory: Inventory) -> "Run":
+        return Run(
+            self.setup,
+            log=log,
+            inventory=inventory,
+            rules=self.rules,
+            folders=self.folders,
+            command_gaps=self.command_gaps,
+        )
 
-    def files(self) -> list[Attempt | MetricsFile]:
-        """In the order of reading."""
-        files: list[Attempt | MetricsFile] = list(self.store.attempts)
-        for file, position in reversed(self.metrics.items()):
-            files.insert(position, file)
-        return files
-
-    def _insert(self, attempts: Iterable[Attempt]) -> None:
-        is_copy, first_like, add = self.copies.is_copy, self.store.first_like, self.store.add
-        for attempt in attempts:
-            if not is_copy(attempt, first_like(attempt)):
-                add(attempt)
-
-    def _remove(self, files: set[str]) -> None:
-        problems = [self.problems.pop(file, None) for file in files]
-        if all(problem and problem.kind != "allure3-skips" for problem in problems):
-            return  # none of them had been read
-        kept = [file for file in (*self.files(), *(twin for twin, _ in self.copies.copies)) if file.file not in files]
-        self.store, self.copies, self.metrics = RetryStore(self.store.dialect), Copies(), {}
-        for file in kept:
-            if isinstance(file, Attempt):
-                self._insert([file])
-            else:
-                self.metrics[file] = len(self.store)
+    def _given_the_metrics(self, rules: Iterable[Rule]) -> list[Rule]:
+        files = list(self.metrics)
+        return [rule.given(files) for rule in rules]

@@ -1,0 +1,77 @@
+"""The attempts and metrics of a run, in the order in which they arrived."""
+
+from collections.abc import Iterable
+
+from msgspec import Struct, field
+
+from allure_tui.background import paced
+from allure_tui.model.attempt import Attempt
+from allure_tui.model.metrics import MetricsFile
+from allure_tui.retries.copies import Copies
+from allure_tui.retries.store import RetryStore
+
+Entry = Attempt | MetricsFile
+
+
+class Log(Struct, eq=False):
+    """A log only grows. To take something out or to change the order is to make another."""
+
+    store: RetryStore
+    copies: Copies = field(default_factory=Copies)
+    metrics: dict[MetricsFile, int] = {}
+    """Each with the position at which it was read."""
+
+    def add_attempts(self, attempts: Iterable[Attempt]) -> None:
+        """Store the attempts, but for those that are copies of earlier ones."""
+        store = self.store
+        is_copy = self.copies.is_copy
+        for attempt in attempts:
+            if not is_copy(attempt, store.first_like(attempt)):
+                store.add(attempt)
+
+    def add_metrics(self, file: MetricsFile) -> None:
+        self.metrics[file] = len(self.store)
+
+    def entries(self) -> list[Entry]:
+        """The attempts, with the metrics in their places between them."""
+        entries: list[Entry] = list(self.store.attempts)
+        for file, position in reversed(self.metrics.items()):
+            entries.insert(position, file)
+        return entries
+
+    def snapshot(self) -> "Log":
+        """A view for another thread, which later arrivals leave as it is."""
+        return Log(self.store.snapshot(), self.copies.snapshot(), self.metrics.copy())
+
+    def without(self, files: set[str]) -> "Log":
+        """A log of all that came from other files. A copy whose original goes takes its place, at the end."""
+        left_out = [copy for copy, _ in self.copies.copies]
+        log = Log(RetryStore(self.store.dialect))
+        for entry in (*self.entries(), *left_out):
+            if entry.file in files:
+                continue
+            if isinstance(entry, Attempt):
+                log.add_attempts([entry])
+            else:
+                log.add_metrics(entry)
+        return log
+
+    def arranged(self, entries: Iterable[Entry], store: RetryStore) -> "Log":
+        """A log of this one's entries in another order. It fills the given store, which is empty."""
+        log = Log(store, self.copies)
+        for entry in paced(entries):
+            if isinstance(entry, Attempt):
+                store.add(entry)
+            else:
+                log.add_metrics(entry)
+        return log
+
+    def extend(self, arranged: "Log") -> "Log":
+        """This log in the order of an earlier arrangement, whose store takes the later arrivals at its end."""
+        store = arranged.store
+        for attempt in self.store.attempts[len(store) :]:
+            store.add(attempt)
+        metrics = arranged.metrics.copy()
+        for file, position in self.metrics.items():
+            metrics.setdefault(file, position)
+        return Log(store, self.copies, metrics)
