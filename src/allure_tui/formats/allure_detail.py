@@ -14,7 +14,7 @@ def status_of(value: object) -> Status:
     """The status that a value names, in any case."""
     if not isinstance(value, str):
         return "unknown"
-    return _STATUS_OF.get(value.lower(), "unknown")
+    return _STATUS_OF.get(value) or _STATUS_OF.get(value.lower(), "unknown")
 
 
 def detail_of(result: dict[str, Any]) -> Detail:

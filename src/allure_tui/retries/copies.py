@@ -10,15 +10,13 @@ class Copies:
         self.copies = list(copies)
         """Each copy that was left out, with its original."""
         self._originals: dict[object, Attempt] = {}
-        """A copy has its original's key, so a test with one attempt need not be in here."""
+        """The first attempt at a test is entered only when a second one comes."""
 
     def is_copy(self, attempt: Attempt, first: Attempt | None) -> bool:
         """Whether the attempt repeats an earlier one, which is then noted.
 
         `first` is the first attempt at the same test, if there was one.
         """
-        if first is None and attempt.key is not None:
-            return False
         if not attempt.uuid():
             return False
         if first is not None:

@@ -81,6 +81,19 @@ class RetryStore:
             return key
         return key + attempt.environment.id.encode()
 
+    def add_if_first(self, attempt: Attempt) -> bool:
+        """Append an attempt if it has a key that none before it had, as most do. Returns whether it did."""
+        key = self.key_of(attempt)
+        if key is None or key in self._tests:
+            return False
+        arrival = len(self.attempts)
+        self._tests[key] = arrival
+        self.attempts.append(attempt)
+        self.test_of.append(arrival)
+        self.superseded_at.append(NEVER)
+        self._gains[attempt.status].append(arrival)
+        return True
+
     def first_like(self, attempt: Attempt) -> Attempt | None:
         """The first attempt at the test that this one would join."""
         first = self._tests.get(self.key_of(attempt))

@@ -24,9 +24,10 @@ class Log(Struct, eq=False):
     def add_attempts(self, attempts: Iterable[Attempt]) -> None:
         """Store the attempts, but for those that are copies of earlier ones."""
         store = self.store
-        is_copy = self.copies.is_copy
         for attempt in attempts:
-            if not is_copy(attempt, store.first_like(attempt)):
+            if store.add_if_first(attempt):  # a copy has its original's key
+                continue
+            if not self.copies.is_copy(attempt, store.first_like(attempt)):
                 store.add(attempt)
 
     def add_metrics(self, file: MetricsFile) -> None:

@@ -29,6 +29,8 @@ class Listing(Struct):
 
     @property
     def names(self) -> list[str]:
+        if not self.others:  # the usual case, and a copy of a million names is 8 MB
+            return self.results
         return self.results + self.others
 
     @property
@@ -88,7 +90,7 @@ def scan(folder: Folder, on_progress: Callable[[int], None]) -> Listing:
     with os.scandir(folder.path) as entries:
         while some := list(islice(entries, _ENTRIES_AT_A_TIME)):
             listing.add([entry.name for entry in some])
-            listing.links.update(entry.name for entry in some if entry.is_symlink())
+            listing.links.update(entry.name for entry in filter(os.DirEntry.is_symlink, some))
             on_progress(len(listing.results))
     listing.sort()
     return listing
