@@ -139,10 +139,12 @@ def _run_tests(pipeline: Pipeline, request: Request, cleanup: ExitStack, may_sto
 def _start_command(request: Request, cleanup: ExitStack) -> "Command":
     """Start the tests and pass signals on to them. After one, we still report, and then exit by that signal."""
     from allure_tui.runner.command import Command
+    from allure_tui.runner.job_control import suspending_together
 
     while_starting: list[int] = []
     signals.handle(while_starting.append)
     command = Command(request.command, sys.stderr.fileno() if request.as_json else None)
+    cleanup.enter_context(suspending_together(command))
 
     def exit_if_interrupted() -> None:
         if command.interrupted_by:
