@@ -15,6 +15,7 @@ from allure_tui.run.pipeline import Pipeline
 from allure_tui.run.run import Run
 from allure_tui.run.supervise import await_certain_breach, conclude
 from allure_tui.runner.command import Command
+from allure_tui.runner.job_control import suspending_together
 from allure_tui.text import plural, some
 
 
@@ -61,6 +62,7 @@ def _start_command(request: Request, cleanup: ExitStack) -> Command:
     while_starting: list[int] = []
     signals.handle(while_starting.append)
     command = Command(request.command, sys.stderr.fileno() if request.as_json else None)
+    cleanup.enter_context(suspending_together(command))
 
     def exit_if_interrupted() -> None:
         if command.interrupted_by:
