@@ -27,8 +27,8 @@ def is_certain(read, gate, budget):
     spent = [attempts for attempts in model.regroup(read) if sum(map(model.is_failing, attempts)) == budget]
     settled = [each for attempts in spent for each in attempts]
     counted = {"maxFailures": model.judged(settled), "maxDuration": model.judged(settled), "allTestsContainEnv": read}
-    rules = model.rules_of(gate)
-    return any(g["fastFail"] and key in counted and not model.holds(key, n, counted[key]) for g, key, n in rules)
+    fast_rules = [(key, limit) for group, key, limit in model.rules_of(gate) if group["fastFail"] and key in counted]
+    return not all(model.holds(key, limit, counted[key]) for key, limit in fast_rules)
 
 
 @given(model.results(most=15, ties=False, mutes=False), model.groups(), st.integers(1, 3))

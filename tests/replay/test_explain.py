@@ -1,3 +1,4 @@
+import json
 from pathlib import Path
 
 import pytest
@@ -10,8 +11,10 @@ def test_the_json_names_the_breach_the_culprit_and_the_odds():
     write(*false_red())
     ended = call("explain results --json")
     document = ended.json
-    failure, retry = "results/00002-result.json", "results/00004-result.json"
-    red, green = document.pop("red_order"), document.pop("green_order")
+    failure = "results/00002-result.json"
+    retry = "results/00004-result.json"
+    red = document.pop("red_order")
+    green = document.pop("green_order")
     assert red.index(failure) < red.index(retry)
     assert green.index(failure) > green.index(retry)
     assert "is assumed" in ended.err
@@ -130,3 +133,13 @@ def test_an_infinite_limit_is_explained_in_strict_json(rule):
     Path("allurerc.yml").write_text(f"qualityGate: {{rules: [{{{rule}: .inf, successRate: 1, fastFail: true}}]}}")
     assert "Infinity" not in call("explain results --json").out + call("gate results --json").out
     assert call("explain results").code == 0
+
+
+def test_the_fix_for_a_json_config_leaves_its_custom_rule_alone():
+    write(*false_red())
+    gate = {"use": ["few"], "rules": [{"few": "s3cret", "maxFailures": 0, "fastFail": True}]}
+    Path("allurerc.json").write_text(json.dumps({"qualityGate": gate}))
+    code, out, _ = call("explain results")
+    assert code == 0
+    assert "Take fastFail out of allurerc.json." in out
+    assert "s3cret" not in out

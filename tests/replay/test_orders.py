@@ -1,4 +1,4 @@
-from itertools import pairwise, permutations, product
+from itertools import permutations, product
 
 import numpy as np
 import pytest
@@ -29,8 +29,23 @@ def in_order(results, files):
     return [by_uuid[file.file_name] for file in files]
 
 
+def all_orders(directories):
+    return [[each for part in parts for each in part] for parts in product(*map(permutations, directories))]
+
+
+def split_in_two(results, at):
+    return [part for part in (results[:at], results[at:]) if part]
+
+
+def run_over(directories, gate):
+    run = empty_run(*gate)
+    for number, part in enumerate(directories):
+        add(run, part, f"shard-{number}")
+    return run
+
+
 def share_by_brute_force(directories, gate, batch):
-    orders = [[each for part in parts for each in part] for parts in product(*map(permutations, directories))]
+    orders = all_orders(directories)
     return sum(model.is_red(order, gate, batch) for order in orders) / len(orders)
 
 
@@ -46,7 +61,8 @@ def test_the_final_verdict_judges_the_survivors(results, gate):
 @given(model.results(), model.groups(), BATCHES)
 def test_the_replay_breaches_where_a_plain_streaming_gate_does(results, gate, batch):
     replay = Replay(run_of(results, *gate), Columns(), batch)
-    assert (replay.breach and replay.breach.position) == model.first_breach(results, gate, batch)
+    cuts = model.cuts_every(batch, len(results))
+    assert (replay.breach and replay.breach.position) == model.first_breach(results, gate, cuts)
     for position in range(1, len(results) + 1):
         assert replay.passes_at(position) == model.passes(results[:position], gate)
 
@@ -54,11 +70,10 @@ def test_the_replay_breaches_where_a_plain_streaming_gate_does(results, gate, ba
 @settings(max_examples=400)
 @given(model.results(most=5), model.groups(), BATCHES, st.integers(0, 5))
 def test_outcome_odds_and_witnesses_equal_brute_force(results, gate, batch, cut):
-    directories = [part for part in (results[:cut], results[cut:]) if part]
-    run = empty_run(*gate)
-    for number, part in enumerate(directories):
-        add(run, part, f"shard-{number}")
-    explanation, share = Explanation(run, Order(), batch), share_by_brute_force(directories, gate, batch)
+    directories = split_in_two(results, cut)
+    run = run_over(directories, gate)
+    explanation = Explanation(run, Order(), batch)
+    share = share_by_brute_force(directories, gate, batch)
     found = explanation.odds
     assert (found.exact, found.value) == (True, pytest.approx(share))
     assert found.outcome == {0: "always-green", 1: "always-red"}.get(share, "order-dependent")
@@ -70,34 +85,17 @@ def test_outcome_odds_and_witnesses_equal_brute_force(results, gate, batch, cut)
             assert model.is_red(in_order(results, files), gate, batch) == red
 
 
-def is_red_with_cuts(order, gate, cuts):
-    """A plain streaming gate that judges at each cut, and leaves the rest to the final pass."""
-    totals = {}
-    for start, end in pairwise([0, *cuts]):
-        news = [each for each in model.judged(order[:end]) if each in order[start:end]]
-        for group, key, limit in model.rules_of(gate):
-            total = totals.setdefault((group.get("id"), key), [])
-            total.extend(news)
-            if group["fastFail"] and not model.holds(key, limit, total):
-                return True
-    return not model.passes(order, gate)
-
-
 @settings(max_examples=400)
 @given(model.results(most=5), model.groups(), st.sets(st.integers(1, 4)), st.integers(0, 5))
 def test_the_odds_for_uneven_batches_equal_brute_force(results, gate, positions, split):
     cuts = sorted(position for position in positions if position < len(results))
-    directories = [part for part in (results[:split], results[split:]) if part]
-    run = empty_run(*gate)
-    for number, part in enumerate(directories):
-        add(run, part, f"shard-{number}")
-    arranger = Explanation(run, Order(), 1).arranger
+    directories = split_in_two(results, split)
+    arranger = Explanation(run_over(directories, gate), Order(), 1).arranger
     batches = Batches.cut_at(np.array(cuts, int), len(results))
-    orders = [[each for part in parts for each in part] for parts in product(*map(permutations, directories))]
-    reds = [is_red_with_cuts(order, gate, cuts) for order in orders]
-    assert odds.find_odds(arranger.layout, batches).value == pytest.approx(sum(reds) / len(reds))
+    reds = [model.is_red_with_cuts(order, gate, cuts) for order in all_orders(directories)]
+    assert odds.find_odds(arranger.inventory, batches).value == pytest.approx(sum(reds) / len(reds))
     backwards = np.arange(len(results))[::-1]
-    assert arranger.red_in_each(backwards, [batches]) == [is_red_with_cuts(results[::-1], gate, cuts)]
+    assert arranger.red_in_each(backwards, [batches]) == [model.is_red_with_cuts(results[::-1], gate, cuts)]
 
 
 @given(model.results(most=6, ties=False), st.integers(0, 2))
@@ -112,7 +110,8 @@ def test_the_formula_for_one_max_failures_rule_equals_brute_force(monkeypatch, r
 @given(model.results(most=5), model.groups(), BATCHES)
 def test_sampling_is_close_and_never_claims_always(monkeypatch, results, gate, batch):
     monkeypatch.setattr(odds, "MOST_ENUMERATED", 0.5)
-    found, share = explain(results, *gate, batch=batch).odds, share_by_brute_force([results], gate, batch)
+    found = explain(results, *gate, batch=batch).odds
+    share = share_by_brute_force([results], gate, batch)
     assert found.value == pytest.approx(share, abs=0.04)
     assert found.value - 0.02 <= found.low <= found.high <= found.value + 0.02
     assert found.exact or not found.outcome.startswith("always")
@@ -133,7 +132,8 @@ def test_the_suggested_config_is_red_only_when_the_run_fails(results, gate, batc
 
 
 def test_two_flaky_tests_in_two_thousand():
-    exact, real = (explain(flaky_suite(2000, 2), FAST, batch=batch).odds for batch in (1, 300))
+    exact = explain(flaky_suite(2000, 2), FAST, batch=1).odds
+    real = explain(flaky_suite(2000, 2), FAST, batch=300).odds
     assert (exact.value, exact.exact, exact.outcome) == (0.75, True, "order-dependent")
     assert (real.value, real.exact) == (pytest.approx(0.67, abs=0.02), False)
 

@@ -1,5 +1,7 @@
 """Allure's grouping and gate in the plainest way, as a check on the quick way. Also random input for both."""
 
+from itertools import pairwise
+
 from hypothesis import strategies as st
 
 from tests.support.results import result
@@ -17,6 +19,7 @@ LIMITS = {
 
 @st.composite
 def results(draw, most=12, ties=True, mutes=True):
+    """Attempts at up to three tests in two browsers, in any order."""
     starts = draw(st.lists(st.integers(0, 3 if ties else 99), min_size=1, max_size=most, unique=not ties))
     return [
         result(
@@ -49,16 +52,20 @@ def runner_output(draw, budget):
                 fields = {"labels": {"browser": "chrome"}, "statusDetails": {"muted": False}}
                 written.append(result(name, status, at=len(written), took=took, **fields))
     turns = draw(st.permutations([each["name"] for each in written]))
-    queues = {name: iter([each for each in written if each["name"] == name]) for name in "abc"}
-    return [next(queues[name]) for name in turns]
+    by_name = {name: [each for each in written if each["name"] == name] for name in "abc"}
+    return [by_name[name].pop(0) for name in turns]
 
 
 @st.composite
 def groups(draw):
+    """A gate of one or two groups, most of which fast-fail."""
+
     def group(number):
         keys = draw(st.lists(st.sampled_from(list(LIMITS)), min_size=1, max_size=2, unique=True))
-        settings = {"id": draw(st.sampled_from(("", f"g{number}"))), "fastFail": draw(st.integers(0, 3)) < 3}
-        return settings | {key: draw(st.sampled_from(LIMITS[key])) for key in keys}
+        group_id = draw(st.sampled_from(("", f"g{number}")))
+        fast = draw(st.integers(0, 3)) < 3
+        limits = {key: draw(st.sampled_from(LIMITS[key])) for key in keys}
+        return {"id": group_id, "fastFail": fast, **limits}
 
     return [group(number) for number in range(draw(st.integers(1, 2)))]
 
@@ -80,12 +87,14 @@ def regroup(documents):
 
 
 def judged(documents):
+    """The survivors that are not muted."""
     survivors = (attempts[-1] for attempts in regroup(documents))
     return [each for each in survivors if not (is_failing(each) and each["statusDetails"]["muted"])]
 
 
 def holds(key, limit, seen):
-    failures, passes = sum(map(is_failing, seen)), sum(each["status"] == "passed" for each in seen)
+    failures = len([each for each in seen if is_failing(each)])
+    passes = len([each for each in seen if each["status"] == "passed"])
     return {
         "maxFailures": lambda: failures <= limit,
         "minTestsCount": lambda: len(seen) >= limit,
@@ -104,17 +113,27 @@ def passes(documents, gate):
     return all(holds(key, limit, judged(documents)) for _, key, limit in rules_of(gate))
 
 
-def first_breach(documents, gate, batch):
-    totals = {}
-    for start in range(0, len(documents), batch):
-        read = documents[: start + batch]
-        news = [each for each in judged(read) if each in read[start:]]
+def cuts_every(batch, results):
+    """The positions at which equal batches end, the last one too."""
+    return [min(start + batch, results) for start in range(0, results, batch)]
+
+
+def first_breach(documents, gate, cuts):
+    """The position at which a gate that judges at each of the cuts stops, or None."""
+    running = {}
+    for start, end in pairwise([0, *cuts]):
+        counted = [each for each in judged(documents[:end]) if each in documents[start:end]]
         for group, key, limit in rules_of(gate):
-            (total := totals.setdefault((group.get("id"), key), [])).extend(news)
-            if group.get("fastFail") and not holds(key, limit, total):
-                return len(read)
+            seen = running.setdefault((group.get("id"), key), [])
+            seen.extend(counted)
+            if group.get("fastFail") and not holds(key, limit, seen):
+                return end
     return None
 
 
+def is_red_with_cuts(documents, gate, cuts):
+    return first_breach(documents, gate, cuts) is not None or not passes(documents, gate)
+
+
 def is_red(documents, gate, batch):
-    return first_breach(documents, gate, batch) is not None or not passes(documents, gate)
+    return is_red_with_cuts(documents, gate, cuts_every(batch, len(documents)))

@@ -1,6 +1,8 @@
 """The parts of an allurerc that bear on grouping and on the gate. Other keys are ignored."""
 
+import os
 import re
+from functools import cached_property
 from typing import Any, Literal, TypeVar
 
 from msgspec import Struct
@@ -8,8 +10,8 @@ from msgspec import Struct
 from allure_tui.config.slips import refuse_misplaced_rules, resolution_warnings, unknown_keys
 from allure_tui.errors import InputError, did_you_mean
 from allure_tui.formats.metrics import read_history
-from allure_tui.gate.limits import rule_fields
-from allure_tui.gate.rules import RESOLVED, RULES, CustomRule, MetricMaxDelta, Rule
+from allure_tui.gate.rules import RESOLVED, RULES, CustomRule, Rule, config_keys
+from allure_tui.gate.rules.limits import is_name
 from allure_tui.model.attempt import Environment
 from allure_tui.model.fields import record, records, text
 
@@ -27,6 +29,7 @@ KEYS = (
 )
 ENVIRONMENT_ID = re.compile(r"[A-Za-z0-9_-]{1,64}")
 _GROUP_KEYS = ("id", "fastFail", "filter")
+_RESOLUTIONS = ("issue", "muted", "accepted")
 _KIND_NAMES: dict[type, str] = {dict: "an object", list: "a list", str: "text"}
 _T = TypeVar("_T")
 
@@ -58,7 +61,7 @@ class Config(Struct):
 
 
 def parse_config(document: object, launch_directory: str = "") -> Config:
-    """Raises InputError with the key at fault."""
+    """What a config's document says. Raises InputError with the key at fault."""
     if not isinstance(document, dict):
         raise InputError("It must hold, or export by default, one object.")
     refuse_misplaced_rules(document)
@@ -70,26 +73,47 @@ def parse_config(document: object, launch_directory: str = "") -> Config:
         environment=_typed(document.get("environment"), str, "environment"),
         environments=_environments(_typed(document.get("environments"), dict, "environments")),
         allowed_environments=_names(document.get("allowedEnvironments") or None, "allowedEnvironments"),
-        default_labels={
-            str(name): _one_or_more(value, "Each of defaultLabels")
-            for name, value in _typed(document.get("defaultLabels"), dict, "defaultLabels").items()
-        },
+        default_labels=_default_labels(_typed(document.get("defaultLabels"), dict, "defaultLabels")),
         results_dirs=_one_or_more(document.get("resultsDir"), "resultsDir"),
     )
     gate = _typed(document.get("qualityGate") or None, dict, "qualityGate")
-    # A JSON config cannot hold a rule's function, so only a script can replace a built-in rule.
-    used = {text(entry.get("rule")): entry.get("builtIn") is True for entry in records(gate.get("use"))}
-    used |= {name: False for name in _typed(gate.get("use"), list, "qualityGate.use") if isinstance(name, str)}
-    custom = {name for name, built_in in used.items() if not built_in}
-    for number, group in enumerate(_typed(gate.get("rules") or None, list, "qualityGate.rules")):
+    custom_keys = _custom_keys(_typed(gate.get("use"), list, "qualityGate.use"))
+    groups = _typed(gate.get("rules") or None, list, "qualityGate.rules")
+    for number, group in enumerate(groups):
         if group:
-            _add_group(config, number, group, custom)
-    if any(isinstance(rule, MetricMaxDelta) for rule in config.rules):
-        config.rules = _with_history(config.rules, document, launch_directory)
+            _add_group(config, number, group, custom_keys)
+    history = _History(document, launch_directory)
+    config.rules = [rule.with_history(history) for rule in config.rules]
     return config
 
 
+class _History:
+    """What the config says of earlier runs. Its file is read when a rule first asks."""
+
+    def __init__(self, document: dict[str, Any], launch_directory: str) -> None:
+        self._document = document
+        self._launch_directory = launch_directory
+
+    def previous(self, metric: str) -> float | None:
+        return self._newest_values.get(metric)
+
+    def better(self, metric: str) -> str:
+        performance = record(self._document.get("performance"))
+        settings = record(performance.get("metrics"))
+        return text(record(settings.get(metric)).get("better"))
+
+    @cached_property
+    def _newest_values(self) -> dict[str, float]:
+        path = _typed(self._document.get("historyPath"), str, "historyPath")
+        if not path:
+            return {}
+        limit = self._document.get("historyLimit")
+        is_limited = isinstance(limit, int) and limit >= 0
+        return read_history(os.path.join(self._launch_directory, path), limit if is_limited else None)
+
+
 def _typed(value: object, kind: type[_T], where: str) -> _T:
+    """The value if it is of that kind, and an empty one if it is absent."""
     if value is None:
         return kind()
     if not isinstance(value, kind):
@@ -100,7 +124,7 @@ def _typed(value: object, kind: type[_T], where: str) -> _T:
 def _names(value: object, where: str) -> list[str] | None:
     if value is None:
         return None
-    if not isinstance(value, list) or not value or not all(isinstance(name, str) and name.strip() for name in value):
+    if not isinstance(value, list) or not value or not all(map(is_name, value)):
         raise InputError(f'{where} must be a list of one or more names, such as ["a"].')
     return value
 
@@ -114,56 +138,70 @@ def _one_or_more(value: object, where: str) -> list[str]:
     return list(map(str, values))
 
 
+def _default_labels(labels: dict[Any, Any]) -> dict[str, list[str]]:
+    return {str(name): _one_or_more(value, "Each of defaultLabels") for name, value in labels.items()}
+
+
 def _function(value: object, where: str) -> int | None:
+    """The number by which a script knows one of its functions. None if there is none."""
     if not value:
         return None
-    if not isinstance(number := record(value).get("$function"), int):
+    number = record(value).get("$function")
+    if not isinstance(number, int):
         raise InputError(f"{where} must be a function, which only a JavaScript or TypeScript config can hold.")
     return number
 
 
-def _add_group(config: Config, number: int, value: object, custom: set[str]) -> None:
+def _custom_keys(use: list[Any]) -> set[str]:
+    """The rules in `use` that are not Allure's own. A script may replace one of those under the same key."""
+    is_built_in = {text(entry.get("rule")): entry.get("builtIn") is True for entry in records(use)}
+    defined = {key for key, built_in in is_built_in.items() if not built_in}
+    only_named = {entry for entry in use if isinstance(entry, str)}
+    return defined | only_named
+
+
+def _add_group(config: Config, number: int, value: object, custom_keys: set[str]) -> None:
     where = f"qualityGate.rules[{number}]"
     group = _typed(value, dict, where)
-    if isinstance(group.get("fastFail"), str) and group["fastFail"].lower() in ("false", "no", "off", "0"):
-        raise InputError(f"{where}.fastFail is text, which Allure takes for true. Did you mean a bare false?")
-    mask = RESOLVED
-    if (function := _function(group.get("filter"), f"{where}.filter")) is not None:
-        bit = RESOLVED << len(config.filters) + 1
-        config.filters[bit] = function
-        mask |= bit
-    shared: dict[str, Any] = {"group": number, "group_id": str(group.get("id") or ""), "mask": mask}
-    shared["fast"] = bool(group.get("fastFail"))
+    shared: dict[str, Any] = {
+        "group": number,
+        "group_id": str(group.get("id") or ""),
+        "fast": _is_fast(group.get("fastFail"), where),
+        "mask": _add_filter(config, group.get("filter"), where),
+    }
     for key, limit in group.items():
-        if key in custom:
+        if key in custom_keys:
             config.rules.append(CustomRule(limit=None, custom_key=key, **shared))
-        elif key in RULES:
-            config.rules.append(RULES[key](**rule_fields(RULES[key], limit, f"{where}.{key}"), **shared))
+        elif key in config_keys():
+            kind = RULES[key]
+            fields = kind.limit_kind.fields(limit, f"{where}.{key}")
+            config.rules.append(kind(**fields, **shared))
         elif key not in _GROUP_KEYS:
-            raise InputError(f"{where}.{key} is not a rule. {did_you_mean(str(key), [*RULES, *_GROUP_KEYS, *custom])}")
+            hint = did_you_mean(str(key), [*config_keys(), *_GROUP_KEYS, *custom_keys])
+            raise InputError(f"{where}.{key} is not a rule. {hint}")
 
 
-def _with_history(rules: list[Rule], document: dict[str, Any], launch_directory: str) -> list[Rule]:
-    from os.path import join
+def _is_fast(value: object, where: str) -> bool:
+    if isinstance(value, str) and value.lower() in ("false", "no", "off", "0"):
+        raise InputError(f"{where}.fastFail is text, which Allure takes for true. Did you mean a bare false?")
+    return bool(value)
 
-    from msgspec.structs import replace
 
-    path, limit = _typed(document.get("historyPath"), str, "historyPath"), document.get("historyLimit")
-    known = isinstance(limit, int) and limit >= 0
-    previous = read_history(join(launch_directory, path), limit if known else None) if path else {}
-    settings = record(record(document.get("performance")).get("metrics"))
-    return [
-        replace(rule, previous=previous.get(rule.metric), better=text(record(settings.get(rule.metric)).get("better")))
-        if isinstance(rule, MetricMaxDelta)
-        else rule
-        for rule in rules
-    ]
+def _add_filter(config: Config, value: object, where: str) -> int:
+    """Give a group's filter, if it has one, the next free bit. Returns the mask for the group's rules."""
+    function = _function(value, f"{where}.filter")
+    if function is None:
+        return RESOLVED
+    bit = RESOLVED << (len(config.filters) + 1)
+    config.filters[bit] = function
+    return RESOLVED | bit
 
 
 def _environments(entries: dict[Any, Any]) -> dict[Environment, int | None]:
     found = {}
     for number, (key, value) in enumerate(entries.items(), 1):
-        where, identifier = f"Entry {number} of environments", str(key).strip()
+        where = f"Entry {number} of environments"
+        identifier = str(key).strip()
         if not ENVIRONMENT_ID.fullmatch(identifier):
             raise InputError(f"{where} needs an id of at most 64 Latin letters, digits, - and _.")
         entry = _typed(value, dict, where)
@@ -173,23 +211,32 @@ def _environments(entries: dict[Any, Any]) -> dict[Environment, int | None]:
 
 
 def _resolutions(section: dict[str, Any]) -> list[Resolution]:
-    found = []
-    for number, value in enumerate(_typed(section.get("rules"), list, "resolutions.rules")):
-        where = f"resolutions.rules[{number}]"
-        rule = _typed(value, dict, where)
-        if (kind := rule.get("resolution")) not in ("issue", "muted", "accepted"):
-            raise InputError(
-                f"{where}.resolution is unknown. {did_you_mean(str(kind), ['issue', 'muted', 'accepted'])}"
-            )
-        names = [_names(rule.get(key), f"{where}.{key}") for key in ("testCaseId", "retryHash", "environment")]
-        written = rule.get("messageRegexp")
-        if written is None and not any(names):
-            problem = f"{where} needs a messageRegexp, testCaseId, retryHash or environment."
-            raise InputError(" ".join([problem, *unknown_keys(rule, where)]))
-        if "$regexp" in (literal := record(written)):
-            pattern = (text(literal["$regexp"]), text(literal.get("flags")))
-        else:
-            source = str(written) if isinstance(written, int) else _typed(written, str, f"{where}.messageRegexp")
-            pattern = (source, "")
-        found.append(Resolution(where, kind, pattern if pattern[0] else None, *names))
-    return found
+    rules = _typed(section.get("rules"), list, "resolutions.rules")
+    return [_resolution(rule, f"resolutions.rules[{number}]") for number, rule in enumerate(rules)]
+
+
+def _resolution(value: object, where: str) -> Resolution:
+    rule = _typed(value, dict, where)
+    kind: Any = rule.get("resolution")
+    if kind not in _RESOLUTIONS:
+        raise InputError(f"{where}.resolution is unknown. {did_you_mean(str(kind), _RESOLUTIONS)}")
+    test_case_ids = _names(rule.get("testCaseId"), f"{where}.testCaseId")
+    retry_hashes = _names(rule.get("retryHash"), f"{where}.retryHash")
+    environments = _names(rule.get("environment"), f"{where}.environment")
+    regexp = rule.get("messageRegexp")
+    if regexp is None and not (test_case_ids or retry_hashes or environments):
+        problem = f"{where} needs a messageRegexp, testCaseId, retryHash or environment."
+        raise InputError(" ".join([problem, *unknown_keys(rule, where)]))
+    source, flags = _source_and_flags(regexp, f"{where}.messageRegexp")
+    pattern = (source, flags) if source else None
+    return Resolution(where, kind, pattern, test_case_ids, retry_hashes, environments)
+
+
+def _source_and_flags(regexp: object, where: str) -> tuple[str, str]:
+    """Of a script's regular expression, or of text. YAML reads a bare 503 as a number."""
+    literal = record(regexp)
+    if "$regexp" in literal:
+        return text(literal["$regexp"]), text(literal.get("flags"))
+    if isinstance(regexp, int):
+        return str(regexp), ""
+    return _typed(regexp, str, where), ""

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
-from typing import Literal
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from msgspec import Struct, structs
 
@@ -12,17 +12,15 @@ from allure_tui.config.file import check_exists, find_config, is_code, read_data
 from allure_tui.config.resolutions import Resolver
 from allure_tui.config.unrun import UnrunScript
 from allure_tui.errors import InputError, did_you_mean
-from allure_tui.gate.limits import rule_fields
-from allure_tui.gate.rules import RULES, MaxFailures, Rule
+from allure_tui.gate.rules import FLAGS, RULES, MaxFailures, Rule
 from allure_tui.model.attempt import Environment
 from allure_tui.retries.dialects import ALLURE3, Dialect
 
-RULE_FLAGS = {
-    "maxFailures": "--max-failures",
-    "minTestsCount": "--min-tests-count",
-    "successRate": "--success-rate",
-    "maxDuration": "--max-duration",
-}
+if TYPE_CHECKING:
+    from allure_tui.config.script import Script
+
+RULE_FLAGS = {key: flag.name for key, flag in FLAGS.items()}
+Origin = Literal["flags", "config", "assumed"]
 
 
 class Options(Struct, frozen=True):
@@ -49,7 +47,8 @@ class Setup(Struct):
     config: Config
     classifier: Classifier
     rules: list[Rule]
-    origin: Literal["flags", "config", "assumed"]
+    origin: Origin
+    """Where the rules come from."""
     config_path: str = ""
     unrun_config: str = ""
     """A script that was found but not named, and so was not run."""
@@ -60,78 +59,142 @@ class Setup(Struct):
 
     @property
     def can_mute(self) -> bool:
+        """Whether the config can hide a failure from the rules."""
         return any(rule.kind != "issue" for rule in self.config.resolutions)
+
+
+class _Loaded(NamedTuple):
+    config: Config
+    resolver: Resolver
+    script: "Script | None"
+    warnings: list[str]
 
 
 @contextmanager
 def open_setup(options: Options) -> Iterator[Setup]:
-    """Leaving it ends the helper processes that a config needs."""
-    flag_rules = [
-        RULES[key](**rule_fields(RULES[key], options.limits[key], flag), fast=options.fast_fail)
-        for key, flag in RULE_FLAGS.items()
-        if key in options.limits
-    ]
-    path = options.config or find_config() or ""
-    unrun = path if is_code(path) and not options.config else ""
-    path = "" if unrun else path
-    with ExitStack() as stack:
-        script = patterns = None
-        document: object = {}
-        warnings: list[str] = []
-        if path:
-            check_exists(path)
-            if is_code(path):
-                script = start_script(path)
-                stack.callback(script.close)
-                document = script.describe(KEYS)
-            else:
-                document, warnings = read_data(path)
-        try:
-            config = parse_config(document, options.launch_directory)
-            if not script and (config.filters or any(number is not None for number in config.environments.values())):
-                raise InputError("Only a JavaScript or TypeScript config can hold a function.")
-            if any(rule.pattern for rule in config.resolutions):
-                from allure_tui.config.patterns import Patterns
-
-                stack.callback((patterns := Patterns()).close)
-            resolver = Resolver(config.resolutions, patterns)
-        except InputError as error:
-            raise InputError(f"{path}: {error}") from None
-
-        origin: Literal["flags", "config", "assumed"]
-        if flag_rules:
-            origin, rules = "flags", flag_rules
+    """The set-up that the options come to. Leaving it ends the processes that a config needs. Raises InputError."""
+    flag_rules = _flag_rules(options)
+    flags_replace_config = any(rule.in_allure for rule in flag_rules)
+    path, unrun_path = _config_paths(options)
+    with ExitStack() as cleanup:
+        config, resolver, script, warnings = _load(path, options.launch_directory, cleanup)
+        if flags_replace_config:
             config.filters = {}
-        elif config.rules:
-            origin, rules = "config", [structs.replace(r, fast=r.fast or options.fast_fail) for r in config.rules]
-        else:
-            origin, rules = "assumed", [MaxFailures(0, fast=True)]
-        forced = _forced(options, config)
+        origin, rules = _choose_rules(flag_rules, config, options.fast_fail, has_unrun_script=bool(unrun_path))
+        forced = _forced_environment(options, config)
         classifier = Classifier(config, resolver, script, forced, options.env_label or "")
-        warnings = [f"{path}: {warning}" for warning in warnings + config.warnings]
-        if script and script.printed:
-            warnings.append(f"{path} printed something. It is not shown, since it may hold a secret.")
         unrun_script = None
-        if unrun and flag_rules:
-            unrun_script = UnrunScript(unrun, options.results_named, bool(forced), bool(options.env_label))
-        yield Setup(options, config, classifier, rules, origin, path, unrun, warnings, unrun_script)
+        if unrun_path and flags_replace_config:
+            unrun_script = UnrunScript(unrun_path, options.results_named, bool(forced), bool(options.env_label))
+        yield Setup(options, config, classifier, rules, origin, path, unrun_path, warnings, unrun_script)
 
 
-def _forced(options: Options, config: Config) -> Environment | None:
-    by_id = {entry.id: entry for entry in config.environments}
-    by_name = {entry.name: entry for entry in config.environments}
+def _flag_rules(options: Options) -> list[Rule]:
+    rules = []
+    for key, kind in RULES.items():
+        if kind.flag and key in options.limits:
+            fields = kind.limit_kind.fields(options.limits[key], kind.flag.name)
+            rules.append(kind(**fields, fast=options.fast_fail))
+    return rules
+
+
+def _choose_rules(
+    flag_rules: list[Rule], config: Config, fast_fail: bool, has_unrun_script: bool
+) -> tuple[Origin, list[Rule]]:
+    """A flag for one of Allure's rules replaces the config's rules, as it does in Allure. Any other adds to them."""
+    if any(rule.in_allure for rule in flag_rules):
+        return "flags", flag_rules
+    if config.rules:
+        from_config = [structs.replace(rule, fast=rule.fast or fast_fail) for rule in config.rules]
+        return "config", from_config + flag_rules
+    if flag_rules and not has_unrun_script:  # a script may hold rules that these would have to be added to
+        return "flags", flag_rules
+    return "assumed", [MaxFailures(0, fast=True), *flag_rules]
+
+
+def _config_paths(options: Options) -> tuple[str, str]:
+    """The config to load, and the script to leave alone because it was only found. At most one is not empty."""
+    if options.config:
+        return options.config, ""
+    found = find_config() or ""
+    if is_code(found):
+        return "", found
+    return found, ""
+
+
+def _load(path: str, launch_directory: str, cleanup: ExitStack) -> _Loaded:
+    """Read or run the config. With no path, it is an empty one."""
+    script = None
+    document: object = {}
+    warnings: list[str] = []
+    if path:
+        check_exists(path)
+        if is_code(path):
+            script = start_script(path)
+            cleanup.callback(script.close)
+            document = script.describe(KEYS)
+        else:
+            document, warnings = read_data(path)
+    try:
+        config = parse_config(document, launch_directory)
+        if _holds_functions(config) and not script:
+            raise InputError("Only a JavaScript or TypeScript config can hold a function.")
+        resolver = _open_resolver(config, cleanup)
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from None
+    warnings = [f"{path}: {warning}" for warning in warnings + config.warnings]
+    if script and script.printed:
+        warnings.append(f"{path} printed something. It is not shown, since it may hold a secret.")
+    return _Loaded(config, resolver, script, warnings)
+
+
+def _holds_functions(config: Config) -> bool:
+    has_a_matcher = any(matcher is not None for matcher in config.environments.values())
+    return has_a_matcher or bool(config.filters)
+
+
+def _open_resolver(config: Config, cleanup: ExitStack) -> Resolver:
+    if not any(rule.pattern for rule in config.resolutions):
+        return Resolver(config.resolutions, None)
+    from allure_tui.config.patterns import Patterns
+
+    patterns = Patterns()
+    cleanup.callback(patterns.close)
+    return Resolver(config.resolutions, patterns)
+
+
+def _forced_environment(options: Options, config: Config) -> Environment | None:
+    """The environment that every result is put in, if a flag or the config names one."""
     if options.env_label:
         if options.environment or options.environment_name:
             raise InputError("--env-label takes each result's own environment, so it cannot go with --environment.")
         return None
-    named = None
-    if name := (options.environment_name or "").strip():
-        if name not in by_name:
-            hint = did_you_mean(name, by_name) if by_name else "Without environments in a config, use --environment."
-            raise InputError(f"--environment-name: the config has no environment named {name}. {hint}")
-        named = by_name[name]
-    wanted = (options.environment or ("" if named else config.environment)).strip()
-    forced = (by_id.get(wanted) or by_name.get(wanted) or Environment(wanted, wanted)) if wanted else None
-    if forced and named and forced != named:
+    by_name = _environment_named(options.environment_name or "", config)
+    if not by_name:
+        return _environment_called(options.environment or config.environment, config)
+    by_id = _environment_called(options.environment or "", config)
+    if by_id and by_id != by_name:
         raise InputError("--environment and --environment-name name different environments. Give one of them.")
-    return forced or named
+    return by_name
+
+
+def _environment_named(typed: str, config: Config) -> Environment | None:
+    """The config's environment with this name, which has to exist. None for no name."""
+    name = typed.strip()
+    if not name:
+        return None
+    by_name = {entry.name: entry for entry in config.environments}
+    if name not in by_name:
+        hint = did_you_mean(name, by_name) if by_name else "Without environments in a config, use --environment."
+        raise InputError(f"--environment-name: the config has no environment named {name}. {hint}")
+    return by_name[name]
+
+
+def _environment_called(typed: str, config: Config) -> Environment | None:
+    """The config's environment with this id or name, or else a new one. None for no id."""
+    word = typed.strip()
+    if not word:
+        return None
+    by_id = {entry.id: entry for entry in config.environments}
+    by_name = {entry.name: entry for entry in config.environments}
+    return by_id.get(word) or by_name.get(word) or Environment(word, word)

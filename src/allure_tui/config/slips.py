@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from allure_tui.errors import InputError, did_you_mean
-from allure_tui.gate.rules import RULES
+from allure_tui.gate.rules import config_keys
 from allure_tui.model.fields import record, records
 
 MATCHERS = ("messageRegexp", "testCaseId", "retryHash", "environment")
@@ -29,7 +29,7 @@ def spell_key(key: object) -> str:
 
 def refuse_misplaced_rules(document: dict[Any, Any]) -> None:
     """Raises InputError if a rule stands where nothing would judge by it."""
-    rule_names = {_folded(name): name for name in RULES}
+    rule_names = {_folded(name): name for name in config_keys()}
     for path in _paths(document, (), set()):
         name = rule_names.get(_folded(path[-1]))
         if name and not _is_freely_named(path):
@@ -56,6 +56,7 @@ def resolution_warnings(section: dict[Any, Any]) -> Iterator[str]:
 
 
 def unknown_keys(part: dict[Any, Any], where: str, known: tuple[str, ...] = _RESOLUTION_KEYS) -> Iterator[str]:
+    """A sentence for each key of the part that is not known."""
     for key in part:
         if key not in known:
             yield f"{where}.{spell_key(key)} is unknown, and is ignored. {did_you_mean(str(key), known)}"
@@ -66,7 +67,8 @@ def _has_empty_alternative(pattern: object) -> bool:
     if not isinstance(source, str):
         return False
     is_empty_literal = source == "(?:)"  # how JavaScript spells new RegExp("")
-    return is_empty_literal or "" in _INNER_PART.sub("x", source).split("|")
+    alternatives = _INNER_PART.sub("x", source).split("|")
+    return is_empty_literal or "" in alternatives
 
 
 def _paths(part: object, path: _Path, seen: set[int]) -> Iterator[_Path]:
@@ -76,13 +78,19 @@ def _paths(part: object, path: _Path, seen: set[int]) -> Iterator[_Path]:
     if path in (("qualityGate", "rules"), ("qualityGate", "use")):
         return
     seen.add(id(part))
-    children = [(str(key), value) for key, value in part.items()] if isinstance(part, dict) else enumerate(part)
-    for step, value in children:
+    for step, value in _children(part):
         yield (*path, step)
         yield from _paths(value, (*path, step), seen)
 
 
+def _children(part: dict[Any, Any] | list[Any]) -> list[tuple[str | int, object]]:
+    if isinstance(part, dict):
+        return [(str(key), value) for key, value in part.items()]
+    return list(enumerate(part))
+
+
 def _is_freely_named(path: _Path) -> bool:
+    """Whether the last key of the path is one that the user or a plugin has chosen."""
     parents = path[:-1]
     if "qualitygate" in map(_folded, parents):
         return False
@@ -91,6 +99,7 @@ def _is_freely_named(path: _Path) -> bool:
 
 
 def _folded(key: str | int) -> str:
+    """The key without case and separators, so that max_failures is taken for maxFailures."""
     return re.sub(r"[-_ ]", "", str(key)).lower()
 
 

@@ -17,7 +17,7 @@ from msgspec import Struct
 
 from allure_tui.errors import Unreadable
 from allure_tui.formats.files import read_text
-from allure_tui.gate.rules import Rule
+from allure_tui.gate.rules import Predicate, Rule
 from allure_tui.model.attempt import DEFAULT_ENVIRONMENT, Attempt
 from allure_tui.retries.store import RetryStore, Test
 
@@ -44,15 +44,27 @@ class Doubt(Struct):
     """Those that would have to count, or not count, for that."""
 
 
+class _Answer(Struct):
+    question: object
+    doubt: Doubt | None
+
+
+Changes = dict[Attempt, str]
+"""Attempts that the script could make count, or cease to count, each with the key that could do it."""
+
+
 class UnrunScript:
+    """What can be told of a script from its text."""
+
     def __init__(self, path: str, results_named: bool, env_forced: bool, env_from_label: bool) -> None:
         self._results_named = results_named
         self._env_forced = env_forced
         self._env_from_label = env_from_label
-        self._latest: tuple[object, Doubt | None] = (None, None)
+        self._latest = _Answer(question=None, doubt=None)
         try:
             self._text = read_text(path)
-            self._says_it_all = not _KEYS_FROM_ELSEWHERE.search(_HARMLESS_IMPORT.sub("", self._text))
+            without_harmless_imports = _HARMLESS_IMPORT.sub("", self._text)
+            self._says_it_all = not _KEYS_FROM_ELSEWHERE.search(without_harmless_imports)
         except Unreadable:
             self._text = ""
             self._says_it_all = False
@@ -62,13 +74,14 @@ class UnrunScript:
         return word in self._text or not self._says_it_all
 
     def doubt(self, store: RetryStore, rules: Sequence[Rule]) -> Doubt | None:
-        """None if the gate fails as it is, or would pass whatever the script holds."""
+        """How the script could fail the gate. None if it fails as it is, or would pass whatever the script holds."""
         question = (store.lineage, len(store), *rules)
-        asked, answer = self._latest
-        if asked != question:  # the explorer asks for every frame
-            answer = self._weigh(store, [rule for rule in rules if rule.counters])
-            self._latest = (question, answer)
-        return answer
+        answer = self._latest
+        if answer.question != question:  # the explorer asks for every frame
+            rules_on_tests = [rule for rule in rules if rule.counters]
+            answer = _Answer(question, self._weigh(store, rules_on_tests))
+            self._latest = answer
+        return answer.doubt
 
     def _weigh(self, store: RetryStore, rules: list[Rule]) -> Doubt | None:
         survivors = store.survivors()
@@ -78,7 +91,7 @@ class UnrunScript:
         if not (gained or lost or other_folders):
             return None
         seen = [attempt for attempt in survivors if not attempt.hidden_from]
-        causes: dict[Attempt, str] = {}
+        causes: Changes = {}
         for rule in rules:
             totals = [sum(map(counter.counts, seen)) for counter in rule.counters]
             if not rule.holds(totals):
@@ -89,8 +102,7 @@ class UnrunScript:
             keys.append("resultsDir")
         return Doubt(keys, list(causes)) if keys else None
 
-    def _could_come_to_count(self, store: RetryStore, survivors: list[Attempt]) -> dict[Attempt, str]:
-        """Each attempt with the key that could do it."""
+    def _could_come_to_count(self, store: RetryStore, survivors: list[Attempt]) -> Changes:
         found = {}
         may_resolve = self.may_use("resolutions")
         if may_resolve:
@@ -103,8 +115,7 @@ class UnrunScript:
                         found[attempt] = "environments"
         return found
 
-    def _could_cease_to_count(self, store: RetryStore, survivors: list[Attempt]) -> dict[Attempt, str]:
-        """Each attempt with the key that could do it."""
+    def _could_cease_to_count(self, store: RetryStore, survivors: list[Attempt]) -> Changes:
         found = {}
         if self.may_use("resolutions"):
             found = {attempt: "resolutions" for attempt in survivors if attempt.failing and not attempt.hidden_from}
@@ -131,18 +142,23 @@ class UnrunScript:
         return True
 
 
-def _causes_of_a_breach(
-    rule: Rule, totals: list[int], gained: dict[Attempt, str], lost: dict[Attempt, str]
-) -> dict[Attempt, str]:
+def _causes_of_a_breach(rule: Rule, totals: list[int], gained: Changes, lost: Changes) -> Changes:
     """The gains and losses that harm the rule, if together they breach it."""
-    causes: dict[Attempt, str] = {}
+    causes: Changes = {}
     worst = []
     for counter, total in zip(rule.counters, totals, strict=True):
-        changes = gained if counter.harmful else lost
-        harmful = {attempt: key for attempt, key in changes.items() if counter.counts(attempt)}
-        worst.append(total + len(harmful) if counter.harmful else total - len(harmful))
-        causes |= harmful
+        if counter.harmful:
+            harm = _counted_by(counter.counts, gained)
+            worst.append(total + len(harm))
+        else:
+            harm = _counted_by(counter.counts, lost)
+            worst.append(total - len(harm))
+        causes |= harm
     return {} if rule.holds(worst) else causes
+
+
+def _counted_by(counts: Predicate, changes: Changes) -> Changes:
+    return {attempt: key for attempt, key in changes.items() if counts(attempt)}
 
 
 def _superseded_if_labelled(store: RetryStore, survivors: list[Attempt]) -> list[Attempt]:

@@ -3,16 +3,18 @@
 from collections.abc import Iterator
 
 from allure_tui.findings.finding import Case, Finding
-from allure_tui.gate.rules import CustomRule, peers_of
+from allure_tui.gate.rules import peers_of
 from allure_tui.gate.verdict import judge
 from allure_tui.run.run import Run
 from allure_tui.text import plural
 
 
 def shared_rule_total(run: Run) -> Iterator[Finding]:
-    shared = {rule.name: len(peers_of(rule, run.rules)) for rule in run.rules if rule.fast}
+    """A fast rule whose running total other groups add to."""
+    groups_by_name = {rule.name: len(peers_of(rule, run.rules)) for rule in run.rules if rule.fast}
     file = run.setup.config_path
-    if cases := [Case(f"{name} is in {count} groups", file=file) for name, count in shared.items() if count > 1]:
+    cases = [Case(f"{name} is in {groups} groups", file=file) for name, groups in groups_by_name.items() if groups > 1]
+    if cases:
         yield Finding(
             "shared-rule-total",
             "Groups with no id of their own share a running total",
@@ -23,13 +25,20 @@ def shared_rule_total(run: Run) -> Iterator[Finding]:
 
 
 def flags_replace_rules(run: Run) -> Iterator[Finding]:
+    """Flags that make Allure drop the config's rules."""
     setup = run.setup
     if not setup.config.rules:
         return
-    rules, cases = plural(len(setup.config.rules), "rule"), [Case(setup.config_path, file=setup.config_path)]
+    rules = plural(len(setup.config.rules), "rule")
+    cases = [Case(setup.config_path, file=setup.config_path)]
     if setup.origin == "flags":
-        effect, fix = "Only the flags are judged, here as in Allure", "Keep all the rules in one place"
-        yield Finding("flags-replace-rules", f"A rule flag replaces the config's {rules}", effect, fix, cases)
+        yield Finding(
+            "flags-replace-rules",
+            f"A rule flag replaces the config's {rules}",
+            "Only the flags are judged, here as in Allure",
+            "Keep all the rules in one place",
+            cases,
+        )
     elif setup.options.fast_fail:
         yield Finding(
             "flags-replace-rules",
@@ -41,6 +50,7 @@ def flags_replace_rules(run: Run) -> Iterator[Finding]:
 
 
 def config_not_run(run: Run) -> Iterator[Finding]:
+    """A script that Allure would run, and that was not named with --config."""
     path = run.setup.unrun_config
     if not path:
         return
@@ -61,7 +71,9 @@ def config_not_run(run: Run) -> Iterator[Finding]:
 
 
 def rule_not_evaluated(run: Run) -> Iterator[Finding]:
-    if cases := [Case(rule.name, file=run.setup.config_path) for rule in run.rules if isinstance(rule, CustomRule)]:
+    """Rules whose code is the config's own."""
+    cases = [Case(rule.name, file=run.setup.config_path) for rule in run.rules if not rule.evaluated]
+    if cases:
         yield Finding(
             "rule-not-evaluated",
             f"allure-tui cannot evaluate {plural(len(cases), 'custom rule')}",

@@ -5,29 +5,18 @@ from collections.abc import Sequence
 from msgspec import structs
 
 from allure_tui.gate.evidence import Evidence
-from allure_tui.gate.limits import typed_limit
-from allure_tui.gate.rules import (
-    RULES,
-    AllTestsContainEnv,
-    EnvironmentsTested,
-    MaxDuration,
-    MetricMaxDelta,
-    MetricRule,
-    Rule,
-    SuccessRate,
-)
-
-_FIRST_LIMITS = {SuccessRate: 1, MaxDuration: 60_000, AllTestsContainEnv: "default", EnvironmentsTested: ("default",)}
+from allure_tui.gate.rules import RULES, Rule
 
 
 def limit_text(rule: Rule) -> str:
-    """As the user would type it."""
-    return ", ".join(rule.limit) if isinstance(rule.limit, tuple) else str(rule.limit)
+    """The limit as the user would type it."""
+    return rule.limit_kind.to_text(rule.limit)
 
 
 def with_limit(rules: Sequence[Rule], index: int, typed: str) -> list[Rule]:
-    """Raises InputError."""
-    return _replaced(rules, index, limit=typed_limit(type(rules[index]), typed))
+    """The rules, with the typed limit for one of them. Raises InputError."""
+    limit = rules[index].limit_kind.from_text(typed)
+    return _replaced(rules, index, limit=limit)
 
 
 def with_fast_toggled(rules: Sequence[Rule], index: int) -> list[Rule]:
@@ -35,19 +24,20 @@ def with_fast_toggled(rules: Sequence[Rule], index: int) -> list[Rule]:
 
 
 def _replaced(rules: Sequence[Rule], index: int, **fields: object) -> list[Rule]:
-    return [structs.replace(rule, **fields) if number == index else rule for number, rule in enumerate(rules)]
+    changed = list(rules)
+    changed[index] = structs.replace(rules[index], **fields)
+    return changed
 
 
 def addable_rules(run: Evidence) -> list[Rule]:
-    """One of each kind. A rule on change needs a history, which only a config can name."""
+    """The rules that the user may add, each in a new group and with a limit to start from."""
     group = max((rule.group for rule in run.rules), default=0) + 1
+    names_taken = {rule.name for rule in run.rules}
     metrics = dict.fromkeys(key for file in run.metrics for key in file.values)
-    found: list[Rule] = []
-    for kind in RULES.values():
+    found = []
+    for key, kind in RULES.items():
         # A name that is taken would share its running total.
-        group_id = f"added-{group}" if any(rule.name == kind.key for rule in run.rules) else ""
-        if not issubclass(kind, MetricRule):
-            found.append(kind(_FIRST_LIMITS.get(kind, 0), group, group_id))
-        elif not issubclass(kind, MetricMaxDelta):
-            found += [kind(0, group, group_id, metric=metric) for metric in metrics]
+        group_id = f"added-{group}" if key in names_taken else ""
+        for fields in kind.limit_kind.offers(metrics):
+            found.append(kind(**fields, group=group, group_id=group_id))
     return found

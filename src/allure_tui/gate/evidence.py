@@ -1,15 +1,17 @@
 """What the gate needs to know of a run."""
 
-from typing import Protocol
+from typing import TYPE_CHECKING, Protocol
 
-from allure_tui.gate.rules import Rule
 from allure_tui.model.metrics import MetricsFile
 from allure_tui.retries.store import RetryStore
+
+if TYPE_CHECKING:
+    from allure_tui.gate.rules import Rule
 
 
 class Evidence(Protocol):
     store: RetryStore
-    rules: list[Rule]
+    rules: list["Rule"]
     metrics: dict[MetricsFile, int]
 
     @property

@@ -8,7 +8,7 @@ shared is never settled.
 import re
 
 from allure_tui.gate.evidence import Evidence
-from allure_tui.gate.rules import AllTestsContainEnv, Rule
+from allure_tui.gate.rules import Rule
 from allure_tui.model.attempt import Attempt
 from allure_tui.retries.dialects import ALLURE3
 from allure_tui.retries.store import NEVER, Test
@@ -20,16 +20,21 @@ class Settlement:
     """Follows a run arrival by arrival. Only a rule that counts harm can be breached for certain."""
 
     def __init__(self, run: Evidence) -> None:
-        self.run, self.store, self.rules = run, run.store, run.rules
+        self.run = run
+        self.store = run.store
+        self.rules = run.rules
         self.budget = run.max_attempts
+        """How often the runner tries a test, if the user has said."""
         self.over_budget: int | None = None
         """The first arrival that exceeded the budget. From there on, nothing is certain."""
         self.certain_at: dict[Rule, int] = {}
         """The position at which each rule's breach became certain."""
         self._settled: dict[Rule, dict[int, Attempt]] = {rule: {} for rule in run.rules if rule.tolerance is not None}
+        """For each rule that counts harm, the settled tests that count against it, by their number."""
         self._shared: set[int] = set()
         """The tests, by number, that have turned out to be several."""
         self._flag_seen = False
+        """Whether some result has marked itself as muted or accepted."""
         self._observed = 0
 
     def follow(self, run: Evidence) -> "Settlement":
@@ -43,53 +48,66 @@ class Settlement:
         return self
 
     def warning(self) -> str:
+        """A sentence if the budget has proved too low, or else nothing."""
         if self.over_budget is None:
             return ""
         name = self.store.attempts[self.over_budget].name
         return f"{name} has more attempts than --max-attempts {self.budget}, so nothing is settled before the end."
 
     def is_settled(self, test: Test) -> bool:
-        """A result with no key can never be superseded, but only a budget says that no retry is coming."""
-        if self.budget is None or (self.over_budget is not None and self.over_budget <= test.arrivals[-1]):
+        """Whether no further result can change this test."""
+        if self.budget is None:
             return False
-        if self.store.key_of(test.survivor) is None:
+        if self.over_budget is not None and self.over_budget <= test.arrivals[-1]:
+            return False
+        if self.store.key_of(test.survivor) is None:  # nothing can supersede it
             return True
         if len(test.arrivals) != self.budget or not test.survivor.failing:
             return False
         return not _are_several_tests(test.attempts) and not self._key_omits_a_parameter(test.survivor)
 
     def is_certain(self, rule: Rule, position: int = NEVER) -> bool:
-        within_budget = self.over_budget is None or position <= self.over_budget
-        return within_budget and rule in self.certain_at and self.certain_at[rule] <= position
+        """Whether, at this position, no further result could undo the rule's breach."""
+        if self.over_budget is not None and position > self.over_budget:
+            return False
+        return rule in self.certain_at and self.certain_at[rule] <= position
 
     def stopping_rule(self) -> Rule | None:
         """The fast rule that justifies ending the run now."""
         return next((rule for rule in self.certain_at if rule.fast and self.is_certain(rule)), None)
 
     def tests_behind(self, rule: Rule) -> list[Attempt]:
+        """The survivors of the settled tests that count against a rule."""
         return list(self._settled[rule].values())
 
     def _observe(self, arrival: int) -> None:
-        attempt, number = self.store.attempts[arrival], self.store.test_of[arrival]
-        self._flag_seen = self._flag_seen or bool(attempt.flag)
+        if self.store.attempts[arrival].flag:
+            self._flag_seen = True
+        number = self.store.test_of[arrival]
         if number != arrival:
             self._check_budget(number, arrival)
             if self.over_budget is not None:
                 return
         for rule, settled in self._settled.items():
-            counts = rule.counters[0].counts
-            if self._is_final_at_once(rule):
-                deciders = [attempt]
-            elif self.budget is not None and number not in self._shared and (number != arrival or counts(attempt)):
-                test = self.store.test(number, arrival + 1)
-                # Of tied attempts, the last reading may pick any.
-                deciders = test.contenders if self.is_settled(test) else []
-            else:
-                continue
-            if deciders and all(counts(each) and not each.hidden_from & rule.mask for each in deciders):
-                settled[number] = deciders[-1]
+            survivors = self._final_survivors(rule, arrival)
+            if survivors and all(_counts_against(rule, each) for each in survivors):
+                settled[number] = survivors[-1]
                 if not rule.holds([len(settled)]):
                     self.certain_at.setdefault(rule, arrival + 1)
+
+    def _final_survivors(self, rule: Rule, arrival: int) -> list[Attempt]:
+        """The attempts that the rule may see of this arrival's test in the end. Empty while that is open."""
+        attempt = self.store.attempts[arrival]
+        if self._is_final_at_once(rule):
+            return [attempt]
+        number = self.store.test_of[arrival]
+        if self.budget is None or number in self._shared:
+            return []
+        if number == arrival and not rule.counters[0].counts(attempt):  # most arrivals, so spare them the rest
+            return []
+        test = self.store.test(number, arrival + 1)
+        # Of tied attempts, the last reading may pick any.
+        return test.contenders if self.is_settled(test) else []
 
     def _check_budget(self, number: int, arrival: int) -> None:
         """Note what a further attempt at a test shows: that its key is shared, or that the budget is too low."""
@@ -110,11 +128,13 @@ class Settlement:
 
     def _is_final_at_once(self, rule: Rule) -> bool:
         """Retries share their environment, so only muting or a filter could take such a test out again."""
-        return (
-            isinstance(rule, AllTestsContainEnv)
-            and self.store.dialect.splits_environments
-            and not (rule.filtered or self.run.can_mute or self._flag_seen)
-        )
+        if not (rule.counters[0].by_environment and self.store.dialect.splits_environments):
+            return False
+        return not (rule.filtered or self.run.can_mute or self._flag_seen)
+
+
+def _counts_against(rule: Rule, attempt: Attempt) -> bool:
+    return rule.counters[0].counts(attempt) and not attempt.hidden_from & rule.mask
 
 
 def _are_several_tests(oldest_first: list[Attempt]) -> bool:
@@ -126,11 +146,13 @@ def _are_several_tests(oldest_first: list[Attempt]) -> bool:
 
 def _spends_a_retry(attempt: Attempt) -> bool:
     """TestNG reports a failure that it will retry as skipped. Elsewhere a skip ends a test, as a pass does."""
-    return attempt.failing or (attempt.status == "skipped" and attempt.label("framework").lower() == "testng")
+    if attempt.status == "skipped":
+        return attempt.label("framework").lower() == "testng"
+    return attempt.failing
 
 
 def _what_ran(attempt: Attempt) -> object:
     """All that a retry has in common with the attempt before it."""
     parameters = frozenset((each.name, each.value) for each in attempt.parameters if not each.excluded)
-    labels = frozenset(label for label in attempt.labels if not _LABEL_OF_THE_ATTEMPT.search(label[0]))
+    labels = frozenset((name, value) for name, value in attempt.labels if not _LABEL_OF_THE_ATTEMPT.search(name))
     return attempt.name, attempt.identity.full_name, parameters, labels

@@ -5,7 +5,7 @@ from typing import Any, Literal
 from msgspec import Struct
 
 from allure_tui.gate.evidence import Evidence
-from allure_tui.gate.rules import CustomRule, MaxDuration, MetricRule, Rule
+from allure_tui.gate.rules import Rule
 from allure_tui.model.attempt import Attempt
 
 Word = Literal["passed", "failed", "incomplete"]
@@ -19,6 +19,7 @@ class Judgement(Struct):
     actual: Any = None
     totals: list[Any] = []
     offenders: list[Attempt] = []
+    """Survivors that count against the rule."""
     unseen: list[Attempt] = []
     """Survivors that are muted, accepted or filtered out."""
 
@@ -36,30 +37,41 @@ class Verdict(Struct):
 
     @property
     def word(self) -> Word:
-        return "failed" if self.breaches else "incomplete" if self.gaps else "passed"
+        if self.breaches:
+            return "failed"
+        return "incomplete" if self.gaps else "passed"
 
 
 def judge(run: Evidence) -> Verdict:
+    """Judge the run as it stands by each of its rules."""
     survivors = run.store.survivors()
-    return Verdict([_judge(rule, run, survivors) for rule in run.rules], run.gaps)
+    judgements = [_judge(rule, run, survivors) for rule in run.rules]
+    return Verdict(judgements, run.gaps)
 
 
 def _judge(rule: Rule, run: Evidence, survivors: list[Attempt]) -> Judgement:
-    if isinstance(rule, CustomRule):
+    if not rule.evaluated:
         return Judgement(rule, None)
-    mask = rule.mask
-    unseen = [attempt for attempt in survivors if attempt.hidden_from & mask]
-    seen = [attempt for attempt in survivors if not attempt.hidden_from & mask] if unseen else survivors
+    seen, unseen = _split_by_mask(survivors, rule.mask)
     totals: list[Any] = []
     offenders: list[Attempt] = []
     for counter in rule.counters:
         counted = list(filter(counter.counts, seen))
         totals.append(len(counted))
-        offenders += counted if counter.harmful else []
-    if isinstance(rule, MaxDuration):
-        totals.append(max((attempt.duration for attempt in seen), default=0))
-        offenders.sort(key=lambda attempt: -attempt.duration)
-    elif isinstance(rule, MetricRule):
-        values = [value for file in run.metrics for value in file.values.get(rule.metric, ())]
-        totals = [sum(values), len(values)]
+        if counter.harmful:
+            offenders += counted
+    if rule.peak:
+        totals.append(max(map(rule.peak.of, seen), default=0))
+        offenders.sort(key=rule.peak.of, reverse=True)
+    if rule.samples:
+        totals += rule.samples.totals(run.metrics)
     return Judgement(rule, bool(rule.holds(totals)), rule.actual(totals), totals, offenders, unseen)
+
+
+def _split_by_mask(survivors: list[Attempt], mask: int) -> tuple[list[Attempt], list[Attempt]]:
+    """Those that a rule with this mask sees, and the others."""
+    unseen = [attempt for attempt in survivors if attempt.hidden_from & mask]
+    if not unseen:
+        return survivors, []
+    seen = [attempt for attempt in survivors if not attempt.hidden_from & mask]
+    return seen, unseen

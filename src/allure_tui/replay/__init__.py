@@ -1,1 +1,39 @@
-"""Allure's streaming gate, in one order and in all, and the advice that follows."""
+"""Allure's streaming gate, in one order and in all, and the advice that follows.
+
+Allure reads results in batches. After each batch it adds to every rule's *running total* the attempts of that batch
+that are no retry at that moment, and it never takes one back. A fast rule whose running total fails stops the run.
+So one fact lies under everything here:
+
+    An attempt is *counted* unless one that outranks it is read in the same batch or in an earlier one.
+
+An attempt is outranked by a newer one at the same test, and by an equally new one that is read later. In the end a
+final pass judges only the *survivors*, which nothing outranks. The gate is *red* if Allure exits 1 either way.
+
+The ground
+    columns.py        a fact about every attempt, as an array
+    stretches.py      how one array operation serves many tests
+    contributions.py  which attempts add to which totals of a rule
+    inventory.py      what is the same in every order: directories, tests, which attempt is newer
+    batches.py        where Allure stops reading to judge
+
+One order
+    orders.py         the names of the standard orders
+    arrange.py        puts a run into one of them
+    replay.py         the gate over that order: where it stops, and on what
+    track.py          one rule's running total and true recount, at any position
+
+All orders
+    odds.py           the share of orders that are red; start here. It tries these in turn:
+    bounds.py           a proof that a rule holds in every order, or in none
+    simulator.py        many orders judged at once, with placements.py and ranking.py
+    formula.py          the exact share for the commonest gate
+    extremes.py       guesses at a red and a green order
+    real.py           the odds for the batches that Allure's real commands make
+
+What follows
+    explanation.py    all of the above for one run, which the reports are written from
+    advice.py         a config that cannot be falsely red
+    reproduce.py      a small run that shows the false red on the real Allure
+
+tests/replay checks the replay and the odds against the plain gate in tests/support/model.py, over every order.
+"""

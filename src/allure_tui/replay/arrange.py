@@ -1,4 +1,4 @@
-"""Put a run's files into one of the standard orders."""
+"""Put a run's files into one of the standard orders, and tell whether Allure is red in it."""
 
 import os
 from collections.abc import Iterable
@@ -13,84 +13,114 @@ from allure_tui.replay.batches import Batches
 from allure_tui.replay.bounds import Bounds
 from allure_tui.replay.columns import Columns, Numbers
 from allure_tui.replay.extremes import harsh_orders, kind_orders
-from allure_tui.replay.layout import Layout
+from allure_tui.replay.inventory import Inventory
 from allure_tui.replay.odds import Odds, find_odds
 from allure_tui.replay.orders import Order
 from allure_tui.replay.simulator import Simulator
 from allure_tui.run.run import Run
 
-
-def modified(file: Attempt | MetricsFile) -> int:
-    try:
-        return os.stat(f"{file.folder.path}/{file.file_name}").st_mtime_ns
-    except OSError:
-        return 2**62
+_AFTER_ANY_FILE = 2**62
 
 
 class Arranger:
     def __init__(self, run: Run, columns: Columns, batch: int) -> None:
+        """`run` is as it was read, by file name."""
         self.run = run
-        self.layout = Layout(run, columns)
-        self.batches = Batches.of_size(batch, self.layout.size)
+        self.inventory = Inventory(run, columns)
+        self.batches = Batches.of_size(batch, self.inventory.size)
         self._columns = columns
 
     @cached_property
     def odds(self) -> Odds:
-        return find_odds(self.layout, self.batches)
-
-    def order(self, order: Order) -> Numbers:
-        """`written`, `oldest` and `newest` cross directories; the others keep them in turn."""
-        layout, store = self.layout, self.run.store
-        if order.name == "name":
-            position = np.append(np.arange(layout.size), [self.run.metrics[file] - 0.5 for file in layout.metrics])
-            return np.argsort(position, kind="stable")
-        if order.name == "shuffle":
-            return np.lexsort((np.random.default_rng(order.seed).random(len(layout.files)), layout.home))
-        if order.name == "worst":
-            return next(harsh_orders(layout)) if self.odds.red is None else self.odds.red
-        if order.name == "best":
-            return next(kind_orders(layout)) if self.odds.green is None else self.odds.green
-        ranks = np.append(self._columns.numbers(store, store.dialect.rank, "d"), [np.inf] * len(layout.metrics))
-        if order.name == "written":
-            times = np.append(
-                self._columns.numbers(store, modified, "q"), np.array([*map(modified, layout.metrics)], int)
-            )
-            return np.lexsort((ranks, times))  # file times are coarse, and in an archive all but equal
-        return np.argsort(ranks if order.name == "oldest" else -ranks, kind="stable")
-
-    def files(self, order: Numbers) -> list[Attempt | MetricsFile]:
-        return list(map(self.layout.files.__getitem__, order.tolist()))
+        return find_odds(self.inventory, self.batches)
 
     def arranged(self, order: Order) -> Run:
+        """The same run, read in that order."""
         if order.name == "name":
             return self.run
-        unplaced = [] if self.layout.metrics else list(self.run.metrics)
+        # Metrics files whose place does not matter are no items, and come first.
+        unplaced = [] if self.inventory.metrics else list(self.run.metrics)
         return self.run.arranged([*unplaced, *self.files(self.order(order))], self.run.store.dialect)
 
+    def files(self, order: Numbers) -> list[Attempt | MetricsFile]:
+        """The items that an order's numbers stand for."""
+        items = self.inventory.items
+        return [items[number] for number in order.tolist()]
+
+    def order(self, order: Order) -> Numbers:
+        """The numbers of the items. `written`, `oldest` and `newest` cross directories; the others do not."""
+        match order.name:
+            case "name":
+                return self._as_read()
+            case "shuffle":
+                return self._shuffled(order.seed)
+            case "worst":
+                return next(harsh_orders(self.inventory)) if self.odds.red is None else self.odds.red
+            case "best":
+                return next(kind_orders(self.inventory)) if self.odds.green is None else self.odds.green
+            case "written":
+                # File times are coarse, and in an archive all but equal, so the starts break ties.
+                return np.lexsort((self._starts(), self._file_times()))
+            case "oldest":
+                return np.argsort(self._starts(), kind="stable")
+            case _:
+                return np.argsort(-self._starts(), kind="stable")
+
+    def _as_read(self) -> Numbers:
+        # A metrics file that was read at position n lies between the arrivals n - 1 and n.
+        between_arrivals = [self.run.metrics[file] - 0.5 for file in self.inventory.metrics]
+        read_at = np.append(np.arange(self.inventory.size), between_arrivals)
+        return np.argsort(read_at, kind="stable")
+
+    def _shuffled(self, seed: int) -> Numbers:
+        names = np.random.default_rng(seed).random(len(self.inventory.items))
+        return np.lexsort((names, self.inventory.directory_of_item))
+
+    def _starts(self) -> Numbers:
+        """For each item. A metrics file is newer than any attempt."""
+        store = self.run.store
+        of_attempts = self._columns.numbers(store, store.dialect.rank, "d")
+        return np.append(of_attempts, np.full(len(self.inventory.metrics), np.inf))
+
+    def _file_times(self) -> Numbers:
+        of_attempts = self._columns.numbers(self.run.store, _modified, "q")
+        of_metrics = np.array([_modified(file) for file in self.inventory.metrics], int)
+        return np.append(of_attempts, of_metrics)
+
     def is_red(self, order: Order) -> bool:
-        """Allure's exit in that order, without the cost of a second store."""
+        """Whether Allure exits 1 in that order, without the cost of a second store."""
         return self.red_in_each(self.order(order), [self.batches])[0]
 
     def red_in_each(self, order: Numbers, batchings: Iterable[Batches]) -> list[bool]:
-        """Allure's exit in one order, for each way of cutting it into batches."""
-        deck, fails_at_the_end = self._deck_for_any_order
-        deal = deck.deal_of(order)[None]
-        return [fails_at_the_end or bool(deck.red(deal, batches)[0]) for batches in batchings]
+        """Whether Allure exits 1 in one order, for each way of cutting it into batches."""
+        simulator = self._simulator_for_any_order
+        if simulator is None:
+            return [True for _ in batchings]
+        placement = simulator.placements.of_order(order)
+        return [bool(simulator.red(placement, batches)[0]) for batches in batchings]
 
     @cached_property
-    def _deck_for_any_order(self) -> tuple[Simulator, bool]:
-        """Some orders cross directories, so nothing that is proved for the others may be assumed."""
-        layout = self._as_one_directory
-        bounds = Bounds(layout, Batches.of_size(2, layout.size))
-        at_the_end = {each: bounds.at_the_end(each) for each in layout.weights}
-        fast = [each for each in layout.weights if each.rule.fast]
-        undecided = [each for each in layout.weights if at_the_end[each] is None]
-        return Simulator(bounds, fast, undecided), False in at_the_end.values()
+    def _simulator_for_any_order(self) -> Simulator | None:
+        """One that is right for any order and any batches. None if the final pass fails in every order."""
+        inventory = self._as_one_directory()
+        # With one directory and batches of two, only the sure survivors are taken to be always counted.
+        bounds = Bounds(inventory, Batches.of_size(2, inventory.size))
+        at_the_end = {each: bounds.at_the_end(each) for each in inventory.rules}
+        if False in at_the_end.values():
+            return None
+        open_at_the_end = [each for each, proof in at_the_end.items() if proof is None]
+        return Simulator(bounds, inventory.fast_rules, open_at_the_end)
 
-    @cached_property
-    def _as_one_directory(self) -> Layout:
+    def _as_one_directory(self) -> Inventory:
         if len(self.run.folders) <= 1:
-            return self.layout
+            return self.inventory
         merged = copy(self.run)
         merged.folders = []
-        return Layout(merged, self._columns)
+        return Inventory(merged, self._columns)
+
+
+def _modified(item: Attempt | MetricsFile) -> int:
+    try:
+        return os.stat(f"{item.folder.path}/{item.file_name}").st_mtime_ns
+    except OSError:
+        return _AFTER_ANY_FILE

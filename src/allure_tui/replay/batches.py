@@ -8,7 +8,10 @@ from allure_tui.replay.columns import Numbers
 
 
 class Batches:
-    """Cuts the results, in the order of reading, into the batches that Allure's gate judges."""
+    """Cuts the results, in the order of reading, into the batches that Allure's gate judges.
+
+    Five results in batches of two have the `starts` 0, 2, 4 and the `ends` 2, 4, 5. Batches are numbered from 0.
+    """
 
     def __init__(self, ends: Numbers, last_is_judged: bool) -> None:
         """`ends` holds the number of results read at the end of each batch. It rises, and ends with all of them."""
@@ -27,7 +30,8 @@ class Batches:
     def cut_at(cls, positions: Numbers, results: int) -> "Batches":
         """Batches as the real commands have them: what follows the last cut is left to the final pass."""
         cuts = positions[(positions > 0) & (positions < results)]
-        return cls(np.append(np.unique(cuts), results).astype(int), last_is_judged=False)
+        ends = np.append(np.unique(cuts), results).astype(int)
+        return cls(ends, last_is_judged=False)
 
     @property
     def one_by_one(self) -> bool:
@@ -44,4 +48,5 @@ class Batches:
         sizes = self.ends - self.starts
         last_is_partial = sizes[-1] < sizes[0]
         after_the_last = len(sizes) - 1 if last_is_partial else len(sizes)
-        return np.append(np.repeat(np.arange(len(sizes)), sizes), after_the_last)
+        of_results = np.repeat(np.arange(len(sizes)), sizes)
+        return np.append(of_results, after_the_last)

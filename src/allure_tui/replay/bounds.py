@@ -1,100 +1,172 @@
-"""Proofs about all orders at once, from the least and the most that each total can be at each batch."""
+"""Proofs about all orders at once, from the least and the most that each total can be at each batch.
+
+A rule gets no better as a harmful total rises or a helpful one falls. So if it holds with every harmful total at
+its most and every helpful one at its least, it holds in every order. If it fails with each at the other extreme,
+it fails in every order. No one order need reach these extremes: bounds that are too wide lose a proof, and never
+give a wrong one.
+
+Take `maxFailures: 1` and two failures in one directory. If both have a retry, the total ends between 0 and 2, which
+proves nothing. If neither has, it ends at 2, and every order is red.
+"""
+
+from typing import NamedTuple
 
 import numpy as np
 
-from allure_tui.gate.rules import EnvironmentsTested, MetricRule, Totals
+from allure_tui.gate.rules import Rule, Samples
 from allure_tui.replay.batches import Batches
-from allure_tui.replay.columns import Flags, Numbers
-from allure_tui.replay.layout import Layout
-from allure_tui.replay.weights import Weights
+from allure_tui.replay.columns import Flags, Numbers, count
+from allure_tui.replay.contributions import Contributions
+from allure_tui.replay.inventory import Inventory
+
+Proof = bool | None
+"""True if a rule holds in every order, False if in none, and None if neither is proved."""
+
+
+class _Range(NamedTuple):
+    """Of one total: a number, or an array with one for each batch."""
+
+    least: Numbers | int
+    most: Numbers | int
 
 
 class Bounds:
-    """Each verdict is True if the rule holds in every order, False if in none, and None if that is not proved."""
-
-    def __init__(self, layout: Layout, batches: Batches) -> None:
-        self.layout = layout
+    def __init__(self, inventory: Inventory, batches: Batches) -> None:
+        self.inventory = inventory
         self.batches = batches
-        size, before, inside = layout.size, layout.results_before, layout.results_in
-        self.boundaries = batches.ends[: batches.judged]
-        home = layout.home[:size]
-        first_batch = batches.number_at(before)
-        last_batch = batches.number_at(np.maximum(before + inside - 1, 0))
-        self.can_count: Flags = (layout.newer == 0) | (first_batch[home] < layout.least_among_newer(last_batch))
-        must_lead = (layout.newer == 0) | (last_batch[home] < layout.least_among_newer(first_batch))
-        self.must_count: Flags = must_lead if batches.one_by_one else must_lead & ~layout.tied
+        self._judged_at = batches.ends[: batches.judged]
 
-    def while_reading(self, weights: Weights) -> bool | None:
-        rule = weights.rule
+        # An attempt lies somewhere between the first and the last batch of its directory.
+        last_place = np.maximum(inventory.results_before + inventory.results_in - 1, 0)
+        first_batch = batches.number_at(inventory.results_before)
+        last_batch = batches.number_at(last_place)
+        can_come_first = first_batch[inventory.directory_of] < inventory.least_among_newer(last_batch)
+        must_come_first = last_batch[inventory.directory_of] < inventory.least_among_newer(first_batch)
+
+        self.can_count: Flags = inventory.newest | can_come_first
+        """Every attempt that is counted in some order is among these."""
+        self.must_count: Flags = inventory.newest | must_come_first
+        """These are counted in every order."""
+        if not batches.one_by_one:  # an equally new attempt may follow in the same batch
+            self.must_count &= ~inventory.tied
+
+    def while_reading(self, contributions: Contributions) -> Proof:
+        """Whether the rule's running totals hold at every batch that is judged."""
+        rule = contributions.rule
         if not self.batches.judged:
             return True
-        if isinstance(rule, MetricRule):
-            return self._metric_while_reading(rule)
-        if isinstance(rule, EnvironmentsTested) and len(set(rule.limit)) > self.boundaries[0]:
+        if rule.samples:
+            return self._samples_while_reading(rule, rule.samples)
+        if rule.fewest_results > self._judged_at[0]:
             return False
-        least: list[Numbers] = [np.zeros_like(self.boundaries) for _ in rule.counters]
-        most: list[Numbers] = [np.zeros_like(self.boundaries) for _ in rule.counters]
-        for inflow in weights.inflows:
-            positions = np.append(0, self.boundaries[:-1]) if inflow.lag else self.boundaries
-            for counter, flags in enumerate(inflow.counters):
-                low, high = self._range(flags, positions)
-                least[counter] += low
-                most[counter] += high
-        return _verdict(weights, least, most)
+        ranges = [self._running_range(contributions, counter) for counter in range(len(rule.counters))]
+        return _prove(rule, ranges)
 
-    def at_the_end(self, weights: Weights) -> bool | None:
-        layout, rule = self.layout, weights.rule
-        if isinstance(rule, MetricRule):
-            return bool(
-                rule.holds([sum(part) for part in zip((0, 0), *map(rule.weigh, layout.run.metrics), strict=True)])
-            )
-        on_top = layout.newer == 0
+    def at_the_end(self, contributions: Contributions) -> Proof:
+        """Whether the rule holds in the final pass, which only tied attempts make depend on order."""
+        rule = contributions.rule
+        if rule.samples:
+            by_file = [rule.samples.totals([file]) for file in self.inventory.run.metrics]
+            totals = [sum(amount for amount, _ in by_file), sum(number for _, number in by_file)]
+            return bool(rule.holds(totals))
+        ranges = [self._final_range(flags) for flags in contributions.own.by_counter]
+        return _prove(rule, ranges)
 
-        def tests(flags: Flags) -> int:
-            return len(np.unique(layout.test[flags & layout.contenders]))
+    def _final_range(self, flags: Flags) -> _Range:
+        """How many survivors are flagged. A test with contenders surely is if all are, and may be if any is."""
+        inventory = self.inventory
 
-        least, most = [], []
-        for flags in weights.own.counters:
-            certain = int(np.count_nonzero(flags & on_top & ~layout.tied))
-            least.append(certain + tests(on_top) - tests(~flags))
-            most.append(certain + tests(flags))
-        return _verdict(weights, least, most)
+        def tests_with_a_contender(among: Flags) -> int:
+            return len(np.unique(inventory.test_of[among & inventory.contenders]))
 
-    def _range(self, flags: Flags, positions: Numbers) -> tuple[Numbers, Numbers]:
-        layout = self.layout
-        home, inside, before = layout.home[: layout.size], layout.results_in, layout.results_before
-        can = np.bincount(home[flags & self.can_count], minlength=len(inside))
-        must = np.bincount(home[flags & self.must_count], minlength=len(inside))
-        directory = np.searchsorted(before + inside, positions)
-        read = positions - before[directory]
-        low = (np.cumsum(must) - must)[directory] + np.maximum(0, read - (inside - must)[directory])
-        high = (np.cumsum(can) - can)[directory] + np.minimum(read, can[directory])
-        return np.maximum(low, (positions > 0) * self._least_in_first_batch(flags)), high
+        sure = count(flags & inventory.sure_survivors)
+        all_flagged = tests_with_a_contender(inventory.newest) - tests_with_a_contender(~flags)
+        return _Range(sure + all_flagged, sure + tests_with_a_contender(flags))
+
+    def _running_range(self, contributions: Contributions, counter: int) -> _Range:
+        """One running total at each batch that is judged, summed over the groups that add to it."""
+        least = np.zeros_like(self._judged_at)
+        most = np.zeros_like(self._judged_at)
+        a_batch_earlier = self.batches.starts[: self.batches.judged]
+        for share in contributions.shares:
+            positions = a_batch_earlier if share.late else self._judged_at
+            counted = self._counted_by(positions, share.by_counter[counter])
+            least += counted.least
+            most += counted.most
+        return _Range(least, most)
+
+    def _counted_by(self, positions: Numbers, flags: Flags) -> _Range:
+        """How many flagged attempts have been counted at each position.
+
+        Some directories are read in full by then, and one in part. In that one, the most are counted if those that
+        can count come first, and the fewest if those that must count come last.
+        """
+        inventory = self.inventory
+        directory = np.searchsorted(np.cumsum(inventory.results_in), positions)
+        read_in_it = positions - inventory.results_before[directory]
+
+        can_before, can_in_it = self._before_and_in(directory, flags & self.can_count)
+        most = can_before + np.minimum(read_in_it, can_in_it)
+
+        must_before, must_in_it = self._before_and_in(directory, flags & self.must_count)
+        others_in_it = inventory.results_in[directory] - must_in_it
+        least = must_before + np.maximum(0, read_in_it - others_in_it)
+        from_first_batch = np.where(positions > 0, self._least_in_first_batch(flags), 0)
+        return _Range(np.maximum(least, from_first_batch), most)
+
+    def _before_and_in(self, directories: Numbers, flags: Flags) -> tuple[Numbers, Numbers]:
+        """For each of these directories, how many flagged attempts lie before it, and how many in it."""
+        inside = np.bincount(self.inventory.directory_of[flags], minlength=len(self.inventory.results_in))
+        before = np.cumsum(inside) - inside
+        return before[directories], inside[directories]
 
     def _least_in_first_batch(self, flags: Flags) -> int:
-        """The first batch counts one attempt of every test in it, however the retries are packed into it."""
-        layout, size = self.layout, int(self.boundaries[0])
-        reachable = layout.results_before[layout.home[: layout.size]] < size
-        doubtful = layout.in_same_test(reachable & ~flags) & reachable
-        if (left := size - np.count_nonzero(doubtful)) <= 0:
+        """The fewest flagged attempts that the first batch can count.
+
+        It counts exactly one attempt of every test in it. To keep that low, fill it first with the tests that have
+        an attempt with no flag. Each further test adds one, so take those with the most attempts.
+        """
+        inventory = self.inventory
+        places = int(self._judged_at[0])
+        within_reach = inventory.results_before[inventory.directory_of] < places
+        may_add_nothing = within_reach & inventory.in_same_test(within_reach & ~flags)
+        places_left = places - count(may_add_nothing)
+        if places_left <= 0:
             return 0
-        largest_first = np.sort(np.bincount(layout.test[reachable & ~doubtful]))[::-1]
-        return int(np.searchsorted(np.cumsum(largest_first), left)) + 1
+        attempts_by_test = np.bincount(inventory.test_of[within_reach & ~may_add_nothing])
+        places_filled = np.cumsum(np.sort(attempts_by_test)[::-1])
+        return int(np.searchsorted(places_filled, places_left)) + 1
 
-    def _metric_while_reading(self, rule: MetricRule) -> bool | None:
-        layout, batches = self.layout, len(self.boundaries)
-        totals, open_files = np.zeros((2, batches)), np.zeros(batches, int)
-        for file, home in zip(layout.metrics, layout.home[layout.size :], strict=True):
-            if (weight := rule.weigh(file))[1]:
-                start = layout.results_before[home]
-                earliest, latest = self.batches.number_at(np.array([start, start + layout.results_in[home]]))
-                totals[:, latest:] += np.array(weight)[:, None]
-                open_files[earliest:latest] += 1
-        holds, known = rule.holds(list(totals)), open_files == 0
-        return False if (known & ~holds).any() else True if known.all() else None
+    def _samples_while_reading(self, rule: Rule, samples: Samples) -> Proof:
+        """A mean can move either way, so it is known only at a batch where each file is surely read or surely not."""
+        inventory = self.inventory
+        sums = np.zeros(self.batches.judged)
+        numbers = np.zeros(self.batches.judged)
+        known = np.ones(self.batches.judged, bool)
+        for file, directory in zip(inventory.metrics, inventory.directory_of_item[inventory.size :], strict=True):
+            amount, number = samples.totals([file])
+            if not number:
+                continue
+            start = inventory.results_before[directory]
+            end = start + inventory.results_in[directory]
+            earliest, latest = self.batches.number_at(np.array([start, end]))
+            known[earliest:latest] = False
+            sums[latest:] += amount
+            numbers[latest:] += number
+        fails = ~rule.holds([sums, numbers])
+        if (known & fails).any():
+            return False
+        return True if known.all() else None
 
 
-def _verdict(weights: Weights, least: Totals, most: Totals) -> bool | None:
-    worst = [high if harmful else low for low, high, harmful in zip(least, most, weights.harmful, strict=True)]
-    best = [low if harmful else high for low, high, harmful in zip(least, most, weights.harmful, strict=True)]
-    return True if np.all(weights.rule.holds(worst)) else None if np.all(weights.rule.holds(best)) else False
+def _prove(rule: Rule, ranges: list[_Range]) -> Proof:
+    worst = []
+    best = []
+    for counter, (least, most) in zip(rule.counters, ranges, strict=True):
+        worst.append(most if counter.harmful else least)
+        best.append(least if counter.harmful else most)
+    if np.all(rule.holds(worst)):
+        return True
+    if not np.all(rule.holds(best)):
+        return False
+    return None

@@ -1,10 +1,12 @@
-"""Facts about every attempt as arrays, each worked out once and extended as attempts arrive."""
+"""Facts about every attempt as arrays, each worked out once and extended as attempts arrive.
+
+Think of the store as a table with a row for each attempt. A *column* holds what one function says of every row.
+"""
 
 import math
 import time
 from array import array
-from collections.abc import Callable
-from functools import cache
+from collections.abc import Callable, Iterable
 from typing import Any
 
 import numpy as np
@@ -17,46 +19,68 @@ from allure_tui.retries.store import RetryStore
 
 Flags = NDArray[np.bool_]
 Numbers = NDArray[Any]
+Fact = Callable[[Attempt], Any]
 _MOST_KEPT = 32
-_SLICE = 250
+_ATTEMPTS_AT_A_TIME = 250
 
 
 def duration_of(attempt: Attempt) -> float:
     return attempt.duration
 
 
-@cache
-def visible_through(mask: int) -> Predicate:
-    return lambda attempt: not attempt.hidden_from & mask
+def union(parts: Iterable[Flags], size: int) -> Flags:
+    """The rows that are flagged in any of the parts."""
+    found = np.zeros(size, bool)
+    for flags in parts:
+        found |= flags
+    return found
+
+
+def count(flags: Flags) -> int:
+    return int(np.count_nonzero(flags))
 
 
 class Columns:
-    """Belongs to one thread."""
+    """A cache of columns, each known by its function. It belongs to one thread.
+
+    A `typecode` is that of the `array` module, and says what kind of number the function returns.
+    """
 
     def __init__(self) -> None:
         self._lineage: object = None
-        self._known: dict[Callable[[Attempt], Any], array[Any]] = {}
+        self._known: dict[Fact, array[Any]] = {}
+        """The one that was used last comes last."""
 
     def flags(self, store: RetryStore, predicate: Predicate) -> Flags:
         return self.numbers(store, predicate, "b").view(np.bool_)
 
-    def numbers(self, store: RetryStore, function: Callable[[Attempt], Any], typecode: str) -> Numbers:
-        return self.so_far(store, function, typecode, math.inf)
+    def numbers(self, store: RetryStore, function: Fact, typecode: str) -> Numbers:
+        return self.so_far(store, function, typecode, deadline=math.inf)
 
-    def so_far(self, store: RetryStore, function: Callable[[Attempt], Any], typecode: str, deadline: float) -> Numbers:
-        """Shorter than the store if the deadline comes first. The next call goes on from there."""
+    def so_far(self, store: RetryStore, function: Fact, typecode: str, deadline: float) -> Numbers:
+        """The column, which is shorter than the store if the deadline comes first. The next call goes on from there."""
         self.extend(store, function, typecode, deadline)
         # A copy, because an array that numpy looks into cannot grow.
         return np.array(self._known[function])[: len(store)]
 
-    def extend(self, store: RetryStore, function: Callable[[Attempt], Any], typecode: str, deadline: float) -> bool:
-        """Whether the column is complete."""
-        if store.lineage is not self._lineage:
-            self._lineage, self._known = store.lineage, {}
-        self._known[function] = column = self._known.pop(function, array(typecode))
-        if len(self._known) > _MOST_KEPT:
-            del self._known[next(iter(self._known))]
+    def extend(self, store: RetryStore, function: Fact, typecode: str, deadline: float) -> bool:
+        """Work on a column until the deadline, by `time.monotonic`. Returns whether it is complete."""
+        column = self._column(store, function, typecode)
         while len(column) < len(store) and time.monotonic() < deadline:
-            column.fromlist(list(map(function, store.attempts[len(column) : len(column) + _SLICE])))
+            start = len(column)
+            attempts = store.attempts[start : start + _ATTEMPTS_AT_A_TIME]
+            column.fromlist(list(map(function, attempts)))
             give_way()
         return len(column) >= len(store)
+
+    def _column(self, store: RetryStore, function: Fact, typecode: str) -> "array[Any]":
+        """As much as is known of it. To make room, the column that has gone unused for longest is dropped."""
+        if store.lineage is not self._lineage:
+            self._lineage = store.lineage
+            self._known = {}
+        column = self._known.pop(function, array(typecode))
+        self._known[function] = column
+        if len(self._known) > _MOST_KEPT:
+            longest_unused = next(iter(self._known))
+            del self._known[longest_unused]
+        return column

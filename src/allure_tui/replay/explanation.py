@@ -10,6 +10,7 @@ from allure_tui.replay.arrange import Arranger
 from allure_tui.replay.batches import Batches
 from allure_tui.replay.bounds import Bounds
 from allure_tui.replay.columns import Columns
+from allure_tui.replay.contributions import moving_any
 from allure_tui.replay.odds import Odds, find_odds
 from allure_tui.replay.orders import ORDERS, Order
 from allure_tui.replay.real import RealOdds, RunOdds, quality_gate_odds, run_odds
@@ -22,30 +23,33 @@ class Explanation:
     """Each part is worked out when it is first asked for."""
 
     def __init__(self, run: Run, order: Order, batch: int, arranged: Run | None = None) -> None:
-        """`arranged` is the run in that order, if the caller has it."""
-        self.order, self.batch = order, batch
-        self._columns = Columns()
-        self.arranger = Arranger(run, self._columns, batch)
+        """`run` is as it was read. `arranged` is the same run in that order, if the caller has it."""
+        self.order = order
+        self.batch = batch
+        columns = Columns()
+        self.arranger = Arranger(run, columns, batch)
+        self._inventory = self.arranger.inventory
         self.run = arranged or self.arranger.arranged(order)
         self.verdict = judge(self.run)
-        self.replay = Replay(
-            self.run, self._columns if self.run.store.lineage is run.store.lineage else Columns(), batch
-        )
+        is_as_read = self.run.store.lineage is run.store.lineage
+        self.replay = Replay(self.run, columns if is_as_read else Columns(), batch)
         self.odds = self.arranger.odds
 
     @property
     def final_passed(self) -> bool:
+        """Whether the finished run breaches no rule."""
         return not self.verdict.breaches
 
     @cached_property
     def finest_odds(self) -> Odds:
         """With every result judged by itself, as on a machine that is slow enough."""
-        return self.odds if self.batch == 1 else find_odds(self.arranger.layout, self._finest.batches)
+        if self.batch == 1:
+            return self.odds
+        return find_odds(self._inventory, self._finest_bounds.batches)
 
     @cached_property
-    def _finest(self) -> Bounds:
-        layout = self.arranger.layout
-        return Bounds(layout, Batches.of_size(1, layout.size))
+    def _finest_bounds(self) -> Bounds:
+        return Bounds(self._inventory, Batches.of_size(1, self._inventory.size))
 
     @property
     def can_disagree(self) -> bool:
@@ -64,7 +68,8 @@ class Explanation:
 
     @cached_property
     def real_odds(self) -> RealOdds:
-        quality_gate = quality_gate_odds(self.arranger.layout)
+        """How likely Allure's two commands are to be red, whatever this replay's order and batch."""
+        quality_gate = quality_gate_odds(self._inventory)
         run = run_odds(self.arranger)
         if run.chance is None and not self.decided_by_a_tie:
             run = self._run_odds_without_times()
@@ -73,32 +78,35 @@ class Explanation:
     def _run_odds_without_times(self) -> RunOdds:
         if not self.final_passed:
             return RunOdds("red", 1)
-        # `allure run` meets several folders in any order, which the odds do not cover.
-        in_one_folder = len(self.run.folders) == 1
-        if not any(rule.fast for rule in self.run.rules) or (in_one_folder and not self.risky_rules):
+        if not self._inventory.fast_rules:
+            return RunOdds("green", 0)
+        # `allure run` meets several folders in any order, which the proofs do not cover.
+        if len(self.run.folders) == 1 and not self.risky_rules:
             return RunOdds("green", 0)
         return RunOdds("uncertain", None)
 
     @cached_property
     def red_by_order(self) -> dict[Order, bool]:
-        orders = (self.order if name == self.order.name else Order(name) for name in ORDERS)
-        return {order: self.replay.red if order == self.order else self.arranger.is_red(order) for order in orders}
+        """Whether Allure exits 1 in each standard order. The one that is replayed keeps its seed."""
+        found = {}
+        for name in ORDERS:
+            if name == self.order.name:
+                found[self.order] = self.replay.red
+            else:
+                found[Order(name)] = self.arranger.is_red(Order(name))
+        return found
 
     @cached_property
     def risky_rules(self) -> list[Rule]:
         """The fast rules that are not proved to hold while these results are read."""
-        fast = (weights for weights in self.arranger.layout.weights if weights.rule.fast)
-        return [weights.rule for weights in fast if not self._finest.while_reading(weights)]
+        return [each.rule for each in self._inventory.fast_rules if not self._finest_bounds.while_reading(each)]
 
     def suspects(self, rules: list[Rule]) -> list[int]:
         """Superseded attempts that one of these rules would hold against the run, by their arrival as read."""
-        layout = self.arranger.layout
-        harmful = np.zeros(layout.size, bool)
-        for weights in layout.weights:
-            if weights.rule in rules:
-                harmful |= weights.any(harmful=True)
-        superseded = np.array(layout.run.store.superseded_at) < layout.size
-        found: list[int] = np.flatnonzero(harmful & (superseded | layout.tied)).tolist()
+        inventory = self._inventory
+        chosen = [each for each in inventory.rules if each.rule in rules]
+        harmful = moving_any(chosen, harmful=True, size=inventory.size)
+        found: list[int] = np.flatnonzero(harmful & ~inventory.sure_survivors).tolist()
         return found
 
     def test_of(self, suspect: int) -> Test:
@@ -107,4 +115,4 @@ class Explanation:
     @cached_property
     def decided_by_a_tie(self) -> bool:
         """Whether the final pass itself may depend on order."""
-        return any(self._finest.at_the_end(weights) is None for weights in self.arranger.layout.weights)
+        return any(self._finest_bounds.at_the_end(each) is None for each in self._inventory.rules)

@@ -1,56 +1,75 @@
-"""Orders built to make a gate red, or to keep it green. They are guesses until a deck has judged them."""
+"""Orders built to make a gate red, or to keep it green.
+
+Random orders would hardly ever meet a rare red or green one. These are guesses: each is believed only when the
+simulator has judged it, so a poor guess can lose a witness and never give a wrong one.
+"""
 
 from collections.abc import Iterator
 
 import numpy as np
 
-from allure_tui.replay.columns import Flags, Numbers
-from allure_tui.replay.layout import Layout
+from allure_tui.replay.columns import Flags, Numbers, count
+from allure_tui.replay.contributions import moving_any
+from allure_tui.replay.inventory import Inventory
 
 
-def _direction(layout: Layout, harmful: bool, fast_only: bool = True) -> Flags:
-    found = np.zeros(layout.size, bool)
-    for weights in layout.weights:
-        if weights.rule.fast or not fast_only:
-            found |= weights.any(harmful)
-    return found
-
-
-def _good_counters(layout: Layout) -> list[Flags]:
-    fast = (weights for weights in layout.weights if weights.rule.fast)
-    return [flags for w in fast for flags, harmful in zip(w.own.counters, w.harmful, strict=True) if not harmful]
-
-
-def _merit(layout: Layout) -> Numbers:
-    """Higher for an attempt that the final pass would rather have as the survivor."""
-    merit: Numbers = _direction(layout, False, fast_only=False) - 2 * _direction(layout, True, fast_only=False)
-    return merit
-
-
-def harsh_orders(layout: Layout) -> Iterator[Numbers]:
-    harmful, siblings = _direction(layout, harmful=True), layout.attempts_at[layout.test] - 1
-    # Oldest first, with the other tests spread between one attempt and the next.
-    spread = np.where(
-        siblings, 1 - layout.newer / np.maximum(siblings, 1), (np.arange(layout.size) + 0.5) / layout.size
-    )
-    yield layout.sorted_by(spread, ~harmful, metrics_last=True)
-    for good in _good_counters(layout):
-        yield layout.sorted_by(good, ~harmful, -layout.newer, metrics_last=True)
+def harsh_orders(inventory: Inventory) -> Iterator[Numbers]:
+    """Orders that are likely to be red, the plainest first."""
+    harmless = ~moving_any(inventory.fast_rules, harmful=True, size=inventory.size)
+    yield inventory.sorted_by(_retries_far_apart(inventory), harmless, metrics_last=True)
+    for helps in _helpful_counters(inventory):
+        # What a rule needs comes last, and what harms it comes first, before its retries.
+        yield inventory.sorted_by(helps, harmless, -inventory.newer, metrics_last=True)
         # A test's attempts side by side fill a batch and count once.
-        has_good = layout.in_same_test(good & (layout.newer == 0))
-        yield layout.sorted_by(has_good, -siblings, layout.test, layout.newer, metrics_last=True)
-    yield layout.sorted_by(-_merit(layout), metrics_last=True)
-
-
-def kind_orders(layout: Layout) -> Iterator[Numbers]:
-    harmful, good = _direction(layout, harmful=True), _good_counters(layout)
-    helps = np.sum(good, axis=0, dtype=int) if good else np.zeros(layout.size, int)
-    leads = np.zeros(layout.size, bool)
-    """One attempt for each thing that a rule needs to have seen."""
-    for flags in sorted(good, key=lambda flags: int(np.count_nonzero(flags))):
-        if not (flags & leads).any():
-            leads[np.lexsort((-helps, harmful, layout.newer, layout.home[: layout.size], ~flags))[0]] = True
-    yield layout.sorted_by(~leads, layout.newer, harmful, -helps)
-    yield layout.sorted_by(~leads, harmful, -helps, -layout.newer)
+        test_helps = inventory.in_same_test(helps & inventory.newest)
+        keys = (test_helps, -inventory.siblings, inventory.test_of, inventory.newer)
+        yield inventory.sorted_by(*keys, metrics_last=True)
     # Of tied attempts the one read last survives.
-    yield layout.sorted_by(~leads, layout.newer, layout.contenders * (layout.test + 1), _merit(layout))
+    yield inventory.sorted_by(-_merit(inventory), metrics_last=True)
+
+
+def kind_orders(inventory: Inventory) -> Iterator[Numbers]:
+    """Orders that are likely to be green, the plainest first."""
+    harmful = moving_any(inventory.fast_rules, harmful=True, size=inventory.size)
+    counters_helped = np.zeros(inventory.size, int)
+    for helps in _helpful_counters(inventory):
+        counters_helped[helps] += 1
+    can_wait = ~_openers(inventory, harmful, counters_helped)
+    # Newest first, so that no retry is ever counted.
+    yield inventory.sorted_by(can_wait, inventory.newer, harmful, -counters_helped)
+    # Oldest first among the harmless, so that every attempt that helps is counted.
+    yield inventory.sorted_by(can_wait, harmful, -counters_helped, -inventory.newer)
+    # Tied attempts side by side, with the best read last, so that it survives.
+    tie = np.where(inventory.contenders, inventory.test_of + 1, 0)
+    yield inventory.sorted_by(can_wait, inventory.newer, tie, _merit(inventory))
+
+
+def _retries_far_apart(inventory: Inventory) -> Numbers:
+    """A key from 0 to 1 that reads a test's oldest attempt first and its newest last, with the other tests between."""
+    by_age = 1 - inventory.newer / np.maximum(inventory.siblings, 1)
+    evenly = (np.arange(inventory.size) + 0.5) / inventory.size
+    return np.where(inventory.siblings > 0, by_age, evenly)
+
+
+def _openers(inventory: Inventory, harmful: Flags, counters_helped: Numbers) -> Flags:
+    """The attempts to read first: one for each thing that a rule needs to have seen, the rarest thing first."""
+    openers = np.zeros(inventory.size, bool)
+    for helps in sorted(_helpful_counters(inventory), key=count):
+        if not (helps & openers).any():
+            preferences = (~helps, inventory.directory_of, inventory.newer, harmful, -counters_helped)
+            best_first = np.lexsort(preferences[::-1])
+            openers[best_first[0]] = True
+    return openers
+
+
+def _helpful_counters(inventory: Inventory) -> list[Flags]:
+    """For each helpful counter of a fast rule, the attempts that add to it."""
+    return [flags for each in inventory.fast_rules for flags in each.counters_of(each.own, harmful=False)]
+
+
+def _merit(inventory: Inventory) -> Numbers:
+    """Higher for an attempt that the final pass would rather have as the survivor. Harm outweighs help."""
+    merit = np.zeros(inventory.size, int)
+    merit[moving_any(inventory.rules, harmful=False, size=inventory.size)] += 1
+    merit[moving_any(inventory.rules, harmful=True, size=inventory.size)] -= 2
+    return merit

@@ -1,4 +1,14 @@
-"""The share of file orders in which Allure exits 1, with an order that proves each side."""
+"""The share of file orders in which Allure exits 1, with an order that proves each side.
+
+The first of these that applies gives the answer:
+
+1. The bounds prove that some rule fails in every order, or that all hold in every order.
+2. There are few enough placements to judge them all.
+3. The gate is one that the formula covers.
+4. Random placements are judged until the share is known to within `MARGIN`, with 95% confidence.
+
+Only the first three are exact. Sampling can miss a rare order, so it never claims "always" or "never".
+"""
 
 import math
 from collections.abc import Iterable
@@ -8,19 +18,19 @@ from typing import Literal
 import numpy as np
 from msgspec import Struct
 
-from allure_tui.background import give_way
 from allure_tui.replay.batches import Batches
 from allure_tui.replay.bounds import Bounds
-from allure_tui.replay.columns import Numbers
+from allure_tui.replay.columns import Numbers, count
 from allure_tui.replay.extremes import harsh_orders, kind_orders
-from allure_tui.replay.layout import Layout, starts_of_runs
+from allure_tui.replay.formula import exact_share
+from allure_tui.replay.inventory import Inventory
 from allure_tui.replay.simulator import Simulator
-from allure_tui.replay.weights import Weights
 
 Outcome = Literal["always-green", "always-red", "order-dependent", "undecided"]
 MOST_ENUMERATED = 50_000
 MARGIN = 0.02
 _Z = 1.959964
+"""95% of a normal distribution lies within so many standard deviations."""
 _CELLS_PER_ROUND = 100_000
 """Small enough for the processor's cache, and for a short wait when the work is abandoned."""
 _MOST_PER_ROUND = 5000
@@ -28,12 +38,15 @@ _MOST_PER_ROUND = 5000
 
 class Odds(Struct):
     value: float
+    """The share of orders that are red. It lies between `low` and `high`."""
     low: float
     high: float
     samples: int = 0
-    """None were needed if the value is exact."""
+    """0 if the value is exact."""
     red: Numbers | None = None
+    """An order that is red, if one is known."""
     green: Numbers | None = None
+    """An order that is green, if one is known."""
 
     @property
     def exact(self) -> bool:
@@ -48,82 +61,87 @@ class Odds(Struct):
         return "undecided"
 
 
-def find_odds(layout: Layout, batches: Batches) -> Odds:
-    bounds = Bounds(layout, batches)
-    streamed = {weights: bounds.while_reading(weights) for weights in layout.weights if weights.rule.fast}
-    at_the_end = {weights: bounds.at_the_end(weights) for weights in layout.weights}
-    verdicts = {*streamed.values(), *at_the_end.values()}
-    if False in verdicts:
-        return Odds(1, 1, 1, red=layout.sorted_by())
-    if None not in verdicts:
-        return Odds(0, 0, 0, green=layout.sorted_by())
+def find_odds(inventory: Inventory, batches: Batches) -> Odds:
+    """The odds over all orders that keep the directories in turn. The same input always gives the same answer."""
+    bounds = Bounds(inventory, batches)
+    while_reading = {each: bounds.while_reading(each) for each in inventory.fast_rules}
+    at_the_end = {each: bounds.at_the_end(each) for each in inventory.rules}
+    proofs = [*while_reading.values(), *at_the_end.values()]
+    if False in proofs:
+        return Odds(1, 1, 1, red=inventory.sorted_by())
+    if None not in proofs:
+        return Odds(0, 0, 0, green=inventory.sorted_by())
 
-    open_streamed, open_at_the_end = ([w for w, held in part.items() if not held] for part in (streamed, at_the_end))
-    deck = Simulator(bounds, open_streamed, open_at_the_end)
-    odds = Odds(0, 0, 1)
+    open_while_reading = [each for each, proof in while_reading.items() if proof is None]
+    open_at_the_end = [each for each, proof in at_the_end.items() if proof is None]
+    simulator = Simulator(bounds, open_while_reading, open_at_the_end)
+    trials = _Trials(simulator, batches)
+    # The plainest witnesses are tried first, since they are also the orders `worst` and `best`.
+    as_read = [inventory.sorted_by()]
+    trials.red = trials.first_of(chain(harsh_orders(inventory), as_read), red=True)
+    trials.green = trials.first_of(chain(kind_orders(inventory), as_read), red=False)
 
-    def judge(deals: Numbers) -> int:
-        give_way()
-        red = deck.red(deals, batches)
-        if odds.red is None and red.any():
-            odds.red = deck.order_of(deals[red.argmax()])
-        if odds.green is None and not red.all():
-            odds.green = deck.order_of(deals[red.argmin()])
-        return int(red.sum())
-
-    # The plainest witnesses come first, since they are also the orders `worst` and `best`.
-    def first_that_is(red: bool, orders: Iterable[Numbers]) -> Numbers | None:
-        candidates = chain(orders, [layout.sorted_by()])
-        return next((order for order in candidates if deck.red(deck.deal_of(order)[None], batches)[0] == red), None)
-
-    odds.red = first_that_is(True, harsh_orders(layout))
-    odds.green = first_that_is(False, kind_orders(layout))
-
-    if (deals := deck.all_deals(MOST_ENUMERATED)) is not None:
-        odds.value = odds.low = odds.high = judge(deals) / len(deals)
-    elif batches.one_by_one and not open_at_the_end and (share := _closed_form(bounds, open_streamed)) is not None:
-        odds.value = odds.low = odds.high = share
-    else:
-        random, reds = np.random.default_rng(0), 0
-        per_round = max(1, min(_MOST_PER_ROUND, _CELLS_PER_ROUND // max(1, len(deck.cards))))
-        while max(odds.high - odds.value, odds.value - odds.low) > MARGIN:
-            reds += judge(deck.random_deals(per_round, random))
-            odds.samples += per_round
-            odds.value, (odds.low, odds.high) = reds / odds.samples, _wilson(reds, odds.samples)
-    return odds
+    if simulator.placements.are_at_most(MOST_ENUMERATED):
+        return trials.judge_all()
+    share = None if open_at_the_end else exact_share(bounds, open_while_reading)
+    if share is not None:
+        return trials.exactly(share)
+    return trials.sample()
 
 
-def _wilson(hits: int, trials: int) -> tuple[float, float]:
+class _Trials:
+    """Judges orders, and keeps the first red and the first green one as witnesses."""
+
+    def __init__(self, simulator: Simulator, batches: Batches) -> None:
+        self._simulator = simulator
+        self._placements = simulator.placements
+        self._batches = batches
+        self.red: Numbers | None = None
+        self.green: Numbers | None = None
+
+    def first_of(self, orders: Iterable[Numbers], red: bool) -> Numbers | None:
+        """The first of the orders that is red, or the first that is not."""
+        for order in orders:
+            if self._simulator.is_red(order, self._batches) == red:
+                return order
+        return None
+
+    def exactly(self, share: float) -> Odds:
+        return Odds(share, share, share, red=self.red, green=self.green)
+
+    def judge_all(self) -> Odds:
+        placements = self._placements.every_one()
+        return self.exactly(self._count_red(placements) / len(placements))
+
+    def sample(self) -> Odds:
+        random = np.random.default_rng(0)
+        width = max(1, len(self._placements.items))
+        per_round = max(1, min(_MOST_PER_ROUND, _CELLS_PER_ROUND // width))
+        reds = 0
+        samples = 0
+        while True:
+            reds += self._count_red(self._placements.sample(per_round, random))
+            samples += per_round
+            share = reds / samples
+            low, high = _wilson_interval(reds, samples)
+            if max(high - share, share - low) <= MARGIN:
+                return Odds(share, low, high, samples, self.red, self.green)
+
+    def _count_red(self, placements: Numbers) -> int:
+        is_red = self._simulator.red(placements, self._batches)
+        if self.red is None and is_red.any():
+            self.red = self._placements.to_order(placements[is_red.argmax()])
+        if self.green is None and not is_red.all():
+            self.green = self._placements.to_order(placements[is_red.argmin()])
+        return count(is_red)
+
+
+def _wilson_interval(hits: int, trials: int) -> tuple[float, float]:
+    """Wilson's score interval for a share. Unlike the usual one, it keeps a width when all trials agree."""
+    misses = trials - hits
     centre = (hits + _Z**2 / 2) / (trials + _Z**2)
-    half = _Z / (trials + _Z**2) * math.sqrt(hits * (trials - hits) / trials + _Z**2 / 4)
-    return (centre - half if hits else 0), (centre + half if hits < trials else 1)
-
-
-def _closed_form(bounds: Bounds, streamed: list[Weights]) -> float | None:
-    """For one rule that counts harm: a directory's j-th newest attempt at a test leads with chance 1/j."""
-    layout, (weights, *others) = bounds.layout, streamed
-    if others or len(weights.inflows) > 1 or (tolerance := weights.rule.tolerance) is None:
-        return None
-    counts = weights.own.counters[0] & bounds.can_count
-    if (counts & layout.tied).any():
-        return None
-    home = layout.home[: layout.size]
-    by_age = np.lexsort((layout.newer, home, layout.test))
-    places = np.arange(layout.size)
-    firsts = starts_of_runs(layout.test[by_age]) | starts_of_runs(home[by_age])
-    ranks = (places - np.maximum.accumulate(places * firsts) + 1)[counts[by_age]]
-
-    room = math.floor(tolerance) - np.count_nonzero(ranks == 1)
-    chances = np.ones(1)
-    """Of each number of further attempts being counted, up to the room that the limit leaves."""
-    for rank, count in zip(*np.unique(ranks[ranks > 1], return_counts=True), strict=True):
-        chances = np.convolve(chances, _binomial(int(count), 1 / rank)[: room + 1])[: room + 1]
-    return min(1.0, max(0.0, round(1 - float(chances.sum()), 12)))
-
-
-def _binomial(trials: int, chance: float) -> Numbers:
-    hits = np.arange(trials + 1)
-    log_ways = np.append(0, np.cumsum(np.log((trials - hits[:-1]) / hits[1:])))
-    chances: Numbers = np.exp(log_ways + hits * math.log(chance) + (trials - hits) * math.log1p(-chance))
-    chances /= chances.sum()
-    return chances
+    spread = math.sqrt(hits * misses / trials + _Z**2 / 4)
+    half_width = _Z / (trials + _Z**2) * spread
+    low = centre - half_width if hits else 0
+    high = centre + half_width if misses else 1
+    return low, high

@@ -13,6 +13,7 @@ ORDERS = {
     "worst": "an order that is red, if one is known",
     "best": "an order that is green, if one is known",
 }
+_MOST_DIGITS = 99
 
 
 class Order(NamedTuple):
@@ -24,9 +25,11 @@ class Order(NamedTuple):
 
     @classmethod
     def parse(cls, text: str) -> "Order":
+        """Read the value of --order. Raises InputError."""
         name, colon, seed = text.partition(":")
         if name not in ORDERS:
             raise InputError(f"--order {name} is unknown. {did_you_mean(name, ORDERS)}")
-        if colon and not (name == "shuffle" and seed.isdecimal() and len(seed) < 100):
+        is_a_seed = seed.isdecimal() and len(seed) <= _MOST_DIGITS
+        if colon and not (name == "shuffle" and is_a_seed):
             raise InputError("Only --order shuffle takes a seed, which is a whole number, as in shuffle:7.")
         return cls(name, int(seed or 0))

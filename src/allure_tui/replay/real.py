@@ -13,12 +13,11 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from allure_tui.background import give_way
 from allure_tui.model.attempt import Folder
 from allure_tui.replay.arrange import Arranger
 from allure_tui.replay.batches import Batches
 from allure_tui.replay.columns import Numbers
-from allure_tui.replay.layout import Layout
+from allure_tui.replay.inventory import Inventory
 from allure_tui.replay.odds import find_odds
 
 IDLE_BATCH_FILES = 500
@@ -50,12 +49,14 @@ class RealOdds(NamedTuple):
     run: RunOdds
 
 
-def quality_gate_odds(layout: Layout) -> GateOdds:
-    files_in = np.maximum([_count_files(folder) for folder in layout.run.folders], layout.results_in)
+def quality_gate_odds(inventory: Inventory) -> GateOdds:
+    """The share of red orders with the batches of an idle machine, and with those of a busy one."""
+    files_on_disk = [_count_files(folder) for folder in inventory.run.folders]
+    files_in = np.maximum(files_on_disk, inventory.results_in)
     chances = []
     for batch_files in (IDLE_BATCH_FILES, BUSY_BATCH_FILES):
-        batches = _batches_of_files(batch_files, files_in, layout)
-        chances.append(find_odds(layout, batches).value)
+        batches = _batches_of_files(batch_files, files_in, inventory)
+        chances.append(find_odds(inventory, batches).value)
     return GateOdds(min(chances), max(chances))
 
 
@@ -67,41 +68,49 @@ def _count_files(folder: Folder) -> int:
         return 0
 
 
-def _batches_of_files(batch_files: int, files_in: Numbers, layout: Layout) -> Batches:
-    """Random names spread a directory's results evenly among its other files."""
+def _batches_of_files(batch_files: int, files_in: Numbers, inventory: Inventory) -> Batches:
+    """Cut after every so many files. Random names spread a directory's results evenly among its other files.
+
+    So in a directory of 100 results and 300 containers, a batch of 60 files holds 15 results.
+    """
     files_read = np.append(0, np.cumsum(files_in))
-    results_read = np.append(0, np.cumsum(layout.results_in))
-    cuts = np.interp(np.arange(batch_files, files_read[-1], batch_files), files_read, results_read)
-    return Batches.cut_at(np.rint(cuts), layout.size)
+    results_read = np.append(0, np.cumsum(inventory.results_in))
+    cuts_in_files = np.arange(batch_files, files_read[-1], batch_files)
+    cuts_in_results = np.interp(cuts_in_files, files_read, results_read)
+    return Batches.cut_at(np.rint(cuts_in_results), inventory.size)
 
 
 def run_odds(arranger: Arranger) -> RunOdds:
-    """An adapter writes each result when its attempt stops."""
-    layout = arranger.layout
-    stops = np.array([attempt.stop for attempt in layout.run.store.attempts], float)
+    """How likely `allure run` is to be red, given that an adapter writes each result when its attempt stops."""
+    stops = np.array([attempt.stop for attempt in arranger.run.store.attempts], float)
     if np.isnan(stops).any():
         return RunOdds("uncertain", None)
-    by_stop = np.argsort(stops, kind="stable")
-    written = stops[by_stop]
-    order = np.append(by_stop, np.arange(layout.size, len(layout.files)))  # metrics are written last
-
-    moments = int(np.clip(_MOST_RESULTS_REPLAYED // layout.size, _FEWEST_MOMENTS_TRIED, _MOMENTS_TRIED))
-
-    def chance_with_looks_every(period: int) -> float:
-        give_way()
-        first_looks = (np.arange(moments) + 0.5) * period / moments
-        batchings = (_batches_of_looks(written, period, first) for first in first_looks)
-        return float(np.mean(arranger.red_in_each(order, batchings)))
-
-    chance = chance_with_looks_every(LOOK_MS)
+    chance = _chance_of_red(arranger, stops, LOOK_MS)
     if chance < _NEGLIGIBLE:
         return RunOdds("green", chance)
-    if chance == 1 and chance_with_looks_every(_SURELY_APART_MS) == 1:
+    if chance == 1 and _chance_of_red(arranger, stops, _SURELY_APART_MS) == 1:
         return RunOdds("red", chance)
     return RunOdds("uncertain", chance)
 
 
+def _chance_of_red(arranger: Arranger, stops: Numbers, period: int) -> float:
+    """The share of red replays with a look every `period`, over first looks that are spread evenly across one."""
+    inventory = arranger.inventory
+    by_stop = np.argsort(stops, kind="stable")
+    metrics_files = np.arange(inventory.size, len(inventory.items))
+    order = np.append(by_stop, metrics_files)  # metrics are written last
+    written = stops[by_stop]
+    since_first = written - written[0]
+
+    affordable = _MOST_RESULTS_REPLAYED // inventory.size
+    moments = int(np.clip(affordable, _FEWEST_MOMENTS_TRIED, _MOMENTS_TRIED))
+    first_looks = (np.arange(moments) + 0.5) * period / moments
+    batchings = (_batches_of_looks(since_first, period, first_look) for first_look in first_looks)
+    return float(np.mean(arranger.red_in_each(order, batchings)))
+
+
 def _batches_of_looks(written: Numbers, period: int, first_look: float) -> Batches:
-    look_that_finds = (written - written[0] - first_look) // period
+    """Cut wherever a look falls between two results."""
+    look_that_finds = (written - first_look) // period
     cuts = np.flatnonzero(np.diff(look_that_finds)) + 1
     return Batches.cut_at(cuts, len(written))

@@ -1,178 +1,214 @@
-"""Judge thousands of orders at once, by following only the files whose place matters.
+"""Judge thousands of orders at once, by following only the items whose place matters.
 
-Those files are the *cards*. All others are *filler*: they add the same harmless amount wherever they lie.
-A *deal* gives each card its place among all files, and a matrix of deals has one in each row.
+Most results of a run are alike: they harm no rule, and add the same to each total wherever they lie. Call those
+*filler*. If all results were filler, a running total would be the number of results read, times what one adds.
+So the true total is that, plus a *step* for each other result that has been read: what it adds, less what filler
+would have added in its place.
+
+Take `successRate`, whose totals are passes and failures. The filler is a pass, which adds (1, 0). A failure that is
+counted adds (0, 1), so its step is (-1, +1). One that is read after its retry adds nothing, so its step is (-1, 0).
+After 100 results with one of each among them, the totals are (100 - 1 - 1, 0 + 1 + 0).
+
+Filler never makes a rule worse. So a rule that holds at the first batch can first fail only at a batch with a step,
+and no other needs judging. An order therefore costs as much as it has followed items, however large the run is.
+
+Matrices here have a row for each order, which is given as a placement of the followed items.
 """
 
-import math
-from collections.abc import Iterator
-from itertools import permutations
+from typing import NamedTuple
 
 import numpy as np
 
-from allure_tui.gate.rules import MetricRule, Rule
+from allure_tui.background import give_way
+from allure_tui.gate.rules import Rule, Samples
 from allure_tui.replay.batches import Batches
 from allure_tui.replay.bounds import Bounds
-from allure_tui.replay.columns import Flags, Numbers
-from allure_tui.replay.layout import starts_of_runs
-from allure_tui.replay.weights import Weights
+from allure_tui.replay.columns import Flags, Numbers, count
+from allure_tui.replay.contributions import Contributions, moving_any
+from allure_tui.replay.placements import Placements
+from allure_tui.replay.ranking import Ranking
+
+
+class _Filler(NamedTuple):
+    attempts: Flags
+    example: int | None
+    """One of them. None if filler adds nothing to any total."""
+
+    def adds(self, flags: Flags) -> int:
+        """What each adds to the counter with these flags."""
+        return 0 if self.example is None else int(flags[self.example])
+
+
+class _Total(NamedTuple):
+    """How one running total comes about."""
+
+    steps: Numbers
+    """A row for each order, and a column for each step."""
+    per_result: int = 0
+    """What filler adds as soon as its batch is judged."""
+    per_result_late: int = 0
+    """What filler adds a batch later."""
 
 
 class Simulator:
-    def __init__(self, bounds: Bounds, streamed: list[Weights], at_the_end: list[Weights]) -> None:
-        """Only the given rules are judged: the caller has proved that the others hold."""
-        self._layout = layout = bounds.layout
-        self._streamed, self._at_the_end = streamed, at_the_end
+    def __init__(self, bounds: Bounds, streamed: list[Contributions], at_the_end: list[Contributions]) -> None:
+        """Judges `streamed` while reading and `at_the_end` in the final pass. The caller answers for all others."""
+        inventory = bounds.inventory
+        self._inventory = inventory
+        self._streamed = streamed
+        self._at_the_end = at_the_end
 
-        columns = [flags for weights in streamed for inflow in weights.inflows for flags in inflow.counters]
-        harmful, weighty = np.zeros(layout.size, bool), np.zeros(layout.size, bool)
-        for weights in streamed:
-            harmful |= weights.any(harmful=True)
-            weighty |= harmful | weights.any(harmful=False)
-        self._filler, is_filler = _commonest(columns, bounds.must_count & weighty & ~harmful)
-        if np.count_nonzero(is_filler) <= np.count_nonzero(~weighty):
-            self._filler, is_filler = None, ~weighty
-        needed = ~is_filler | layout.in_same_test(weighty & ~bounds.must_count)
+        harmful = moving_any(streamed, harmful=True, size=inventory.size)
+        helpful = moving_any(streamed, harmful=False, size=inventory.size)
+        contributing = harmful | helpful
+        self._filler = _choose_filler(streamed, bounds.must_count & helpful & ~harmful, idle=~contributing)
+
+        # Filler is followed too where its place decides whether a sibling is counted, or which one survives.
+        followed = ~self._filler.attempts | inventory.in_same_test(contributing & ~bounds.must_count)
         if at_the_end:
-            needed |= layout.contenders
-
-        attempts = np.flatnonzero(needed)
-        self._attempts = attempts[np.lexsort((layout.newer[attempts], layout.test[attempts]))]
-        self._movers = np.flatnonzero(~is_filler[self._attempts])
+            followed |= inventory.contenders
+        self._ranking = Ranking(inventory, followed)
+        self._attempts = self._ranking.attempts
         self._always_counted = bounds.must_count[self._attempts]
-        self._first_of_test = starts_of_runs(layout.test[self._attempts])
-        self._tiers = np.cumsum(self._first_of_test | starts_of_runs(layout.newer[self._attempts]))
-        self._has_ties = bool(layout.tied[self._attempts].any())
-        self._shift = np.cumsum(self._first_of_test) * (layout.size + 1)
-        self.cards = np.append(self._attempts, np.arange(layout.size, len(layout.files)))
+        self._columns_with_steps = np.flatnonzero(~self._filler.attempts[self._attempts])
 
-    def _directories(self) -> Iterator[tuple[Numbers, int, int]]:
-        """For each that holds cards: their columns, its first place and its number of places."""
-        sizes, homes = np.bincount(self._layout.home), self._layout.home[self.cards]
-        for home in np.unique(homes):
-            yield np.flatnonzero(homes == home), int(sizes[:home].sum()), int(sizes[home])
+        metrics_files = np.arange(inventory.size, len(inventory.items))
+        self.placements = Placements(inventory, np.append(self._attempts, metrics_files))
 
-    def all_deals(self, most: int) -> Numbers | None:
-        """None if there are more than `most`."""
-        directories = list(self._directories())
-        if sum(math.lgamma(size + 1) - math.lgamma(size - len(c) + 1) for c, _, size in directories) > math.log(most):
-            return None
-        deals = np.zeros((1, len(self.cards)), int)
-        for cards, start, size in directories:
-            choices = np.array(list(permutations(range(start, start + size), len(cards))))
-            deals = np.repeat(deals, len(choices), axis=0)
-            deals[:, cards] = np.tile(choices, (len(deals) // len(choices), 1))
-        return deals
+    def is_red(self, order: Numbers, batches: Batches) -> bool:
+        """Whether Allure exits 1 in this one order."""
+        return bool(self.red(self.placements.of_order(order), batches)[0])
 
-    def random_deals(self, count: int, random: np.random.Generator) -> Numbers:
-        deals = np.empty((count, len(self.cards)), int)
-        for cards, start, size in self._directories():
-            if size <= 1000:
-                places = random.permuted(np.tile(np.arange(size), (count, 1)), axis=1)[:, : len(cards)]
-            else:
-                places = np.array([random.choice(size, len(cards), replace=False) for _ in range(count)])
-            deals[:, cards if len(cards) < len(self.cards) else slice(None)] = places + start
-        return deals
-
-    def deal_of(self, order: Numbers) -> Numbers:
-        places = np.empty_like(order)
-        places[order] = np.arange(len(order))
-        deal: Numbers = places[self.cards]
-        return deal
-
-    def order_of(self, deal: Numbers) -> Numbers:
-        by_directory = np.argsort(self._layout.home, kind="stable")
-        order = np.full(len(by_directory), -1)
-        order[deal] = self.cards
-        order[order < 0] = by_directory[~np.isin(by_directory, self.cards)]
-        return order
-
-    def red(self, deals: Numbers, cuts: Batches) -> Flags:
-        """For each deal, whether Allure exits 1."""
-        places = self._results_before(deals)
-        batches = cuts.number_at(places)
+    def red(self, placements: Numbers, batches: Batches) -> Flags:
+        """For each placement, whether Allure exits 1."""
+        give_way()
+        places = self._results_before(placements)
         attempts = len(self._attempts)
-        counted, survives = self._leaders(places[:, :attempts], batches[:, :attempts])
-        red = np.zeros(len(deals), bool)
-        for weights in self._streamed:
-            if isinstance(weights.rule, MetricRule):
-                amounts = np.array([weights.rule.weigh(file) for file in self._layout.metrics], float).reshape(-1, 2).T
-                steps = [np.broadcast_to(row, (len(deals), len(row))) for row in amounts]
-                red |= self._breaches(weights.rule, cuts, batches[:, attempts:], steps, np.zeros((2, 2), int))
+        batch_of_attempt, batch_of_metrics = np.hsplit(batches.number_at(places), [attempts])
+        fates = self._ranking.fates(places[:, :attempts], batch_of_attempt)
+        counted = fates.counted | self._always_counted
+
+        red = np.zeros(len(placements), bool)
+        for contributions in self._streamed:
+            rule = contributions.rule
+            if rule.samples:
+                batch_of_step = batch_of_metrics
+                totals = self._sample_totals(rule.samples, rows=len(placements))
             else:
-                red |= self._breaches(weights.rule, cuts, *self._steps(weights, batches, counted))
-        for weights in self._at_the_end:
-            red |= ~self._passes_at_the_end(weights, survives)
+                batch_of_step = self._batch_of_steps(contributions, batch_of_attempt)
+                totals = self._counter_totals(contributions, counted)
+            red |= _breaches(rule, totals, batch_of_step, batches)
+        for contributions in self._at_the_end:
+            red |= ~self._passes_at_the_end(contributions, fates.survives)
         return red
 
-    def _results_before(self, deals: Numbers) -> Numbers:
-        """Metrics files take a place among the files, but none in a batch."""
-        if not self._layout.metrics:
-            return deals
-        by_place = np.argsort(deals, axis=1)
-        is_metrics = by_place >= len(self._attempts)
-        metrics_before = np.empty_like(deals)
-        np.put_along_axis(metrics_before, by_place, np.cumsum(is_metrics, axis=1) - is_metrics, axis=1)
-        return deals - metrics_before
+    def _results_before(self, placements: Numbers) -> Numbers:
+        """How many results are read before each followed item. A metrics file has a place, but fills no batch."""
+        if not self._inventory.metrics:
+            return placements
+        columns_as_read = np.argsort(placements, axis=1)
+        is_metrics = columns_as_read >= len(self._attempts)
+        metrics_before_as_read: Numbers = np.cumsum(is_metrics, axis=1) - is_metrics
+        metrics_before = np.empty_like(placements)
+        np.put_along_axis(metrics_before, columns_as_read, metrics_before_as_read, axis=1)
+        return placements - metrics_before
 
-    def _leaders(self, places: Numbers, batches: Numbers) -> tuple[Flags, Flags]:
-        """An attempt is counted if its batch comes before that of every attempt that outranks it."""
-        ranking = np.argsort(self._tiers * len(self._layout.files) - places, axis=1) if self._has_ties else None
-        keys = (batches if ranking is None else np.take_along_axis(batches, ranking, axis=1)) - self._shift
-        counted = np.ones(keys.shape, bool)
-        counted[:, 1:] = keys[:, 1:] < np.minimum.accumulate(keys, axis=1)[:, :-1]
-        survives = np.broadcast_to(self._first_of_test, keys.shape)
-        if ranking is not None:
-            back = np.argsort(ranking, axis=1)
-            counted, survives = (np.take_along_axis(flags, back, axis=1) for flags in (counted, survives))
-        return counted | self._always_counted, survives
+    def _batch_of_steps(self, contributions: Contributions, batch_of_attempt: Numbers) -> Numbers:
+        """The batch at which the rule sees each step. An attempt makes one step for each group's share."""
+        own_batch = batch_of_attempt[:, self._columns_with_steps]
+        return np.hstack([own_batch + 1 if share.late else own_batch for share in contributions.shares])
 
-    def _steps(self, weights: Weights, batches: Numbers, counted: Flags) -> tuple[Numbers, list[Numbers], Numbers]:
-        """When the cards move the totals away from what filler would give, by how much, and the filler's rates."""
-        movers, counted = self._attempts[self._movers], counted[:, self._movers]
-        rates = np.zeros((len(weights.harmful), 2), int)
-        steps: list[list[Numbers]] = [[] for _ in weights.harmful]
-        for inflow in weights.inflows:
-            for counter, flags in enumerate(inflow.counters):
-                rate = 0 if self._filler is None else int(flags[self._filler])
-                rates[counter, inflow.lag] += rate
-                steps[counter].append((flags[movers] & counted).view(np.int8) - np.int8(rate))
-        times = np.hstack([batches[:, self._movers] + inflow.lag for inflow in weights.inflows])
-        return times, list(map(np.hstack, steps)), rates
-
-    def _breaches(self, rule: Rule, cuts: Batches, times: Numbers, steps: list[Numbers], rates: Numbers) -> Flags:
-        """Filler never makes a rule worse, so only the first batch and those with a step need judging."""
-        rows, width = len(times), times.shape[1] + 1
-        # One sort of packed numbers is several times quicker than an argsort.
-        bits = width.bit_length()
-        packed = np.sort(np.pad(times, ((0, 0), (1, 0))) << bits | np.arange(width), axis=1)
-        times, sources = packed >> bits, (packed & (1 << bits) - 1) + np.arange(rows)[:, None] * width
-        judged = times < cuts.judged
-        judged[:, :-1] &= times[:, 1:] != times[:, :-1]
+    def _counter_totals(self, contributions: Contributions, counted: Flags) -> list[_Total]:
+        """A total for each counter, with its steps in the columns of `_batch_of_steps`."""
+        attempts = self._attempts[self._columns_with_steps]
+        counted = counted[:, self._columns_with_steps]
         totals = []
-        for step, (prompt, late) in zip(steps, rates, strict=True):
-            total = np.cumsum(np.pad(step, ((0, 0), (1, 0))).take(sources), axis=1)
-            if prompt:
-                total += prompt * cuts.ends.take(times, mode="clip")
-            if late:
-                total += late * cuts.starts.take(times, mode="clip")
-            totals.append(total)
-        breached: Flags = (judged & np.logical_not(rule.holds(totals))).any(axis=1)
-        return breached
+        for counter in range(len(contributions.harmful)):
+            steps = []
+            per_result = 0
+            per_result_late = 0
+            for share in contributions.shares:
+                flags = share.by_counter[counter]
+                filler_adds = self._filler.adds(flags)
+                attempt_adds = (flags[attempts] & counted).view(np.int8)
+                steps.append(attempt_adds - np.int8(filler_adds))
+                if share.late:
+                    per_result_late += filler_adds
+                else:
+                    per_result += filler_adds
+            totals.append(_Total(np.hstack(steps), per_result, per_result_late))
+        return totals
 
-    def _passes_at_the_end(self, weights: Weights, survives: Flags) -> Flags:
-        layout = self._layout
-        certain, chosen = (layout.newer == 0) & ~layout.tied, survives & layout.contenders[self._attempts]
-        totals = [
-            np.count_nonzero(flags & certain) + (chosen & flags[self._attempts]).sum(axis=1)
-            for flags in weights.own.counters
-        ]
-        passes: Flags = weights.rule.holds(totals)
+    def _sample_totals(self, samples: Samples, rows: int) -> list[_Total]:
+        """The sum and the number of the samples. Each metrics file makes a step, which is the same in every order."""
+        by_file = [samples.totals([file]) for file in self._inventory.metrics]
+        by_total = np.array(by_file, float).reshape(-1, 2).T
+        return [_Total(np.broadcast_to(steps, (rows, len(steps)))) for steps in by_total]
+
+    def _passes_at_the_end(self, contributions: Contributions, survives: Flags) -> Flags:
+        """The final pass counts the sure survivors, and the contenders that have won in each order."""
+        winners = survives & self._inventory.contenders[self._attempts]
+        totals = []
+        for flags in contributions.own.by_counter:
+            sure = count(flags & self._inventory.sure_survivors)
+            won = (winners & flags[self._attempts]).sum(axis=1)
+            totals.append(sure + won)
+        passes: Flags = contributions.rule.holds(totals)
         return passes
 
 
-def _commonest(columns: list[Flags], among: Flags) -> tuple[int | None, Flags]:
-    """An attempt with common weights, and all that weigh the same. It follows the majority column by column."""
-    for flags in columns:
-        among = max(among & flags, among & ~flags, key=lambda part: int(np.count_nonzero(part)))
-    return int(np.argmax(among)) if among.any() else None, among
+def _choose_filler(streamed: list[Contributions], candidates: Flags, idle: Flags) -> _Filler:
+    """A large set of candidates that all add the same, or else the `idle` attempts, which add nothing.
+
+    Any such set gives the same verdicts, and a larger one is quicker. This follows the majority, counter by counter.
+    """
+    alike = candidates
+    for contributions in streamed:
+        for share in contributions.shares:
+            for flags in share.by_counter:
+                alike = max(alike & flags, alike & ~flags, key=count)
+    if count(alike) > count(idle):
+        return _Filler(alike, example=int(np.argmax(alike)))
+    return _Filler(idle, example=None)
+
+
+def _breaches(rule: Rule, totals: list[_Total], batch_of_step: Numbers, batches: Batches) -> Flags:
+    """For each order, whether the rule's running totals fail at some batch that is judged."""
+    # A step of nothing in batch 0 makes sure that the first batch is judged.
+    batch, sources = _sort_rows(_with_zero_first(batch_of_step))
+    is_last_of_its_batch = np.ones(batch.shape, bool)
+    is_last_of_its_batch[:, :-1] = batch[:, :-1] != batch[:, 1:]
+    is_judged = is_last_of_its_batch & (batch < batches.judged)
+
+    after_each_step = []
+    for total in totals:
+        steps_as_read = _with_zero_first(total.steps).take(sources)
+        values = np.cumsum(steps_as_read, axis=1)
+        # A batch beyond the last is clipped. It is not judged, so its value does not matter.
+        if total.per_result:
+            values += total.per_result * batches.ends.take(batch, mode="clip")
+        if total.per_result_late:
+            values += total.per_result_late * batches.starts.take(batch, mode="clip")
+        after_each_step.append(values)
+    fails = np.logical_not(rule.holds(after_each_step))
+    breached: Flags = (is_judged & fails).any(axis=1)
+    return breached
+
+
+def _with_zero_first(matrix: Numbers) -> Numbers:
+    zeros = np.zeros((len(matrix), 1), matrix.dtype)
+    return np.hstack([zeros, matrix])
+
+
+def _sort_rows(matrix: Numbers) -> tuple[Numbers, Numbers]:
+    """Each row sorted, and for each cell its index in the flattened matrix, for `take` to sort others alike.
+
+    Each cell carries its column in its low bits, since one sort is several times quicker than an argsort.
+    """
+    rows, width = matrix.shape
+    bits = width.bit_length()
+    packed = (matrix << bits) | np.arange(width)
+    packed.sort(axis=1)
+    columns = packed & ((1 << bits) - 1)
+    row_starts = np.arange(rows).reshape(-1, 1) * width
+    return packed >> bits, row_starts + columns

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from allure_tui.gate.rules import peers_of
 from allure_tui.model.attempt import Attempt
-from allure_tui.replay.advice import safety, suggestion, unsafe_fast_rules
+from allure_tui.replay.advice import suggestion, unsafe_fast_rules
 from allure_tui.replay.explanation import Explanation
 from allure_tui.report.gate import offender_lines
 from allure_tui.report.parts import and_more, attempt_lines, heading
@@ -13,7 +13,7 @@ from allure_tui.text import Line, duration
 
 
 def explain_lines(explanation: Explanation, most: int = 5) -> Iterator[Line]:
-    """`most` is the number of tests that a list shows."""
+    """The whole explanation. `most` is the number of tests that a list shows."""
     replay = explanation.replay
     risk = Risk.of(explanation)
     word, role, sentence = headline(replay, replay.size, risk)
@@ -33,24 +33,29 @@ def explain_lines(explanation: Explanation, most: int = 5) -> Iterator[Line]:
 
 
 def _real_failure(explanation: Explanation, most: int) -> Iterator[Line]:
-    if behind := next((each for each in explanation.verdict.breaches if each.offenders), None):
-        yield from offender_lines(behind.rule, behind.offenders, most)
+    """The tests behind the first breach that has any."""
+    for breach in explanation.verdict.breaches:
+        if breach.offenders:
+            yield from offender_lines(breach.rule, breach.offenders, most)
+            break
     if not explanation.can_disagree and not explanation.run.rules_assumed:
         yield [("Allure's gate is rightly red, whatever the order of the files.", "text")]
 
 
 def _what_if(explanation: Explanation, risk: Risk) -> Iterator[Line]:
+    """What the assumed rule would make of a run that was given none."""
     answer = false_red_sentence(risk) if explanation.final_passed else "It would be red, and rightly so."
     yield []
     yield [(WHAT_IF, "dim")]
     yield [(answer, "text")]
-    if path := explanation.run.setup.unrun_config:
+    path = explanation.run.setup.unrun_config
+    if path:
         yield [(f"For your own rules, add --config {path}.", "warning")]
 
 
 def _why(explanation: Explanation, most: int) -> Iterator[Line]:
+    """The rules that can trip on a run that passes, and the attempts that trip them."""
     rules = explanation.risky_rules or unsafe_fast_rules(explanation.run)
-    suspects = explanation.suspects(rules)
     if not rules:
         return
     yield from heading("Why")
@@ -58,16 +63,20 @@ def _why(explanation: Explanation, most: int) -> Iterator[Line]:
         groups = len(peers_of(rule, explanation.run.rules))
         reason = f"{groups} groups with no id of their own add to one total" if groups > 1 else rule.risk
         yield [(f"  {rule.name} fast-fails, and {reason}.", "text")]
-    if not suspects and (breach := explanation.replay.breach):
+    suspects = explanation.suspects(rules)
+    breach = explanation.replay.breach
+    if breach and not suspects:
         yield [(f"  {cause(explanation.replay, breach)}", "text")]
     for suspect in suspects[:most]:
         attempt = explanation.arranger.run.store.attempts[suspect]
-        *named, _file = attempt_lines(attempt, _retraction(attempt, explanation.test_of(suspect).survivor))
-        yield from named
+        survivor = explanation.test_of(suspect).survivor
+        *without_file, _file = attempt_lines(attempt, _retraction(attempt, survivor))
+        yield from without_file
     yield from and_more(len(suspects), most)
 
 
 def _retraction(attempt: Attempt, survivor: Attempt) -> Line:
+    """How the test ended, and how long after this attempt."""
     if attempt is survivor:
         return []
     outcome = survivor.resolution or survivor.status
@@ -77,20 +86,27 @@ def _retraction(attempt: Attempt, survivor: Attempt) -> Line:
 
 
 def _fix(explanation: Explanation, risk: Risk) -> Iterator[Line]:
+    """How to change a gate that could stop a passing run, this one or a later one."""
     run = explanation.run
     unsafe = unsafe_fast_rules(run)
-    is_at_risk = explanation.final_passed and risk.can_disagree
-    if not unsafe or (run.rules_assumed and (run.setup.unrun_config or not is_at_risk)):
+    if not unsafe:
         return
-    yield from heading("The fix" if is_at_risk else "To keep a passing run from going red")
-    for rule in () if is_at_risk else unsafe:
-        yield [(f"  {rule.name} is not safe to fast-fail: {safety(rule, run).reason}.", "text")]
+    is_at_risk = explanation.final_passed and risk.can_disagree
+    if run.rules_assumed and (run.setup.unrun_config or not is_at_risk):
+        return
+    if is_at_risk:
+        yield from heading("The fix")
+    else:
+        yield from heading("To keep a passing run from going red")
+        for rule in unsafe:
+            yield [(f"  {rule.name} is not safe to fast-fail: {rule.safety(run).reason}.", "text")]
     instruction, lines = suggestion(run)
     yield [("  Use allure-tui gate in place of Allure's, or change the gate.", "text")]
     yield [(f"  {instruction}", "text")]
     if lines:
         yield []
-    yield from ([(line, "accent")] for line in lines)
+    for line in lines:
+        yield [(line, "accent")]
 
 
 def _detail(explanation: Explanation, risk: Risk) -> Iterator[Line]:

@@ -3,16 +3,20 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from allure_tui.gate.rules import EnvironmentsTested, MaxDuration, MetricRule, MinTestsCount, SuccessRate, peers_of
+from allure_tui.gate.rules import Rule, peers_of
 from allure_tui.replay.explanation import Explanation
 from allure_tui.replay.odds import Odds
 from allure_tui.replay.real import GateOdds, RealOdds, RunOdds
-from allure_tui.replay.replay import Breach, Replay, Track
+from allure_tui.replay.replay import Breach, Replay
+from allure_tui.replay.track import Track
 from allure_tui.retries.store import NEVER
-from allure_tui.text import plural, shorten, some
+from allure_tui.text import plural, shorten
 
 WHAT_IF = "No rule was given. What if Allure's gate had maxFailures: 0 with fastFail?"
 _MOST_NAMED = 2
+_LONGEST_NAME = 60
+_VERBS = {"broken": "broke", "skipped": "was skipped", "unknown": "has no status"}
+"""For the statuses that are no verb themselves."""
 
 
 class Headline(NamedTuple):
@@ -39,16 +43,24 @@ class Risk(NamedTuple):
 
 
 def headline(replay: Replay, position: int, risk: Risk | None) -> Headline:
-    """At the end it is about the finished run, whatever the replay's order. `risk` is None until it is known."""
+    """The verdict at a position, in a word and a sentence.
+
+    At the end it is about the finished run, whatever the replay's order. `risk` is None until it is known.
+    """
     if position < replay.size:
         return _during_the_replay(replay, position)
     breached = [track for track in replay.tracks.values() if not track.now(replay.size).passed]
     if breached:
         return Headline("FAILED", "failed", _failure(replay, breached))
-    if gaps := replay.run.gaps:
+    gaps = replay.run.gaps
+    if gaps:
         return Headline("INCOMPLETE", "warning", f"No rule is breached, but {' and '.join(gaps)}.")
     if replay.run.rules_assumed:
         return Headline("PASSED", "passed", _own_result(replay))
+    return _of_a_run_that_passes(replay, risk)
+
+
+def _of_a_run_that_passes(replay: Replay, risk: Risk | None) -> Headline:
     if risk and risk.can_disagree:
         if risk.is_real:
             return Headline("FALSE RED RISK", "warning", f"The run passes, but {false_red_sentence(risk)}")
@@ -80,33 +92,34 @@ def _failure(replay: Replay, breached: Sequence[Track]) -> str:
     rules = _listed([track.rule.name for track in breached], len(breached))
     breaches = "" if replay.run.rules_assumed else f" The run breaches {rules}."
     for track in breached:
-        if len(arrivals := track.final_offenders()):
-            names = _listed([_name(replay, arrival) for arrival in arrivals[:_MOST_NAMED]], len(arrivals))
-            return f"{_offence(track, len(arrivals))}: {names}.{breaches}"
-    rule = breached[0].rule
-    actual = rule.show(breached[0].now(replay.size).actual)
-    return f"The run breaches {rules}: {actual}, against a limit of {rule.show_limit()}."
+        offenders = track.final_offenders()
+        if len(offenders):
+            first_names = [_name(replay, arrival) for arrival in offenders[:_MOST_NAMED]]
+            names = _listed(first_names, len(offenders))
+            return f"{_offence(track.rule, len(offenders))}: {names}.{breaches}"
+    first = breached[0]
+    actual = first.rule.show(first.now(replay.size).actual)
+    return f"The run breaches {rules}: {actual}, against a limit of {first.rule.show_limit()}."
 
 
-def _offence(track: Track, tests: int) -> str:
-    one = tests == 1
-    if isinstance(track.rule, MaxDuration):
-        return f"{plural(tests, 'test')} {'is' if one else 'are'} too slow"
-    if track.rule.measure == "tests elsewhere":
-        return f"{plural(tests, 'test')} ran in another environment"
-    return f"{plural(tests, 'test')} {'fails' if one else 'fail'}"
+def _offence(rule: Rule, tests: int) -> str:
+    of_one, of_several = rule.offence
+    return f"{plural(tests, 'test')} {of_one if tests == 1 else of_several}"
 
 
 def _listed(names: list[str], total: int) -> str:
+    """The first few of `total` names, and how many more there are."""
     if total > _MOST_NAMED:
         return f"{', '.join(names[:_MOST_NAMED])} and {total - _MOST_NAMED:,} more"
     return " and ".join(names)
 
 
 def _own_result(replay: Replay) -> str:
+    """How the tests did, for a run that passes and was given no rules."""
     counts = replay.run.store.counts()
     passed = f"{counts['passed']:,} of {plural(sum(counts.values()), 'test')} passed"
-    if resolved := counts["failed"] + counts["broken"]:
+    resolved = counts["failed"] + counts["broken"]
+    if resolved:
         return f"{passed}, and the {plural(resolved, 'failure')} muted or accepted."
     return f"{passed}, and none fails."
 
@@ -122,6 +135,7 @@ def false_red_sentence(risk: Risk) -> str:
 
 
 def gate_likelihood(odds: GateOdds) -> str:
+    """How often `allure quality-gate` is red, in words."""
     if odds.high == 0:
         return "hardly ever"
     if odds.low == 1:
@@ -132,66 +146,72 @@ def gate_likelihood(odds: GateOdds) -> str:
 
 
 def run_likelihood(odds: RunOdds) -> str:
+    """How often `allure run` is red, in words."""
     if odds.chance is None:
         return "perhaps"
     if odds.word != "uncertain":
         return "nearly always" if odds.word == "red" else "hardly ever"
-    return "in most runs" if odds.chance > 0.9 else f"in about {max(round(odds.chance, 1), 0.1):.0%}"
+    if odds.chance > 0.9:
+        return "in most runs"
+    in_tenths = max(round(odds.chance, 1), 0.1)
+    return f"in about {in_tenths:.0%}"
 
 
 def cause(replay: Replay, breach: Breach) -> str:
     """Why the running total failed."""
-    rule, trigger, read = breach.rule, replay.trigger, plural(breach.position, "result")
-    if trigger is not None and (retry := int(replay.superseded_at[trigger])) != NEVER:
-        attempts = replay.run.store.attempts
-        resolution = f" and is {attempts[retry].resolution}" if attempts[retry].resolution else ""
-        return (
-            f"Tripped by {_name(replay, trigger)} at {trigger + 1:,}, retracted at {retry + 1:,} by a retry "
-            f"that {_verb(attempts[retry].status)}{resolution}."
-        )
-    if len(peers := peers_of(rule, replay.run.rules)) > 1 and replay.tracks[rule].now(breach.position).passed:
-        return f"No retry is to blame: {len(peers)} groups add to the one running total of {rule.name}."
-    if not replay.tracks[rule].now(replay.size).passed:
-        by = "" if trigger is None else f"Tripped by {_name(replay, trigger)} at {trigger + 1:,}. "
-        return f"{by}No result that came later repairs {rule.name}."
-    if isinstance(rule, MinTestsCount):
-        return f"No retry is to blame: {rule.name} is judged after only {read}."
-    if isinstance(rule, EnvironmentsTested):
-        return f"No retry is to blame: no test in {some(breach.actual)} is among the first {read}."
-    if isinstance(rule, SuccessRate):
-        start = (
-            "none has passed or failed, which makes the rate 0"
-            if trigger is None
-            else f"the rate is {rule.show(breach.actual)}"
-        )
-        return f"No retry is to blame: after {read} {start}, and the passes come later."
-    if isinstance(rule, MetricRule):
-        return f"No retry is to blame: the samples of {rule.metric} are not all read after {read}."
-    return f"{rule.name} is breached after {read}."
+    rule = breach.rule
+    track = replay.tracks[rule]
+    trigger = replay.trigger
+    if trigger is not None and replay.superseded_at[trigger] != NEVER:
+        return f"{_tripped_by(replay, trigger)}, {_retraction(replay, trigger)}."
+
+    groups = len(peers_of(rule, replay.run.rules))
+    if groups > 1 and track.now(breach.position).passed:
+        return f"No retry is to blame: {groups} groups add to the one running total of {rule.name}."
+
+    if not track.now(replay.size).passed:
+        for_good = f"No result that came later repairs {rule.name}."
+        return for_good if trigger is None else f"{_tripped_by(replay, trigger)}. {for_good}"
+
+    read = plural(breach.position, "result")
+    reason = rule.why_too_early(read, breach.actual, has_offender=trigger is not None)
+    return f"No retry is to blame: {reason}." if reason else f"{rule.name} is breached after {read}."
 
 
-def share(value: float) -> str:
+def _tripped_by(replay: Replay, trigger: int) -> str:
+    return f"Tripped by {_name(replay, trigger)} at {trigger + 1:,}"
+
+
+def _retraction(replay: Replay, trigger: int) -> str:
+    arrival = int(replay.superseded_at[trigger])
+    retry = replay.run.store.attempts[arrival]
+    verb = _VERBS.get(retry.status, retry.status)
+    resolution = f" and is {retry.resolution}" if retry.resolution else ""
+    return f"retracted at {arrival + 1:,} by a retry that {verb}{resolution}"
+
+
+def _percentage(share: float) -> str:
     """Never rounded to always or never."""
-    if 0 < value < 0.001 or 0.999 < value < 1:
-        return "under 0.1%" if value < 0.5 else "over 99.9%"
-    return f"{round(value * 100, 1):g}%"
+    if 0 < share < 0.001:
+        return "under 0.1%"
+    if 0.999 < share < 1:
+        return "over 99.9%"
+    return f"{round(share * 100, 1):g}%"
 
 
 def odds_sentence(odds: Odds) -> str:
+    """The share of red orders, which claims no more than is known."""
+    colour = "red" if odds.value else "green"
     if odds.outcome in ("always-green", "always-red"):
-        return f"At that size it is {'red' if odds.value else 'green'} in every order."
+        return f"At that size it is {colour} in every order."
     if odds.outcome == "undecided":
-        return f"{'Red' if odds.value else 'Green'} in all {odds.samples:,} file orders tried, which is no proof."
+        return f"{colour.capitalize()} in all {odds.samples:,} file orders tried, which is no proof."
     if odds.value in (0, 1):
-        return f"{'Red' if odds.value else 'Green'} in nearly every file order, but not in all."
+        return f"{colour.capitalize()} in nearly every file order, but not in all."
     if odds.exact or not 0.01 < odds.value < 0.99:
-        return f"Red in {share(odds.value)} of orders."
+        return f"Red in {_percentage(odds.value)} of orders."
     return f"Red in about {odds.value:.0%} of orders."
 
 
 def _name(replay: Replay, arrival: int) -> str:
-    return shorten(replay.run.store.attempts[arrival].name, 60)
-
-
-def _verb(status: str) -> str:
-    return {"broken": "broke", "skipped": "was skipped", "unknown": "has no status"}.get(status, status)
+    return shorten(replay.run.store.attempts[arrival].name, _LONGEST_NAME)

@@ -1,13 +1,15 @@
 """A rule across the arrivals: Allure's running total against the recount, drawn in characters."""
 
+import math
 from collections.abc import Callable
 from itertools import groupby
+from typing import NamedTuple
 
 import numpy as np
 
-from allure_tui.gate.rules import MinTestsCount, SuccessRate, Totals
+from allure_tui.gate.rules import Totals
 from allure_tui.replay.columns import Numbers
-from allure_tui.replay.replay import Track
+from allure_tui.replay.track import Track
 from allure_tui.text import Line, Span
 
 LEGEND: Line = [
@@ -19,86 +21,147 @@ LEGEND: Line = [
 ]
 _SAMPLES_PER_COLUMN = 16
 """A failure that is soon retracted would fall between single samples."""
+_FEWEST_LABEL_DIGITS = 4
+_HUGE = 1e300
+"""Stands in for an infinite level, so that heights can still be worked out."""
+_BLANK: Span = (" ", "text")
+_CURSOR: Span = ("┃", "strong")
+_BREACH: Span = ("▲", "warning")
+_FLIP: Span = ("◆", "flip")
+
+
+class _Pen(NamedTuple):
+    flat: str
+    upright: str
+    role: str
+
+
+_RUNNING = _Pen("─", "│", "failed")
+_NOW = _Pen("╌", "┊", "accent")
 
 
 class Chart:
+    """A grid of cells above an axis, with labels to its left. It is drawn once; only the cursor moves."""
+
     def __init__(self, track: Track, width: int, height: int) -> None:
-        self.track, self.size = track, (width, height)
-        rule, self._arrivals = track.rule, track.replay.size
+        self.track = track
+        self.size = (width, height)
+        self._arrivals = track.replay.size
+        label_digits = max(_FEWEST_LABEL_DIGITS, len(f"{self._arrivals:,}"))
+        self._margin = min(width // 3, label_digits + 2)
         self._rows = max(1, height - 1)
-        self._left = min(width // 3, max(4, len(f"{self._arrivals:,}")) + 2)
-        self._columns = max(1, width - self._left)
+        self._columns = max(1, width - self._margin)
+        self._positions = [self.position_at(self._margin + column) for column in range(self._columns)]
+        """The last position that each column shows."""
 
-        running, now = self._levels(track.running_totals), self._levels(track.now_totals)
+        rule = track.rule
+        running = self._worst_levels(track.running_totals)
+        now = self._worst_levels(track.now_totals)
         limits = [rule.limit_level] if np.isfinite(rule.limit_level) else []  # an infinite one has no line
-        low = min(running.min(), now.min(), *limits)
-        high = max(running.max(), now.max(), *limits)
-        self._low, self._span = low, (high - low) or 1
-        self._grid: list[list[Span]] = [[(" ", "text")] * self._columns for _ in range(self._rows)]
-        for limit in limits:
-            self._grid[self._row(limit)] = [("┄", "dim")] * self._columns
-        self._draw(now, "╌┊", "accent", 0)
-        self._draw(running, "─│", "failed", self.column_of(track.replay.first_boundary))
-        if all(text == " " for text, _ in self._grid[0][: len(rule.measure) + 1]) and len(rule.measure) < self._columns:
-            self._grid[0][: len(rule.measure)] = [(letter, "dim") for letter in rule.measure]
-        self._labels = {self._row(level): rule.show_level(level) for level in (low, high, *limits)}
+        self._low = min(running.min(), now.min(), *limits)
+        self._high = max(running.max(), now.max(), *limits)
 
-        self._axis: list[Span] = [("─", "dim")] * self._columns
-        flips = track.replay.run.store.flips_before
-        edges = [flips(self.position_at(self._left + column)) for column in range(self._columns)]
-        for column, count in enumerate(edges):
-            if count > (edges[column - 1] if column else 0):
-                self._axis[column] = ("◆", "flip")
-        if track.first_breach:
-            self._axis[self.column_of(track.first_breach)] = ("▲", "warning")
+        self._grid = [[_BLANK] * self._columns for _ in range(self._rows)]
+        for limit in limits:
+            self._grid[self._row_of(limit)] = [("┄", "dim")] * self._columns
+        self._draw(now, _NOW, first_column=0)
+        self._draw(running, _RUNNING, first_column=self.column_of(track.replay.first_boundary))
+        self._write_caption(rule.scale.measure)
+        self._labels = {self._row_of(level): rule.show_level(level) for level in (self._low, self._high, *limits)}
+        self._axis = self._marked_axis()
 
     def position_at(self, x: int) -> int:
-        column = min(max(0, x - self._left), self._columns - 1)
-        return column * self._arrivals // max(1, self._columns - 1)
+        """The position that a click so many cells from the left edge stands for."""
+        last_column = self._columns - 1
+        column = min(max(0, x - self._margin), last_column)
+        return column * self._arrivals // max(1, last_column)
 
     def column_of(self, position: int) -> int:
-        """The first that shows this position, or a later one."""
-        return min(self._columns - 1, -(-position * (self._columns - 1) // max(1, self._arrivals)))
+        """The first column that shows this position, or a later one."""
+        last_column = self._columns - 1
+        column = math.ceil(position * last_column / max(1, self._arrivals))
+        return min(last_column, column)
 
     def lines(self, position: int) -> list[Line]:
-        """What has not arrived at the position is dim."""
-        cursor, lines = self.column_of(position), []
-        for number, cells in enumerate([*self._grid, self._axis]):
-            symbol, role = cells[cursor]
-            at_cursor = (symbol, role) if symbol in "▲◆" else ("┃", "strong")
-            ahead = cells[cursor + 1 :] if cells is self._axis else [(text, "dim") for text, _ in cells[cursor + 1 :]]
-            label = f"{self._labels.get(number, '')[: self._left - 1]:>{max(0, self._left - 1)}} "
-            runs = groupby([*cells[:cursor], at_cursor, *ahead], key=lambda cell: cell[1])
-            lines.append([(label, "dim"), *(("".join(text for text, _ in run), role) for role, run in runs)])
+        """The chart with its cursor at a position. What has not arrived by then is dim, except on the axis."""
+        cursor = self.column_of(position)
+        lines = []
+        for row, cells in enumerate(self._grid):
+            ahead = [(symbol, "dim") for symbol, _ in cells[cursor + 1 :]]
+            lines.append(self._line(self._labels.get(row, ""), [*cells[:cursor], _CURSOR, *ahead]))
+        axis = self._axis.copy()
+        if axis[cursor] not in (_BREACH, _FLIP):
+            axis[cursor] = _CURSOR
+        lines.append(self._line("", axis))
         return lines
 
-    def _levels(self, totals_at: Callable[[Numbers], Totals]) -> Numbers:
-        """The worst level in each column."""
-        ends = np.array([self.position_at(self._left + column) for column in range(self._columns)])
-        starts = np.minimum(np.append(0, ends[:-1]) + 1, ends)
-        positions = (
-            np.linspace(starts, ends, _SAMPLES_PER_COLUMN).astype(int).clip(min(1, self._arrivals) * self._skips_zero)
-        )
+    def _line(self, label: str, cells: list[Span]) -> Line:
+        """The label, and the cells with neighbours of one role joined."""
+        room = self._margin - 1
+        line = [(label[:room].rjust(room) + " ", "dim")]
+        for role, neighbours in groupby(cells, key=lambda cell: cell[1]):
+            line.append(("".join(symbol for symbol, _ in neighbours), role))
+        return line
+
+    def _worst_levels(self, totals_at: Callable[[Numbers], Totals]) -> Numbers:
+        """For each column, the worst level among some of the positions that it covers."""
         rule = self.track.rule
-        levels = np.broadcast_to(rule.level(totals_at(positions.ravel())), positions.size).reshape(positions.shape)
-        levels = np.nan_to_num(levels.astype(float), posinf=1e300, neginf=-1e300)
-        worst: Numbers = levels.min(axis=0) if isinstance(rule, SuccessRate | MinTestsCount) else levels.max(axis=0)
+        positions = self._sampled_positions()
+        levels = rule.level(totals_at(positions.ravel()))
+        levels = np.broadcast_to(levels, positions.size)  # a rule with no totals gives one level
+        levels = np.nan_to_num(levels.astype(float), posinf=_HUGE, neginf=-_HUGE)
+        by_column = levels.reshape(positions.shape)
+        worst: Numbers = by_column.min(axis=0) if rule.scale.lower_is_worse else by_column.max(axis=0)
         return worst
 
-    @property
-    def _skips_zero(self) -> bool:
-        """The rate of no tests is 0, which would flatten the chart."""
-        return isinstance(self.track.rule, SuccessRate)
+    def _sampled_positions(self) -> Numbers:
+        """A row for each sample, and a column for each of the chart's."""
+        ends = np.array(self._positions)
+        ends_before = np.append(0, ends[:-1])
+        starts = np.minimum(ends_before + 1, ends)
+        positions = np.linspace(starts, ends, _SAMPLES_PER_COLUMN).astype(int)
+        first_position = min(self.track.rule.scale.first_position, self._arrivals)
+        sampled: Numbers = np.maximum(positions, first_position)
+        return sampled
 
-    def _row(self, level: float) -> int:
-        return self._rows - 1 - round((level - self._low) / self._span * (self._rows - 1))
+    def _row_of(self, level: float) -> int:
+        """Row 0 is at the top."""
+        span = (self._high - self._low) or 1
+        bottom = self._rows - 1
+        return bottom - round((level - self._low) / span * bottom)
 
-    def _draw(self, levels: Numbers, strokes: str, role: str, first: int) -> None:
-        rows = list(map(self._row, levels.tolist()))
-        for column in range(first, self._columns):
-            before, row = rows[max(column - 1, 0)], rows[column]
+    def _draw(self, levels: Numbers, pen: _Pen, first_column: int) -> None:
+        """Draw a line that moves to each column's level within that column."""
+        rows = [self._row_of(level) for level in levels.tolist()]
+        for column in range(first_column, self._columns):
+            before = rows[max(column - 1, 0)]
+            row = rows[column]
+            if row == before:
+                self._grid[row][column] = (pen.flat, pen.role)
+                continue
             for between in range(min(before, row), max(before, row)):
-                self._grid[between][column] = (strokes[1], role)
-            leave, enter = "╯╭" if row < before else "╮╰"
-            self._grid[before][column] = (leave, role)
-            self._grid[row][column] = (strokes[0] if row == before else enter, role)
+                self._grid[between][column] = (pen.upright, pen.role)
+            leaving, entering = "╯╭" if row < before else "╮╰"
+            self._grid[before][column] = (leaving, pen.role)
+            self._grid[row][column] = (entering, pen.role)
+
+    def _write_caption(self, caption: str) -> None:
+        """Put it in the top left corner, if that is free."""
+        top = self._grid[0]
+        with_a_gap = len(caption) + 1
+        if top[:with_a_gap] == [_BLANK] * with_a_gap:
+            top[: len(caption)] = [(letter, "dim") for letter in caption]
+
+    def _marked_axis(self) -> list[Span]:
+        """The axis, with a mark in each column that has a flip, and one at the first breach."""
+        axis: list[Span] = [("─", "dim")] * self._columns
+        store = self.track.replay.run.store
+        flips_so_far = 0
+        for column, position in enumerate(self._positions):
+            flips = store.flips_before(position)
+            if flips > flips_so_far:
+                axis[column] = _FLIP
+            flips_so_far = flips
+        if self.track.first_breach:
+            axis[self.column_of(self.track.first_breach)] = _BREACH
+        return axis

@@ -1,0 +1,109 @@
+"""Read a rule's limit, and say what was probably meant. Errors never repeat text from a config."""
+
+import math
+import re
+from collections.abc import Iterable, Mapping
+from typing import Any, ClassVar
+
+from allure_tui.errors import InputError
+
+Fields = dict[str, Any]
+"""Arguments for a rule's constructor."""
+TYPED = "The limit"
+"""What an error calls a limit that was typed in the explorer."""
+
+_NUMBER = re.compile(r"\s*(?P<digits>[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?)\s*(?P<unit>%|ms|s|min|m)?\s*")
+_INFINITY = re.compile(r"\s*[-+]?Infinity\s*")
+_BEYOND_ANY_RESULT = 1e300
+
+
+class LimitKind:
+    """What may stand as the limit of a rule. Whatever reads one raises InputError."""
+
+    first: ClassVar[object] = 0
+    """The limit that a rule has when it is added in the explorer."""
+
+    def read(self, value: object, where: str) -> Any:
+        """The limit that a value stands for. `where` names the flag or the config key."""
+        raise NotImplementedError
+
+    def fields(self, value: object, where: str) -> Fields:
+        """All that a flag's or a config's value says of a rule."""
+        return {"limit": self.read(value, where)}
+
+    def from_text(self, text: str) -> Any:
+        """The limit that a user typed in the explorer."""
+        return self.read(text.strip(), TYPED)
+
+    def to_text(self, limit: Any) -> str:
+        """As the user would type it."""
+        return str(limit)
+
+    def offers(self, metrics: Iterable[str]) -> list[Fields]:
+        """The rules that the explorer offers to add to a run with these metrics."""
+        return [{"limit": self.first}]
+
+
+class Number(LimitKind):
+    units: ClassVar[Mapping[str, float]] = {}
+    """What each multiplies a number by. Only the explorer's prompt takes a unit, since Allure does not."""
+
+    def read(self, value: object, where: str) -> float:
+        if isinstance(value, str):  # as from process.env; JavaScript compares it as a number
+            value = self._number_in(value, where)
+        if value is None:
+            raise InputError(f"{where} has no value. Give it a number, or leave it out.")
+        if isinstance(value, bool) or not isinstance(value, int | float):
+            raise InputError(f"{where} needs a number.")
+        if abs(value) >= _BEYOND_ANY_RESULT:
+            return math.inf if value > 0 else -math.inf
+        if math.isnan(value):
+            raise InputError(f"{where} needs a number.")
+        return whole_if_exact(value)
+
+    def from_text(self, text: str) -> float:
+        if text.strip() in ("inf", "-inf"):  # as `to_text` spells an infinite limit
+            return self.read(float(text), TYPED)
+        scaled = self._with_unit_applied(text)
+        return self.read(text.strip() if scaled is None else round(scaled, 9), TYPED)
+
+    def _number_in(self, text: str, where: str) -> float:
+        if _INFINITY.fullmatch(text):
+            return float(text)
+        scaled = self._with_unit_applied(text)
+        if scaled is not None:
+            raise InputError(f"{where} takes no unit. Did you mean {scaled:.10g}?")
+        if "," in text:
+            raise InputError(f"{where} needs a number with no comma, such as 0.95 or 5000.")
+        match = _NUMBER.fullmatch(text)
+        if not match or match["unit"]:
+            raise InputError(f"{where} needs a number.")
+        return float(match["digits"])
+
+    def _with_unit_applied(self, text: str) -> float | None:
+        """None unless the text is a number with one of the `units`."""
+        match = _NUMBER.fullmatch(text)
+        if not match or match["unit"] not in self.units:
+            return None
+        return float(match["digits"]) * self.units[match["unit"]]
+
+
+class Amount(Number):
+    """A number that is not negative."""
+
+    def read(self, value: object, where: str) -> float:
+        limit = super().read(value, where)
+        if limit < 0:
+            raise InputError(f"{where} cannot be negative. Did you mean {-limit:g}? To turn a rule off, leave it out.")
+        return limit
+
+
+def whole_if_exact(number: float) -> float:
+    """An int for a whole number that a float holds exactly, so that it is shown as 5 and not as 5.0."""
+    if abs(number) < 2**53 and number == math.floor(number):
+        return int(number)
+    return float(number)
+
+
+def is_name(value: object) -> bool:
+    return isinstance(value, str) and bool(value.strip())

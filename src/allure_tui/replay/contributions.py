@@ -1,0 +1,59 @@
+"""Which attempts add to which totals of a rule, if they are counted."""
+
+from functools import cache
+from typing import NamedTuple
+
+from allure_tui.gate.rules import Predicate, Rule, peers_of
+from allure_tui.replay.columns import Columns, Flags, union
+from allure_tui.run.run import Run
+
+
+class GroupShare(NamedTuple):
+    """What one group of the config adds to a rule's running totals."""
+
+    late: bool
+    """Whether Allure judges this group after the rule's own, so that the rule sees its share a batch later."""
+    seen: Flags
+    """The attempts that are not hidden from the group."""
+    by_counter: list[Flags]
+    """For each of the rule's counters, the attempts that add one to it."""
+
+
+class Contributions:
+    """Groups with the same rule and no id add to one running total, so a rule may have several `shares`."""
+
+    def __init__(self, rule: Rule, run: Run, columns: Columns) -> None:
+        peers = peers_of(rule, run.rules)
+        self.rule = rule
+        self.shares = [_share_of(peer, rule, run, columns) for peer in peers]
+        self.own = self.shares[peers.index(rule)]
+        """The share of the rule's own group, which is all that the final pass judges."""
+        self.harmful = [counter.harmful for counter in rule.counters]
+        """For each counter, whether one more moves the rule towards a breach."""
+
+    def any(self, harmful: bool) -> Flags:
+        """The attempts that add to any harmful running total, or to any helpful one."""
+        parts = [flags for share in self.shares for flags in self.counters_of(share, harmful)]
+        return union(parts, len(self.own.seen))
+
+    def counters_of(self, share: GroupShare, harmful: bool) -> list[Flags]:
+        """A share's flags for the harmful counters only, or for the helpful ones."""
+        pairs = zip(share.by_counter, self.harmful, strict=True)
+        return [flags for flags, is_harmful in pairs if is_harmful == harmful]
+
+
+def moving_any(rules: list[Contributions], harmful: bool, size: int) -> Flags:
+    """Of `size` attempts, those that harm one of the rules, or those that help one."""
+    return union((each.any(harmful) for each in rules), size)
+
+
+def _share_of(peer: Rule, rule: Rule, run: Run, columns: Columns) -> GroupShare:
+    seen = columns.flags(run.store, _visible_through(peer.mask))
+    by_counter = [seen & columns.flags(run.store, counter.counts) for counter in rule.counters_fed_by(peer)]
+    return GroupShare(late=peer.group > rule.group, seen=seen, by_counter=by_counter)
+
+
+@cache
+def _visible_through(mask: int) -> Predicate:
+    """One function for each mask, so that its column is worked out once."""
+    return lambda attempt: not attempt.hidden_from & mask

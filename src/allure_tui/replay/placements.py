@@ -1,0 +1,98 @@
+"""Orders in a short form, which says only where a few chosen items lie.
+
+A *placement* gives each chosen item its place in the order. If the items 7 and 2 are chosen, the placement [0, 5]
+stands for all orders that read item 7 first and item 2 sixth. The other items can fill the places that are left
+in equally many ways whatever the placement, so a share of placements is the same share of orders.
+
+Many placements make a matrix, with a row for each placement and a column for each chosen item.
+"""
+
+import math
+from itertools import permutations
+from typing import NamedTuple
+
+import numpy as np
+
+from allure_tui.replay.columns import Numbers
+from allure_tui.replay.inventory import Inventory
+
+_MOST_PLACES_SHUFFLED = 1000
+"""In a larger directory it is quicker to draw a few places than to shuffle them all."""
+
+
+class _Directory(NamedTuple):
+    columns: Numbers
+    """Those of the chosen items that it holds."""
+    first_place: int
+    places: int
+
+
+class Placements:
+    def __init__(self, inventory: Inventory, items: Numbers) -> None:
+        self._inventory = inventory
+        self.items = items
+        self._directories = self._directories_with_items()
+
+    def _directories_with_items(self) -> list[_Directory]:
+        sizes = np.bincount(self._inventory.directory_of_item)
+        first_places = np.cumsum(sizes) - sizes
+        directory_of = self._inventory.directory_of_item[self.items]
+        found = []
+        for number in np.unique(directory_of):
+            columns = np.flatnonzero(directory_of == number)
+            found.append(_Directory(columns, int(first_places[number]), int(sizes[number])))
+        return found
+
+    def are_at_most(self, most: float) -> bool:
+        """Whether there are no more placements than that. k items have n! / (n - k)! in a directory of n."""
+        logarithm = 0.0
+        for columns, _, places in self._directories:
+            logarithm += math.lgamma(places + 1) - math.lgamma(places - len(columns) + 1)
+        return logarithm <= math.log(most)
+
+    def every_one(self) -> Numbers:
+        """Each way to fill one directory, with each way to fill the others."""
+        placements = np.zeros((1, len(self.items)), int)
+        for columns, first_place, places in self._directories:
+            ways = np.array(list(permutations(range(first_place, first_place + places), len(columns))))
+            so_far = len(placements)
+            placements = np.repeat(placements, len(ways), axis=0)
+            placements[:, columns] = np.tile(ways, (so_far, 1))
+        return placements
+
+    def sample(self, rows: int, random: np.random.Generator) -> Numbers:
+        """So many placements, drawn independently and all equally likely."""
+        if len(self._directories) == 1:  # the usual case, which needs no copying
+            return _draw(self._directories[0], rows, random)
+        placements = np.empty((rows, len(self.items)), int)
+        for directory in self._directories:
+            placements[:, directory.columns] = _draw(directory, rows, random)
+        return placements
+
+    def of_order(self, order: Numbers) -> Numbers:
+        """A matrix whose one row is the placement of this order."""
+        place_of = np.empty_like(order)
+        place_of[order] = np.arange(len(order))
+        return place_of[self.items].reshape(1, -1)
+
+    def to_order(self, placement: Numbers) -> Numbers:
+        """One of the orders that a placement stands for: the other items stay as they were read."""
+        as_read = np.argsort(self._inventory.directory_of_item, kind="stable")
+        is_free = np.ones(len(as_read), bool)
+        is_free[placement] = False
+        order = np.empty_like(as_read)
+        order[placement] = self.items
+        order[is_free] = as_read[~np.isin(as_read, self.items)]
+        return order
+
+
+def _draw(directory: _Directory, rows: int, random: np.random.Generator) -> Numbers:
+    """In each row, a different place for each of the directory's chosen items."""
+    needed = len(directory.columns)
+    drawn: Numbers
+    if directory.places <= _MOST_PLACES_SHUFFLED:
+        all_places = np.tile(np.arange(directory.places), (rows, 1))
+        drawn = random.permuted(all_places, axis=1)[:, :needed]
+    else:
+        drawn = np.array([random.choice(directory.places, needed, replace=False) for _ in range(rows)])
+    return drawn + directory.first_place

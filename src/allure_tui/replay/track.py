@@ -1,0 +1,196 @@
+"""One rule followed through a replay, with two values at every position.
+
+*Running* is Allure's total, which grows batch by batch and never gives anything back. *Now* is a true recount of
+the survivors so far. Each is kept as the sorted positions at which it changes, so a value is one binary search.
+"""
+
+import weakref
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import numpy as np
+
+from allure_tui.gate.rules import Peak, Rule, Samples, Totals
+from allure_tui.gate.rules.limits import whole_if_exact
+from allure_tui.replay.columns import Flags, Numbers, union
+from allure_tui.replay.contributions import Contributions
+from allure_tui.retries.store import NEVER
+
+if TYPE_CHECKING:
+    from allure_tui.replay.replay import Replay
+
+
+class Reading(NamedTuple):
+    actual: Any
+    passed: bool
+
+
+class Track:
+    """Its subclasses differ in where the totals come from."""
+
+    def __init__(self, rule: Rule, replay: "Replay") -> None:
+        self.rule = rule
+        self.replay: Replay = weakref.proxy(replay)  # a cycle would keep each stale replay's arrays until a collection
+        self.contributions = Contributions(rule, replay.run, replay.columns)
+
+    @property
+    def weights(self) -> Contributions:
+        return self.contributions
+
+    def running_totals(self, positions: Numbers) -> Totals:
+        """An array for each total, with its running value at each position."""
+        raise NotImplementedError
+
+    def now_totals(self, positions: Numbers) -> Totals:
+        """An array for each total, with its recount at each position."""
+        raise NotImplementedError
+
+    def _worsens_at(self) -> list[Numbers]:
+        """All positions at which the running totals may get worse."""
+        raise NotImplementedError
+
+    def running(self, position: int) -> Reading:
+        return self._reading(self._running_at(position))
+
+    def now(self, position: int) -> Reading:
+        return self._reading(self._now_at(position))
+
+    def _running_at(self, position: int) -> list[Any]:
+        return [total.item() for total in self.running_totals(np.array([position]))]
+
+    def _now_at(self, position: int) -> list[Any]:
+        return [total.item() for total in self.now_totals(np.array([position]))]
+
+    def _reading(self, totals: Totals) -> Reading:
+        return Reading(self.rule.actual(totals), bool(self.rule.holds(totals)))
+
+    @cached_property
+    def first_breach(self) -> int | None:
+        """The first position at which the running totals fail, whether or not the rule is fast.
+
+        That can only be the first batch, or one that makes them worse.
+        """
+        positions = np.concatenate([[self.replay.first_boundary], *self._worsens_at()])
+        positions = positions[positions <= self.replay.size]
+        holds = self.rule.holds(self.running_totals(positions))
+        failing = positions[~np.broadcast_to(holds, positions.shape)]  # a rule with no totals gives one answer
+        return int(failing.min()) if failing.size else None
+
+    def offenders(self, position: int) -> Numbers:
+        """Arrivals that the running total holds against the run at this position."""
+        counted = self.replay.counted(self.contributions.any(harmful=True))
+        offenders: Numbers = counted.arrivals[counted.positions <= position]
+        return offenders
+
+    def final_offenders(self) -> Numbers:
+        """Arrivals of the survivors that count against the rule."""
+        harmful_counters = self.contributions.counters_of(self.contributions.own, harmful=True)
+        survives = self.replay.superseded_at == NEVER
+        return np.flatnonzero(union(harmful_counters, self.replay.size) & survives)
+
+
+def track_of(rule: Rule, replay: "Replay") -> Track:
+    if rule.samples:
+        return _SampleTrack(rule, replay, rule.samples)
+    if rule.peak:
+        return _PeakTrack(rule, replay, rule.peak)
+    return _CountTrack(rule, replay)
+
+
+def _how_many_by(positions: Numbers | int, events: Numbers) -> Numbers:
+    """How many of the events, which are sorted positions, have happened at each position."""
+    return np.asarray(np.searchsorted(events, positions, side="right"))
+
+
+class _Changes(NamedTuple):
+    """The positions at which a recount goes up by one, and at which it goes down."""
+
+    ups: Numbers
+    downs: Numbers
+
+
+class _CountTrack(Track):
+    def running_totals(self, positions: Numbers) -> Totals:
+        return [sum(_how_many_by(positions, gains) for gains in by_share) for by_share in self._gains]
+
+    def now_totals(self, positions: Numbers) -> Totals:
+        return [_how_many_by(positions, ups) - _how_many_by(positions, downs) for ups, downs in self._recounts]
+
+    def _worsens_at(self) -> list[Numbers]:
+        found = []
+        for counter, by_share in zip(self.rule.counters, self._gains, strict=True):
+            if counter.harmful:
+                found += by_share
+        return found
+
+    @cached_property
+    def _gains(self) -> list[list[Numbers]]:
+        """By counter, then by group's share: the positions at which the running total goes up by one."""
+        return [self._gains_of(counter) for counter in range(len(self.rule.counters))]
+
+    def _gains_of(self, counter: int) -> list[Numbers]:
+        shares = self.contributions.shares
+        return [self.replay.counted(share.by_counter[counter], share.late).positions for share in shares]
+
+    @cached_property
+    def _recounts(self) -> list[_Changes]:
+        return [self._changes_of(flags) for flags in self.contributions.own.by_counter]
+
+    def _changes_of(self, flags: Flags) -> _Changes:
+        """An attempt is in the recount from its own arrival to the one that makes it a retry."""
+        arrivals = np.flatnonzero(flags)
+        superseded_at = self.replay.superseded_at[arrivals]
+        retractions = np.sort(superseded_at[superseded_at != NEVER])
+        return _Changes(ups=arrivals + 1, downs=retractions + 1)
+
+
+class _PeakTrack(_CountTrack):
+    """Adds the rule's peak to a reading. Neither the chart nor a breach depends on it."""
+
+    def __init__(self, rule: Rule, replay: "Replay", peak: Peak) -> None:
+        super().__init__(rule, replay)
+        self._values = replay.columns.numbers(replay.run.store, peak.of, "d")
+
+    def _running_at(self, position: int) -> list[Any]:
+        peak = max(float(peaks[_how_many_by(position, gains)]) for gains, peaks in self._running_peaks)
+        return [*super()._running_at(position), whole_if_exact(peak)]
+
+    def _now_at(self, position: int) -> list[Any]:
+        survives = self.replay.superseded_at[:position] >= position
+        seen = self.contributions.own.seen[:position]
+        peak = self._values[:position].max(where=survives & seen, initial=0)
+        return [*super()._now_at(position), whole_if_exact(peak)]
+
+    @cached_property
+    def _running_peaks(self) -> list[tuple[Numbers, Numbers]]:
+        """For each group's share: where its attempts are counted, and the peak after none, one, two and so on."""
+        found = []
+        for share in self.contributions.shares:
+            counted = self.replay.counted(share.seen, share.late)
+            values = np.append(0, self._values[counted.arrivals])
+            found.append((counted.positions, np.maximum.accumulate(values)))
+        return found
+
+
+class _SampleTrack(Track):
+    """Nothing retracts a sample, so the two values differ only in that the running one waits for its batch to end."""
+
+    def __init__(self, rule: Rule, replay: "Replay", samples: Samples) -> None:
+        super().__init__(rule, replay)
+        read_at = np.array(list(replay.run.metrics.values()), int)
+        self._judged_at = replay.boundary_after(read_at)
+        self._shown_at = np.minimum(read_at + 1, replay.size)
+        by_file = [samples.totals([file]) for file in replay.run.metrics]
+        self._totals_after = np.cumsum([(0.0, 0), *by_file], axis=0)
+        """The sum and the number of the samples after no file, after one, and so on."""
+
+    def running_totals(self, positions: Numbers) -> Totals:
+        files_judged = _how_many_by(positions, self._judged_at)
+        return list(self._totals_after[files_judged].T)
+
+    def now_totals(self, positions: Numbers) -> Totals:
+        files_shown = _how_many_by(positions, self._shown_at)
+        return list(self._totals_after[files_shown].T)
+
+    def _worsens_at(self) -> list[Numbers]:
+        return [self._judged_at]
