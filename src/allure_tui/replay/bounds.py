@@ -66,9 +66,7 @@ class Bounds:
         """Whether the rule holds in the final pass, which only tied attempts make depend on order."""
         rule = contributions.rule
         if rule.samples:
-            by_file = [rule.samples.totals([file]) for file in self.inventory.run.metrics]
-            totals = [sum(amount for amount, _ in by_file), sum(number for _, number in by_file)]
-            return bool(rule.holds(totals))
+            return self._samples_at_the_end(rule, rule.samples)
         ranges = [self._final_range(flags) for flags in contributions.own.by_counter]
         return _prove(rule, ranges)
 
@@ -136,6 +134,12 @@ class Bounds:
         attempts_by_test = np.bincount(inventory.test_of[within_reach & ~may_add_nothing])
         places_filled = np.cumsum(np.sort(attempts_by_test)[::-1])
         return int(np.searchsorted(places_filled, places_left)) + 1
+
+    def _samples_at_the_end(self, rule: Rule, samples: Samples) -> bool:
+        by_file = [samples.totals([file]) for file in self.inventory.run.metrics]
+        total = sum(amount for amount, _ in by_file)
+        count_of_samples = sum(number for _, number in by_file)
+        return bool(rule.holds([total, count_of_samples]))
 
     def _samples_while_reading(self, rule: Rule, samples: Samples) -> Proof:
         """A mean can move either way, so it is known only at a batch where each file is surely read or surely not."""

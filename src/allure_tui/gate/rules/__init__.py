@@ -2,7 +2,7 @@
 
     base.py       `Rule`: what the rest of the program may ask of any rule
     counting.py   the two families of rules on tests, `Ceiling` and `Floor`
-    metrics.py    the family of rules on performance metrics
+    metrics.py    the family of rules on performance metrics, with its four rules
     limits.py     how a limit is read from a flag, a config or a prompt
     example.py    the parts from which a rule builds a small run that is falsely red
 

@@ -85,7 +85,8 @@ class Rule(Struct, frozen=True):
     `level` use only arithmetic and comparisons, so they take plain numbers or whole arrays of them. That one
     definition serves the final verdict, the replay and the odds.
 
-    A new rule extends one of the families, and has to give only a `key`, a `scale`, a `risk` and its `counters`.
+    A new rule on tests extends `Ceiling` or `Floor`, and has to give only a `key`, a `scale`, a `risk` and its
+    `counters`. Everything else has a default.
     """
 
     key: ClassVar[str]

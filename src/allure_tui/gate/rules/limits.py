@@ -65,7 +65,9 @@ class Number(LimitKind):
         if text.strip() in ("inf", "-inf"):  # as `to_text` spells an infinite limit
             return self.read(float(text), TYPED)
         scaled = self._with_unit_applied(text)
-        return self.read(text.strip() if scaled is None else round(scaled, 9), TYPED)
+        if scaled is None:
+            return self.read(text.strip(), TYPED)
+        return self.read(round(scaled, 9), TYPED)  # so that 7% is 0.07, and not a hair more
 
     def _number_in(self, text: str, where: str) -> float:
         if _INFINITY.fullmatch(text):

@@ -3,12 +3,14 @@
 import math
 from collections.abc import Mapping
 from functools import cache
+from operator import attrgetter
 from typing import Any, ClassVar
 
 from allure_tui.gate.rules.base import Counter, Flag, Peak, Scale, Totals
 from allure_tui.gate.rules.counting import Ceiling
 from allure_tui.gate.rules.example import Cause, Example, fast_group, result
 from allure_tui.gate.rules.limits import Amount
+from allure_tui.model.attempt import Attempt
 from allure_tui.text import duration
 
 _LONGEST_IN_AN_EXAMPLE = 10**7
@@ -24,11 +26,15 @@ def _slower_than(limit: float) -> Counter:
     return Counter(lambda attempt: attempt.duration > limit, harmful=True)
 
 
+def _took(attempt: Attempt) -> str:
+    return f"took {duration(attempt.duration)}"
+
+
 class MaxDuration(Ceiling, frozen=True):
     key = "maxDuration"
     flag = Flag("--max-duration", "MS", "Allow no test to take longer.")
     limit_kind = _Milliseconds()
-    peak = Peak(of=lambda attempt: attempt.duration, remark=lambda attempt: f"took {duration(attempt.duration)}")
+    peak = Peak(of=attrgetter("duration"), remark=_took)
     scale = Scale("tests over the limit")
     risk = "a slow attempt still counts after a quick retry"
     offence = ("is too slow", "are too slow")
