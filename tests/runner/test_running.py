@@ -9,7 +9,6 @@ from pathlib import Path
 import psutil
 import pytest
 
-from allure_tui.cli import headless
 from tests.support.commands import call
 from tests.support.results import result, write
 from tests.support.suites import FAILING_EARLY, FLAKY, suite_command
@@ -131,7 +130,7 @@ def test_no_signal_cuts_the_clean_up_short(monkeypatch, number, during_the_act):
             done.append("went on")
         return 0
 
-    monkeypatch.setattr(headless, "gate", act)
+    monkeypatch.setattr("allure_tui.cli.gate.gate", act)
     signal.signal(number, signal.SIG_DFL)
     assert (call("gate").code, done) == (128 + number, ["cleaned"])
 

@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 
 from allure_tui.config.setup import Options
+from allure_tui.explorer.scheduler import Scheduler
 from allure_tui.explorer.session import Session
 from allure_tui.replay.orders import Order
 from allure_tui.run.pipeline import Pipeline
@@ -29,7 +30,7 @@ def follow(request):
                 cleanup.callback(running.stop)
             session = Session(pipeline, Order(), 1, running, poll=request.param == "polling")
             cleanup.callback(session.close)
-            until(session, lambda: not session.loading)
+            until(session, lambda: not session.intake.loading)
             return session
 
         yield start
@@ -37,9 +38,10 @@ def follow(request):
 
 def until(session, condition):
     deadline = time.monotonic() + 20
+    scheduler = Scheduler(session)
     while not condition():
         assert time.monotonic() < deadline
-        session.work()
+        scheduler.work()
         time.sleep(0.005)
 
 

@@ -49,7 +49,7 @@ def explore(theme: str | None, no_mouse: bool, **values: Any) -> None:
     """Open the explorer on RESULTS and follow them. With no terminal, print the summary."""
     from allure_tui.cli.explore import explore, refuse_misplaced_command
 
-    arguments = Arguments(**values)
+    arguments = Arguments.of(values)
     if theme and os.path.isfile(theme):
         theme = os.path.abspath(theme)  # the demo and --cwd work in another directory
 
@@ -67,7 +67,7 @@ def summary(**values: Any) -> None:
     """Print the counts, failures, retried tests and findings of RESULTS."""
     from allure_tui.cli.summary import summary
 
-    act_and_exit(summary, Arguments(**values))
+    act_and_exit(summary, Arguments.of(values))
 
 
 @cli.command(short_help="Judge the finished run, for CI. Also: quality-gate.")
@@ -82,9 +82,9 @@ def gate(**values: Any) -> None:
 
     Exits 0 if passed, 1 if failed, 2 on wrong usage, a bad config or no results, and 3 if incomplete.
     """
-    from allure_tui.cli.headless import gate
+    from allure_tui.cli.gate import gate
 
-    act_and_exit(gate, Arguments(**values))
+    act_and_exit(gate, Arguments.of(values))
 
 
 @cli.command(short_help="Say whether and why Allure's own gate depends on order.")
@@ -102,7 +102,7 @@ def explain(check: bool, reproduce: str | None, **values: Any) -> None:
     """Replay Allure's streaming gate on RESULTS: what tripped it, how often it will, and the fix."""
     from allure_tui.cli.explain import explain, reproduction_folder
 
-    arguments = Arguments(**values)
+    arguments = Arguments.of(values)
     folder = reproduction_folder(reproduce, arguments)
     act_and_exit(partial(explain, check=check, reproduce_in=folder), arguments)
 

@@ -8,8 +8,9 @@ from typing import Any, TypeVar
 import click
 from msgspec import Struct, structs
 
-from allure_tui.config.setup import RULE_FLAGS, Options
+from allure_tui.config.setup import Options
 from allure_tui.errors import InputError
+from allure_tui.gate.rules import FLAGS
 from allure_tui.replay.orders import ORDERS, Order
 from allure_tui.retries.dialects import DIALECTS
 
@@ -37,10 +38,7 @@ _PATH = click.Path(readable=False)
 common = _all(
     click.argument("results", nargs=-1, type=_PATH),
     click.option("--demo", is_flag=True, help="Use a built-in run in place of RESULTS."),
-    click.option("--max-failures", metavar="N", help="Allow at most N failed or broken tests."),
-    click.option("--min-tests-count", metavar="N", help="Require at least N tests."),
-    click.option("--success-rate", metavar="R", help="Require this share of passes, from 0 to 1."),
-    click.option("--max-duration", metavar="MS", help="Allow no test to take longer."),
+    *(click.option(flag.name, key, metavar=flag.metavar, help=flag.help) for key, flag in FLAGS.items()),
     click.option("--fast-fail/--no-fast-fail", help="Make the rules fast-fail ones, or leave them as they are."),
     click.option("-c", "--config", type=_PATH, metavar="FILE", help="The allurerc. A script runs only if named here."),
     click.option("--environment", "--env", metavar="ID", help="Put every result in this environment."),
@@ -79,10 +77,8 @@ class Arguments(Struct, frozen=True, kw_only=True):
 
     results: tuple[str, ...]
     demo: bool
-    max_failures: str | None
-    min_tests_count: str | None
-    success_rate: str | None
-    max_duration: str | None
+    limits: dict[str, str]
+    """What was typed after each rule's flag, by the rule's key."""
     fast_fail: bool
     config: str | None
     environment: str | None
@@ -99,6 +95,12 @@ class Arguments(Struct, frozen=True, kw_only=True):
     batch: int = 1
     as_json: bool = False
     poll: bool = False
+
+    @classmethod
+    def of(cls, values: dict[str, Any]) -> "Arguments":
+        limits = {key: values[key] for key in FLAGS if values[key] is not None}
+        others = {name: value for name, value in values.items() if name not in FLAGS}
+        return cls(limits=limits, **others)
 
 
 class Request(Struct):
@@ -157,7 +159,7 @@ def _enter_demo(arguments: Arguments, cleanup: ExitStack) -> Arguments:
 
 def _options_from(arguments: Arguments, launch_directory: str) -> Options:
     return Options(
-        limits=_limits_from(arguments),
+        limits=arguments.limits,
         fast_fail=arguments.fast_fail,
         config=arguments.config,
         environment=arguments.environment,
@@ -170,14 +172,3 @@ def _options_from(arguments: Arguments, launch_directory: str) -> Options:
         launch_directory=launch_directory,
         results_named=bool(arguments.results),
     )
-
-
-def _limits_from(arguments: Arguments) -> dict[str, str]:
-    """What was typed after each rule's flag, by the rule's key."""
-    limits = {}
-    for key, flag in RULE_FLAGS.items():
-        field = flag.removeprefix("--").replace("-", "_")
-        typed = getattr(arguments, field)
-        if typed is not None:
-            limits[key] = typed
-    return limits

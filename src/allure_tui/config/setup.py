@@ -12,14 +12,13 @@ from allure_tui.config.file import check_exists, find_config, is_code, read_data
 from allure_tui.config.resolutions import Resolver
 from allure_tui.config.unrun import UnrunScript
 from allure_tui.errors import InputError, did_you_mean
-from allure_tui.gate.rules import FLAGS, RULES, MaxFailures, Rule
+from allure_tui.gate.rules import RULES, MaxFailures, Rule
 from allure_tui.model.attempt import Environment
 from allure_tui.retries.dialects import ALLURE3, Dialect
 
 if TYPE_CHECKING:
     from allure_tui.config.script import Script
 
-RULE_FLAGS = {key: flag.name for key, flag in FLAGS.items()}
 Origin = Literal["flags", "config", "assumed"]
 
 

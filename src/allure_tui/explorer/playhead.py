@@ -40,10 +40,6 @@ class Playhead:
         """The position before the last move, for showing what changed."""
         return self._came_from
 
-    @came_from.setter
-    def came_from(self, position: int) -> None:
-        self._came_from = position
-
     @property
     def playing(self) -> bool:
         return self._playing

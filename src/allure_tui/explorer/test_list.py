@@ -125,7 +125,7 @@ class TestList:
     def toggle_fold(self) -> None:
         if self._groups and isinstance(self.selected, Heading):
             self._anchor = int(self.rows[self.cursor])
-            self._groups.toggled ^= {~self._anchor}
+            self._groups.toggle(~self._anchor)
             self._refresh()
 
     def _carry_anchor_to(self, view: View) -> None:

@@ -10,11 +10,12 @@ from allure_tui.findings import scan
 from allure_tui.findings.finding import Case, Finding, covers_a_failure
 from allure_tui.findings.merged_different_tests import why_different
 from allure_tui.model.attempt import Attempt
+from allure_tui.retries.labels import changes_on_retry
 from allure_tui.retries.store import Test
 from allure_tui.run.run import Run
 from allure_tui.text import plural, shorten
 
-_CHANGES_ON_RETRY = re.compile(r"^(host|thread|_.*|AS_ID|ALLURE_.*)$|retr(y|ies)|rerun|attempt|worker|shard", re.I)
+_NAMES_THE_TEST = re.compile(r"AS_ID|ALLURE_.*", re.IGNORECASE)
 
 
 class _Sign(NamedTuple):
@@ -74,7 +75,7 @@ def _steady_labels(attempt: Attempt) -> dict[str, set[str]]:
     """The values of each label that a retry would leave as it is."""
     values: dict[str, set[str]] = {}
     for name, value in attempt.labels:
-        if value and not _CHANGES_ON_RETRY.search(name):
+        if value and not changes_on_retry(name) and not _NAMES_THE_TEST.fullmatch(name):
             values.setdefault(name, set()).add(value)
     return values
 

@@ -5,15 +5,12 @@ share, as data rows with one title do: the next row may supersede them all. So a
 shared is never settled.
 """
 
-import re
-
 from allure_tui.gate.evidence import Evidence
 from allure_tui.gate.rules import Rule
 from allure_tui.model.attempt import Attempt
 from allure_tui.retries.dialects import ALLURE3
+from allure_tui.retries.labels import changes_on_retry
 from allure_tui.retries.store import NEVER, Test
-
-_LABEL_OF_THE_ATTEMPT = re.compile(r"^(host|thread|_.*)$|retr(y|ies)|rerun|attempt|worker|shard", re.IGNORECASE)
 
 
 class Settlement:
@@ -154,5 +151,5 @@ def _spends_a_retry(attempt: Attempt) -> bool:
 def _what_ran(attempt: Attempt) -> object:
     """All that a retry has in common with the attempt before it."""
     parameters = frozenset((each.name, each.value) for each in attempt.parameters if not each.excluded)
-    labels = frozenset((name, value) for name, value in attempt.labels if not _LABEL_OF_THE_ATTEMPT.search(name))
+    labels = frozenset((name, value) for name, value in attempt.labels if not changes_on_retry(name))
     return attempt.name, attempt.identity.full_name, parameters, labels

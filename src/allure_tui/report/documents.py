@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING, Any
 
 from allure_tui.findings.finding import Finding
 from allure_tui.formats.details import full_message
-from allure_tui.gate.rules import MetricRule
 from allure_tui.gate.verdict import Judgement, Verdict
 from allure_tui.model.attempt import Attempt
 from allure_tui.replay.advice import expected_of, safety
@@ -113,9 +112,8 @@ def _judgement(judgement: Judgement, run: Run) -> Document:
 
 
 def _files_behind(judgement: Judgement, run: Run) -> list[str]:
-    if isinstance(rule := judgement.rule, MetricRule):
-        return [file.file for file in run.metrics if rule.metric in file.values]
-    return [attempt.file for attempt in judgement.offenders]
+    sources = [*judgement.rule.source_files(run.metrics), *judgement.offenders]
+    return list(dict.fromkeys(source.file for source in sources))
 
 
 def explain_document(explanation: "Explanation") -> Document:

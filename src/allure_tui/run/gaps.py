@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from allure_tui.config.setup import Options, Setup
-from allure_tui.gate.rules import CustomRule, Rule
+from allure_tui.gate.rules import Rule
 from allure_tui.retries.store import RetryStore
 from allure_tui.run.inventory import Inventory
 from allure_tui.text import plural, some
@@ -24,7 +24,7 @@ def gaps_in_reading(inventory: Inventory, options: Options) -> Iterator[str]:
 
 def gaps_in_judging(setup: Setup, rules: list[Rule], store: RetryStore) -> Iterator[str]:
     """The parts of the config that were not applied."""
-    custom = [rule for rule in rules if isinstance(rule, CustomRule)]
+    custom = [rule for rule in rules if not rule.evaluated]
     if custom:
         yield f"{plural(len(custom), 'custom rule')} could not be evaluated"
     script = setup.unrun_script

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from allure_tui.formats.attachments import AttachedFile, inspect
 from allure_tui.formats.run_info import RunInfo
-from allure_tui.model.attempt import FAILING, Attempt, Folder
+from allure_tui.model.attempt import Attempt, Folder
 from allure_tui.model.detail import Attachment, Detail, Fixtures, Step
 from allure_tui.model.fields import Parameter
 from allure_tui.report.parts import and_more, heading, title_spans
@@ -46,17 +46,6 @@ def pair_lines(pairs: Iterable[tuple[str, str]]) -> list[Line]:
 def title_line(attempt: Attempt) -> Line:
     """The attempt's title, as the first line of a page."""
     return [(text, "strong" if role == "text" else role) for text, role in title_spans(attempt)]
-
-
-def path_to_failure(steps: Iterable[Step]) -> set[Step]:
-    """The steps to unfold, so that every failure is in view."""
-    opened: set[Step] = set()
-    for step in steps:
-        inner = path_to_failure(step.steps)
-        if inner or step.status in FAILING:
-            opened.add(step)
-            opened.update(inner)
-    return opened
 
 
 def shown_parameters(parameters: Iterable[Parameter]) -> list[Parameter]:
