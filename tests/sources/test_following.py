@@ -160,7 +160,7 @@ def test_no_input_is_empty_while_the_command_runs(follow):
         until_names(session, *names)
     assert session.run.problems_of("empty") == []
     Path("done").touch()
-    until(session, lambda: not session.running)
+    until(session, lambda: not session.intake.running)
     assert [problem.file for problem in session.run.problems_of("empty")] == ["idle"]
 
 

@@ -1,5 +1,6 @@
 """What is worked out about the run in threads, once it has been read."""
 
+from functools import partial
 from typing import NamedTuple
 
 from allure_tui.explorer.arrangement import Choice
@@ -84,7 +85,7 @@ class Analyses:
         else:
             self._gate.drop()
         changed |= self._findings.want(lineage, (intake.edition, *shown.rules), lambda: _finding(shown.snapshot()))
-        changed |= self._info.want("info", (folders, intake.running), lambda: lambda: read_run_info(folders))
+        changed |= self._info.want("info", (folders, intake.running), lambda: partial(read_run_info, folders))
         return changed
 
     def forget(self) -> bool:

@@ -1,6 +1,7 @@
 """One attempt in full, and which of its steps are unfolded."""
 
 from collections.abc import Iterable
+from functools import partial
 
 from allure_tui.explorer.job import Job
 from allure_tui.explorer.session import Session
@@ -33,7 +34,8 @@ class AttemptDetail:
 
     def fixtures(self) -> Fixtures | None:
         """None until the directory's containers have been read, which the first call starts in a thread."""
-        just_read = self._fixtures.want("fixtures", True, lambda: lambda: self._containers.fixtures_of(self.attempt))
+        read = partial(self._containers.fixtures_of, self.attempt)
+        just_read = self._fixtures.want("fixtures", True, prepare=lambda: read)
         fixtures = self._fixtures.result
         if just_read and fixtures:
             self.opened |= path_to_failure(fixtures.befores + fixtures.afters)

@@ -1,4 +1,4 @@
-"""`config-not-run`: a script that Allure would run, and that was not named with --config."""
+"""A script that Allure would run, and that was not named with --config."""
 
 from collections.abc import Iterator
 

@@ -1,4 +1,4 @@
-"""`flags-replace-rules`: flags that make Allure drop the config's rules."""
+"""Flags that make Allure drop the config's rules."""
 
 from collections.abc import Iterator
 

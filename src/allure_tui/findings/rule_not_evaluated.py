@@ -1,4 +1,4 @@
-"""`rule-not-evaluated`: rules whose code is the config's own."""
+"""Rules whose code is the config's own."""
 
 from collections.abc import Iterator
 

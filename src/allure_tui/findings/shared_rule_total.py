@@ -1,4 +1,4 @@
-"""`shared-rule-total`: a fast rule whose running total other groups add to."""
+"""A fast rule whose running total other groups add to."""
 
 from collections.abc import Iterator
 

@@ -112,8 +112,9 @@ def _judgement(judgement: Judgement, run: Run) -> Document:
 
 
 def _files_behind(judgement: Judgement, run: Run) -> list[str]:
-    sources = [*judgement.rule.source_files(run.metrics), *judgement.offenders]
-    return list(dict.fromkeys(source.file for source in sources))
+    files = [metrics.file for metrics in judgement.rule.source_files(run.metrics)]
+    files += [attempt.file for attempt in judgement.offenders]
+    return list(dict.fromkeys(files))
 
 
 def explain_document(explanation: "Explanation") -> Document:

@@ -61,15 +61,16 @@ class InspectingKeys(PanesScreen):
         attempt, test = selection
         marked = self.session.marked
         if marked and marked is not attempt:
-            left, right = marked, attempt
+            pair = [marked, attempt]
             self.session.mark(None)
         elif attempt is not test.survivor:
-            left, right = attempt, test.survivor
+            pair = [attempt, test.survivor]
         elif test.retries:
-            left, right = test.attempts[-2:]
+            pair = test.attempts[-2:]
         else:
             self.tell("It has one attempt. To compare two results: m on one, then c on the other.")
             return
+        left, right = pair
         dialect = self.session.view.run.store.dialect
         await self.open_page(Page(self.session, "Compare", lambda width: compare_lines(left, right, dialect, width)))
 

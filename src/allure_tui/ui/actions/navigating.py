@@ -53,9 +53,13 @@ class NavigatingKeys(PanesScreen):
         if self.prompt.is_open:
             return
         self.go_to_pane(self.pane)
-        self.minimize()  # or the focus could not leave the pane
-        pane = self.focus_next(Pane) if by > 0 else self.focus_previous(Pane)
-        self.go_to_pane(pane if isinstance(pane, Pane) else self.tab)
+        if self.maximized:  # the others have no place on the screen, by which Textual could order them
+            panes = [pane for pane in (self.tab, self.gate, self.preview, *self.extras) if pane.display]
+            self.go_to_pane(after(self.pane, panes, by))
+        elif by > 0:
+            self.focus_next(Pane)
+        else:
+            self.focus_previous(Pane)
 
     def action_show_tab(self, tab: str) -> None:
         self.go_to_pane(self.tabs.get_child_by_id(tab, Tab))
