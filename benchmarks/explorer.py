@@ -56,6 +56,7 @@ def _latency(terminal, key, shown):
     assert not shows(terminal.text), f"the effect of {key!r} is on the screen before it:\n{terminal.text}"
     sent = time.perf_counter()
     terminal.send(key)
+    terminal.collect()
     return 1000 * (terminal.wait_for(shows) - sent)
 
 

@@ -3,6 +3,7 @@
 import os
 import sys
 import time
+from collections import deque
 
 import pexpect
 import pyte
@@ -15,6 +16,7 @@ class Terminal:
         self.screen = pyte.Screen(*size)
         self._stream = pyte.ByteStream(self.screen)
         self.written = b""
+        self._collected = deque()
         base = {name: value for name, value in os.environ.items() if name not in ("NO_COLOR", "COLUMNS", "LINES")}
         settings = base | {"TERM": "xterm-256color", "COLORTERM": "truecolor", "LC_ALL": "C.UTF-8"} | (env or {})
         words = [*command[1:], *map(str, arguments)]
@@ -37,14 +39,26 @@ class Terminal:
 
     def read(self, seconds):
         """Returns at the first output, with the time at which it came."""
-        try:
-            data = self.child.read_nonblocking(2**20, seconds)
-        except (pexpect.TIMEOUT, pexpect.EOF):
+        if not (self._collected or self._receive(seconds)):
             return None
-        came = time.perf_counter()
+        came, data = self._collected.popleft()
         self.written += data
         self._stream.feed(data)
         return came
+
+    def collect(self, seconds=0.12):
+        """Take in output and leave it for `read`. Parsing is slow, and would hold up a writer that is being timed."""
+        deadline = time.perf_counter() + seconds
+        while (left := deadline - time.perf_counter()) > 0:
+            self._receive(left)
+
+    def _receive(self, seconds):
+        try:
+            data = self.child.read_nonblocking(2**20, seconds)
+        except (pexpect.TIMEOUT, pexpect.EOF):
+            return False
+        self._collected.append((time.perf_counter(), data))
+        return True
 
     def drain(self, quiet=0.1):
         while self.read(quiet):

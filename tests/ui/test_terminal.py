@@ -67,7 +67,7 @@ def test_a_dropped_connection_ends_the_explorer_and_its_command():
 def test_a_crash_restores_the_terminal_and_prints_no_local():
     Path("crash.py").write_text(
         "from allure_tui.ui.widgets.row_list import RowList\n"
-        "from allure_tui.cli.main import main\n"
+        "from allure_tui.__main__ import main\n"
         "RowList.action_move = lambda pane, by, token='s3' + 'cret': 1 / 0\n"
         "main()"
     )

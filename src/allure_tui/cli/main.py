@@ -105,8 +105,3 @@ def explain(check: bool, reproduce: str | None, **values: Any) -> None:
     arguments = Arguments.of(values)
     folder = reproduction_folder(reproduce, arguments)
     act_and_exit(partial(explain, check=check, reproduce_in=folder), arguments)
-
-
-def main() -> None:
-    """The entry point of `allure-tui`."""
-    cli(prog_name="allure-tui")

@@ -74,7 +74,6 @@ def _output_width() -> int:
 
 def _tune_memory() -> None:
     gc.freeze()
-    gc.set_threshold(200_000)  # a collection walks lists of a million attempts, and keys wait for it
     if platform.libc_ver()[0] == "glibc":  # it would keep the arrays that each thread has freed, 200 MiB of them
         ctypes.CDLL(None).mallopt(_M_MMAP_THRESHOLD, 2**20)
 

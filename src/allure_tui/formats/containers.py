@@ -9,7 +9,7 @@ from contextlib import suppress
 from threading import Lock
 from typing import Any
 
-from allure_tui.background import give_way
+from allure_tui.background import give_way, paced
 from allure_tui.errors import Unreadable
 from allure_tui.formats.allure_detail import step_of
 from allure_tui.formats.files import read_json
@@ -90,7 +90,7 @@ class _Index:
         known = set(self._names)
         self.unreadable = []
         with os.scandir(self._folder.path) as entries:
-            for entry in entries:
+            for entry in paced(entries):
                 if _is_container(entry.name) and entry.name not in known:
                     give_way()
                     self._add(entry.name)

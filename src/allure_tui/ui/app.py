@@ -58,10 +58,11 @@ class Explorer(QuietlyCrashingApp[None]):
 
     async def _deliver(self, event: Typed) -> None:
         self.session.background.right_of_way.claim()
-        self.main.clear_notice()
+        self.main.before_key()
         await super().on_event(event)
 
     def _after_key(self) -> None:
+        self.main.after_key()
         self._redraw()
         self.session.background.wake()
 

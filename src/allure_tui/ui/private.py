@@ -23,7 +23,8 @@ _LONE_ESC = re.compile(r"\x1b(?![\[O])")
 _ALT_KEYS = {"\x1bb": "alt+b", "\x1bf": "alt+f", "\x1b\x7f": "alt+backspace"}
 """They edit by words in a prompt, if they come by themselves."""
 _TICK_SECONDS = 0.1
-_REST_OF_A_SEQUENCE_SECONDS = 0.03
+_REST_OF_A_SEQUENCE_SECONDS = 0.01
+"""A terminal writes a key's sequence in one piece, so this is only for a read that ends in its middle."""
 
 
 class Driver(LinuxDriver):

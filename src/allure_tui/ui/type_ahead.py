@@ -63,16 +63,21 @@ class TypeAhead:
         while self._must_wait(event) and not self._is_interrupted():
             await asyncio.sleep(_NAP_SECONDS)
         focused = self._app.focused
-        await self._deliver(event)
+        with self._app.batch_update():  # each state on the way would cost a repaint
+            await self._deliver(event)
+            await self._take_effect()
+            self._after_each()
+        self._app.screen.check_idle()
+        if self._app.focused is not focused:
+            await self._repaint()  # a widget that has just been shown has no rows until it has a size
+
+    async def _take_effect(self) -> None:
         await self._bubble()  # the key itself, up to the binding that acts on it
         await self._bubble()  # the messages that the action has sent
         while self._is_searching():
             await asyncio.sleep(_NAP_SECONDS)
         if self._app.screen.is_modal:
             await self._bubble()  # a chosen command, which runs once the palette has closed
-        self._after_each()
-        if self._app.focused is not focused:
-            await self._repaint()  # a widget that has just been shown has no rows until it has a size
 
     def _is_interrupted(self) -> bool:
         return any(isinstance(event, events.Key) and event.key == "ctrl+c" for event in self._queue)

@@ -5,7 +5,9 @@ from typing import ClassVar
 from textual import events, on
 from textual.app import ComposeResult
 from textual.containers import Container, Horizontal, Vertical
+from textual.reactive import Reactive
 from textual.screen import Screen
+from textual.widget import Widget
 from textual.widgets import ContentSwitcher
 
 from allure_tui.explorer.session import Session
@@ -37,6 +39,8 @@ class PanesScreen(Screen[None], inherit_bindings=False):
     AUTO_FOCUS = "#tests"
     SECTION: ClassVar[str] = ""
     """For a group of keys: its heading in the help."""
+    focused: Reactive[Widget | None] = Reactive(None, repaint=False)
+    """Textual's own repaints the whole screen at each change."""
 
     def __init__(self, session: Session, notice: str = "") -> None:
         super().__init__()
@@ -58,6 +62,7 @@ class PanesScreen(Screen[None], inherit_bindings=False):
         self.zoomed = False
         self._pane: Pane | None = None
         self._hints_for: object = None
+        self._key_is_acting = False
 
     def compose(self) -> ComposeResult:
         session = self.session
@@ -101,7 +106,7 @@ class PanesScreen(Screen[None], inherit_bindings=False):
 
     def redraw(self) -> None:
         """Bring every widget up to date with the session. Each repaints only what has changed."""
-        if not (self.is_mounted and self.app.is_running):
+        if self._key_is_acting or not (self.is_mounted and self.app.is_running):
             return
         self.preview.show(self.session.rule if self.pane is self.gate else self.tab.subject)
         self._offer_hints()
@@ -152,9 +157,14 @@ class PanesScreen(Screen[None], inherit_bindings=False):
         """Show a notice until the next key."""
         self._show_notice((text, role))
 
-    def clear_notice(self) -> None:
+    def before_key(self) -> None:
+        """Clear the notice, and put off every redraw until `after_key`."""
+        self._key_is_acting = True
         if not self.prompt.is_open:
             self._show_notice(None)
+
+    def after_key(self) -> None:
+        self._key_is_acting = False
 
     def ask_for(self, request: Request) -> None:
         self.prompt.open(request)

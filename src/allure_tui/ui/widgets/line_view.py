@@ -24,6 +24,8 @@ class LineView(ScrollView, can_focus=False, inherit_bindings=False):
         self.auto_links = False
         self._in_view: list[Line] = []
         self._first_in_view = 0
+        self._width = 0
+        """Kept from one redraw to the next, since Textual is slow to tell."""
 
     @property
     def role_styles(self) -> RoleStyles:
@@ -31,7 +33,7 @@ class LineView(ScrollView, can_focus=False, inherit_bindings=False):
 
     @property
     def row_width(self) -> int:
-        return self.scrollable_content_region.width
+        return self._width
 
     def prepare(self) -> int:
         """Catch up with the session, and return the number of rows."""
@@ -43,6 +45,7 @@ class LineView(ScrollView, can_focus=False, inherit_bindings=False):
     def redraw(self) -> None:
         if not self.size.area:
             return
+        self._width = self.scrollable_content_region.width
         rows = self.prepare()
         self.virtual_size = Size(0, self.rows_to_scroll_through(rows))
         self.follow_cursor(rows)
