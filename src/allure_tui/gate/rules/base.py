@@ -86,7 +86,7 @@ class Rule(Struct, frozen=True):
     definition serves the final verdict, the replay and the odds.
 
     A new rule on tests extends `Ceiling` or `Floor`, and has to give only a `key`, a `scale`, a `risk` and its
-    `counters`. Everything else has a default.
+    `counters`; and `in_allure = False`, if Allure lacks it. Everything else has a default.
     """
 
     key: ClassVar[str]

@@ -1,7 +1,7 @@
 """The main screen: the panes, with every group of keys."""
 
 from allure_tui.ui.actions.editing import EditingKeys
-from allure_tui.ui.actions.finding import FindingKeys
+from allure_tui.ui.actions.filtering import FilteringKeys
 from allure_tui.ui.actions.general import GeneralKeys
 from allure_tui.ui.actions.inspecting import InspectingKeys
 from allure_tui.ui.actions.navigating import NavigatingKeys
@@ -10,7 +10,7 @@ from allure_tui.ui.actions.replaying import ReplayingKeys
 _NEED_NO_ROW = {"q", "ctrl+c", "ctrl+z", "escape", "question_mark", "f1", "slash", "1", "2", "3", "t", "z", "tab"}
 
 
-class MainScreen(NavigatingKeys, ReplayingKeys, FindingKeys, InspectingKeys, EditingKeys, GeneralKeys):
+class MainScreen(NavigatingKeys, ReplayingKeys, FilteringKeys, InspectingKeys, EditingKeys, GeneralKeys):
     """The help lists the groups in this order."""
 
     def is_too_early_for(self, key: str) -> bool:

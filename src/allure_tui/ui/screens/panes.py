@@ -51,14 +51,15 @@ class PanesScreen(Screen[None], inherit_bindings=False):
         self.timeline = Timeline(session, id="timeline")
         self.extras: list[Pane] = [self.timeline]
         """The panes of the lower row. On a small screen they take turns with the preview."""
+        self.in_turn: Pane = self.timeline if session.playhead.playing else self.preview
         if session.command and session.output:
-            self.extras.append(OutputPane(session, session.command, session.output, id="output"))
+            self.in_turn = OutputPane(session, session.command, session.output, id="output")
+            self.extras.append(self.in_turn)
         self.stack = PageStack(bottom="panes")
         self.prompt = Prompt()
         self.footer = Footer(session)
         self.footer.tell((notice, "warning") if notice else None)
 
-        self.in_turn: Pane = self.extras[-1] if session.command or session.playhead.playing else self.preview
         self.zoomed = False
         self._pane: Pane | None = None
         self._hints_for: object = None

@@ -15,7 +15,7 @@ from allure_tui.ui.widgets.tabs import TestsTab
 from allure_tui.ui.widgets.text_page import TextPage
 
 
-class FindingKeys(PanesScreen):
+class FilteringKeys(PanesScreen):
     SECTION = "Find"
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("slash", "filter", "find", tooltip="Filter the tests; in a text, search"),
