@@ -13,7 +13,7 @@ from benchmarks.make_results import attempt
 from benchmarks.measure import MIB, OURS, Row, memory_samples, resident, seconds
 from tests.support.terminal import Terminal
 
-LOADED, PATIENCE = "● live", 300
+LOADED, PATIENCE = " days ago", 300
 IDLE_SECONDS = 20
 PANES = {"2": "✗ → ✓", "1": " tests ─", "?": "On the screen", "\x1bOP": "1:Tests"}
 """Keys whose effect cannot be taken for that of arriving results, with what each brings on screen."""

@@ -20,6 +20,6 @@ def test_every_finding_is_listed():
 
 def test_links_lead_somewhere():
     pages = [ROOT / "README.md", *ROOT.glob("docs/*.md")]
-    links = [page.parent / link for page in pages for link in re.findall(r"\]\((?!https:)(.+?)\)", page.read_text())]
+    links = [page.parent / link for page in pages for link in re.findall(r"\]\((?!https:)(.*?)[#)]", page.read_text())]
     assert links
     assert [link for link in links if not link.exists()] == []

@@ -4,7 +4,7 @@ import importlib
 import pkgutil
 
 from allure_tui import findings
-from allure_tui.findings.checks import COSTLY, QUICK, find
+from allure_tui.findings.checks import CHECKS, COSTLY, ON_REPEATS, find
 from allure_tui.model.chunk import Chunk, Problem
 from allure_tui.report.parts import finding_lines
 from allure_tui.text import plain
@@ -26,7 +26,7 @@ def test_every_check_is_registered_once():
     checks = [module.check for module in modules if hasattr(module, "check")]
     assert checks
     for check in checks:
-        assert (QUICK + COSTLY).count(check) == 1, check.__module__
+        assert [*CHECKS, *ON_REPEATS, *COSTLY.values()].count(check) == 1, check.__module__
 
 
 def test_a_file_that_allure_skips_brings_all_its_attempts():

@@ -14,6 +14,8 @@ from tests.support.results import false_red, result, run_of, write, write_config
 
 HOURS = 3600
 PYTEST = {"framework": "pytest", "host": "ci", "thread": "1"}
+JEST = {"framework": "jest"}
+KEYLESS = {"fullName": None, "historyId": None}
 JUNIT = '<testsuite name="s"><testcase name="t"/></testsuite>'
 CUCUMBER = json.dumps([{"keyword": "Feature", "elements": [{"name": "pay"}]}])
 
@@ -40,6 +42,32 @@ def varied(name, *values, **fields):
     return [{"parameters": [{"name": name, "value": value, **fields}]} for value in values]
 
 
+def named(*names):
+    return [{"name": name, "fullName": "shop#test_a", "historyId": "a"} for name in names]
+
+
+def attempts(*statuses):
+    return [result(status=status, at=at) for at, status in enumerate(statuses)]
+
+
+def numbered(*statuses):
+    """As Playwright writes the retries of a serial group."""
+    return [
+        result(status=status, at=at, parameters=[{"name": "Retry", "value": str(at), "excluded": True}])
+        for at, status in enumerate(statuses)
+    ]
+
+
+def on_two_lines(second_thread):
+    first = {"fullName": "pay.feature:4", "testCaseId": "x", "labels": {"thread": "7@ci.main(1)"}}
+    return pair(first, {"fullName": "pay.feature:9", "testCaseId": "x", "labels": {"thread": second_thread}})
+
+
+def around_hook(name, later_status):
+    suite = {"suite": "checkout"}
+    return [result(name, "broken", labels=suite), result(status=later_status, at=9, labels=suite)]
+
+
 CASES = [
     ("merged-different-tests", pair({"testCaseId": "x"}, {"name": "b", "testCaseId": "x"}), pair({}, {"name": "b"})),
     (
@@ -49,8 +77,48 @@ CASES = [
     ),
     ("merged-different-tests", pair(*varied("n", 1, 2)), pair(*varied("n", "1", "2"))),
     ("merged-across-label", pair(*labelled("browser", "a", "b")), pair(*labelled("host", "a", "b"))),
-    ("merged-across-label", pair({"took": 5000}, {}), pair({"took": 1000}, {})),
-    ("skip-hides-failure", pair({}, {"status": "skipped"}), pair({"status": "passed"}, {"status": "skipped"})),
+    (
+        "merged-across-label",
+        pair({"took": 5000, "labels": {"host": "a"}}, {"labels": {"host": "b"}}),
+        pair({"took": 1200, "labels": {"host": "a"}}, {"labels": {"host": "b"}}),
+    ),
+    ("merged-across-label", pair(*labelled("os", "mac", "win")), pair(*labelled("video", "9f8e7d6c5b", "1a2b3c4d5e"))),
+    ("merged-different-tests", pair({"took": 5000}, {}), pair({"took": 5000, "labels": JEST}, {"labels": JEST})),
+    ("merged-different-tests", pair(*named("[1] visa", "[2] amex")), pair(*named("test_a", "Pays by card"))),
+    ("merged-different-tests", pair(*named("pays 1", "pays 2")), pair(*named("pays", "pays (retry 1)"))),
+    (
+        "merged-different-tests",
+        pair(*labelled("package", "e2e.guest.feature", "e2e.member.feature")),
+        pair(
+            {"labels": {"package": ".ci.1.e2e.guest.feature", "host": "a"}},
+            {"labels": {"package": ".ci.2.e2e.guest.feature", "host": "b"}},
+        ),
+    ),
+    ("merged-different-tests", on_two_lines("7@ci.main(1)"), on_two_lines("8@ci.main(1)")),
+    ("ran-after-passing", attempts("failed", "passed", "passed"), attempts("failed", "failed", "passed")),
+    ("ran-after-passing", attempts("passed", "failed", "passed"), attempts("passed", "passed", "passed")),
+    ("ran-after-passing", attempts("passed", "failed", "passed"), numbered("passed", "failed", "passed")),
+    ("written-twice", [result(took=900), result(at=0.002, took=900)], attempts("passed", "passed")),
+    (
+        "split-by-id",
+        pair({"testCaseId": "[suite:All]/[method:a]"}, {"testCaseId": "[method:a]"}),
+        pair({"testCaseId": "[invocation:#1]"}, {"testCaseId": "[invocation:#2]"}),
+    ),
+    ("split-by-id", pair({}, {"labels": {"ALLURE_ID": "7"}}), pair(*labelled("ALLURE_ID", "7", "8"))),
+    ("unknown-status", [result("b"), result(status="error")], [result("b"), *pair({"status": None}, {})]),
+    ("no-test-ran", [result(status="skipped")], [result(status="skipped"), result("b")]),
+    ("hook-outlives-retry", around_hook('"before all" hook', "passed"), around_hook('"before all" hook', "failed")),
+    ("hook-outlives-retry", around_hook("initializationError", "passed"), around_hook("before all else", "passed")),
+    (
+        "hook-outlives-retry",
+        around_hook('"before each" hook for "test_a"', "passed"),
+        around_hook('"before each" hook for "test_b"', "passed"),
+    ),
+    (
+        "skip-hides-failure",
+        pair({}, {"status": "skipped"}),
+        [result("b"), *pair({"status": "passed"}, {"status": "skipped"})],
+    ),
     ("split-by-parameter", pair(*varied("attempt", "1", "2")), pair(*varied("attempt", "1", "2", excluded=True))),
     ("split-by-parameter", pair(*varied("at", "10:00:01", "10:00:02")), pair(*varied("Project", "webkit", "edge"))),
     (
@@ -58,8 +126,8 @@ CASES = [
         pair({"labels": PYTEST}, {"labels": PYTEST, "parameters": {"order": "7"}}),
         pair(*varied("card", "visa", "amex")),
     ),
-    ("no-retry-key", [result(fullName=None)], [result(fullName=None, testCaseId="x")]),
-    ("tied-start", pair({}, {"at": 0}), pair({"status": "passed"}, {"at": 0})),
+    ("no-retry-key", pair(KEYLESS, KEYLESS), pair(KEYLESS, KEYLESS | {"name": "b"})),
+    ("tied-start", pair({}, {"at": 0}), pair({"status": "passed", "took": 0}, {"at": 0})),
     ("missing-start", pair({"at": None}, {}), [result(at=None)]),
     (
         "several-runs",
@@ -85,7 +153,8 @@ def test_findings_about_results(code, case, near_miss):
     files = findings()[code]["files"]
     assert files
     assert all(Path(file).is_file() for file in files)
-    assert call("summary near --json").findings == {}
+    assert call("summary near --json").findings.keys() - {"versions-disagree"} == set()
+    assert code not in call("summary near --json").findings
 
 
 @pytest.mark.parametrize(
@@ -150,11 +219,13 @@ def test_a_copy_counts_once_and_namesakes_stay_apart():
 
 
 def test_many_of_a_kind_are_one_finding_and_hidden_failures_come_first():
-    write(*(result(f"t{n}", fullName=None, historyId=None) for n in range(1000)), *pair({}, {"status": "skipped"}))
+    for number in range(500):
+        write(*pair(*[KEYLESS | {"name": f"t{number}"}] * 2))
+    write(*pair({}, {"status": "skipped"}))
     found = findings()
     assert list(found) == ["skip-hides-failure", "no-retry-key"]
-    assert found["no-retry-key"]["message"].startswith("1,000 results cannot be grouped")
-    assert len(call("summary results").out.splitlines()) < 40
+    assert found["no-retry-key"]["message"].startswith("The likely retries of 500 tests cannot be grouped")
+    assert len(call("summary results").out.partition("Findings")[2].splitlines()) < 20
 
 
 @pytest.mark.parametrize("mode", ["masked", "hidden"])
@@ -175,3 +246,35 @@ def test_the_other_dialects_are_counted_as_they_would_count(results):
     for finding in found:
         for note, store in zip(finding.notes, stores, strict=True):
             assert note.endswith(", ".join(f"{count} {status}" for status, count in store.counts().items() if count))
+
+
+def test_a_label_is_named_only_where_the_flag_would_help():
+    write(*pair(*labelled("browser", "a", "b")))
+    assert "--env-label browser" in findings()["merged-across-label"]["message"]
+    assert "merged-across-label" not in findings("--env-label browser")
+    assert "--env-label" not in findings("--dialect allure2")["merged-across-label"]["message"]
+
+
+def test_a_label_that_no_two_tests_share_is_no_setting():
+    for name in "ab":
+        write(*pair({"name": name, "labels": {"user": f"{name}-1"}}, {"name": name, "labels": {"user": f"{name}-2"}}))
+    assert findings() == {}
+
+
+def test_a_case_shows_its_parameters_and_the_part_of_a_value_that_differs():
+    path = "home.builder.projects.shop.e2e.features.regression.{}.feature"
+    files = labelled("package", path.format("guest"), path.format("member"))
+    write(*pair(*(file | {"parameters": {"card": "visa"}} for file in files)))
+    message = findings()["merged-different-tests"]["message"]
+    assert "test_a (visa): one is in …s.regression.guest.feature, and one in …s.regression.member.feature" in message
+
+
+def test_a_large_gate_says_which_finding_it_left_out(monkeypatch):
+    write(*pair({"historyId": "1"}, {"historyId": "2"}), *around_hook("classMethod", "passed")[:1])
+    small = call("gate results --max-failures 0 --json")
+    monkeypatch.setattr("allure_tui.cli.gate.COSTLY_FINDINGS_UP_TO", 1)
+    large = call("gate results --max-failures 0 --json")
+    assert small.json["findings_left_out"] == []
+    assert large.json["findings_left_out"] == ["versions-disagree"]
+    assert {*large.findings, "versions-disagree"} == set(small.findings)
+    assert "versions-disagree was not looked for" in call("gate results --max-failures 0").out

@@ -36,7 +36,6 @@ def _read(path, key_of):
         attempt = Attempt(
             status=status,
             start=int(start),
-            has_start=True,
             duration=1,
             message=message[:MESSAGE_KEPT],
             flag="",

@@ -21,6 +21,7 @@ def test_fast_fail_cannot_turn_a_green_run_red(command):
         "verdict": "passed",
         "stopped_early": False,
         "rules": [{"rule": "maxFailures", "expected": 0, "actual": 0, "passed": True, "files": []}],
+        "findings_left_out": [],
         "findings": [],
     }
 

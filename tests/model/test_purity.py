@@ -3,7 +3,17 @@ from pathlib import Path
 
 from allure_tui import model
 
-WITHOUT_IO = {"functools", "json", "msgspec", "re", "typing", "unicodedata", "os.path.join", "allure_tui.model"}
+WITHOUT_IO = {
+    "functools",
+    "json",
+    "msgspec",
+    "re",
+    "typing",
+    "unicodedata",
+    "os.path.join",
+    "allure_tui.model",
+    "allure_tui.text",
+}
 
 
 def nodes():

@@ -17,8 +17,8 @@ def test_the_summary_lists_failures_and_retries():
     code, out, err = call("summary results")
     assert (code, err) == (0, "")
     assert "✓ 3 passed   ✗ 0 failed   ! 1 broken" in out
-    assert "! test_typo\n    no index\n    results/00005-result.json" in out
-    assert "✗✓  test_pay" in out
+    assert "! test_typo\n    no index\n    more\n    results/00005-result.json" in out
+    assert "✗✓ test_pay" in out
 
 
 def test_the_summary_as_json():
@@ -40,6 +40,7 @@ def test_the_summary_as_json():
         "file": "results/00004-result.json",
         "environment": "default",
         "resolution": None,
+        "flaky": True,
         "retries_count": 1,
         "retries_status_change": True,
         "retries": [retry | {"file": "results/00002-result.json", "message": "expected 200, got 503"}],
@@ -47,7 +48,7 @@ def test_the_summary_as_json():
 
 
 def test_with_no_terminal_the_explorer_prints_the_summary():
-    assert "✗✓  checkout › test_pay[visa]" in call("--demo").out
+    assert "✗✓ checkout › test_pay[visa]" in call("--demo").out
 
 
 def test_following_a_command_passes_its_milestones_in_order():

@@ -47,7 +47,7 @@ async def test_play_pause_and_restart():
         await screen.press("-", "-", "r", "space")
         assert "‖ arrival 0 of 4 at 0.25×" in screen.rows[0]
         await screen.press(*"++++++", "space")
-        await screen.until("● live · arrival 4 of 4")
+        await screen.until("days ago · arrival 4 of 4")
 
 
 async def test_the_feed_of_flips():

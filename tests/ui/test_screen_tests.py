@@ -181,3 +181,22 @@ async def test_every_cell_is_drawn_and_the_verdict_stays_in_view(size):
             await screen.press(key)
             assert list(map(cell_len, screen.rows)) == [size[0]] * size[1]
             assert "FALSE RED" in screen.text
+
+
+async def test_flaky_tests_are_counted_marked_and_have_a_key():
+    write(*false_red(), result("test_twice", at=5), result("test_twice", at=6))
+    async with explore(size=(120, 30)) as screen:
+        assert "≈ 1 flaky" in screen.text
+        assert "flaky ✗✓" in screen.row_with("▸✓ test_pay")
+        await screen.press("K")
+        assert screen.order_of("test_pay", "test_twice", "test_cart") == ["test_pay"]
+
+
+async def test_a_run_is_live_only_while_results_come_in(monkeypatch):
+    monkeypatch.setattr("allure_tui.explorer.intake._LIVE_SECONDS", 1)
+    write(result())
+    async with explore() as screen:
+        assert "days ago" in screen.rows[0]
+        write(result("test_b"))
+        await screen.until("● live")
+        await screen.until("days ago")

@@ -9,7 +9,7 @@ from allure_tui.cli.output import show, show_json, warn
 from allure_tui.cli.reading import open_pipeline, read_finished
 from allure_tui.config.setup import Setup
 from allure_tui.errors import InputError
-from allure_tui.findings.checks import find
+from allure_tui.findings.checks import COSTLY, find
 from allure_tui.gate.verdict import EXIT_CODES, Verdict, judge
 from allure_tui.report.gate import gate_lines
 from allure_tui.run.pipeline import Pipeline
@@ -59,15 +59,16 @@ def _check_budget(run: Run, warn_of_budget: Callable[[str], None]) -> None:
 
 
 def _print_report(request: Request, run: Run, verdict: Verdict) -> None:
-    findings = find(run, costly=len(run.store) <= COSTLY_FINDINGS_UP_TO)
+    left_out = list(COSTLY) if len(run.store) > COSTLY_FINDINGS_UP_TO else []
+    findings = find(run, left_out)
     if request.as_json:
         from allure_tui.report.documents import encode, gate_document
 
-        show_json(encode(gate_document(run, verdict), findings))
+        show_json(encode(gate_document(run, verdict, left_out), findings))
         return
     if verdict.stopped_by:  # the command was stopped in the middle of a line
         show([[], []])
-    show(gate_lines(run, verdict, findings), request.ascii_only)
+    show(gate_lines(run, verdict, findings, left_out), request.ascii_only)
 
 
 def _no_rules(setup: Setup) -> str:

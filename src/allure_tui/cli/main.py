@@ -60,11 +60,11 @@ def explore(theme: str | None, no_mouse: bool, **values: Any) -> None:
     act_and_exit(act, arguments)
 
 
-@cli.command(short_help="Print counts, failures, retried tests and findings.")
+@cli.command(short_help="Print counts, failures, flaky tests and findings.")
 @options.common
 @options.as_json
 def summary(**values: Any) -> None:
-    """Print the counts, failures, retried tests and findings of RESULTS."""
+    """Print the counts, failures, flaky tests and findings of RESULTS."""
     from allure_tui.cli.summary import summary
 
     act_and_exit(summary, Arguments.of(values))

@@ -6,7 +6,6 @@ from allure_tui.cli.options import Request
 from allure_tui.cli.output import show, show_json, warn
 from allure_tui.cli.reading import open_pipeline, read_finished
 from allure_tui.findings.checks import find
-from allure_tui.formats.run_info import read_run_info
 from allure_tui.gate.verdict import EXIT_CODES, Verdict, judge
 from allure_tui.report.documents import encode, summary_document
 from allure_tui.report.gate import verdict_line
@@ -49,7 +48,7 @@ def _print_summary(request: Request, run: Run) -> None:
     if request.as_json:
         show_json(encode(summary_document(run), findings))
     else:
-        show(summary_lines(run, findings, read_run_info(run.folders)), request.ascii_only)
+        show(summary_lines(run, findings), request.ascii_only)
 
 
 def _print_verdict(request: Request, verdict: Verdict) -> None:

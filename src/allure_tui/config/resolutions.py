@@ -4,7 +4,7 @@ from itertools import compress
 from typing import TYPE_CHECKING
 
 from allure_tui.config.allurerc import Resolution
-from allure_tui.formats.details import full_message
+from allure_tui.formats.details import own_message
 from allure_tui.gate.rules import RESOLVED
 from allure_tui.model.attempt import FAILING, Attempt
 from allure_tui.model.fields import allure_id
@@ -65,7 +65,7 @@ class Resolver:
         if not rule.pattern or not self._patterns:
             return candidates
         source, flags = rule.pattern
-        messages = [full_message(attempt) for attempt in candidates]
+        messages = [own_message(attempt) for attempt in candidates]
         found = self._patterns.search(source, flags, messages, f"{rule.where}.messageRegexp")
         return list(compress(candidates, found))
 

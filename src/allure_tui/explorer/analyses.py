@@ -36,6 +36,10 @@ class Findings(NamedTuple):
     all: list[Finding]
     flagged: set[Attempt]
 
+    @property
+    def errors_outside_tests(self) -> int:
+        return sum(len(each.cases) for each in self.all if each.code == "error-outside-tests")
+
     def about(self, test: Test) -> list[Finding]:
         members = self.flagged.intersection(test.attempts)
         if not members:

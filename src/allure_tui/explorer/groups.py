@@ -4,7 +4,6 @@ import re
 from collections.abc import Callable
 
 from allure_tui.model.attempt import Attempt
-from allure_tui.model.fields import suite_of
 from allure_tui.text import first_line
 
 _PARTICULARS = re.compile(
@@ -29,7 +28,7 @@ def cause_of(attempt: Attempt) -> str:
 
 GROUPINGS: dict[str, Callable[[Attempt], str] | None] = {
     "none": None,
-    "suite": lambda attempt: suite_of(attempt.raw_labels) or "(no suite)",
+    "suite": lambda attempt: attempt.suite or "(no suite)",
     "environment": lambda attempt: attempt.environment.name,
     "message": cause_of,
 }

@@ -6,13 +6,15 @@ from functools import lru_cache
 from typing import Literal, NamedTuple
 
 from allure_tui.gate.rules import Predicate
-from allure_tui.model.attempt import STATUSES, Attempt
+from allure_tui.model.attempt import MARKED_FLAKY, STATUSES, Attempt
 from allure_tui.model.fields import parameters_of
 
 TERMS = {
     "word": 'in the name, suite, message, a parameter or the file of any attempt; "quote" a phrase',
     "status:failed": "passed, failed, broken, skipped or unknown; join several with commas",
     "is:failing": "failed or broken",
+    "is:flaky": "failed and then passed",
+    "is:marked": "its adapter marks it as flaky",
     "is:retried": "has more than one attempt",
     "is:flipped": "an arrival changed its status",
     "is:muted": "also is:accepted and is:issue",
@@ -23,14 +25,14 @@ TERMS = {
 }
 _TOKEN = re.compile(r'(?:"[^"]*"?|\S)+')
 _KEYS = ("status", "is", "env", "label")
-_STATES = ("failing", "flipped", "flagged", "retried", "muted", "accepted", "issue")
+_STATES = ("failing", "flipped", "flagged", "flaky", "retried", "muted", "marked", "accepted", "issue")
 _LETTERS_BEFORE_A_KEY_IS_OFFERED = 2
 
 
 class Term(NamedTuple):
     """One condition on a test."""
 
-    scope: Literal["survivor", "any attempt", "flipped", "retried", "flagged"]
+    scope: Literal["survivor", "any attempt", "flipped", "flaky", "retried", "flagged"]
     """Which attempts `matches` is asked about; or, with no `matches`, what must be true of the test as a whole."""
     matches: Predicate | None = None
     negated: bool = False
@@ -175,8 +177,10 @@ def _label_term(value: str) -> Term:
 def _state_term(start: str) -> Term:
     state = _choose(start, _STATES, "is")
     match state:
-        case "flipped" | "retried" | "flagged":
+        case "flipped" | "flaky" | "retried" | "flagged":
             return Term(state)
+        case "marked":
+            return Term("any attempt", lambda attempt: bool(attempt.marks & MARKED_FLAKY))
         case "failing":
             return Term("survivor", lambda attempt: attempt.failing)
         case _:

@@ -47,6 +47,7 @@ class Scheduler:
         self._output = Throttle(0.1)
         self._output_version = 0
         self._finished_jobs = 0
+        self._was_live = False
 
     def work(self) -> Progress:
         """Do a little of everything that is due. Raises InputError."""
@@ -60,6 +61,7 @@ class Scheduler:
         changed |= self._notice_finished_jobs()
         changed |= self._show_output()
         changed |= self._finish_the_list()
+        changed |= self._notice_the_quiet()
         position = session.position
         next_frame = session.playhead.tick()
         if session.position != position:
@@ -70,7 +72,7 @@ class Scheduler:
             return Progress(changed, 0)
         if not session.idle or self._has_output:
             return Progress(changed, _CHECK_AGAIN_SECONDS)
-        return Progress(changed, next_frame)
+        return Progress(changed, next_frame or session.intake.live_for or None)
 
     def _take_stock(self, at_once: bool) -> bool:
         session = self._session
@@ -87,6 +89,11 @@ class Scheduler:
         before = self._finished_jobs
         self._finished_jobs = self._session.background.finished_jobs
         return self._finished_jobs != before
+
+    def _notice_the_quiet(self) -> bool:
+        before = self._was_live
+        self._was_live = self._session.intake.is_live
+        return self._was_live != before
 
     @property
     def _has_output(self) -> bool:

@@ -21,11 +21,12 @@ class Urgency(IntEnum):
     FAILED = 0
     BROKEN = 1
     MUTED = 2
-    FLIPPED = 3
-    UNKNOWN = 4
-    RETRIED = 5
-    SKIPPED = 6
-    PASSED = 7
+    UNKNOWN = 3
+    FLAKY = 4
+    FLIPPED = 5
+    RETRIED = 6
+    SKIPPED = 7
+    PASSED = 8
 
 
 _URGENCY_OF_STATUS = {urgency.name.lower(): int(urgency) for urgency in Urgency}
@@ -56,6 +57,7 @@ def ranks_for(sort: str, view: View, position: int, urgency: Numbers) -> Numbers
     if sort == "status":
         ranks[arrivals[view.retried(position)[tests]]] = Urgency.RETRIED
         ranks[arrivals[view.flipped(position)[tests]]] = Urgency.FLIPPED
+        ranks[arrivals[view.flaky(position)[tests]]] = Urgency.FLAKY
         np.minimum(ranks, urgency, out=ranks)
     elif sort == "attempts":
         retries = view.retries_by_test(position)[tests]

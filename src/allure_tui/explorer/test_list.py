@@ -166,6 +166,8 @@ class TestList:
         view = self._view
         if term.scope == "flipped":
             return view.flipped(self._position).take(view.test_of)
+        if term.scope == "flaky":
+            return view.flaky(self._position).take(view.test_of)
         if term.scope == "retried":
             return view.retried(self._position).take(view.test_of)
         flags = self._column(term.matches or self._is_flagged, "b").view(np.bool_)

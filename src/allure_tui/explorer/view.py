@@ -10,12 +10,13 @@ import numpy as np
 from allure_tui.gate.rules import Rule
 from allure_tui.replay.columns import Flags, Numbers
 from allure_tui.replay.replay import Replay
+from allure_tui.run.times import latest_end, stop_of
 
 
 class View(Replay):
     def prepare(self) -> None:
         """Work out now what the screen asks for first, so that the time counts towards taking stock."""
-        _ = self.breach
+        _ = self.breach, self.ended
         self.passes_at(self.size)
 
     @cached_property
@@ -27,11 +28,6 @@ class View(Replay):
         """Every arrival of a test that has more than one."""
         return np.append(np.flatnonzero(self.retried(self.size)), self._repeats)
 
-    def survivors(self, position: int) -> Flags:
-        alive: Flags = self.superseded_at >= position
-        alive[position:] = False
-        return alive
-
     def retried(self, position: int) -> Flags:
         """By test."""
         return self.tests_of(self._repeats[self._repeats < position])
@@ -39,6 +35,18 @@ class View(Replay):
     def flipped(self, position: int) -> Flags:
         """By test."""
         return self.tests_of(self._flips[self._flips < position])
+
+    def flaky(self, position: int) -> Flags:
+        """By test. Each change of a test's flakiness turns it on or off."""
+        store = self.run.store
+        changes = np.array(store.became_flaky + store.ceased_flaky)
+        tests, times = np.unique(self.test_of[changes[changes < position]], return_counts=True)
+        return self.tests_of(tests[times % 2 == 1])
+
+    @cached_property
+    def ended(self) -> float | None:
+        """When the run ended, if its results say."""
+        return latest_end(self.columns.numbers(self.run.store, stop_of, "d")[: self.size].max(initial=0))
 
     def tests_of(self, arrivals: Numbers) -> Flags:
         """By test: whether one of these arrivals is an attempt at it."""
@@ -61,12 +69,7 @@ class View(Replay):
     def behind(self, rule: Rule, position: int) -> Numbers:
         """Arrivals that count against a rule, in either total. If none can, those that count for it."""
         track = self.tracks.get(rule)
-        if not track:
-            return np.zeros(0, int)
-        can_be_harmed = any(track.weights.harmful)
-        flags = track.weights.any(can_be_harmed) & self.survivors(position)
-        flags[track.offenders(position)] = True
-        return np.flatnonzero(flags)
+        return track.behind(position) if track else np.zeros(0, int)
 
     @cached_property
     def _repeats(self) -> Numbers:

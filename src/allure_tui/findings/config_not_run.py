@@ -16,7 +16,7 @@ def check(run: Run) -> Iterator[Finding]:
     cases = [Case(path, file=path)]
     if doubt:
         effect = f"Its {' or '.join(doubt.keys)} could fail these results, so a passing gate is incomplete"
-        cases += [Case(f"{attempt.title}: {attempt.status}", [attempt]) for attempt in doubt.attempts]
+        cases += [Case(f"{attempt.full_title}: {attempt.status}", [attempt]) for attempt in doubt.attempts]
     elif not script:
         effect = "Its rules, environments and resolutions do not apply here, though they do in Allure"
     elif judge(run).breaches:

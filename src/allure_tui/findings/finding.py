@@ -37,8 +37,8 @@ class Finding(Struct):
     """Those that hide a failure are moved to the front."""
     notes: Sequence[str] = ()
     """Figures that belong with the finding as a whole."""
-    names_lost_input: bool = False
-    """Whether the cases are input that the counts leave out, of which a few examples would not say enough."""
+    each_case_matters: bool = False
+    """Whether a few examples would not say enough, as of input that the counts leave out."""
 
     def __post_init__(self) -> None:
         self.cases.sort(key=lambda case: not case.hides_failure)

@@ -27,5 +27,5 @@ def check(run: Run) -> Iterator[Finding]:
 def _case_of(test: Test) -> Case:
     timeless = next(attempt for attempt in test.attempts if not attempt.has_start)
     survivor = test.survivor
-    text = f"{survivor.title}: a {timeless.status} attempt has no start, and {survivor.status} is shown"
+    text = f"{survivor.full_title}: a {timeless.status} attempt has no start, and {survivor.status} is shown"
     return Case(text, test.attempts, hides_failure=covers_a_failure(survivor, test.retries))

@@ -1,11 +1,12 @@
 """Ways to go over a whole run. They give way to the screen, so a check that uses them need not think of that."""
 
 from array import array
+from bisect import bisect_left
 from collections.abc import Callable, Hashable, Iterable, Iterator
 from itertools import compress
 
 from allure_tui.background import paced
-from allure_tui.model.attempt import Attempt
+from allure_tui.model.attempt import Attempt, Status
 from allure_tui.retries.store import NEVER, RetryStore, Test
 
 _SLOTS_FOR_EACH = 16
@@ -54,3 +55,47 @@ def may_share(store: RetryStore, value_of: Callable[[Attempt], Hashable]) -> lis
         slots.append(slot)
         times_taken[slot] = _SEVERAL_TIMES if times_taken[slot] else _ONCE
     return [arrival for arrival, slot in enumerate(paced(slots)) if times_taken[slot] == _SEVERAL_TIMES]
+
+
+def families_with_a_failure(store: RetryStore, key_of: Callable[[Attempt], Hashable]) -> Iterator[list[Test]]:
+    """Each set of several tests whose survivors have one name and one key, and of which one fails, oldest first.
+
+    A key of None puts a test in no family.
+    """
+    counts = store.counts()
+    if not counts["failed"] + counts["broken"]:
+        return
+    survivors = surviving_arrivals(store)
+    failing_names = {attempt.name for _, attempt in attempts_at(store, survivors) if attempt.failing}
+    by_name: dict[str, list[int]] = {}
+    for arrival, attempt in attempts_at(store, survivors):
+        if (name := attempt.name) in failing_names:
+            by_name.setdefault(name, []).append(arrival)
+    for namesakes in by_name.values():
+        if len(namesakes) > 1:
+            yield from _families_among(namesakes, store, key_of)
+
+
+def _families_among(arrivals: list[int], store: RetryStore, key_of: Callable[[Attempt], Hashable]) -> list[list[Test]]:
+    by_key: dict[Hashable, list[int]] = {}
+    for arrival, attempt in attempts_at(store, arrivals):
+        by_key.setdefault(key_of(attempt), []).append(arrival)
+    by_key.pop(None, None)
+    families = []
+    for members in by_key.values():
+        if len(members) > 1 and any(store.attempts[arrival].failing for arrival in members):
+            tests = map(store.test, members)
+            families.append(sorted(tests, key=lambda test: store.dialect.rank(test.attempts[0])))
+    return families
+
+
+def survivors_with(store: RetryStore, *statuses: Status) -> list[Attempt]:
+    """The survivors that have one of these statuses. If there is none, that takes no time."""
+    counts = store.counts()
+    if not any(counts[status] for status in statuses):
+        return []
+    return [attempt for _, attempt in attempts_at(store, surviving_arrivals(store)) if attempt.status in statuses]
+
+
+def keyless_attempts(store: RetryStore) -> Iterator[Attempt]:
+    return (attempt for _, attempt in attempts_at(store, store.keyless[: bisect_left(store.keyless, len(store))]))

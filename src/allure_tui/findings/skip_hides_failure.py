@@ -32,5 +32,5 @@ def _case_of(test: Test) -> Case | None:
     judged = [attempt for attempt in test.attempts if attempt.status not in _UNJUDGED]
     if not judged or not judged[-1].failing:
         return None
-    text = f"{survivor.title}: {judged[-1].status}, then {survivor.status}"
+    text = f"{survivor.full_title}: {judged[-1].status}, then {survivor.status}"
     return Case(text, test.attempts, hides_failure=True)

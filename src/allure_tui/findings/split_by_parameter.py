@@ -4,42 +4,25 @@ A *family* is the tests that have a case, a name and an environment in common, a
 Most are the variants of a parametrized test. The check looks among them for one that is the retry of a failure.
 """
 
-import re
 from collections.abc import Iterator
 
 from allure_tui.findings import scan
-from allure_tui.findings.clues import retry_number, same_process
+from allure_tui.findings.clues import is_new_each_time, retry_number, same_thread
 from allure_tui.findings.finding import Case, Finding
 from allure_tui.model.attempt import Attempt
 from allure_tui.retries.dialects import Dialect
 from allure_tui.retries.difference import Difference, parameter_differences
-from allure_tui.retries.store import RetryStore, Test
+from allure_tui.retries.store import Test
 from allure_tui.run.run import Run
 from allure_tui.text import plural
 
-_VOLATILE_NAME = re.compile(
-    r"(^|[\W_])(attempt|retry|rerun|session|timestamp|nonce|pid|(request|run|trace|correlation|worker).?id)"
-    r"(.?(id|no|num|number|count|index))?$",
-    re.I,
-)
-_GENERATED_VALUE = re.compile(
-    r"""
-      \b (?=[0-9a-f]*[a-f]) (?=[0-9a-f]*\d) [0-9a-f]{8,} \b  # a hash, or part of a uuid
-    | \b 1\d{9} (\d{3})? \b                                  # a Unix time, in seconds or milliseconds
-    | \d\d:\d\d:\d\d                                         # a time of day
-    | 0x[0-9a-f]{6,}                                         # an address in memory
-    | /te?mp/                                                # a temporary file
-    """,
-    re.VERBOSE | re.IGNORECASE,
-)
 _NEIGHBOURS = 20
 """How many variants away a retry is looked for, which keeps a huge parametrized test linear."""
-_FamilyKey = tuple[str, str, str]
 
 
 def check(run: Run) -> Iterator[Finding]:
     cases: list[Case] = []
-    for family in _families_with_a_failure(run.store):
+    for family in scan.families_with_a_failure(run.store, lambda attempt: _family_key(attempt, run.store.dialect)):
         cases += _cases_in(family)
     if cases:
         yield Finding(
@@ -51,27 +34,7 @@ def check(run: Run) -> Iterator[Finding]:
         )
 
 
-def _families_with_a_failure(store: RetryStore) -> Iterator[list[Test]]:
-    """Each family of several tests of which one fails, with its oldest test first."""
-    dialect = store.dialect
-    survivors = scan.surviving_arrivals(store)
-    families: dict[_FamilyKey, list[int]] = {}
-    for _, attempt in scan.attempts_at(store, survivors):
-        if attempt.failing and (key := _family_key(attempt, dialect)):
-            families[key] = []
-    if not families:
-        return
-    for arrival, attempt in scan.attempts_at(store, survivors):
-        key = _family_key(attempt, dialect)
-        if key in families:
-            families[key].append(arrival)
-    for arrivals in families.values():
-        if len(arrivals) > 1:
-            tests = [store.test(arrival) for arrival in arrivals]
-            yield sorted(tests, key=lambda test: dialect.rank(test.attempts[0]))
-
-
-def _family_key(attempt: Attempt, dialect: Dialect) -> _FamilyKey | None:
+def _family_key(attempt: Attempt, dialect: Dialect) -> tuple[str, ...] | None:
     """What the members of a family have in common. None for an attempt that names no test case."""
     identity = attempt.identity
     if dialect.hashes_parameters:
@@ -98,7 +61,7 @@ def _case_of_failure(family: list[Test], index: int) -> Case | None:
         differences = parameter_differences(failure, candidate)
         neighbours = family[first_neighbour : later + _NEIGHBOURS]
         if differences and _is_retry(failure, candidate, differences, neighbours):
-            return Case(f"{failure.title}: {differences[0]}", [failure, candidate])
+            return Case(f"{failure.full_title}: {differences[0]}", [failure, candidate])
     return None
 
 
@@ -129,10 +92,7 @@ def _may_change_on_retry(difference: Difference) -> bool:
         return True
     if not difference.right:
         return False
-    if _VOLATILE_NAME.search(difference.name):
-        return True
-    values = [parameter.value or "" for parameter in difference.left + difference.right]
-    return all(_GENERATED_VALUE.search(value[:200]) for value in values)
+    return is_new_each_time(difference.name, [each.value or "" for each in difference.left + difference.right])
 
 
 def _same_pytest_item(failure: Attempt, candidate: Attempt) -> bool:
@@ -143,4 +103,4 @@ def _same_pytest_item(failure: Attempt, candidate: Attempt) -> bool:
     identity = failure.identity
     function = identity.full_name.rpartition("#")[2]
     has_title = identity.name.partition("[")[0] != function
-    return not has_title and failure.label("framework") == "pytest" and same_process(failure, candidate)
+    return not has_title and failure.label("framework") == "pytest" and same_thread(failure, candidate)

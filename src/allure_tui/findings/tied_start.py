@@ -36,5 +36,5 @@ def _case_of(test: Test) -> Case | None:
         return None
     if not all(attempt.has_start for attempt in test.attempts):  # that is missing-start
         return None
-    text = f"{survivor.title}: {survivor.status} was read after {rivals[0].status}"
+    text = f"{survivor.full_title}: {survivor.status} was read after {rivals[0].status}"
     return Case(text, test.contenders, hides_failure=covers_a_failure(survivor, rivals))

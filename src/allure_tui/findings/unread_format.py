@@ -24,5 +24,5 @@ def check(run: Run) -> Iterator[Finding]:
         effect=effect,
         fix=fix,
         cases=cases,
-        names_lost_input=True,
+        each_case_matters=True,
     )

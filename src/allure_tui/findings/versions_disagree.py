@@ -57,7 +57,7 @@ def _cases(store: RetryStore, disagreements: dict[Dialect, _Disagreements]) -> l
             known = by_test.get(test)
             if known is None or (hides_failure and not known.hides_failure):
                 role = "counted" if survives_there[arrival] else "a retry"
-                text = f"{attempt.title}: a {attempt.status} result is {role} in {dialect.name}"
+                text = f"{attempt.full_title}: a {attempt.status} result is {role} in {dialect.name}"
                 by_test[test] = Case(text, [attempt], hides_failure=hides_failure)
     return list(by_test.values())
 

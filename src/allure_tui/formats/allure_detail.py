@@ -25,6 +25,7 @@ def detail_of(result: dict[str, Any]) -> Detail:
         links=[_link_of(entry) for entry in records(result.get("links"))],
         title_path=texts(result.get("titlePath")),
         flaky=details.get("flaky") is True,
+        written_status=text(result.get("status")),
     )
 
 

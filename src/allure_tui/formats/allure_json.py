@@ -5,6 +5,7 @@ or by the type of a field, is parsed whole and read leniently, which is several 
 """
 
 import json
+import re
 from collections.abc import Callable
 from typing import Annotated, Any
 
@@ -12,11 +13,21 @@ import msgspec
 from msgspec import Meta, Raw, Struct
 
 from allure_tui.errors import Unreadable
-from allure_tui.formats.allure_detail import detail_of, status_of
+from allure_tui.formats.allure_detail import detail_of, status_of, step_of
 from allure_tui.formats.files import MAX_STEP_DEPTH, TOO_DEEP, parse_json, read_bytes, read_json
 from allure_tui.formats.format import Contents, Format, KeyOf
-from allure_tui.model.attempt import MESSAGE_KEPT, Attempt, Flag, Identity, pack_identity
-from allure_tui.model.detail import Detail
+from allure_tui.model.attempt import (
+    BORROWED_MESSAGE,
+    FAILED_AS_SKIP,
+    MARKED_FLAKY,
+    MESSAGE_KEPT,
+    NO_START,
+    Attempt,
+    Flag,
+    Identity,
+    pack_identity,
+)
+from allure_tui.model.detail import Detail, Step
 from allure_tui.model.fields import LARGEST_EXACT_INTEGER, LARGEST_TIME, milliseconds, record, records, text
 
 _SUFFIX = "-result.json"
@@ -25,6 +36,8 @@ _FIELD_TYPES = {"status": str, "labels": list, "parameters": list, "steps": list
 _LIST_OR_NOTHING = {b"[", b"n", b""}
 """How the JSON of a list, a null and a missing field begins."""
 _MOST_BYTES_NEVER_TOO_DEEP = len('{"steps":[]}') * MAX_STEP_DEPTH
+_JAVA_EXCEPTION = re.compile(r"\s*(?:\w+\.)+[A-Z][\w$]*(?=:|\s*$|\s*\n)|.*Assertion.*|.*\s+at [\w.$/]+\(")
+_ASKS_FOR_A_SKIP = re.compile(r"Skip(?:ped)?Exception|Assumption|TestAborted|Pending|Ignore|depends on not success")
 
 _WholeTime = Annotated[int, Meta(gt=-LARGEST_EXACT_INTEGER, lt=LARGEST_EXACT_INTEGER)]
 _FractionalTime = Annotated[float, Meta(gt=-LARGEST_TIME, lt=LARGEST_TIME)]
@@ -34,6 +47,7 @@ class _StatusDetails(Struct, gc=False):
     message: str | None = None
     muted: bool | None = None
     known: bool | None = None
+    flaky: bool | None = None
 
 
 class _Step(Struct, gc=False):
@@ -98,7 +112,29 @@ def decode(data: bytes, key_of: KeyOf) -> Contents:
     attempt = _attempt_of(result, key_of)
     if attempt.raw_labels[:1] not in _LIST_OR_NOTHING or attempt.raw_parameters[:1] not in _LIST_OR_NOTHING:
         _, why_skipped = _decode_leniently(data)
+    if attempt.status != "passed":
+        _look_into_the_error(attempt, data)
     return Contents([attempt], why_skipped)
+
+
+def _look_into_the_error(attempt: Attempt, data: bytes) -> None:
+    """Find a failure's message where the result has none, and a failure that is written as a skip."""
+    if attempt.status == "skipped":
+        if attempt.label("framework").lower() in ("testng", "") and _is_a_failure_to_retry(_body_of(data)):
+            attempt.marks |= FAILED_AS_SKIP
+    elif not attempt.message.strip():
+        attempt.message = _body_of(data).error_message[:MESSAGE_KEPT]
+        attempt.marks |= BORROWED_MESSAGE
+
+
+def _body_of(data: bytes) -> Step:
+    return step_of(record(parse_json(data)))
+
+
+def _is_a_failure_to_retry(body: Step) -> bool:
+    """TestNG gives it the exception's trace. A real skip has none, or one of the exceptions that ask for a skip."""
+    exception = _JAVA_EXCEPTION.match(body.trace)
+    return exception is not None and not _ASKS_FOR_A_SKIP.search(f"{exception[0]} {body.message[:200]}")
 
 
 def _attempt_of(result: _Result, key_of: KeyOf) -> Attempt:
@@ -115,10 +151,11 @@ def _attempt_of(result: _Result, key_of: KeyOf) -> Attempt:
 
     start = result.start
     stop = result.stop
-    has_start = start is not None
+    marks = 0
     duration: float = 0
     if start is None:
         start = stop
+        marks = NO_START
     elif stop is not None and stop >= start:
         duration = stop - start
 
@@ -131,9 +168,12 @@ def _attempt_of(result: _Result, key_of: KeyOf) -> Attempt:
             flag = "muted"
         elif details.known:
             flag = "accepted"
+        if details.flaky:
+            marks |= MARKED_FLAKY
 
     status = status_of(result.status)
-    return Attempt(status, start, has_start, duration, message, flag, key, pack_identity(identity), labels, parameters)
+    names = pack_identity(identity)
+    return Attempt(status, start, duration, message, flag, key, names, labels, parameters, marks)
 
 
 def _limit_depth(steps: list[Any], children_of: Callable[[Any], list[Any] | None]) -> None:
@@ -171,6 +211,7 @@ def _result_of(document: dict[str, Any]) -> _Result:
             message=text(details.get("message")),
             muted=details.get("muted") is True,
             known=details.get("known") is True,
+            flaky=details.get("flaky") is True,
         ),
         start=milliseconds(document.get("start")),
         stop=milliseconds(document.get("stop")),

@@ -12,6 +12,7 @@ from typing import Any
 from allure_tui.background import give_way, paced
 from allure_tui.errors import Unreadable
 from allure_tui.formats.allure_detail import step_of
+from allure_tui.formats.asides import CONTAINER_SUFFIX
 from allure_tui.formats.files import read_json
 from allure_tui.formats.registry import METADATA_PREFIX, format_of
 from allure_tui.model.attempt import Attempt, Folder
@@ -42,6 +43,15 @@ class Containers:
             afters=_fixtures_in(containers, "afters"),
             unreadable=index.unreadable,
         )
+
+
+def containers_in(folder: Folder) -> Iterator[_Container]:
+    """Every container of a folder that can be read now."""
+    with suppress(OSError), os.scandir(folder.path) as entries:
+        for entry in paced(entries):
+            if _is_container(entry.name):
+                with suppress(Unreadable):
+                    yield record(read_json(entry.path))
 
 
 def _fixtures_in(containers: list[_Container], side: str) -> list[Step]:
@@ -130,7 +140,7 @@ class _Index:
 
 
 def _is_container(name: str) -> bool:
-    return name.endswith("-container.json") and not name.startswith(METADATA_PREFIX)
+    return name.endswith(CONTAINER_SUFFIX) and not name.startswith(METADATA_PREFIX)
 
 
 def _checksum(uuid: str) -> int:

@@ -2,7 +2,7 @@
 
 from allure_tui.errors import Unreadable
 from allure_tui.formats.registry import format_of
-from allure_tui.model.attempt import MESSAGE_KEPT, Attempt
+from allure_tui.model.attempt import BORROWED_MESSAGE, MESSAGE_KEPT, Attempt
 from allure_tui.model.detail import Detail
 
 
@@ -19,6 +19,11 @@ def full_message(attempt: Attempt) -> str:
     if len(attempt.message) < MESSAGE_KEPT:
         return attempt.message
     try:
-        return read_detail(attempt).body.message
+        return read_detail(attempt).body.error_message
     except Unreadable:
         return attempt.message
+
+
+def own_message(attempt: Attempt) -> str:
+    """The whole message as Allure has it, which takes none from a step."""
+    return "" if attempt.marks & BORROWED_MESSAGE else full_message(attempt)

@@ -7,6 +7,7 @@ from msgspec import Struct
 
 from allure_tui.errors import Unreadable
 from allure_tui.formats.allure_detail import attachments_of
+from allure_tui.formats.asides import GLOBALS_SUFFIX
 from allure_tui.formats.files import confine, read_json, read_text
 from allure_tui.model.attempt import Folder
 from allure_tui.model.detail import Attachment
@@ -14,7 +15,6 @@ from allure_tui.model.fields import record, records, text
 
 _ENVIRONMENT = "environment.properties"
 _EXECUTOR = "executor.json"
-_GLOBALS_SUFFIX = "-globals.json"
 
 
 class GlobalError(Struct):
@@ -55,7 +55,7 @@ def _names(folder: Folder) -> list[str]:
 
 
 def _describes_the_run(name: str) -> bool:
-    return name.endswith(_GLOBALS_SUFFIX) or name in (_ENVIRONMENT, _EXECUTOR)
+    return name.endswith(GLOBALS_SUFFIX) or name in (_ENVIRONMENT, _EXECUTOR)
 
 
 def _read(info: RunInfo, folder: Folder, name: str) -> None:

@@ -63,6 +63,9 @@ def _judge(rule: Rule, run: Evidence, survivors: list[Attempt]) -> Judgement:
     if rule.peak:
         totals.append(max(map(rule.peak.of, seen), default=0))
         offenders.sort(key=rule.peak.of, reverse=True)
+    if rule.on_flaky_tests:
+        offenders = [test.survivor for test in run.store.flaky() if rule.counts_flaky(test)]
+        totals.append(len(offenders))
     if rule.samples:
         totals += rule.samples.totals(run.metrics)
     return Judgement(rule, bool(rule.holds(totals)), rule.actual(totals), totals, offenders, unseen)

@@ -1,11 +1,13 @@
 """One attempt at a test, small enough to keep a million of."""
 
+import re
 from os.path import join
-from typing import Literal, get_args
+from typing import Literal, NamedTuple, get_args
 
 from msgspec import Struct, msgpack
 
-from allure_tui.model.fields import Labels, Parameter, labels_of, parameters_of, suite_of
+from allure_tui.model.fields import Labels, Parameter, class_in, labels_of, parameters_of, suite_of
+from allure_tui.text import shorten_in_the_middle
 
 Status = Literal["passed", "failed", "broken", "skipped", "unknown"]
 STATUSES: tuple[Status, ...] = get_args(Status)
@@ -13,6 +15,16 @@ Flag = Literal["", "muted", "accepted"]
 FAILING = frozenset({"failed", "broken"})
 MESSAGE_KEPT = 2048
 """Characters of a message that stay in memory. The rest is read from disk when it is needed."""
+_LONGEST_VARIANT = 60
+
+# The bits of `Attempt.marks`.
+NO_START = 1
+MARKED_FLAKY = 2
+"""The adapter, or an annotation on the test, calls it flaky."""
+FAILED_AS_SKIP = 4
+"""It failed, and is written as skipped because it will be retried."""
+BORROWED_MESSAGE = 8
+"""The result has no message, so that of its failed step, or its trace, stands in."""
 
 
 class Folder(Struct, frozen=True):
@@ -34,6 +46,15 @@ class Folder(Struct, frozen=True):
     def locate(self, name: str) -> str:
         """The path by which a file in it is opened."""
         return join(self.path, name)
+
+
+class File(NamedTuple):
+    folder: Folder
+    name: str
+
+    @property
+    def shown(self) -> str:
+        return self.folder.show(self.name)
 
 
 class Environment(Struct, frozen=True):
@@ -75,7 +96,6 @@ class Attempt(Struct, array_like=True, gc=False, eq=False):
     status: Status
     start: int | float | None
     """The result's `start`; its `stop` stands in when `has_start` is false."""
-    has_start: bool
     duration: int | float
     message: str
     flag: Flag
@@ -87,6 +107,7 @@ class Attempt(Struct, array_like=True, gc=False, eq=False):
     raw_labels: bytes
     """A JSON list in Allure's shape, or nothing. So are the parameters."""
     raw_parameters: bytes
+    marks: int = 0
     place: int = 0
     """Where in its file the format finds this attempt again: an index, say, or an offset."""
 
@@ -116,8 +137,29 @@ class Attempt(Struct, array_like=True, gc=False, eq=False):
     @property
     def title(self) -> str:
         """The name behind its suite, which tells equal names apart."""
-        suite = suite_of(self.raw_labels)
+        suite = self.suite
         return f"{suite} › {self.name}" if suite else self.name
+
+    @property
+    def suite(self) -> str:
+        """The innermost suite or, for want of one, the class."""
+        return suite_of(self.raw_labels) or class_in(self.identity.full_name)
+
+    @property
+    def variant(self) -> str:
+        """In brackets, the environment and the parameters' values that the title does not show. Empty if none."""
+        extras = []
+        if self.environment is not DEFAULT_ENVIRONMENT:
+            extras.append(self.environment.name)
+        name = self.name
+        if not name.endswith("]"):  # or it names its variant itself
+            values = (each.shown for each in self.parameters if not (each.excluded or each.secret))
+            extras += [value for value in dict.fromkeys(values) if not _has_word(name, value.strip("'\""))]
+        return f" ({shorten_in_the_middle(', '.join(extras), _LONGEST_VARIANT)})" if extras else ""
+
+    @property
+    def full_title(self) -> str:
+        return self.title + self.variant
 
     @property
     def file(self) -> str:
@@ -130,12 +172,21 @@ class Attempt(Struct, array_like=True, gc=False, eq=False):
         return self.folder.locate(self.file_name)
 
     @property
+    def has_start(self) -> bool:
+        return not self.marks & NO_START
+
+    @property
     def stop(self) -> float | None:
         return None if self.start is None else self.start + self.duration
 
     @property
     def failing(self) -> bool:
         return self.status in FAILING
+
+    @property
+    def went_wrong(self) -> bool:
+        """Whether it failed, whatever status it was given for that."""
+        return self.status in FAILING or bool(self.marks & FAILED_AS_SKIP)
 
     @property
     def labels(self) -> Labels:
@@ -151,3 +202,7 @@ class Attempt(Struct, array_like=True, gc=False, eq=False):
             if label == name:
                 return value or ""
         return ""
+
+
+def _has_word(text: str, word: str) -> bool:
+    return word in text and bool(re.search(rf"(?<![^\W_]){re.escape(word)}(?![^\W_])", text))

@@ -4,10 +4,11 @@ from typing import Literal
 
 from msgspec import Struct
 
-from allure_tui.model.attempt import Attempt, Folder
+from allure_tui.model.attempt import Attempt, File, Folder
 from allure_tui.model.metrics import MetricsFile
+from allure_tui.model.mishap import Mishap
 
-ProblemKind = Literal["unreadable", "pending", "allure3-skips", "foreign", "empty"]
+ProblemKind = Literal["unreadable", "pending", "allure3-skips", "foreign", "empty", "unreadable-aside"]
 
 
 class Problem(Struct, frozen=True):
@@ -27,9 +28,10 @@ class Chunk(Struct):
     attempts: list[Attempt] = []
     problems: list[Problem] = []
     metrics: list[MetricsFile] = []
+    mishaps: dict[File, list[Mishap]] = {}
     folders: list[Folder] = []
     announced: int = 0
-    """How many more result files have been found, for progress."""
+    """How many more files have been found, for progress."""
     files_read: int = 0
     removed: set[str] = set()
     """Files that are gone or have changed: what was read from them no longer holds."""

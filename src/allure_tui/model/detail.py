@@ -2,7 +2,7 @@
 
 from msgspec import Struct
 
-from allure_tui.model.attempt import Status
+from allure_tui.model.attempt import FAILING, Status
 from allure_tui.model.fields import Parameter
 
 
@@ -33,6 +33,25 @@ class Step(Struct, eq=False):
     steps: "list[Step]"
     attachments: list[Attachment]
 
+    @property
+    def failed_steps(self) -> "list[Step]":
+        """The way down to the failure: a step of this one, a step of that, and so on. Empty if none failed.
+
+        Of several, the last is taken, since a test goes on only after a failure that it has caught.
+        """
+        for step in reversed(self.steps):
+            deeper = step.failed_steps
+            if step.status in FAILING or (deeper and step.status != "passed"):
+                return [step, *deeper]
+        return []
+
+    @property
+    def error_message(self) -> str:
+        """Its own message; or else that of the innermost failed step that has one; or else its trace."""
+        steps = [self, *reversed(self.failed_steps)]
+        texts = [step.message for step in steps] + [step.trace for step in steps]
+        return next((text for text in texts if text.strip()), "")
+
 
 class Detail(Struct):
     body: Step
@@ -40,6 +59,8 @@ class Detail(Struct):
     links: list[Link]
     title_path: list[str]
     flaky: bool
+    written_status: str = ""
+    """The status as the file spells it."""
 
 
 class Fixtures(Struct):

@@ -13,8 +13,10 @@ LARGEST_TIME = 1e300
 """Below it, the difference of two times is still finite."""
 LARGEST_EXACT_INTEGER = 2**53
 
-_SUITE_LABELS = ("subSuite", "suite", "parentSuite", "feature")
+_SUITE_LABELS = ("subSuite", "suite", "parentSuite", "testClass", "feature")
+_LONGEST_FULL_NAME = 1000
 _ID_LABELS = ("ALLURE_ID", "AS_ID")
+_CLASS_AND_METHOD = re.compile(r"(?:^|[.:+])([A-Z][\w$]*)(?:[.#]|::)\w+(?:[(\[].*)?$")
 _LEADING_INTEGER = re.compile(r"\s*[+-]?[0-9]{1,300}")
 _ID_TAG = re.compile(r"@?allure\.id[:=](.+)")
 _LABEL_TAG = re.compile(r"@?allure\.label\.(.+)[:=](.+)")
@@ -158,12 +160,18 @@ def _label_spelled_by(tag: str) -> tuple[str, str]:
 
 @lru_cache(2**17)  # sorting by name asks for every result's, and each thread of each suite has its own labels
 def suite_of(raw_labels: bytes) -> str:
-    """The name of the innermost suite, or an empty string."""
+    """The innermost suite that the labels name, or else the class, or an empty string."""
     first_values = dict(reversed(labels_of(raw_labels)))
     for name in _SUITE_LABELS:
         if suite := first_values.get(name):
             return suite
     return ""
+
+
+def class_in(full_name: str) -> str:
+    """The class in a full name such as `shop.PayTest.declined`, or an empty string."""
+    match = _CLASS_AND_METHOD.search(full_name[:_LONGEST_FULL_NAME])
+    return match[1] if match else ""
 
 
 def allure_id(raw_labels: bytes) -> str:

@@ -37,8 +37,8 @@ class Explanation:
 
     @property
     def final_passed(self) -> bool:
-        """Whether the finished run breaches no rule."""
-        return not self.verdict.breaches
+        """Whether the finished run breaches none of Allure's rules."""
+        return not any(breach.rule.in_allure for breach in self.verdict.breaches)
 
     @cached_property
     def finest_odds(self) -> Odds:

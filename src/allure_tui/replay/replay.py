@@ -62,6 +62,11 @@ class Replay:
     def first_boundary(self) -> int:
         return int(self.boundary_after(np.array([0]))[0])
 
+    def survivors(self, position: int) -> Flags:
+        alive: Flags = self.superseded_at >= position
+        alive[position:] = False
+        return alive
+
     def counted(self, flags: Flags, late: bool = False) -> Counted:
         """Those of the flagged attempts that are no retry yet when their batch is judged.
 

@@ -5,6 +5,7 @@ the survivors so far. Each is kept as the sorted positions at which it changes, 
 """
 
 import weakref
+from collections.abc import Iterable
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -32,10 +33,6 @@ class Track:
         self.rule = rule
         self.replay: Replay = weakref.proxy(replay)  # a cycle would keep each stale replay's arrays until a collection
         self.contributions = Contributions(rule, replay.run, replay.columns)
-
-    @property
-    def weights(self) -> Contributions:
-        return self.contributions
 
     def running_totals(self, positions: Numbers) -> Totals:
         """An array for each total, with its running value at each position."""
@@ -82,6 +79,13 @@ class Track:
         offenders: Numbers = counted.arrivals[counted.positions <= position]
         return offenders
 
+    def behind(self, position: int) -> Numbers:
+        """Arrivals that count against the rule, in either total. If none can, those that count for it."""
+        can_be_harmed = any(self.contributions.harmful)
+        flags = self.contributions.any(can_be_harmed) & self.replay.survivors(position)
+        flags[self.offenders(position)] = True
+        return np.flatnonzero(flags)
+
     def final_offenders(self) -> Numbers:
         """Arrivals of the survivors that count against the rule."""
         harmful_counters = self.contributions.counters_of(self.contributions.own, harmful=True)
@@ -92,6 +96,8 @@ class Track:
 def track_of(rule: Rule, replay: "Replay") -> Track:
     if rule.samples:
         return _SampleTrack(rule, replay, rule.samples)
+    if rule.on_flaky_tests:
+        return _FlakyTrack(rule, replay)
     if rule.peak:
         return _PeakTrack(rule, replay, rule.peak)
     return _CountTrack(rule, replay)
@@ -170,6 +176,35 @@ class _PeakTrack(_CountTrack):
             values = np.append(0, self._values[counted.arrivals])
             found.append((counted.positions, np.maximum.accumulate(values)))
         return found
+
+
+class _FlakyTrack(Track):
+    """Allure keeps no running total of flaky tests, so the recount stands in for one."""
+
+    def __init__(self, rule: Rule, replay: "Replay") -> None:
+        super().__init__(rule, replay)
+        store = replay.run.store
+        self._changes = _Changes(self._positions(store.became_flaky), self._positions(store.ceased_flaky))
+
+    def _positions(self, arrivals: Iterable[int]) -> Numbers:
+        store = self.replay.run.store
+        in_view = (arrival for arrival in arrivals if arrival < self.replay.size)
+        return np.array([arrival + 1 for arrival in in_view if self.rule.counts_flaky(store.test(arrival))], int)
+
+    def now_totals(self, positions: Numbers) -> Totals:
+        return [_how_many_by(positions, self._changes.ups) - _how_many_by(positions, self._changes.downs)]
+
+    running_totals = now_totals
+
+    def _worsens_at(self) -> list[Numbers]:
+        return [self._changes.ups]
+
+    def behind(self, position: int) -> Numbers:
+        tests = self.replay.run.store.flaky(position)
+        return np.array([test.leader for test in tests if self.rule.counts_flaky(test)], int)
+
+    def final_offenders(self) -> Numbers:
+        return self.behind(self.replay.size)
 
 
 class _SampleTrack(Track):

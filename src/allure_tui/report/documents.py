@@ -6,7 +6,7 @@ from itertools import islice
 from typing import TYPE_CHECKING, Any
 
 from allure_tui.findings.finding import Finding
-from allure_tui.formats.details import full_message
+from allure_tui.formats.details import own_message
 from allure_tui.gate.verdict import Judgement, Verdict
 from allure_tui.model.attempt import Attempt
 from allure_tui.replay.advice import expected_of, safety
@@ -77,6 +77,7 @@ def _test(test: Test, dialect: Dialect) -> Document:
         "resolution": survivor.resolution,
         "retries_count": test.retries_count,
         "retries_status_change": test.retries_status_change,
+        "flaky": test.flaky,
         "retries": list(map(_retry, test.retries)),
     }
 
@@ -86,18 +87,19 @@ def _retry(attempt: Attempt) -> Document:
         "uuid": attempt.uuid() or None,
         "file": attempt.file,
         "status": attempt.status,
-        "message": full_message(attempt) or None,
+        "message": own_message(attempt) or None,
         "start": attempt.start if attempt.has_start else None,
         "stop": attempt.stop,
     }
 
 
-def gate_document(run: Run, verdict: Verdict) -> Document:
+def gate_document(run: Run, verdict: Verdict, left_out: Sequence[str]) -> Document:
     """The verdict, and how each rule fared."""
     return {
         "verdict": verdict.word,
         "stopped_early": verdict.stopped_by is not None,
         "rules": [_judgement(judgement, run) for judgement in verdict.judgements],
+        "findings_left_out": list(left_out),
     }
 
 
@@ -137,6 +139,7 @@ def explain_document(explanation: "Explanation") -> Document:
         "rules": [
             {"rule": rule.name, "fast_fail": rule.fast, "safe_to_fast_fail": safety(rule, run).safe}
             for rule in run.rules
+            if rule.in_allure
         ],
     }
 

@@ -18,6 +18,8 @@ def explain_lines(explanation: Explanation, most: int = 5) -> Iterator[Line]:
     risk = Risk.of(explanation)
     word, role, sentence = headline(replay, replay.size, risk)
     yield [(word, role), (f"  {sentence}", "strong")]
+    if ours := [rule.name for rule in explanation.run.rules if not rule.in_allure]:
+        yield [(f"Allure has no {' or '.join(ours)}, so what follows is about its gate without that.", "text")]
     if not explanation.final_passed:
         yield from _real_failure(explanation, most)
     if explanation.run.rules_assumed:
@@ -35,8 +37,8 @@ def explain_lines(explanation: Explanation, most: int = 5) -> Iterator[Line]:
 def _real_failure(explanation: Explanation, most: int) -> Iterator[Line]:
     """The tests behind the first breach that has any."""
     for breach in explanation.verdict.breaches:
-        if breach.offenders:
-            yield from offender_lines(breach.rule, breach.offenders, most)
+        if breach.offenders and breach.rule.in_allure:
+            yield from offender_lines(explanation.run, breach, most)
             break
     if not explanation.can_disagree and not explanation.run.rules_assumed:
         yield [("Allure's gate is rightly red, whatever the order of the files.", "text")]

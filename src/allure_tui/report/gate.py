@@ -3,17 +3,23 @@
 from collections.abc import Iterator, Sequence
 
 from allure_tui.findings.finding import Finding
-from allure_tui.gate.rules import Rule
 from allure_tui.gate.verdict import Judgement, Verdict
-from allure_tui.model.attempt import Attempt
-from allure_tui.report.parts import MOST_LISTED, and_more, attempt_lines, findings_section, heading, scope_line
+from allure_tui.report.parts import (
+    MOST_LISTED,
+    and_more,
+    attempt_lines,
+    findings_section,
+    flaky_lines,
+    heading,
+    scope_line,
+)
 from allure_tui.run.run import Run
 from allure_tui.text import Line, Span, some, table
 
 _MARKS: dict[bool | None, Span] = {True: ("✓", "passed"), False: ("✗", "failed"), None: ("?", "warning")}
 
 
-def gate_lines(run: Run, verdict: Verdict, findings: Sequence[Finding]) -> Iterator[Line]:
+def gate_lines(run: Run, verdict: Verdict, findings: Sequence[Finding], left_out: Sequence[str]) -> Iterator[Line]:
     """A table of the rules, the tests behind each breach, the findings, and last the verdict."""
     yield scope_line(run)
     yield []
@@ -24,9 +30,11 @@ def gate_lines(run: Run, verdict: Verdict, findings: Sequence[Finding]) -> Itera
     for judgement in verdict.breaches:
         if judgement.offenders:
             yield from heading(f"{behind} {judgement.rule.name}")
-            yield from offender_lines(judgement.rule, judgement.offenders, MOST_LISTED)
+            yield from offender_lines(run, judgement, MOST_LISTED)
     yield from findings_section(findings)
     yield []
+    if left_out:
+        yield [(f"To save time on a run this large, {some(left_out)} was not looked for. summary does.", "dim")]
     yield verdict_line(verdict)
 
 
@@ -42,8 +50,13 @@ def _row(judgement: Judgement, verdict: Verdict, run: Run) -> list[Span]:
     return [(mark, role), (rule.name, "text"), (rule.show_limit(), "text"), (actual, role), (note, "dim")]
 
 
-def offender_lines(rule: Rule, offenders: Sequence[Attempt], most: int) -> Iterator[Line]:
+def offender_lines(run: Run, judgement: Judgement, most: int) -> Iterator[Line]:
     """The first `most` of the tests that count against a rule, and how many more there are."""
+    rule = judgement.rule
+    offenders = judgement.offenders
+    if rule.on_flaky_tests:
+        yield from flaky_lines(list(filter(rule.counts_flaky, run.store.flaky())), most)
+        return
     for attempt in offenders[:most]:
         remark = [(f"  {rule.peak.remark(attempt)}", "warning")] if rule.peak else None
         yield from attempt_lines(attempt, remark)

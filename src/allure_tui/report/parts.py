@@ -1,22 +1,31 @@
 """Lines that several reports have in common."""
 
+import time
 from collections.abc import Iterator, Sequence
+from heapq import nsmallest
 
 from allure_tui.findings.finding import Case, Finding
-from allure_tui.model.attempt import DEFAULT_ENVIRONMENT, Attempt, Status
-from allure_tui.model.fields import suite_of
+from allure_tui.formats.details import full_message
+from allure_tui.model.attempt import MARKED_FLAKY, Attempt, Status
+from allure_tui.retries.store import Test
 from allure_tui.run.run import Run
-from allure_tui.text import GLYPHS, Line, Linked, Span, first_line, plural, shorten, some
+from allure_tui.run.times import end_of
+from allure_tui.text import GLYPHS, Line, Linked, Span, age, brief, clock, duration, gist, plural, shorten, some, strip
+from allure_tui.text.lines import FLAKY
+from allure_tui.text.wording import DAY, SECOND
 
 MOST_LISTED = 50
 _MOST_EXAMPLES = 3
+_MOST_IN_STRIP = 8
 _LONGEST_TEXT = 500
-_LONGEST_VARIANT = 60
 
 
-def heading(title: str) -> list[Line]:
+def heading(title: str, aside: str = "") -> list[Line]:
     """A blank line, and a section's title."""
-    return [[], [(title, "strong")]]
+    line = [(title, "strong")]
+    if aside:
+        line.append((f"  {aside}", "dim"))
+    return [[], line]
 
 
 def and_more(total: int, shown: int, indent: str = "  ") -> list[Line]:
@@ -27,11 +36,21 @@ def and_more(total: int, shown: int, indent: str = "  ") -> list[Line]:
 
 
 def scope_line(run: Run) -> Line:
-    """What was read: the folders, the dialect, and how many tests and results."""
+    """What was read: the folders, the dialect, how many tests and results, and when they ran."""
     folders = some([folder.shown for folder in run.folders])
     tests = plural(sum(run.store.counts().values()), "test")
     results = plural(len(run.store), "result")
-    return [(f"{folders} · {run.store.dialect.name} · {tests} from {results}", "dim")]
+    line = [(f"{folders} · {run.store.dialect.name} · {tests} from {results}", "dim")]
+    if ended := end_of(run):
+        minute = clock(ended).rpartition(":")[0]
+        line += [(" · ", "dim"), age_span(ended), (f" ({minute})", "dim")]
+    return line
+
+
+def age_span(ended: float) -> Span:
+    """As in "ran 2 h ago". Results from another day stand out."""
+    is_old = time.time() * SECOND - ended > DAY
+    return f"ran {age(ended)}", "warning" if is_old else "dim"
 
 
 def count_span(status: Status, count: int) -> Span:
@@ -40,42 +59,54 @@ def count_span(status: Status, count: int) -> Span:
     return f"{GLYPHS[status]} {count:,} {status}", role
 
 
+def flaky_span(count: int) -> Span:
+    return f"{FLAKY} {count:,} flaky", "flip" if count else "dim"
+
+
 def title_spans(attempt: Attempt, room: int = _LONGEST_TEXT) -> Line:
     """The title, with what tells this variant from its namesakes. If `room` is short, the suite gives way."""
     title = attempt.title
-    variant = _variant(attempt, title)
+    variant = attempt.variant
     excess = len(title) + len(variant) - room
     if excess > 0:
-        suite = suite_of(attempt.raw_labels)
+        suite = attempt.suite
         short_suite = shorten(suite, max(1, len(suite) - excess))
         title = short_suite + title.removeprefix(suite)
     return [(shorten(title, _LONGEST_TEXT), "text"), (variant, "dim")]
 
 
-def _variant(attempt: Attempt, title: str) -> str:
-    """In brackets, the environment and the parameters' values that the title does not show. Empty if none."""
-    extras = []
-    if attempt.environment is not DEFAULT_ENVIRONMENT:
-        extras.append(attempt.environment.name)
-    names_its_variant = title.endswith("]")
-    if not names_its_variant:
-        telling = [parameter for parameter in attempt.parameters if not (parameter.excluded or parameter.secret)]
-        values = dict.fromkeys(parameter.shown for parameter in telling)
-        extras += [value for value in values if value.strip("'\"") not in title]
-    if not extras:
-        return ""
-    return f" ({shorten(', '.join(extras), _LONGEST_VARIANT)})"
+def mark_spans(attempt: Attempt) -> Line:
+    """What the config and the adapter say of an attempt."""
+    marks = [attempt.resolution, "marked flaky" if attempt.marks & MARKED_FLAKY else None]
+    return [(f"  {mark}", "warning") for mark in marks if mark]
+
+
+def attempt_strip(test: Test, most: int = _MOST_IN_STRIP) -> Line:
+    """Its attempts, oldest first, in at most `most` cells."""
+    statuses = [attempt.status for attempt in test.attempts]
+    if len(statuses) <= most:
+        return strip(statuses)
+    return [("…", "dim"), *strip(statuses[1 - most :])]
 
 
 def attempt_lines(attempt: Attempt, note: Line | None = None) -> Iterator[Line]:
     """An attempt in a list: its title with the `note`, a failure's message, and its file."""
     glyph = (f"  {GLYPHS[attempt.status]} ", attempt.status)
-    resolution = f"  {attempt.resolution}" if attempt.resolution else ""
-    yield Linked([glyph, *title_spans(attempt), (resolution, "warning"), *(note or [])], attempt)
-    message = first_line(attempt.message)
-    if attempt.failing and message:
-        yield [(f"    {message}", "text")]
+    yield Linked([glyph, *title_spans(attempt), *mark_spans(attempt), *(note or [])], attempt)
+    if attempt.failing:
+        yield from ([(f"    {line}", "text")] for line in gist(full_message(attempt)))
     yield [(f"    {attempt.file}", "dim")]
+
+
+def flaky_lines(tests: Sequence[Test], most: int) -> Iterator[Line]:
+    """The flaky tests that cost the most time, each with its first error."""
+    for test in nsmallest(most, tests, key=lambda test: (-test.time_lost, test.survivor.full_title)):
+        lost = (f"  {duration(test.time_lost)} lost", "dim")
+        line = [("  ", "text"), *attempt_strip(test), (" ", "text"), *title_spans(test.survivor)]
+        yield Linked([*line, *mark_spans(test.survivor), lost], test.failures[0])
+        if error := brief(full_message(test.failures[0])):
+            yield [(f"    {error}", "text")]
+    yield from and_more(len(tests), most)
 
 
 def finding_lines(finding: Finding, most: int, indent: str = "  ") -> Iterator[Line]:
@@ -107,6 +138,5 @@ def findings_section(findings: Sequence[Finding]) -> Iterator[Line]:
     if findings:
         yield from heading("Findings")
     for finding in findings:
-        # A file that is left out must be named, and a few examples say enough of the rest.
-        most = MOST_LISTED if finding.names_lost_input else _MOST_EXAMPLES
+        most = MOST_LISTED if finding.each_case_matters else _MOST_EXAMPLES
         yield from finding_lines(finding, most)

@@ -90,7 +90,8 @@ def _during_the_replay(replay: Replay, position: int) -> Headline:
 def _failure(replay: Replay, breached: Sequence[Track]) -> str:
     """The tests that stand against the finished run, and then the rules."""
     rules = _listed([track.rule.name for track in breached], len(breached))
-    breaches = "" if replay.run.rules_assumed else f" The run breaches {rules}."
+    is_a_what_if = replay.run.rules_assumed and all(track.rule.in_allure for track in breached)
+    breaches = "" if is_a_what_if else f" The run breaches {rules}."
     for track in breached:
         offenders = track.final_offenders()
         if len(offenders):

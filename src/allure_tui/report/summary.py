@@ -3,52 +3,42 @@
 from collections.abc import Iterator, Sequence
 
 from allure_tui.findings.finding import Finding
-from allure_tui.formats.run_info import GlobalError, RunInfo
 from allure_tui.report.parts import (
     MOST_LISTED,
     and_more,
     attempt_lines,
+    attempt_strip,
     count_span,
     findings_section,
+    flaky_lines,
+    flaky_span,
     heading,
     scope_line,
     title_spans,
 )
 from allure_tui.retries.store import NEVER, RetryStore, Test
 from allure_tui.run.run import Run
-from allure_tui.text import Line, first_line, strip
+from allure_tui.text import Line, duration
 
-MOST_IN_STRIP = 8
-
-
-def attempt_strip(test: Test, most: int = MOST_IN_STRIP) -> Line:
-    """Its attempts, oldest first, in at most `most` cells."""
-    statuses = [attempt.status for attempt in test.attempts]
-    if len(statuses) <= most:
-        return strip(statuses)
-    return [("…", "dim"), *strip(statuses[1 - most :])]
+_MOST_FLAKY = 20
+_MOST_OTHER_RETRIED = 5
 
 
-def summary_lines(run: Run, findings: Sequence[Finding], info: RunInfo) -> Iterator[Line]:
+def summary_lines(run: Run, findings: Sequence[Finding]) -> Iterator[Line]:
     """The whole summary. A section with nothing in it is left out."""
-    retried = sorted(run.store.retried(), key=_status_changes_first)
     yield scope_line(run)
-    yield _counts_line(run, len(retried))
+    yield counts_line(run)
     yield from _failures_section(run.store)
-    yield from _errors_section(info.errors)
-    yield from _retried_section(retried)
+    yield from _flaky_section(list(run.store.flaky()))
+    yield from _retried_section(run.store)
     yield from findings_section(findings)
 
 
-def _status_changes_first(test: Test) -> tuple[bool, int]:
-    return not test.retries_status_change, test.arrivals[0]
-
-
-def _counts_line(run: Run, retried: int) -> Line:
-    spans = []
-    for status, count in run.store.counts().items():
-        if count or status != "unknown":
-            spans.append(count_span(status, count))
+def counts_line(run: Run) -> Line:
+    store = run.store
+    spans = [count_span(status, count) for status, count in store.counts().items() if count or status != "unknown"]
+    spans.append(flaky_span(store.flaky_count()))
+    retried = len(store.histories)
     spans.append((f"↻ {retried:,} retried", "flip" if retried else "dim"))
     unreadable = run.problems_of("unreadable")
     if unreadable:
@@ -72,24 +62,20 @@ def _failures_section(store: RetryStore) -> Iterator[Line]:
     yield from and_more(len(failures), MOST_LISTED)
 
 
-def _errors_section(errors: Sequence[GlobalError]) -> Iterator[Line]:
-    if not errors:
-        return
-    yield from heading("Errors outside tests")
-    for error in errors[:MOST_LISTED]:
-        yield [("  ! ", "broken"), (first_line(error.message), "text")]
-        yield [(f"    {error.file}", "dim")]
-    yield from and_more(len(errors), MOST_LISTED)
+def _flaky_section(tests: Sequence[Test]) -> Iterator[Line]:
+    if tests:
+        lost = duration(sum(test.time_lost for test in tests))
+        yield from heading("Flaky", f"failed and then passed; {lost} lost")
+        yield from flaky_lines(tests, _MOST_FLAKY)
 
 
-def _retried_section(retried: Sequence[Test]) -> Iterator[Line]:
-    if not retried:
+def _retried_section(store: RetryStore) -> Iterator[Line]:
+    """A few of the retried tests that no other section has, those whose status changed first."""
+    tests = [test for test in store.retried() if not test.flaky and not test.survivor.failing]
+    if not tests:
         return
-    yield from heading("Retried")
-    listed = retried[:MOST_LISTED]
-    strips = [attempt_strip(test) for test in listed]
-    widest = max(len(glyphs) for glyphs in strips)
-    for test, glyphs in zip(listed, strips, strict=True):
-        padding = " " * (widest - len(glyphs) + 2)
-        yield [("  ", "text"), *glyphs, (padding, "text"), *title_spans(test.survivor)]
-    yield from and_more(len(retried), MOST_LISTED)
+    tests.sort(key=lambda test: (not test.retries_status_change, test.survivor.full_title))
+    yield from heading("Also run more than once")
+    for test in tests[:_MOST_OTHER_RETRIED]:
+        yield [("  ", "text"), *attempt_strip(test), (" ", "text"), *title_spans(test.survivor)]
+    yield from and_more(len(tests), _MOST_OTHER_RETRIED)

@@ -5,7 +5,7 @@ from abc import ABC, abstractmethod
 from functools import lru_cache
 from hashlib import blake2b, md5
 
-from allure_tui.model.attempt import Attempt, Identity
+from allure_tui.model.attempt import NO_START, Attempt, Identity
 from allure_tui.model.collation import collation_key
 from allure_tui.model.fields import UNKNOWN_VALUE, allure_id, parameters_of
 
@@ -41,7 +41,7 @@ class Dialect(ABC):
 
     def rank(self, attempt: Attempt) -> float:
         """How new the attempt is. The highest survives; of equals, the one that is read last."""
-        if attempt.start is None or not attempt.has_start:
+        if attempt.start is None or attempt.marks & NO_START:
             return -math.inf
         return attempt.start
 

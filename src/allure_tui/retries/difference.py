@@ -4,9 +4,7 @@ from typing import NamedTuple
 
 from allure_tui.model.attempt import Attempt
 from allure_tui.model.fields import Parameter
-from allure_tui.text import shorten
-
-_MOST_CHARACTERS_SHOWN = 40
+from allure_tui.text import differing_parts
 
 
 class Difference(NamedTuple):
@@ -30,7 +28,8 @@ class Difference(NamedTuple):
     def __str__(self) -> str:
         if self.secret:
             return f"{self.subject} differs"
-        return f"{self.subject} is {_shown(self.left)}, then {_shown(self.right)}"
+        before, after = differing_parts(_shown(self.left), _shown(self.right))
+        return f"{self.subject} is {before}, then {after}"
 
 
 def parameter_differences(left: Attempt, right: Attempt, excluded: bool = False) -> list[Difference]:
@@ -61,4 +60,4 @@ def _values(parameters: list[Parameter]) -> set[str | None]:
 
 def _shown(parameters: list[Parameter]) -> str:
     values = ", ".join(parameter.shown or '""' for parameter in parameters)
-    return shorten(values, _MOST_CHARACTERS_SHOWN) or "missing"
+    return values or "missing"

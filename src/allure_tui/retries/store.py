@@ -4,11 +4,13 @@ An *arrival* is an index into the log. A *position* is a number of attempts that
 attempt with arrival 0 is first seen at position 1. A test is known by the arrival of its first attempt.
 """
 
+import math
 from array import array
 from bisect import bisect_left
 from collections.abc import Iterator
 from copy import copy
 from functools import cached_property
+from itertools import pairwise
 from typing import NamedTuple
 
 from msgspec import Struct
@@ -36,6 +38,9 @@ class History(Struct, gc=False):
     leaders: "array[int]"
     """The attempts that were the survivor when they arrived."""
     first_flip: int = NEVER
+    oldest_failure: int | None = None
+    flaky_toggles: tuple[int, ...] = ()
+    """The arrivals at which it became flaky and ceased to be, by turns."""
 
 
 class RetryStore:
@@ -52,6 +57,12 @@ class RetryStore:
         """The arrival that made each attempt a retry: its own if it came too late to lead, or NEVER."""
         self.histories: dict[int, History] = {}
         self.flips: list[Flip] = []
+        self.keyless = array("i")
+        """The arrivals of the attempts that have no key."""
+        self.became_flaky = array("i")
+        """The arrivals that made a test flaky."""
+        self.ceased_flaky = array("i")
+        """Those that superseded the pass of a flaky test with something else."""
         self._tests: dict[bytes | None, int] = {}
         self._gains = {status: array("i") for status in STATUSES}
         """The arrivals at which each status gained a survivor."""
@@ -66,6 +77,8 @@ class RetryStore:
         arrival = len(self.attempts)
         key = self.key_of(attempt)
         test = arrival if key is None else self._tests.setdefault(key, arrival)
+        if key is None:
+            self.keyless.append(arrival)
         self.attempts.append(attempt)
         self.test_of.append(test)
         if test == arrival or self._join(test, arrival):
@@ -73,6 +86,8 @@ class RetryStore:
             self._gains[attempt.status].append(arrival)
         else:
             self.superseded_at.append(arrival)
+        if test != arrival:
+            self._note_flakiness(self.histories[test], arrival)
 
     def key_of(self, attempt: Attempt) -> bytes | None:
         """The key that this store groups the attempt by, with its environment if the dialect tells those apart."""
@@ -102,7 +117,8 @@ class RetryStore:
     def _join(self, test: int, arrival: int) -> bool:
         """Note a further attempt at a test. Returns whether it is now the survivor."""
         if test not in self.histories:
-            self.histories[test] = History(arrivals=array("i", [test]), leaders=array("i", [test]))
+            failure = test if self.attempts[test].went_wrong else None
+            self.histories[test] = History(array("i", [test]), array("i", [test]), oldest_failure=failure)
         history = self.histories[test]
         history.arrivals.append(arrival)
         leader = history.leaders[-1]
@@ -117,6 +133,27 @@ class RetryStore:
             self.flips.append(Flip(arrival, leader, old.status, new.status))
             history.first_flip = min(history.first_flip, arrival)
         return True
+
+    def _note_flakiness(self, history: History, arrival: int) -> None:
+        """A test is flaky while its survivor is a pass that ran after a failure."""
+        failure = history.oldest_failure
+        if self.attempts[arrival].went_wrong and (failure is None or self._ran_before(arrival, failure)):
+            failure = history.oldest_failure = arrival
+        leader = history.leaders[-1]
+        passes = self.attempts[leader].status == "passed"
+        is_flaky = passes and failure is not None and self._ran_before(failure, leader)
+        was_flaky = len(history.flaky_toggles) % 2 == 1
+        if is_flaky != was_flaky:
+            history.flaky_toggles += (arrival,)
+            (self.became_flaky if is_flaky else self.ceased_flaky).append(arrival)
+
+    def _ran_before(self, first: int, second: int) -> bool:
+        """Whether that holds in any order of the files. Of equally new attempts, it does only within one file."""
+        one = self.attempts[first]
+        other = self.attempts[second]
+        if self.dialect.rank(one) != self.dialect.rank(other):
+            return self.dialect.rank(one) < self.dialect.rank(other)
+        return first < second and one.file_name == other.file_name and one.folder == other.folder
 
     def snapshot(self) -> "RetryStore":
         """A view for another thread to read, which later arrivals leave as it is.
@@ -144,6 +181,18 @@ class RetryStore:
             counts[status] = gained - lost
         return counts
 
+    def flaky_count(self, position: int = NEVER) -> int:
+        """How many tests are flaky at a position."""
+        position = min(position, len(self))
+        return bisect_left(self.became_flaky, position) - bisect_left(self.ceased_flaky, position)
+
+    def flaky(self, position: int = NEVER) -> Iterator["Test"]:
+        """The tests that have failed and then passed, at a position."""
+        position = min(position, len(self))
+        arrivals = self.became_flaky[: bisect_left(self.became_flaky, position)]
+        tests = (self.test(number, position) for number in sorted({self.test_of[arrival] for arrival in arrivals}))
+        return (test for test in tests if test.flaky)
+
     def flips_before(self, position: int) -> int:
         """How many flips there have been at a position."""
         return bisect_left(self.flips, position, key=lambda flip: flip.arrival)
@@ -158,12 +207,13 @@ class RetryStore:
         number = self.test_of[arrival]
         history = self.histories.get(number)
         if history is None:
-            return Test(self, [number], number, flipped=False)
+            return Test(self, [number], number, flipped=False, flaky=False)
         position = min(position, len(self))
         arrived = bisect_left(history.arrivals, position)
         have_led = bisect_left(history.leaders, position)
         arrivals = history.arrivals[:arrived].tolist()
-        return Test(self, arrivals, history.leaders[have_led - 1], flipped=history.first_flip < position)
+        flaky = bisect_left(history.flaky_toggles, position) % 2 == 1
+        return Test(self, arrivals, history.leaders[have_led - 1], history.first_flip < position, flaky)
 
     def tests(self, position: int = NEVER) -> Iterator["Test"]:
         """Every test at a position, in the order of their first attempts."""
@@ -184,7 +234,7 @@ class Test:
 
     __test__ = False  # for pytest
 
-    def __init__(self, store: RetryStore, arrivals: list[int], leader: int, flipped: bool) -> None:
+    def __init__(self, store: RetryStore, arrivals: list[int], leader: int, flipped: bool, flaky: bool) -> None:
         self._store = store
         self.arrivals = arrivals
         self.leader = leader
@@ -192,6 +242,8 @@ class Test:
         self.survivor = store.attempts[leader]
         self.flipped = flipped
         """Whether an arrival has changed its status."""
+        self.flaky = flaky
+        """Whether it failed and then passed. Unlike `flipped`, that does not depend on the order of the files."""
 
     @cached_property
     def oldest_first(self) -> list[int]:
@@ -219,6 +271,17 @@ class Test:
         return list(reversed(self.attempts[:-1]))
 
     @property
+    def failures(self) -> list[Attempt]:
+        """The attempts that went wrong, oldest first."""
+        return [attempt for attempt in self.attempts if attempt.went_wrong]
+
+    @property
+    def time_lost(self) -> float:
+        """The milliseconds that its superseded attempts took."""
+        pairs = pairwise(self.attempts)
+        return sum(min(older.duration, _until(older, newer)) for older, newer in pairs)
+
+    @property
     def retries_count(self) -> int:
         return len(self.arrivals) - 1
 
@@ -227,3 +290,10 @@ class Test:
         """Whether any attempt has another status than the survivor."""
         attempts = self._store.attempts
         return any(attempts[arrival].status != self.survivor.status for arrival in self.arrivals)
+
+
+def _until(older: Attempt, newer: Attempt) -> float:
+    """The time from one start to the next, if it is known. Jest's attempts claim to last longer than that."""
+    if older.start is None or newer.start is None or newer.start <= older.start:
+        return math.inf
+    return newer.start - older.start

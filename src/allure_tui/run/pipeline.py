@@ -57,12 +57,12 @@ class Pipeline:
     def follow(self, stop: Event, command: "Command | None", poll: bool) -> Iterator[Chunk | Milestone]:
         """Everything that is there now, and then all that changes, until `stop` is set."""
         feed = self.feed
-        files_read = 0
+        found_any = False
         for chunk in self._classified(feed.read(live=True)):
-            files_read += chunk.files_read
+            found_any = found_any or bool(chunk.attempts or chunk.problems)
             yield chunk
         if command is None:
-            self.hint = "" if files_read else str(feed.source.nothing_found())
+            self.hint = "" if found_any else str(feed.source.nothing_found())
             yield from feed.review()
         yield Milestone.LOADED
 

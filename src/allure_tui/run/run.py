@@ -5,8 +5,9 @@ from typing import TYPE_CHECKING
 
 from allure_tui.config.setup import Setup
 from allure_tui.gate.rules import Rule
-from allure_tui.model.attempt import Folder
+from allure_tui.model.attempt import File, Folder
 from allure_tui.model.chunk import Chunk, Problem
+from allure_tui.model.mishap import Mishap
 from allure_tui.retries.dialects import Dialect
 from allure_tui.retries.store import RetryStore
 from allure_tui.run.gaps import gaps_in_judging, gaps_in_reading
@@ -77,8 +78,13 @@ class Run:
         return self._inventory.problems_of(*kinds)
 
     @property
+    def mishaps(self) -> dict[File, list[Mishap]]:
+        """What went wrong outside tests, even if a retry has made up for it since."""
+        return self._inventory.mishaps
+
+    @property
     def announced(self) -> int:
-        """How many result files have been found."""
+        """How many files to read have been found."""
         return self._inventory.announced
 
     @property

@@ -5,17 +5,20 @@ import os
 from msgspec import Struct
 
 from allure_tui.errors import Unreadable
+from allure_tui.formats.asides import read_mishaps
 from allure_tui.formats.format import KeyOf
 from allure_tui.formats.registry import format_of
 from allure_tui.model.attempt import Attempt
 from allure_tui.model.chunk import ProblemKind
+from allure_tui.model.mishap import Mishap
 
 
 class Job(Struct):
-    """Result files to read in one go."""
+    """Files to read in one go."""
 
     directory: str
     names: list[str]
+    is_of_asides: bool = False
 
 
 class Batch(Struct, array_like=True):
@@ -26,9 +29,27 @@ class Batch(Struct, array_like=True):
     """The file of each attempt."""
     problems: list[tuple[int, ProblemKind, str]] = []
     """Each with its file and its reason."""
+    mishaps: dict[int, list[Mishap]] = {}
+    """By file."""
 
 
 def read_batch(job: Job, key_of: KeyOf) -> Batch:
+    return _read_asides(job) if job.is_of_asides else _read_results(job, key_of)
+
+
+def _read_asides(job: Job) -> Batch:
+    batch = Batch()
+    prefix = os.path.join(job.directory, "")
+    for file, name in enumerate(job.names):
+        try:
+            if mishaps := read_mishaps(prefix + name):
+                batch.mishaps[file] = mishaps
+        except Unreadable as error:
+            batch.problems.append((file, "unreadable-aside", str(error)))
+    return batch
+
+
+def _read_results(job: Job, key_of: KeyOf) -> Batch:
     batch = Batch()
     prefix = os.path.join(job.directory, "")
     for file, name in enumerate(job.names):

@@ -137,6 +137,7 @@ class Feed:
         folder = listing.folder
         listing.results = [name for name in listing.results if not self._is_left_out(folder, name)]
         listing.others = [name for name in listing.others if not self._is_left_out(folder, name)]
+        listing.asides = [name for name in listing.asides if not self._is_left_out(folder, name)]
         if live:  # what the command wrote before we looked arrives as the rest will
             listing.results.sort(key=lambda name: modified_ns(folder.locate(name)))
 

@@ -6,6 +6,7 @@ from itertools import islice
 
 from msgspec import Struct
 
+from allure_tui.formats.asides import is_aside
 from allure_tui.formats.foreign import foreign_format, may_be_foreign
 from allure_tui.formats.metrics import is_metrics_file
 from allure_tui.formats.registry import METADATA_PREFIX, format_of
@@ -17,21 +18,23 @@ _ENTRIES_AT_A_TIME = 1000
 
 
 class Listing(Struct):
-    """The names in a folder that can change a count or a verdict."""
+    """The names in a folder that can change a count, a verdict or a finding."""
 
     folder: Folder
     results: list[str] = []
     """The files that a format claims, in the order in which they are to be read."""
     others: list[str] = []
     """Metrics, and files that may hold tests in a format that we do not read."""
+    asides: list[str] = []
+    """Containers and globals, in no order."""
     links: set[str] = set()
     """The names that are symbolic links."""
 
     @property
     def names(self) -> list[str]:
-        if not self.others:  # the usual case, and a copy of a million names is 8 MB
+        if not self.others and not self.asides:  # the usual case, and a copy of a million names is 8 MB
             return self.results
-        return self.results + self.others
+        return self.results + self.others + self.asides
 
     @property
     def metrics(self) -> list[str]:
@@ -42,6 +45,8 @@ class Listing(Struct):
         for name in names:
             if format_of(name):
                 self.results.append(name)
+            elif is_aside(name):
+                self.asides.append(name)
             elif _is_other(name):
                 self.others.append(name)
 
@@ -67,8 +72,8 @@ def _is_other(name: str) -> bool:
 
 
 def matters(name: str) -> bool:
-    """Whether a file with this name can change a count or a verdict."""
-    return format_of(name) is not None or _is_other(name)
+    """Whether a file with this name can change a count, a verdict or a finding."""
+    return format_of(name) is not None or is_aside(name) or _is_other(name)
 
 
 def is_read(name: str) -> bool:
@@ -85,12 +90,12 @@ def listing_of(folder: Folder, names: Iterable[str]) -> Listing:
 
 
 def scan(folder: Folder, on_progress: Callable[[int], None]) -> Listing:
-    """List a whole folder, telling now and then how many result files it has so far. Raises OSError."""
+    """List a whole folder, telling now and then how many files to read it has so far. Raises OSError."""
     listing = Listing(folder)
     with os.scandir(folder.path) as entries:
         while some := list(islice(entries, _ENTRIES_AT_A_TIME)):
             listing.add([entry.name for entry in some])
             listing.links.update(entry.name for entry in filter(os.DirEntry.is_symlink, some))
-            on_progress(len(listing.results))
+            on_progress(len(listing.results) + len(listing.asides))
     listing.sort()
     return listing

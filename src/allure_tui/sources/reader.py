@@ -9,6 +9,7 @@ from typing import NamedTuple
 from allure_tui.errors import Unreadable
 from allure_tui.formats.format import KeyOf
 from allure_tui.formats.metrics import read_metrics
+from allure_tui.model.attempt import File
 from allure_tui.model.chunk import Chunk, Problem
 from allure_tui.model.collation import collation_key
 from allure_tui.sources.batch import Batch, Job
@@ -23,7 +24,8 @@ class _Part(NamedTuple):
 
     listing: Listing
     metrics: list[str]
-    results: list[str]
+    names: list[str]
+    is_of_asides: bool = False
 
 
 class Reader:
@@ -37,22 +39,25 @@ class Reader:
         announcement = Chunk()
         parts: list[_Part] = []
         for listing in listings:
-            announcement.announced += len(listing.results)
+            announcement.announced += len(listing.results) + len(listing.asides)
             announcement.problems += listing.foreign()
             parts += _parts_of(listing)
         yield announcement
 
-        jobs = [Job(part.listing.folder.path, part.results) for part in parts]
+        parts += [part for listing in listings for part in _parts_of_asides(listing)]  # the counts come first
+        jobs = [Job(part.listing.folder.path, part.names, part.is_of_asides) for part in parts]
         for part, batch in zip(parts, pool.read(jobs, self._key_of), strict=True):
-            chunk = Chunk(attempts=batch.attempts, files_read=len(part.results))
+            chunk = Chunk(attempts=batch.attempts, files_read=len(part.names))
             self._complete_attempts(part, batch)
             _add_metrics(part, chunk)
             chunk.problems += _problems_of(part, batch)
+            for file, mishaps in batch.mishaps.items():
+                chunk.mishaps[File(part.listing.folder, part.names[file])] = mishaps
             yield chunk
 
     def _complete_attempts(self, part: _Part, batch: Batch) -> None:
         """Tell each attempt its file, and have it share the bytes that others have too."""
-        names = part.results
+        names = part.names
         folder = part.listing.folder
         share = self._shared.setdefault
         for attempt, file in zip(batch.attempts, batch.files, strict=True):
@@ -74,6 +79,11 @@ def _parts_of(listing: Listing) -> Iterator[_Part]:
         yield _Part(listing, metrics_before[start], results[start:stop])
 
 
+def _parts_of_asides(listing: Listing) -> Iterator[_Part]:
+    for start in range(0, len(listing.asides), BATCH_FILES):
+        yield _Part(listing, [], listing.asides[start : start + BATCH_FILES], is_of_asides=True)
+
+
 def _add_metrics(part: _Part, chunk: Chunk) -> None:
     folder = part.listing.folder
     for name in part.metrics:
@@ -87,8 +97,8 @@ def _problems_of(part: _Part, batch: Batch) -> Iterator[Problem]:
     folder = part.listing.folder
     if part.listing.links:
         for file in dict.fromkeys(batch.files):
-            name = part.results[file]
+            name = part.names[file]
             if name in part.listing.links:
                 yield Problem("allure3-skips", folder.show(name), "it is a symbolic link")
     for file, kind, reason in batch.problems:
-        yield Problem(kind, folder.show(part.results[file]), reason)
+        yield Problem(kind, folder.show(part.names[file]), reason)

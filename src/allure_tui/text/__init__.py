@@ -1,8 +1,20 @@
 """The text that both the screen and the plain output draw: styled lines, wording, and the one sanitiser."""
 
 from allure_tui.text.lines import GLYPHS, Line, Linked, Span, plain, status_span, strip, table, to_ascii
+from allure_tui.text.messages import brief, gist
 from allure_tui.text.safety import COLOUR_CODE, inert, inert_json, sanitise
-from allure_tui.text.wording import clock, duration, file_size, first_line, plural, shorten, some
+from allure_tui.text.wording import (
+    age,
+    clock,
+    differing_parts,
+    duration,
+    file_size,
+    first_line,
+    plural,
+    shorten,
+    shorten_in_the_middle,
+    some,
+)
 
 __all__ = [
     "COLOUR_CODE",
@@ -10,16 +22,21 @@ __all__ = [
     "Line",
     "Linked",
     "Span",
+    "age",
+    "brief",
     "clock",
+    "differing_parts",
     "duration",
     "file_size",
     "first_line",
+    "gist",
     "inert",
     "inert_json",
     "plain",
     "plural",
     "sanitise",
     "shorten",
+    "shorten_in_the_middle",
     "some",
     "status_span",
     "strip",

@@ -16,13 +16,14 @@ class Linked(list[Span]):
 
 
 GLYPHS = {"passed": "✓", "failed": "✗", "broken": "!", "skipped": "○", "unknown": "?"}
+FLAKY = "≈"
 
 _ASCII_FOR = {
     "+": "✓╭╮╰╯├┤",
     "x": "✗×",
     "o": "○",
     "@": "↻",
-    "~": "⇄…±",
+    "~": "⇄…±≈",
     ">": "▸›→≥▶",
     "<": "←≤",
     "v": "▾↓",

@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Sequence
+from os.path import commonprefix
 
 from allure_tui.text.safety import COLOUR_CODE
 
@@ -15,6 +16,26 @@ DAY = 24 * HOUR
 def shorten(text: str, most: int) -> str:
     """At most `most` characters, of which the last is an ellipsis if any were cut."""
     return text if len(text) <= most else text[: most - 1] + "…"
+
+
+def shorten_in_the_middle(text: str, most: int) -> str:
+    """At most `most` characters, from both ends."""
+    if len(text) <= most:
+        return text
+    head = most // 2
+    tail = max(0, most - head - 1)
+    return f"{text[:head]}…{text[len(text) - tail :]}"
+
+
+def differing_parts(first: str, second: str, most: int = 40) -> tuple[str, str]:
+    """Both texts in about `most` characters, from a little before the place at which they part."""
+    if max(len(first), len(second)) <= most:
+        return first, second
+    in_common = commonprefix([first, second])  # noqa: RUF071  # these are no paths
+    start = len(in_common) - most // 3
+    if start <= 1:
+        return shorten(first, most), shorten(second, most)
+    return "…" + shorten(first[start:], most), "…" + shorten(second[start:], most)
 
 
 def first_line(text: str, most: int = 200) -> str:
@@ -55,6 +76,20 @@ def clock(ms: float) -> str:
         return time.strftime("%Y-%m-%d %H:%M:%S", time.localtime(ms / SECOND))
     except (OverflowError, OSError, ValueError):
         return f"{ms:.4g} ms"
+
+
+def age(ms: float) -> str:
+    """How long ago a moment was, roughly."""
+    passed = time.time() * SECOND - ms
+    if passed < -HOUR:
+        return "in the future"
+    if passed < MINUTE:
+        return "just now"
+    if passed < HOUR:
+        return f"{passed // MINUTE:.0f} min ago"
+    if passed < 2 * DAY:
+        return f"{passed // HOUR:.0f} h ago"
+    return f"{passed // DAY:,.0f} days ago"
 
 
 def file_size(size: float) -> str:

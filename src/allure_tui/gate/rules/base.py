@@ -11,6 +11,7 @@ from allure_tui.gate.rules.example import Cause, Example
 from allure_tui.gate.rules.limits import Amount, LimitKind
 from allure_tui.model.attempt import Attempt
 from allure_tui.model.metrics import MetricsFile
+from allure_tui.retries.store import Test
 
 Totals = Sequence[Any]
 """What a rule has added up. Each total is a plain number, or an array with one for each of many cases."""
@@ -81,9 +82,9 @@ class History(Protocol):
 class Rule(Struct, frozen=True):
     """A rule says what it adds up and which totals pass. It knows nothing of order.
 
-    Its totals come either from `counters`, followed by the `peak` if it has one, or from `samples`. `holds` and
-    `level` use only arithmetic and comparisons, so they take plain numbers or whole arrays of them. That one
-    definition serves the final verdict, the replay and the odds.
+    Its totals come from `counters`, followed by the `peak` if it has one, or from `samples` or the flaky tests.
+    `holds` and `level` use only arithmetic and comparisons, so they take plain numbers or whole arrays of them.
+    That one definition serves the final verdict, the replay and the odds.
 
     A new rule on tests extends `Ceiling` or `Floor`, and has to give only a `key`, a `scale`, a `risk` and its
     `counters`; and `in_allure = False`, if Allure lacks it. Everything else has a default.
@@ -101,6 +102,8 @@ class Rule(Struct, frozen=True):
     evaluated: ClassVar[bool] = True
     in_allure: ClassVar[bool] = True
     """If not, its flag adds to the config's rules, and it has no part in what Allure's gate is said to do."""
+    on_flaky_tests: ClassVar[bool] = False
+    """Whether its one total is of the flaky tests that it `counts_flaky`. No single attempt could tell that."""
 
     limit: Any
     group: int = 0
@@ -134,6 +137,9 @@ class Rule(Struct, frozen=True):
     def counters_fed_by(self, peer: "Rule") -> tuple[Counter, ...]:
         """What a rule of the same name adds to this one's running total."""
         return self.counters
+
+    def counts_flaky(self, test: Test) -> bool:
+        return False
 
     @property
     def samples(self) -> Samples | None:

@@ -20,6 +20,7 @@ class FilteringKeys(PanesScreen):
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("slash", "filter", "find", tooltip="Filter the tests; in a text, search"),
         Binding("f", "toggle_term('is:failing')", tooltip="Only failures"),
+        Binding("K", "toggle_term('is:flaky')", tooltip="Only flaky tests"),
         Binding("R", "toggle_term('is:retried')", tooltip="Only retried tests"),
         Binding("F", "toggle_term('is:flipped')", tooltip="Only flipped tests"),
         Binding("s", "next_sort", tooltip="Sort by status, name, duration, attempts or arrival"),

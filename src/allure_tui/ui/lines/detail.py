@@ -60,7 +60,7 @@ def detail_lines(attempt: Attempt, detail: Detail, fixtures: Fixtures | None, op
     message_role = attempt.status if attempt.failing else "text"
     yield title_line(attempt)
     yield _facts_line(attempt, detail)
-    yield from _section("Message", text_lines("Message", body.message, message_role))
+    yield from _section("Message", text_lines("Message", body.message or attempt.message, message_role))
     yield from _section("Expected", text_lines("Expected", body.expected, "passed"))
     yield from _section("Actual", text_lines("Actual", body.actual, "failed"))
     if fixtures is None:

@@ -103,7 +103,7 @@ def _values(session: Session, rule: Rule) -> list[Span]:
 
     return [
         limit,
-        cell(track.running(position), known=view.size > 0 and position >= view.first_boundary),
+        cell(track.running(position), known=rule.in_allure and view.size > 0 and position >= view.first_boundary),
         cell(track.now(position), known=position > 0),
         cell(track.now(view.size), known=view.size > 0),
     ]

@@ -5,8 +5,10 @@ from typing import NamedTuple
 import numpy as np
 
 from allure_tui.explorer.session import Session
+from allure_tui.report.parts import age_span
 from allure_tui.report.wrap import spread, width_of
-from allure_tui.text import GLYPHS, Line, plural
+from allure_tui.text import GLYPHS, Line, Span, plural
+from allure_tui.text.lines import FLAKY
 
 _BAR_CELLS = 10
 _LEAST_ROOM_FOR_SOURCE = 10
@@ -44,8 +46,17 @@ def _state(session: Session) -> Line:
         return _progress(session.run.files_read, session.run.announced)
     if session.rearranging:
         return [("rearranging…", "accent")]
-    state = ("● running", "accent") if intake.running else ("● live", "dim")
-    return [state, (f" · {place}", "text")]
+    return [_freshness(session), (f" · {place}", "text")]
+
+
+def _freshness(session: Session) -> Span:
+    if session.intake.running:
+        return "● running", "accent"
+    if session.intake.is_live:
+        return "● live", "accent"
+    if session.view.ended:
+        return age_span(session.view.ended)
+    return "ran at an unknown time" if session.view.size else "watching", "dim"
 
 
 def _progress(read: int, found: int) -> Line:
@@ -77,7 +88,8 @@ def _counts(session: Session) -> list[_Count]:
     ]
     retried = int(np.count_nonzero(view.retried(session.position)))
     flipped = int(np.count_nonzero(view.flipped(session.position)))
-    return [*counts, _Count("↻", retried, "retried", "flip"), _Count("⇄", flipped, "flipped", "flip")]
+    flaky = _Count(FLAKY, view.run.store.flaky_count(session.position), "flaky", "flip")
+    return [*counts, flaky, _Count("↻", retried, "retried", "flip"), _Count("⇄", flipped, "flipped", "flip")]
 
 
 def _written(counts: list[_Count], words: int, gap: int = 2) -> Line:
@@ -98,7 +110,7 @@ def _warnings(session: Session) -> list[str]:
     for kind in ("unreadable", "pending"):
         if problems := session.run.problems_of(kind):
             warnings.append(f"⚑ {len(problems):,} {kind}")
-    info = session.analyses.info
-    if info and info.errors:
-        warnings.append(f"! {plural(len(info.errors), 'run error')} (i)")
+    findings = session.analyses.findings
+    if findings and findings.errors_outside_tests:
+        warnings.append(f"! {plural(findings.errors_outside_tests, 'other error')} (3)")
     return warnings

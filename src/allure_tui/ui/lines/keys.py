@@ -13,6 +13,7 @@ if TYPE_CHECKING:
 SYMBOLS = {
     "✓ ✗ ! ○ ?": "passed, failed, broken, skipped, unknown",
     "✗✗✓": "a test's attempts, oldest first; the report shows the last",
+    "≈": "flaky: failed and then passed, in this run",
     "⇄": "an arrival flipped the test's status",
     "⚑": "a finding points at the test",
     "(+1) (−1)": "how the last step or jump changed a count",

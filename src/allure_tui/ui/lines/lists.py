@@ -5,8 +5,7 @@ from collections.abc import Iterator
 from allure_tui.explorer.session import Session
 from allure_tui.explorer.test_list import Heading, TestList
 from allure_tui.explorer.view import View
-from allure_tui.report.parts import MOST_LISTED, finding_lines, title_spans
-from allure_tui.report.summary import attempt_strip
+from allure_tui.report.parts import MOST_LISTED, attempt_strip, finding_lines, mark_spans, title_spans
 from allure_tui.report.wrap import spread, width_of
 from allure_tui.retries.store import Flip, Test
 from allure_tui.text import GLYPHS, Line, duration, plural
@@ -61,9 +60,9 @@ def test_row(session: Session, entry: Test | Heading, width: int) -> Line:
 
 
 def _marks(session: Session, test: Test) -> Line:
-    marks = []
-    if test.survivor.resolution:
-        marks.append((f" {test.survivor.resolution}", "warning"))
+    marks = mark_spans(test.survivor)
+    if test.flaky:
+        marks.append((" flaky", "flip"))
     if test.survivor.failing:
         marks += settled_mark(session.is_settled(test))
     findings = session.analyses.findings

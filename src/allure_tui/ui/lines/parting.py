@@ -1,7 +1,7 @@
 """What is printed on leaving, so that it stays in the terminal's scrollback."""
 
 from allure_tui.explorer.session import Session
-from allure_tui.report.parts import count_span, scope_line
+from allure_tui.report.parts import count_span, flaky_span, scope_line
 from allure_tui.text import Line
 from allure_tui.ui.lines.gate import verdict_line
 
@@ -14,6 +14,8 @@ def parting_lines(session: Session) -> list[Line]:
     if not session.view.size:
         return []
     counts = [count_span(status, count) for status, count in run.store.counts().items() if count or status == "failed"]
+    if flaky := run.store.flaky_count():
+        counts.append(flaky_span(flaky))
     return [scope_line(run), [(f"{text}   ", role) for text, role in counts], _verdict(session)]
 
 

@@ -1,0 +1,66 @@
+"""Retries that Allure takes for separate tests, because the test case id changed."""
+
+import re
+from collections.abc import Hashable, Iterator
+from itertools import pairwise
+
+from allure_tui.findings import scan
+from allure_tui.findings.clues import changed_labels, pause_between, same_process
+from allure_tui.findings.finding import Case, Finding
+from allure_tui.model.attempt import Attempt
+from allure_tui.model.fields import allure_id
+from allure_tui.retries.dialects import ALLURE3, Dialect
+from allure_tui.retries.difference import parameter_differences
+from allure_tui.run.run import Run
+from allure_tui.text import differing_parts, plural
+
+_OF_THE_LAUNCH = {"parentSuite"}
+"""Labels that differ when a test is started by itself, and not through a suite."""
+_INVOCATION = re.compile(r"#\d+")
+
+
+def check(run: Run) -> Iterator[Finding]:
+    dialect = run.store.dialect
+    cases = []
+    for family in scan.families_with_a_failure(run.store, _family_key):
+        for older, newer in pairwise(family):
+            failure = older.survivor
+            retry = newer.attempts[0]
+            if failure.failing and _is_retry(failure, retry, dialect):
+                cases.append(Case(f"{failure.full_title}: {_ids(failure, retry, dialect)}", [failure, retry]))
+    if cases:
+        yield Finding(
+            code="split-by-id",
+            happened=f"The likely retry of {plural(len(cases), 'failure')} has another test case id",
+            effect="The failure is never retracted, and the test is counted twice",
+            fix="Start the retry as the first attempt was started, or give the test an Allure id before it can fail",
+            cases=cases,
+        )
+
+
+def _family_key(attempt: Attempt) -> Hashable:
+    full_name = attempt.identity.full_name
+    return (full_name, ALLURE3.parameters(attempt.raw_parameters), attempt.environment.id) if full_name else None
+
+
+def _is_retry(failure: Attempt, candidate: Attempt, dialect: Dialect) -> bool:
+    _, first_id = dialect.case_of(failure)
+    _, second_id = dialect.case_of(candidate)
+    if not (first_id and second_id) or first_id == second_id or parameter_differences(failure, candidate):
+        return False
+    if (pause_between(failure, candidate) or 0) < 0 or changed_labels(failure, candidate).keys() - _OF_THE_LAUNCH:
+        return False
+    have_an_id = [bool(allure_id(attempt.raw_labels)) for attempt in (failure, candidate)]
+    if any(have_an_id) and dialect is ALLURE3:
+        return not all(have_an_id)  # two ids of the user's own mean two tests
+    are_rows = _INVOCATION.findall(first_id) != _INVOCATION.findall(second_id)
+    return not are_rows and not same_process(failure, candidate)
+
+
+def _ids(failure: Attempt, retry: Attempt, dialect: Dialect) -> str:
+    first_field, first_id = dialect.case_of(failure)
+    second_field, second_id = dialect.case_of(retry)
+    if first_field != second_field:
+        return f"it is known by its {first_field}, then by its {second_field}"
+    before, after = differing_parts(first_id, second_id, 60)
+    return f"{first_field} is {before}, then {after}"

@@ -1,0 +1,89 @@
+"""Find what went wrong outside tests, in the files beside Allure's results: containers and globals."""
+
+from typing import Any
+
+import msgspec
+from msgspec import Struct
+
+from allure_tui.formats.allure_detail import status_of, step_of
+from allure_tui.formats.files import parse_json, read_bytes
+from allure_tui.formats.registry import METADATA_PREFIX
+from allure_tui.model.attempt import FAILING, MESSAGE_KEPT
+from allure_tui.model.fields import milliseconds, record, records, text, texts
+from allure_tui.model.mishap import Mishap
+
+CONTAINER_SUFFIX = "-container.json"
+GLOBALS_SUFFIX = "-globals.json"
+_SUFFIXES = (CONTAINER_SUFFIX, GLOBALS_SUFFIX)
+_HARMLESS = ("passed", "skipped", None)
+
+
+class _Fixture(Struct, gc=False):
+    status: str | None = None
+
+
+class _Container(Struct, gc=False):
+    befores: tuple[_Fixture, ...] = ()
+    afters: tuple[_Fixture, ...] = ()
+
+
+_decode_statuses = msgspec.json.Decoder(_Container).decode
+
+
+def is_aside(name: str) -> bool:
+    return name.endswith(_SUFFIXES) and not name.startswith(METADATA_PREFIX)
+
+
+def read_mishaps(path: str) -> list[Mishap]:
+    """The errors in a container or a file of globals. Raises Unreadable."""
+    data = read_bytes(path)
+    if path.endswith(GLOBALS_SUFFIX):
+        return _global_errors(record(parse_json(data)))
+    if _is_plainly_harmless(data):
+        return []
+    return _failed_fixtures(record(parse_json(data)))
+
+
+def _is_plainly_harmless(data: bytes) -> bool:
+    """Nearly every container is, and this is several times quicker than parsing one whole."""
+    try:
+        container = _decode_statuses(data)
+    except (ValueError, RecursionError):
+        return False
+    return all(fixture.status in _HARMLESS for fixture in container.befores + container.afters)
+
+
+def _global_errors(document: dict[str, Any]) -> list[Mishap]:
+    mishaps = []
+    for error in records(document.get("errors")):
+        message = text(error.get("message")) or text(error.get("trace"))
+        mishaps.append(Mishap(message[:MESSAGE_KEPT], milliseconds(error.get("timestamp"))))
+    return mishaps
+
+
+def _failed_fixtures(container: dict[str, Any]) -> list[Mishap]:
+    """Those whose last run in this container failed. pytest adds a retry's fixtures to the same one."""
+    mishaps = []
+    for side in ("befores", "afters"):
+        in_order = sorted(records(container.get(side)), key=lambda fixture: milliseconds(fixture.get("start")) or 0)
+        failed = {}
+        for fixture in in_order:
+            name = text(fixture.get("name"))
+            status = status_of(fixture.get("status"))
+            if status in FAILING:
+                failed[name] = fixture
+            elif status == "passed":
+                failed.pop(name, None)
+        mishaps += [_mishap_of(fixture, container) for fixture in failed.values()]
+    return mishaps
+
+
+def _mishap_of(fixture: dict[str, Any], container: dict[str, Any]) -> Mishap:
+    step = step_of(fixture)
+    return Mishap(
+        message=step.error_message[:MESSAGE_KEPT],
+        time=milliseconds(fixture.get("start")),
+        fixture=step.name,
+        scope=text(container.get("name")),
+        children=texts(container.get("children")),
+    )
