@@ -28,7 +28,7 @@ async def test_real_pytest_results_down_to_the_attachment(adapter_results, packe
     source = shutil.make_archive("results", "zip", adapter_results) if packed else adapter_results
     async with explore(source, TALL) as screen:
         assert "✓ 3 passed" in screen.rows[1]
-        assert "test_pay[visa] ✗✓" in screen.row_with("▸")
+        assert "test_pay[visa] flaky ✗✓" in screen.row_with("▸")
         await screen.press("enter", "left")
         await screen.until("✓ basket")
         assert "▾ ✗ call the gateway" in screen.text
@@ -81,7 +81,7 @@ async def test_the_selection_stays_on_its_test_while_rows_arrive():
         await screen.press("j")
         write(result("test_aaa", "failed"), result("test_zip", at=9))
         await screen.until("arrival 8 of 8")
-        assert "✓ test_zip ✗✓" in screen.row_with("▸")
+        assert "✓ test_zip flaky ✗✓" in screen.row_with("▸")
 
 
 async def test_two_attempts_side_by_side():
@@ -149,7 +149,7 @@ async def test_the_run_s_own_files():
     (folder / "executor.json").write_text(json.dumps({"buildName": "nightly"}))
     (folder / "a-globals.json").write_text(json.dumps({"errors": [{"message": "no database"}]}))
     async with explore() as screen:
-        assert "1 run error" in screen.rows[1]
+        assert "1 other error" in screen.rows[1]
         await screen.press("i")
         assert screen.order_of("nightly", "pre-prod", "no database") == ["no database", "pre-prod", "nightly"]
 

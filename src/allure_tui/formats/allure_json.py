@@ -29,6 +29,7 @@ from allure_tui.model.attempt import (
 )
 from allure_tui.model.detail import Detail, Step
 from allure_tui.model.fields import LARGEST_EXACT_INTEGER, LARGEST_TIME, milliseconds, record, records, text
+from allure_tui.text import first_line
 
 _SUFFIX = "-result.json"
 _FIELD_TYPES = {"status": str, "labels": list, "parameters": list, "steps": list, "links": list, "attachments": list}
@@ -36,7 +37,7 @@ _FIELD_TYPES = {"status": str, "labels": list, "parameters": list, "steps": list
 _LIST_OR_NOTHING = {b"[", b"n", b""}
 """How the JSON of a list, a null and a missing field begins."""
 _MOST_BYTES_NEVER_TOO_DEEP = len('{"steps":[]}') * MAX_STEP_DEPTH
-_JAVA_EXCEPTION = re.compile(r"\s*(?:\w+\.)+[A-Z][\w$]*(?=:|\s*$|\s*\n)|.*Assertion.*|.*\s+at [\w.$/]+\(")
+_JAVA_EXCEPTION = re.compile(r"(?:\w+\.)+[A-Z][\w$]*(?::|$)|.*Assertion")
 _ASKS_FOR_A_SKIP = re.compile(r"Skip(?:ped)?Exception|Assumption|TestAborted|Pending|Ignore|depends on not success")
 
 _WholeTime = Annotated[int, Meta(gt=-LARGEST_EXACT_INTEGER, lt=LARGEST_EXACT_INTEGER)]
@@ -133,8 +134,8 @@ def _body_of(data: bytes) -> Step:
 
 def _is_a_failure_to_retry(body: Step) -> bool:
     """TestNG gives it the exception's trace. A real skip has none, or one of the exceptions that ask for a skip."""
-    exception = _JAVA_EXCEPTION.match(body.trace)
-    return exception is not None and not _ASKS_FOR_A_SKIP.search(f"{exception[0]} {body.message[:200]}")
+    error = first_line(body.trace, 1000)
+    return bool(_JAVA_EXCEPTION.match(error)) and not _ASKS_FOR_A_SKIP.search(error)
 
 
 def _attempt_of(result: _Result, key_of: KeyOf) -> Attempt:
