@@ -63,6 +63,11 @@ def on_two_lines(second_thread):
     return pair(first, {"fullName": "pay.feature:9", "testCaseId": "x", "labels": {"thread": second_thread}})
 
 
+def twice_over(thread, pause):
+    starts = {0: "a", 0.01: "b", 0.02 + pause: "a", 0.03 + pause: "b"}
+    return [result(name, at=at, labels={"thread": thread}) for at, name in starts.items()]
+
+
 def around_hook(name, later_status):
     suite = {"suite": "checkout"}
     return [result(name, "broken", labels=suite), result(status=later_status, at=9, labels=suite)]
@@ -105,6 +110,14 @@ CASES = [
         pair({"testCaseId": "[invocation:#1]"}, {"testCaseId": "[invocation:#2]"}),
     ),
     ("split-by-id", pair({}, {"labels": {"ALLURE_ID": "7"}}), pair(*labelled("ALLURE_ID", "7", "8"))),
+    (
+        "split-by-id",
+        pair({"fullName": "test_x#test_a"}, {"fullName": "py.test_x#test_a"}),
+        pair({"fullName": "api.test_x#test_a"}, {"fullName": "web.test_x#test_a"}),
+    ),
+    ("split-by-id", pair({"labels": PYTEST}, {"testCaseId": "x", "labels": PYTEST}), pair({}, {})),
+    ("several-runs", twice_over("1", pause=0.7), twice_over("7-MainThread", pause=0)),
+    ("written-twice", [result(), result()], [each | {"start": 1, "stop": 2} for each in numbered("failed", "failed")]),
     ("unknown-status", [result("b"), result(status="error")], [result("b"), *pair({"status": None}, {})]),
     ("no-test-ran", [result(status="skipped")], [result(status="skipped"), result("b")]),
     ("hook-outlives-retry", around_hook('"before all" hook', "passed"), around_hook('"before all" hook', "failed")),

@@ -124,3 +124,11 @@ def test_real_pytest_shows_its_fixtures_failures_in_its_tests():
     subprocess.run(suite_command(BROKEN_FIXTURES), capture_output=True, check=False)
     assert any('"broken"' in path.read_text() for path in Path("results").glob("*-container.json"))
     assert error_message() == ""
+
+
+def test_a_hook_that_is_written_twice_is_one_error_and_none_if_a_test_shows_it():
+    write(result(uuid="a"), result("test_b", "broken", message="no browser"))
+    container("box", ["a"], fixture())
+    errors = [{"message": f"hook failed: {text}", "timestamp": EPOCH} for text in ("no such account", "no browser")]
+    Path("results/a-globals.json").write_text(json.dumps({"errors": errors}))
+    assert error_message().startswith("1 error happened outside the tests (sign in failed")

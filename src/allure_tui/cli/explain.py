@@ -4,6 +4,7 @@ from contextlib import ExitStack
 from itertools import chain
 from pathlib import Path
 
+from allure_tui.cli.handing_on import hand_on
 from allure_tui.cli.options import Arguments, Request
 from allure_tui.cli.output import show, show_json, warn
 from allure_tui.cli.reading import open_pipeline, read_finished
@@ -13,6 +14,7 @@ from allure_tui.replay import reproduce
 from allure_tui.replay.explanation import Explanation
 from allure_tui.report.documents import encode, explain_document
 from allure_tui.report.explain import explain_lines
+from allure_tui.report.markdown import run_markdown
 from allure_tui.report.parts import findings_section, scope_line
 from allure_tui.run.run import Run
 from allure_tui.text import some
@@ -57,9 +59,11 @@ def _print_report(request: Request, run: Run, explanation: Explanation) -> None:
     findings = find(run)
     if request.as_json:
         show_json(encode(explain_document(explanation), findings))
-    else:
+    elif not request.prints_markdown:
         lines = chain(explain_lines(explanation), findings_section(findings), [[], scope_line(run)])
         show(lines, request.ascii_only)
+    verdict = None if run.rules_assumed else explanation.verdict
+    hand_on(request, run, lambda: run_markdown(run, verdict, findings, list(explain_lines(explanation))))
 
 
 def _exit_code_of_check(explanation: Explanation) -> int:

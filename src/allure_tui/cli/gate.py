@@ -4,12 +4,14 @@ from collections.abc import Callable
 from contextlib import ExitStack
 from functools import cache
 
+from allure_tui.cli.handing_on import hand_on
 from allure_tui.cli.options import Request
 from allure_tui.cli.output import show, show_json, warn
 from allure_tui.cli.reading import open_pipeline, read_finished
 from allure_tui.config.setup import Setup
 from allure_tui.errors import InputError
 from allure_tui.findings.checks import COSTLY, find
+from allure_tui.findings.finding import Finding
 from allure_tui.gate.verdict import EXIT_CODES, Verdict, judge
 from allure_tui.report.gate import gate_lines
 from allure_tui.run.pipeline import Pipeline
@@ -65,10 +67,18 @@ def _print_report(request: Request, run: Run, verdict: Verdict) -> None:
         from allure_tui.report.documents import encode, gate_document
 
         show_json(encode(gate_document(run, verdict, left_out), findings))
-        return
-    if verdict.stopped_by:  # the command was stopped in the middle of a line
-        show([[], []])
-    show(gate_lines(run, verdict, findings, left_out), request.ascii_only)
+    elif not request.prints_markdown:
+        if verdict.stopped_by:  # the command was stopped in the middle of a line
+            show([[], []])
+        show(gate_lines(run, verdict, findings, left_out, request.all_failures), request.ascii_only)
+    hand_on(request, run, lambda: _markdown(run, verdict, findings, left_out))
+
+
+def _markdown(run: Run, verdict: Verdict, findings: list[Finding], left_out: list[str]) -> str:
+    from allure_tui.report.markdown import run_markdown
+
+    notes = "".join(f"*{code} was not looked for on a run this large.*\n\n" for code in left_out)
+    return run_markdown(run, verdict, findings) + notes
 
 
 def _no_rules(setup: Setup) -> str:

@@ -62,7 +62,8 @@ def explore(theme: str | None, no_mouse: bool, **values: Any) -> None:
 
 @cli.command(short_help="Print counts, failures, flaky tests and findings.")
 @options.common
-@options.as_json
+@options.failures
+@options.formats
 def summary(**values: Any) -> None:
     """Print the counts, failures, flaky tests and findings of RESULTS."""
     from allure_tui.cli.summary import summary
@@ -73,7 +74,8 @@ def summary(**values: Any) -> None:
 @cli.command(short_help="Judge the finished run, for CI. Also: quality-gate.")
 @options.common
 @options.poll
-@options.as_json
+@options.failures
+@options.formats
 def gate(**values: Any) -> None:
     """Judge the attempts that survive in RESULTS, so that the order of the files cannot change the verdict.
 
@@ -97,7 +99,7 @@ def gate(**values: Any) -> None:
     metavar="DIR",
     help="Write a small, anonymous run there on which Allure's gate is falsely red every time.",
 )
-@options.as_json
+@options.formats
 def explain(check: bool, reproduce: str | None, **values: Any) -> None:
     """Replay Allure's streaming gate on RESULTS: what tripped it, how often it will, and the fix."""
     from allure_tui.cli.explain import explain, reproduction_folder

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Callable
 from contextlib import ExitStack
+from pathlib import Path
 from typing import Any, TypeVar
 
 import click
@@ -68,7 +69,14 @@ replay = _all(
     ),
     click.option("--batch", type=click.IntRange(1, 10**9), default=1, metavar="N", help="Judge after every N results."),
 )
-as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+formats = _all(
+    click.option("--json", "as_json", is_flag=True, help="Print JSON."),
+    click.option("--markdown", type=_PATH, metavar="FILE", help="Append Markdown to FILE; with -, print only that."),
+)
+failures = _all(
+    click.option("--all-failures", is_flag=True, help="List every failure with its file, not a few of each cause."),
+    click.option("--testplan", type=_PATH, metavar="FILE", help="Write an Allure test plan of the failing tests."),
+)
 poll = click.option("--poll", is_flag=True, help="Look for new files by polling, for a network file system.")
 
 
@@ -95,6 +103,9 @@ class Arguments(Struct, frozen=True, kw_only=True):
     batch: int = 1
     as_json: bool = False
     poll: bool = False
+    markdown: str | None = None
+    testplan: str | None = None
+    all_failures: bool = False
 
     @classmethod
     def of(cls, values: dict[str, Any]) -> "Arguments":
@@ -115,6 +126,10 @@ class Request(Struct):
     as_json: bool
     ascii_only: bool
     poll: bool
+    markdown: Path | None
+    prints_markdown: bool
+    testplan: Path | None
+    all_failures: bool
 
 
 def request_from(arguments: Arguments, cleanup: ExitStack) -> Request:
@@ -125,6 +140,11 @@ def request_from(arguments: Arguments, cleanup: ExitStack) -> Request:
     if "" in arguments.results:
         raise InputError("One of the RESULTS is empty. Is a variable not set?")
     command = click.get_current_context().meta.get(TEST_COMMAND, [])
+    prints_markdown = arguments.markdown == "-"
+    if prints_markdown and arguments.as_json:
+        raise InputError("--json and --markdown - both want standard output. Give --markdown a file.")
+    markdown = None if prints_markdown else _destination(arguments.markdown, "--markdown", arguments.demo)
+    testplan = _destination(arguments.testplan, "--testplan", arguments.demo)
     if arguments.demo:
         if arguments.results or command:
             raise InputError("--demo has its own results. Leave out either it or them.")
@@ -138,7 +158,19 @@ def request_from(arguments: Arguments, cleanup: ExitStack) -> Request:
         as_json=arguments.as_json,
         ascii_only=arguments.ascii_only,
         poll=arguments.poll,
+        markdown=markdown,
+        prints_markdown=prints_markdown,
+        testplan=testplan,
+        all_failures=arguments.all_failures,
     )
+
+
+def _destination(typed: str | None, flag: str, demo: bool) -> Path | None:
+    if typed is None:
+        return None
+    if typed in ("", "-"):
+        raise InputError(f"{flag} needs the name of a file. Is a variable not set?")
+    return Path(typed).absolute() if demo else Path(typed)  # the demo works in a temporary folder
 
 
 def _change_directory(directory: str) -> None:

@@ -3,6 +3,7 @@
 All that a command prints leaves through here, so that it can steer neither a terminal nor a CI system.
 """
 
+import io
 import locale
 import os
 import sys
@@ -57,6 +58,13 @@ def show(lines: Iterable[Line], ascii_only: bool = False) -> None:
 def show_json(pieces: Iterable[str]) -> None:
     """Print the pieces of a JSON document on standard output."""
     _write(map(inert_json, pieces))
+
+
+def show_text(text: str) -> None:
+    """Print text that is already safe, in UTF-8 whatever the locale."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")
+    _write([text])
 
 
 def warn(message: str) -> None:

@@ -61,7 +61,7 @@ def _start_command(request: Request, cleanup: ExitStack) -> Command:
     """Start the tests and pass signals on to them. After one, we still report, and then exit by that signal."""
     while_starting: list[int] = []
     signals.handle(while_starting.append)
-    command = Command(request.command, sys.stderr.fileno() if request.as_json else None)
+    command = Command(request.command, sys.stderr.fileno() if request.as_json or request.prints_markdown else None)
     cleanup.enter_context(suspending_together(command))
 
     def exit_if_interrupted() -> None:

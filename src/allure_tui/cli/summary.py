@@ -2,6 +2,7 @@
 
 from contextlib import ExitStack
 
+from allure_tui.cli.handing_on import hand_on
 from allure_tui.cli.options import Request
 from allure_tui.cli.output import show, show_json, warn
 from allure_tui.cli.reading import open_pipeline, read_finished
@@ -9,6 +10,7 @@ from allure_tui.findings.checks import find
 from allure_tui.gate.verdict import EXIT_CODES, Verdict, judge
 from allure_tui.report.documents import encode, summary_document
 from allure_tui.report.gate import verdict_line
+from allure_tui.report.markdown import run_markdown
 from allure_tui.report.summary import summary_lines
 from allure_tui.run.run import Run
 from allure_tui.text import plain
@@ -47,13 +49,14 @@ def _print_summary(request: Request, run: Run) -> None:
     findings = find(run)
     if request.as_json:
         show_json(encode(summary_document(run), findings))
-    else:
-        show(summary_lines(run, findings), request.ascii_only)
+    elif not request.prints_markdown:
+        show(summary_lines(run, findings, request.all_failures), request.ascii_only)
+    hand_on(request, run, lambda: run_markdown(run, None if run.rules_assumed else judge(run), findings))
 
 
 def _print_verdict(request: Request, verdict: Verdict) -> None:
     """Give the verdict that rule flags ask for, and warn that it is not the exit code."""
-    if request.as_json:
+    if request.as_json or request.prints_markdown:
         warn(plain(verdict_line(verdict)))
     else:
         show([[], verdict_line(verdict)], request.ascii_only)

@@ -51,8 +51,10 @@ def same_process(first: Attempt, second: Attempt) -> bool | None:
     threads = [first.label("thread"), second.label("thread")]
     if not all(threads):
         return None
-    one, other = (match[0] if (match := _PROCESS_ID.match(thread)) else thread for thread in threads)
-    return one == other
+    one, other = (_PROCESS_ID.match(thread) for thread in threads)
+    if one and other:
+        return one[0] == other[0]
+    return None if threads[0] == threads[1] else False  # a worker's number is the same in the next run
 
 
 def pause_between(older: Attempt, newer: Attempt) -> float | None:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from functools import cached_property
+from itertools import chain
 from typing import Any
 
 from allure_tui.findings import scan
@@ -68,7 +69,7 @@ class _Surroundings:
     def tests_that_hide(self, mishap: Mishap) -> list[Attempt] | None:
         """The survivors that it ran for and that do not fail. None if the counts show it, or it is history."""
         if mishap.fixture is None:
-            return None if self._failed_a_flaky_test(mishap) else []
+            return None if self._is_told_elsewhere(mishap) else []
         arrivals = self._arrivals_under(mishap.children)
         if not arrivals:
             return None if self._passed_later(mishap) else []
@@ -94,10 +95,11 @@ class _Surroundings:
                 waiting += unseen
         return sorted(arrivals)
 
-    def _failed_a_flaky_test(self, error: Mishap) -> bool:
-        """Some adapters write a hook's failure both into the attempt and as a global error."""
-        for failure in self._failures_of_flaky_tests:
-            if _share_a_message(failure, error) and _is_during(error.time, failure):
+    def _is_told_elsewhere(self, error: Mishap) -> bool:
+        """Some adapters write a hook's failure as a global error, and also into the attempt or its container."""
+        line = _first_line(error.message)
+        for other, times in self._other_errors.items():
+            if _overlap(line, other) and any(_is_during(error.time, start, stop) for start, stop in times):
                 return True
         return False
 
@@ -112,8 +114,16 @@ class _Surroundings:
         return {attempt.uuid(): arrival for arrival, attempt in enumerate(scan.all_attempts(self._store))}
 
     @cached_property
-    def _failures_of_flaky_tests(self) -> list[Attempt]:
-        return [failure for test in self._store.flaky() for failure in test.failures]
+    def _other_errors(self) -> dict[str, list[tuple[float | None, float | None]]]:
+        """By their first lines, when attempts and fixtures failed."""
+        times: dict[str, list[tuple[float | None, float | None]]] = {}
+        for attempt in scan.all_attempts(self._store):
+            if attempt.went_wrong:
+                times.setdefault(_first_line(attempt.message), []).append((attempt.start, attempt.stop))
+        for mishap in chain.from_iterable(self._run.mishaps.values()):
+            if mishap.fixture is not None:
+                times.setdefault(_first_line(mishap.message), []).append((mishap.time, None))
+        return times
 
     def _containers(self) -> Iterator[dict[str, Any]]:
         for folder in self._run.folders:
@@ -136,12 +146,19 @@ class _Surroundings:
 
 
 def _share_a_message(attempt: Attempt, mishap: Mishap) -> bool:
-    one = attempt.message.strip().partition("\n")[0]
-    other = mishap.message.strip().partition("\n")[0]
-    return bool(one and other) and (one in other or other in one)
+    return _overlap(_first_line(attempt.message), _first_line(mishap.message))
 
 
-def _is_during(time: float | None, attempt: Attempt) -> bool:
-    if time is None or attempt.start is None:
+def _first_line(message: str) -> str:
+    return message.strip().partition("\n")[0]
+
+
+def _overlap(one: str, other: str) -> bool:
+    """Whether one is the other with something in front, such as the name of an exception or of a hook."""
+    return bool(one and other) and (one.endswith(other) or other.endswith(one))
+
+
+def _is_during(time: float | None, start: float | None, stop: float | None) -> bool:
+    if time is None or start is None:
         return True
-    return attempt.start - _SLACK_MS <= time <= attempt.start + attempt.duration + _SLACK_MS
+    return start - _SLACK_MS <= time and (stop is None or time <= stop + _SLACK_MS)

@@ -124,7 +124,8 @@ def are_twins(older: Attempt, newer: Attempt) -> bool:
     stops_apart = abs((newer.stop or 0) - (older.stop or 0))
     if max(starts_apart, stops_apart) > _TWINS_WITHIN_MS or _is_jest(newer):
         return False
-    return older.raw_labels == newer.raw_labels or same_thread(older, newer)
+    in_one_thread = older.raw_labels == newer.raw_labels or same_thread(older, newer)
+    return in_one_thread and older.raw_parameters == newer.raw_parameters
 
 
 def ran_together(older: Attempt, newer: Attempt) -> bool:

@@ -191,7 +191,7 @@ class _Timeline:
     def _stands_out(self, start: int, border: int) -> bool:
         """In a container, every run's process has the same id, and only the pause tells."""
         usual = median(self._pauses[start + 1 : border] or [0])
-        return self._pauses[border] >= max(2 * SECOND, _TIMES_THE_USUAL_PAUSE * usual)
+        return self._pauses[border] >= max(SECOND / 2, _TIMES_THE_USUAL_PAUSE * usual)
 
 
 def _by_start(store: RetryStore) -> list[int]:

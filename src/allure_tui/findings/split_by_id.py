@@ -5,8 +5,9 @@ from collections.abc import Hashable, Iterator
 from itertools import pairwise
 
 from allure_tui.findings import scan
-from allure_tui.findings.clues import changed_labels, pause_between, same_process
+from allure_tui.findings.clues import changed_labels, same_process
 from allure_tui.findings.finding import Case, Finding
+from allure_tui.findings.kinship import ran_together
 from allure_tui.model.attempt import Attempt
 from allure_tui.model.fields import allure_id
 from allure_tui.retries.dialects import ALLURE3, Dialect
@@ -39,22 +40,32 @@ def check(run: Run) -> Iterator[Finding]:
 
 
 def _family_key(attempt: Attempt) -> Hashable:
-    full_name = attempt.identity.full_name
-    return (full_name, ALLURE3.parameters(attempt.raw_parameters), attempt.environment.id) if full_name else None
+    return attempt.title, ALLURE3.parameters(attempt.raw_parameters), attempt.environment.id
 
 
 def _is_retry(failure: Attempt, candidate: Attempt, dialect: Dialect) -> bool:
-    _, first_id = dialect.case_of(failure)
-    _, second_id = dialect.case_of(candidate)
+    first_field, first_id = dialect.case_of(failure)
+    second_field, second_id = dialect.case_of(candidate)
     if not (first_id and second_id) or first_id == second_id or parameter_differences(failure, candidate):
         return False
-    if (pause_between(failure, candidate) or 0) < 0 or changed_labels(failure, candidate).keys() - _OF_THE_LAUNCH:
+    if ran_together(failure, candidate) or not _are_one_function(failure, candidate):
         return False
     have_an_id = [bool(allure_id(attempt.raw_labels)) for attempt in (failure, candidate)]
     if any(have_an_id) and dialect is ALLURE3:
         return not all(have_an_id)  # two ids of the user's own mean two tests
     are_rows = _INVOCATION.findall(first_id) != _INVOCATION.findall(second_id)
-    return not are_rows and not same_process(failure, candidate)
+    return first_field != second_field or not (are_rows or same_process(failure, candidate))
+
+
+def _are_one_function(first: Attempt, second: Attempt) -> bool:
+    """pytest names a function from its root directory, which a rerun may find elsewhere."""
+    shorter, longer = sorted((first.identity.full_name, second.identity.full_name), key=len)
+    changed = changed_labels(first, second).keys() - _OF_THE_LAUNCH
+    if shorter == longer:
+        return bool(shorter) and not changed
+    return (
+        "#" in shorter and longer.endswith(f".{shorter}") and changed <= {"package"} and not same_process(first, second)
+    )
 
 
 def _ids(failure: Attempt, retry: Attempt, dialect: Dialect) -> str:

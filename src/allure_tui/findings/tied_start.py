@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from allure_tui.findings import scan
+from allure_tui.findings.clues import retry_number
 from allure_tui.findings.finding import Case, Finding, covers_a_failure
 from allure_tui.retries.store import RetryStore, Test
 from allure_tui.run.run import Run
@@ -37,4 +38,5 @@ def _case_of(test: Test) -> Case | None:
     if not all(attempt.has_start for attempt in test.attempts):  # that is missing-start
         return None
     text = f"{survivor.full_title}: {survivor.status} was read after {rivals[0].status}"
-    return Case(text, test.contenders, hides_failure=covers_a_failure(survivor, rivals))
+    may_be_later = [rival for rival in rivals if retry_number(rival) >= retry_number(survivor)]
+    return Case(text, test.contenders, hides_failure=covers_a_failure(survivor, may_be_later))

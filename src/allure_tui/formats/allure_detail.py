@@ -4,8 +4,8 @@ from typing import Any
 
 from allure_tui.formats.files import MAX_STEP_DEPTH
 from allure_tui.model.attempt import STATUSES, Status
-from allure_tui.model.detail import Attachment, Detail, Link, Step
-from allure_tui.model.fields import milliseconds, named_parameters, record, records, text, texts
+from allure_tui.model.detail import Attachment, Detail, Step
+from allure_tui.model.fields import link_of, milliseconds, named_parameters, record, records, text, texts
 
 _STATUS_OF: dict[str, Status] = {status: status for status in STATUSES}
 
@@ -22,7 +22,7 @@ def detail_of(result: dict[str, Any]) -> Detail:
     return Detail(
         body=step_of(result),
         description=text(result.get("description")) or text(result.get("descriptionHtml")),
-        links=[_link_of(entry) for entry in records(result.get("links"))],
+        links=[link_of(entry) for entry in records(result.get("links"))],
         title_path=texts(result.get("titlePath")),
         flaky=details.get("flaky") is True,
         written_status=text(result.get("status")),
@@ -56,14 +56,6 @@ def _attachment_of(entry: dict[str, Any]) -> Attachment:
         name=text(entry.get("name")),
         type=text(entry.get("type")),
         source=text(entry.get("source")),
-    )
-
-
-def _link_of(entry: dict[str, Any]) -> Link:
-    return Link(
-        name=text(entry.get("name")),
-        type=text(entry.get("type")),
-        url=text(entry.get("url")),
     )
 
 

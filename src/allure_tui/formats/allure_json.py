@@ -17,18 +17,20 @@ from allure_tui.formats.allure_detail import detail_of, status_of, step_of
 from allure_tui.formats.files import MAX_STEP_DEPTH, TOO_DEEP, parse_json, read_bytes, read_json
 from allure_tui.formats.format import Contents, Format, KeyOf
 from allure_tui.model.attempt import (
+    ACCEPTS_ITSELF,
     BORROWED_MESSAGE,
     FAILED_AS_SKIP,
     MARKED_FLAKY,
     MESSAGE_KEPT,
+    MUTES_ITSELF,
     NO_START,
     Attempt,
-    Flag,
     Identity,
     pack_identity,
 )
+from allure_tui.model.cause import cause_of
 from allure_tui.model.detail import Detail, Step
-from allure_tui.model.fields import LARGEST_EXACT_INTEGER, LARGEST_TIME, milliseconds, record, records, text
+from allure_tui.model.fields import LARGEST_EXACT_INTEGER, LARGEST_TIME, milliseconds, record, records, text, texts
 from allure_tui.text import first_line
 
 _SUFFIX = "-result.json"
@@ -49,6 +51,7 @@ class _StatusDetails(Struct, gc=False):
     muted: bool | None = None
     known: bool | None = None
     flaky: bool | None = None
+    trace: str | list[str] | None = None
 
 
 class _Step(Struct, gc=False):
@@ -114,28 +117,39 @@ def decode(data: bytes, key_of: KeyOf) -> Contents:
     if attempt.raw_labels[:1] not in _LIST_OR_NOTHING or attempt.raw_parameters[:1] not in _LIST_OR_NOTHING:
         _, why_skipped = _decode_leniently(data)
     if attempt.status != "passed":
-        _look_into_the_error(attempt, data)
+        _look_into_the_error(attempt, result, data)
     return Contents([attempt], why_skipped)
 
 
-def _look_into_the_error(attempt: Attempt, data: bytes) -> None:
-    """Find a failure's message where the result has none, and a failure that is written as a skip."""
+def _look_into_the_error(attempt: Attempt, result: _Result, data: bytes) -> None:
+    """Find a failure's cause, its message where the result has none, and a failure that is written as a skip."""
+    details = result.status_details or _StatusDetails()
+    message = details.message or ""
+    trace = "\n".join(details.trace) if isinstance(details.trace, list) else details.trace or ""
     if attempt.status == "skipped":
-        if attempt.label("framework").lower() in ("testng", "") and _is_a_failure_to_retry(_body_of(data)):
-            attempt.marks |= FAILED_AS_SKIP
-    elif not attempt.message.strip():
-        attempt.message = _body_of(data).error_message[:MESSAGE_KEPT]
+        if not _is_a_failure_to_retry(attempt, trace):
+            return
+        attempt.marks |= FAILED_AS_SKIP
+    elif not message.strip():
+        body = _body_of(data)
+        message = body.error_message
+        trace = body.error_trace
+        attempt.message = message[:MESSAGE_KEPT]
         attempt.marks |= BORROWED_MESSAGE
+    attempt.cause = cause_of(
+        message, trace, attempt.identity, lambda: [step.name for step in _body_of(data).failed_steps]
+    )
 
 
 def _body_of(data: bytes) -> Step:
     return step_of(record(parse_json(data)))
 
 
-def _is_a_failure_to_retry(body: Step) -> bool:
+def _is_a_failure_to_retry(skip: Attempt, trace: str) -> bool:
     """TestNG gives it the exception's trace. A real skip has none, or one of the exceptions that ask for a skip."""
-    error = first_line(body.trace, 1000)
-    return bool(_JAVA_EXCEPTION.match(error)) and not _ASKS_FOR_A_SKIP.search(error)
+    error = first_line(trace, 1000)
+    is_an_exception = bool(_JAVA_EXCEPTION.match(error)) and not _ASKS_FOR_A_SKIP.search(error)
+    return is_an_exception and skip.label("framework").lower() in ("testng", "")
 
 
 def _attempt_of(result: _Result, key_of: KeyOf) -> Attempt:
@@ -145,6 +159,7 @@ def _attempt_of(result: _Result, key_of: KeyOf) -> Attempt:
         result.full_name or "",
         result.test_case_id or "",
         result.history_id or "",
+        b"[" + b",".join(result.links) + b"]" if result.links else b"",
     )
     labels = bytes(result.labels)
     parameters = bytes(result.parameters)
@@ -161,20 +176,19 @@ def _attempt_of(result: _Result, key_of: KeyOf) -> Attempt:
         duration = stop - start
 
     message = ""
-    flag: Flag = ""
     details = result.status_details
     if details is not None:
         message = (details.message or "")[:MESSAGE_KEPT]
         if details.muted:
-            flag = "muted"
+            marks |= MUTES_ITSELF
         elif details.known:
-            flag = "accepted"
+            marks |= ACCEPTS_ITSELF
         if details.flaky:
             marks |= MARKED_FLAKY
 
     status = status_of(result.status)
     names = pack_identity(identity)
-    return Attempt(status, start, duration, message, flag, key, names, labels, parameters, marks)
+    return Attempt(status, start, duration, message, "", key, names, labels, parameters, marks)
 
 
 def _limit_depth(steps: list[Any], children_of: Callable[[Any], list[Any] | None]) -> None:
@@ -213,11 +227,13 @@ def _result_of(document: dict[str, Any]) -> _Result:
             muted=details.get("muted") is True,
             known=details.get("known") is True,
             flaky=details.get("flaky") is True,
+            trace=text(details.get("trace")) or texts(details.get("trace")),
         ),
         start=milliseconds(document.get("start")),
         stop=milliseconds(document.get("stop")),
         labels=_raw_list(document.get("labels")),
         parameters=_raw_list(document.get("parameters")),
+        links=[Raw(json.dumps(link).encode()) for link in records(document.get("links"))],
     )
 
 

@@ -6,8 +6,9 @@ from typing import Literal, NamedTuple, get_args
 
 from msgspec import Struct, msgpack
 
-from allure_tui.model.fields import Labels, Parameter, class_in, labels_of, parameters_of, suite_of
+from allure_tui.model.fields import Labels, Link, Parameter, class_in, labels_of, links_of, parameters_of, suite_of
 from allure_tui.text import shorten_in_the_middle
+from allure_tui.text.names import Title
 
 Status = Literal["passed", "failed", "broken", "skipped", "unknown"]
 STATUSES: tuple[Status, ...] = get_args(Status)
@@ -25,6 +26,8 @@ FAILED_AS_SKIP = 4
 """It failed, and is written as skipped because it will be retried."""
 BORROWED_MESSAGE = 8
 """The result has no message, so that of its failed step, or its trace, stands in."""
+MUTES_ITSELF = 16
+ACCEPTS_ITSELF = 32
 
 
 class Folder(Struct, frozen=True):
@@ -73,6 +76,8 @@ class Identity(Struct, array_like=True, gc=False):
     full_name: str
     test_case_id: str
     history_id: str
+    raw_links: bytes = b""
+    """A JSON list in Allure's shape, or nothing."""
 
 
 class _IdentityStart(Struct, array_like=True, gc=False):
@@ -98,12 +103,12 @@ class Attempt(Struct, array_like=True, gc=False, eq=False):
     """The result's `start`; its `stop` stands in when `has_start` is false."""
     duration: int | float
     message: str
-    flag: Flag
-    """The resolution that the result's own `statusDetails` ask for."""
+    cause: str
+    """For a failure, what went wrong in a line that others may share."""
     key: bytes | None
     """Equal for attempts at one test in one environment."""
     packed_identity: bytes
-    """Five strings cost half as much as one block of bytes."""
+    """The names cost half as much as one block of bytes."""
     raw_labels: bytes
     """A JSON list in Allure's shape, or nothing. So are the parameters."""
     raw_parameters: bytes
@@ -158,6 +163,10 @@ class Attempt(Struct, array_like=True, gc=False, eq=False):
         return f" ({shorten_in_the_middle(', '.join(extras), _LONGEST_VARIANT)})" if extras else ""
 
     @property
+    def title_parts(self) -> Title:
+        return Title(self.suite, self.name, self.variant)
+
+    @property
     def full_title(self) -> str:
         return self.title + self.variant
 
@@ -170,6 +179,17 @@ class Attempt(Struct, array_like=True, gc=False, eq=False):
     def path(self) -> str:
         """Its file, as it is opened."""
         return self.folder.locate(self.file_name)
+
+    @property
+    def flag(self) -> Flag:
+        """The resolution that the result's own `statusDetails` ask for."""
+        if self.marks & MUTES_ITSELF:
+            return "muted"
+        return "accepted" if self.marks & ACCEPTS_ITSELF else ""
+
+    @property
+    def links(self) -> list[Link]:
+        return links_of(self.identity.raw_links)
 
     @property
     def has_start(self) -> bool:

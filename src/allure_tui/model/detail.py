@@ -3,7 +3,7 @@
 from msgspec import Struct
 
 from allure_tui.model.attempt import FAILING, Status
-from allure_tui.model.fields import Parameter
+from allure_tui.model.fields import Link, Parameter
 
 
 class Attachment(Struct, frozen=True):
@@ -11,12 +11,6 @@ class Attachment(Struct, frozen=True):
     type: str
     source: str
     """The name of its file, in the folder of the result."""
-
-
-class Link(Struct, frozen=True):
-    name: str
-    type: str
-    url: str
 
 
 class Step(Struct, eq=False):
@@ -44,6 +38,16 @@ class Step(Struct, eq=False):
             if step.status in FAILING or (deeper and step.status != "passed"):
                 return [step, *deeper]
         return []
+
+    @property
+    def error_trace(self) -> str:
+        steps = [self, *reversed(self.failed_steps)]
+        return next((step.trace for step in steps if step.trace.strip()), "")
+
+    @property
+    def all_attachments(self) -> list[Attachment]:
+        """Those of its steps in their order, and then its own."""
+        return [attachment for step in self.steps for attachment in step.all_attachments] + self.attachments
 
     @property
     def error_message(self) -> str:

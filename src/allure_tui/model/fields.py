@@ -50,6 +50,12 @@ class Parameter(NamedTuple):
         return self.value or ""
 
 
+class Link(NamedTuple):
+    name: str
+    type: str
+    url: str
+
+
 def text(value: object) -> str:
     """The string, with half a surrogate pair replaced as Node does before it hashes. Empty for anything else."""
     if not isinstance(value, str):
@@ -97,6 +103,14 @@ def _raw_records(raw: bytes) -> list[dict[str, Any]]:
         return records(_decode(raw.decode()))
     except RecursionError:
         return []
+
+
+def link_of(entry: dict[str, Any]) -> Link:
+    return Link(text(entry.get("name")), text(entry.get("type")), text(entry.get("url")))
+
+
+def links_of(raw: bytes) -> list[Link]:
+    return [link_of(entry) for entry in _raw_records(raw)]
 
 
 def named_parameters(entries: list[dict[str, Any]]) -> list[Parameter]:

@@ -2,17 +2,20 @@
 
 import json
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from itertools import islice
 from typing import TYPE_CHECKING, Any
 
 from allure_tui.findings.finding import Finding
-from allure_tui.formats.details import own_message
+from allure_tui.formats.details import full_message, own_message
 from allure_tui.gate.verdict import Judgement, Verdict
 from allure_tui.model.attempt import Attempt
+from allure_tui.model.fields import labels_of
 from allure_tui.replay.advice import expected_of, safety
 from allure_tui.retries.dialects import Dialect
 from allure_tui.retries.store import Test
 from allure_tui.run.run import Run
+from allure_tui.triage.causes import Cause, by_name, causes_among
 
 if TYPE_CHECKING:
     from allure_tui.replay.columns import Numbers
@@ -62,7 +65,13 @@ def summary_document(run: Run) -> Document:
         "attempts": len(store),
         "counts": store.counts(),
         "tests": (_test(test, store.dialect) for test in store.tests()),
+        "causes": map(_cause, causes_among(store.survivors())),
     }
+
+
+def _cause(cause: Cause) -> Document:
+    failures = sorted(cause.failures, key=by_name)
+    return {"cause": cause.text, "files": list(dict.fromkeys(failure.file for failure in failures))}
 
 
 def _test(test: Test, dialect: Dialect) -> Document:
@@ -77,9 +86,19 @@ def _test(test: Test, dialect: Dialect) -> Document:
         "resolution": survivor.resolution,
         "retries_count": test.retries_count,
         "retries_status_change": test.retries_status_change,
+        "message": full_message(survivor) or None,
+        "start": survivor.start if survivor.has_start else None,
+        "duration": survivor.duration,
+        "labels": _labels(survivor.raw_labels),
+        "links": [{"name": link.name or None, "url": link.url or None} for link in survivor.links],
         "flaky": test.flaky,
         "retries": list(map(_retry, test.retries)),
     }
+
+
+@lru_cache(4096)
+def _labels(raw_labels: bytes) -> list[Document]:
+    return [{"name": name, "value": value} for name, value in labels_of(raw_labels)]
 
 
 def _retry(attempt: Attempt) -> Document:

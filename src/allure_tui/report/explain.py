@@ -7,7 +7,7 @@ from allure_tui.model.attempt import Attempt
 from allure_tui.replay.advice import suggestion, unsafe_fast_rules
 from allure_tui.replay.explanation import Explanation
 from allure_tui.report.gate import offender_lines
-from allure_tui.report.parts import and_more, attempt_lines, heading
+from allure_tui.report.parts import and_more, attempt_line, heading, message_lines
 from allure_tui.report.story import WHAT_IF, Risk, cause, false_red_sentence, headline, odds_sentence
 from allure_tui.text import Line, duration
 
@@ -21,7 +21,7 @@ def explain_lines(explanation: Explanation, most: int = 5) -> Iterator[Line]:
     if ours := [rule.name for rule in explanation.run.rules if not rule.in_allure]:
         yield [(f"Allure has no {' or '.join(ours)}, so what follows is about its gate without that.", "text")]
     if not explanation.final_passed:
-        yield from _real_failure(explanation, most)
+        yield from _real_failure(explanation)
     if explanation.run.rules_assumed:
         yield from _what_if(explanation, risk)
     elif explanation.final_passed and explanation.verdict.gaps and risk.can_disagree:
@@ -34,11 +34,11 @@ def explain_lines(explanation: Explanation, most: int = 5) -> Iterator[Line]:
     yield from _detail(explanation, risk)
 
 
-def _real_failure(explanation: Explanation, most: int) -> Iterator[Line]:
+def _real_failure(explanation: Explanation) -> Iterator[Line]:
     """The tests behind the first breach that has any."""
     for breach in explanation.verdict.breaches:
         if breach.offenders and breach.rule.in_allure:
-            yield from offender_lines(explanation.run, breach, most)
+            yield from offender_lines(explanation.run, breach)
             break
     if not explanation.can_disagree and not explanation.run.rules_assumed:
         yield [("Allure's gate is rightly red, whatever the order of the files.", "text")]
@@ -72,8 +72,8 @@ def _why(explanation: Explanation, most: int) -> Iterator[Line]:
     for suspect in suspects[:most]:
         attempt = explanation.arranger.run.store.attempts[suspect]
         survivor = explanation.test_of(suspect).survivor
-        *without_file, _file = attempt_lines(attempt, _retraction(attempt, survivor))
-        yield from without_file
+        yield attempt_line(attempt, _retraction(attempt, survivor))
+        yield from message_lines(attempt)
     yield from and_more(len(suspects), most)
 
 

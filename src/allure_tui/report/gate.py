@@ -1,13 +1,14 @@
 """`allure-tui gate`, as text."""
 
 from collections.abc import Iterator, Sequence
+from heapq import nsmallest
 
 from allure_tui.findings.finding import Finding
 from allure_tui.gate.verdict import Judgement, Verdict
+from allure_tui.report.causes import cause_lines
 from allure_tui.report.parts import (
-    MOST_LISTED,
     and_more,
-    attempt_lines,
+    attempt_line,
     findings_section,
     flaky_lines,
     heading,
@@ -15,22 +16,25 @@ from allure_tui.report.parts import (
 )
 from allure_tui.run.run import Run
 from allure_tui.text import Line, Span, some, table
+from allure_tui.triage.causes import by_name, causes_among
 
+_MOST_OFFENDERS = 20
 _MARKS: dict[bool | None, Span] = {True: ("✓", "passed"), False: ("✗", "failed"), None: ("?", "warning")}
 
 
-def gate_lines(run: Run, verdict: Verdict, findings: Sequence[Finding], left_out: Sequence[str]) -> Iterator[Line]:
+def gate_lines(
+    run: Run, verdict: Verdict, findings: Sequence[Finding], left_out: Sequence[str], all_failures: bool
+) -> Iterator[Line]:
     """A table of the rules, the tests behind each breach, the findings, and last the verdict."""
     yield scope_line(run)
     yield []
     header: list[Span] = [(text, "dim") for text in (" ", "rule", "limit", "actual", "")]
-    rows = [_row(judgement, verdict, run) for judgement in verdict.judgements]
+    rows = [rule_row(judgement, verdict, run) for judgement in verdict.judgements]
     yield from table([header, *rows], "<<<<<")
     behind = "Settled tests behind" if verdict.stopped_by else "Behind"
-    for judgement in verdict.breaches:
-        if judgement.offenders:
-            yield from heading(f"{behind} {judgement.rule.name}")
-            yield from offender_lines(run, judgement, MOST_LISTED)
+    for breaches in _by_offenders(verdict.breaches):
+        yield from heading(f"{behind} {some([each.rule.name for each in breaches], 5)}")
+        yield from offender_lines(run, breaches[0], all_failures)
     yield from findings_section(findings)
     yield []
     if left_out:
@@ -38,7 +42,8 @@ def gate_lines(run: Run, verdict: Verdict, findings: Sequence[Finding], left_out
     yield verdict_line(verdict)
 
 
-def _row(judgement: Judgement, verdict: Verdict, run: Run) -> list[Span]:
+def rule_row(judgement: Judgement, verdict: Verdict, run: Run) -> list[Span]:
+    """A rule's mark, name, limit, actual value and note."""
     rule = judgement.rule
     if judgement.passed is None:
         actual = "not judged" if verdict.stopped_by else "not evaluated"
@@ -50,17 +55,29 @@ def _row(judgement: Judgement, verdict: Verdict, run: Run) -> list[Span]:
     return [(mark, role), (rule.name, "text"), (rule.show_limit(), "text"), (actual, role), (note, "dim")]
 
 
-def offender_lines(run: Run, judgement: Judgement, most: int) -> Iterator[Line]:
-    """The first `most` of the tests that count against a rule, and how many more there are."""
+def _by_offenders(breaches: Sequence[Judgement]) -> list[list[Judgement]]:
+    """The breaches that have tests behind them. Those with the same tests come together."""
+    alike: dict[object, list[Judgement]] = {}
+    for breach in breaches:
+        if breach.offenders:
+            alike.setdefault((breach.rule.offence, *breach.offenders), []).append(breach)
+    return list(alike.values())
+
+
+def offender_lines(run: Run, judgement: Judgement, everything: bool = False) -> Iterator[Line]:
+    """The tests that count against a rule: by cause if it is for failing, and else the worst first."""
     rule = judgement.rule
     offenders = judgement.offenders
+    most = len(offenders) if everything else _MOST_OFFENDERS
     if rule.on_flaky_tests:
         yield from flaky_lines(list(filter(rule.counts_flaky, run.store.flaky())), most)
-        return
-    for attempt in offenders[:most]:
-        remark = [(f"  {rule.peak.remark(attempt)}", "warning")] if rule.peak else None
-        yield from attempt_lines(attempt, remark)
-    yield from and_more(len(offenders), most)
+    elif rule.is_about_failures:
+        yield from cause_lines(causes_among(offenders), run.store, everything)
+    else:
+        peak = rule.peak
+        for attempt in nsmallest(most, offenders, key=lambda each: (-peak.of(each) if peak else 0, by_name(each))):
+            yield attempt_line(attempt, [(f"  {peak.remark(attempt)}", "warning")] if peak else None)
+        yield from and_more(len(offenders), most)
 
 
 def verdict_line(verdict: Verdict) -> Line:

@@ -12,7 +12,9 @@ from allure_tui.run.run import Run
 from allure_tui.run.times import end_of
 from allure_tui.text import GLYPHS, Line, Linked, Span, age, brief, clock, duration, gist, plural, shorten, some, strip
 from allure_tui.text.lines import FLAKY
+from allure_tui.text.names import fitted
 from allure_tui.text.wording import DAY, SECOND
+from allure_tui.triage.causes import by_name
 
 MOST_LISTED = 50
 _MOST_EXAMPLES = 3
@@ -63,16 +65,12 @@ def flaky_span(count: int) -> Span:
     return f"{FLAKY} {count:,} flaky", "flip" if count else "dim"
 
 
-def title_spans(attempt: Attempt, room: int = _LONGEST_TEXT) -> Line:
-    """The title, with what tells this variant from its namesakes. If `room` is short, the suite gives way."""
-    title = attempt.title
-    variant = attempt.variant
-    excess = len(title) + len(variant) - room
-    if excess > 0:
-        suite = attempt.suite
-        short_suite = shorten(suite, max(1, len(suite) - excess))
-        title = short_suite + title.removeprefix(suite)
-    return [(shorten(title, _LONGEST_TEXT), "text"), (variant, "dim")]
+def title_spans(attempt: Attempt, room: int | None = None, neighbours: Sequence[Attempt] = ()) -> Line:
+    """The title, with what tells this variant from its namesakes. It is whole, unless there is only so much `room`."""
+    title = attempt.title_parts
+    if room is not None:
+        title = fitted(title, room, [other.title_parts for other in neighbours])
+    return [(shorten(str(title._replace(variant="")), _LONGEST_TEXT), "text"), (title.variant, "dim")]
 
 
 def mark_spans(attempt: Attempt) -> Line:
@@ -89,18 +87,21 @@ def attempt_strip(test: Test, most: int = _MOST_IN_STRIP) -> Line:
     return [("…", "dim"), *strip(statuses[1 - most :])]
 
 
-def attempt_lines(attempt: Attempt, note: Line | None = None) -> Iterator[Line]:
-    """An attempt in a list: its title with the `note`, a failure's message, and its file."""
-    glyph = (f"  {GLYPHS[attempt.status]} ", attempt.status)
-    yield Linked([glyph, *title_spans(attempt), *mark_spans(attempt), *(note or [])], attempt)
-    if attempt.failing:
-        yield from ([(f"    {line}", "text")] for line in gist(full_message(attempt)))
-    yield [(f"    {attempt.file}", "dim")]
+def attempt_line(attempt: Attempt, note: Line | None = None, indent: str = "  ") -> Line:
+    """An attempt in a list: its status, its title and its marks, and then the `note`."""
+    glyph = (f"{indent}{GLYPHS[attempt.status]} ", attempt.status)
+    return Linked([glyph, *title_spans(attempt), *mark_spans(attempt), *(note or [])], attempt)
+
+
+def message_lines(attempt: Attempt, indent: str = "    ") -> list[Line]:
+    """The telling part of a failure's message."""
+    lines = gist(full_message(attempt)) if attempt.failing else []
+    return [[(indent + line, "text")] for line in lines]
 
 
 def flaky_lines(tests: Sequence[Test], most: int) -> Iterator[Line]:
     """The flaky tests that cost the most time, each with its first error."""
-    for test in nsmallest(most, tests, key=lambda test: (-test.time_lost, test.survivor.full_title)):
+    for test in nsmallest(most, tests, key=lambda test: (-test.time_lost, by_name(test.survivor))):
         lost = (f"  {duration(test.time_lost)} lost", "dim")
         line = [("  ", "text"), *attempt_strip(test), (" ", "text"), *title_spans(test.survivor)]
         yield Linked([*line, *mark_spans(test.survivor), lost], test.failures[0])

@@ -3,10 +3,9 @@
 from collections.abc import Iterator, Sequence
 
 from allure_tui.findings.finding import Finding
+from allure_tui.report.causes import cause_lines, tally
 from allure_tui.report.parts import (
-    MOST_LISTED,
     and_more,
-    attempt_lines,
     attempt_strip,
     count_span,
     findings_section,
@@ -16,19 +15,20 @@ from allure_tui.report.parts import (
     scope_line,
     title_spans,
 )
-from allure_tui.retries.store import NEVER, RetryStore, Test
+from allure_tui.retries.store import RetryStore, Test
 from allure_tui.run.run import Run
 from allure_tui.text import Line, duration
+from allure_tui.triage.causes import by_name, causes_among
 
 _MOST_FLAKY = 20
 _MOST_OTHER_RETRIED = 5
 
 
-def summary_lines(run: Run, findings: Sequence[Finding]) -> Iterator[Line]:
+def summary_lines(run: Run, findings: Sequence[Finding], all_failures: bool) -> Iterator[Line]:
     """The whole summary. A section with nothing in it is left out."""
     yield scope_line(run)
     yield counts_line(run)
-    yield from _failures_section(run.store)
+    yield from _failures_section(run.store, all_failures)
     yield from _flaky_section(list(run.store.flaky()))
     yield from _retried_section(run.store)
     yield from findings_section(findings)
@@ -46,20 +46,10 @@ def counts_line(run: Run) -> Line:
     return [(f"{text}   ", role) for text, role in spans]
 
 
-def _failures_section(store: RetryStore) -> Iterator[Line]:
-    failures = [
-        arrival
-        for arrival, superseded_at in enumerate(store.superseded_at)
-        if superseded_at == NEVER and store.attempts[arrival].failing
-    ]
-    if not failures:
-        return
-    yield from heading("Failures")
-    for arrival in failures[:MOST_LISTED]:
-        test = store.test(arrival)
-        history = [("  ", "text"), *attempt_strip(test)] if test.retries else []
-        yield from attempt_lines(test.survivor, history)
-    yield from and_more(len(failures), MOST_LISTED)
+def _failures_section(store: RetryStore, everything: bool) -> Iterator[Line]:
+    if causes := causes_among(store.survivors()):
+        yield from heading("Failures", tally(causes))
+        yield from cause_lines(causes, store, everything)
 
 
 def _flaky_section(tests: Sequence[Test]) -> Iterator[Line]:
@@ -74,7 +64,7 @@ def _retried_section(store: RetryStore) -> Iterator[Line]:
     tests = [test for test in store.retried() if not test.flaky and not test.survivor.failing]
     if not tests:
         return
-    tests.sort(key=lambda test: (not test.retries_status_change, test.survivor.full_title))
+    tests.sort(key=lambda test: (not test.retries_status_change, by_name(test.survivor)))
     yield from heading("Also run more than once")
     for test in tests[:_MOST_OTHER_RETRIED]:
         yield [("  ", "text"), *attempt_strip(test), (" ", "text"), *title_spans(test.survivor)]

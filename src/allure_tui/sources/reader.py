@@ -1,5 +1,6 @@
 """Turn listings into chunks, in Allure 3's order: one folder after another, each by file name."""
 
+import sys
 from bisect import bisect
 from collections import defaultdict
 from collections.abc import Iterator
@@ -65,6 +66,8 @@ class Reader:
             attempt.folder = folder
             attempt.raw_labels = share(attempt.raw_labels, attempt.raw_labels)
             attempt.raw_parameters = share(attempt.raw_parameters, attempt.raw_parameters)
+            if attempt.cause:
+                attempt.cause = sys.intern(attempt.cause)
 
 
 def _parts_of(listing: Listing) -> Iterator[_Part]:

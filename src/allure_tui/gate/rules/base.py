@@ -28,6 +28,8 @@ class Counter(NamedTuple):
     """Whether one more moves the rule towards a breach. If not, it moves it away."""
     by_environment: bool = False
     """Whether it looks at nothing but the environment, which a retry has in common with its failure."""
+    of_failures: bool = False
+    """Whether it counts only failed and broken attempts."""
 
 
 class Peak(NamedTuple):
@@ -137,6 +139,11 @@ class Rule(Struct, frozen=True):
     def counters_fed_by(self, peer: "Rule") -> tuple[Counter, ...]:
         """What a rule of the same name adds to this one's running total."""
         return self.counters
+
+    @property
+    def is_about_failures(self) -> bool:
+        """Whether the tests that count against it do so by failing, so that they are best listed by cause."""
+        return any(counter.harmful and counter.of_failures for counter in self.counters)
 
     def counts_flaky(self, test: Test) -> bool:
         return False

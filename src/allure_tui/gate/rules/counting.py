@@ -8,7 +8,7 @@ from allure_tui.gate.evidence import Evidence
 from allure_tui.gate.rules.base import RESOLVED, Counter, Rule, Safety, Totals, spell_limit
 from allure_tui.model.attempt import FAILING, Attempt
 
-FAILURES = Counter(lambda attempt: attempt.status in FAILING, harmful=True)
+FAILURES = Counter(lambda attempt: attempt.status in FAILING, harmful=True, of_failures=True)
 
 
 class Ceiling(Rule, frozen=True):

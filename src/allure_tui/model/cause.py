@@ -1,0 +1,146 @@
+"""Put what went wrong into one line that is equal for failures with the same cause.
+
+The line is the innermost exception and its message, without what differs from test to test. Where that says too little,
+as "expected true but was false" does, the failed step or the user's top frame is added.
+"""
+
+import re
+from collections.abc import Callable
+from functools import lru_cache
+
+from allure_tui.model.attempt import Identity
+from allure_tui.model.trace import top_frame
+from allure_tui.text import COLOUR_CODE, first_line, shorten_in_the_middle
+from allure_tui.text.messages import message_lines
+
+_LONGEST = 300
+_READ_OF_A_TEXT = 100_000
+_READ_OF_A_LINE = 2000
+_TYPE = r"(?:[A-Za-z_][\w$]*\.)*((?:[A-Z][\w$]*)?(?:Error|Exception|Throwable|Failure|Timeout)|gaierror)"
+_LEADING_TYPE = re.compile(rf"{_TYPE}(?: \[\w+\]| \(\w+\))?(?: ?: ?|$)")
+_LAST_WRAPPED_TYPE = re.compile(rf".*[:;>] (?:nested exception is )?(?={_TYPE} ?: )")
+_WRAPPED = re.compile(r"^[ \t]*(?:Caused by: |\[cause\]: )(.+)| ---> (.+)|^ *-{3,}> (.+)", re.MULTILINE)
+_PYTHON_CHAIN = "\nThe above exception was the direct cause"
+_PYTHON_EXCEPTION = re.compile(rf"^(?:E +)?({_TYPE}(?:: .*)?)$", re.MULTILINE)
+_ASSERTION = re.compile(r"Assert|ComparisonFailure|MultipleFailures|^Error$")
+_SELENIDE = re.compile(r"Element (not found|should)")
+_NAMES_THE_ELEMENT = re.compile(r"Locator: .*|- waiting for .*(?:locator|getBy).*")
+_PREFIX = re.compile(r"\[[^\]]*\]:? *|.{1,300}?(?:: +| ==> | - | failed[:.,]? +)")
+_PARTICULARS = re.compile(
+    r"""
+      (?P<http_status> (?:expected|got|status|code|http|received|was|actual|found|returned) \W{1,3}
+                       (?:20[0-6]|30[1-478]|4[0-2]\d|50[0-4]) \b (?![.,]\d|[ ]?m?s\b) )
+    | \d{4}-\d\d-\d\d (?: [T ] \d\d:\d\d [\d:.,]* (?:Z|[+-]\d\d:?\d\d)? )?  # a date
+    | (?<![\w.+-]) [\w.+-]{1,64} @ [\w-]+ \. [\w.]+                       # an e-mail address
+    | /te?mp/ [^\s'"]+                                                    # a temporary file
+    | \b [0-9a-f]{8} (?:-[0-9a-f]{4}){3} -[0-9a-f]{12} \b                 # a uuid
+    | \b (?:0x)? (?=[a-f]*\d) [0-9a-f]{6,} \b                             # a hash, or an address in memory
+    | (?<![a-z\d]) (?=(?:[a-z]*\d+[a-z]){2}) [a-z\d]{8,}                  # another generated id
+    | (?: (?<![a-z\d]) \d+ | \d{3,} ) (?: [.,:] \d+ )*                    # a number, a time, or an IP address
+    """,
+    re.VERBOSE | re.IGNORECASE,
+)
+_IS_AN_ASSERTION = re.compile(r'[Ee]xpect ?[("]|expect\.')
+"""Some adapters make a step of each."""
+_WORD = re.compile(r"[^\W\d_]{2,}|\d{3}")
+_SAYS_NOTHING = frozenset(
+    """
+    actual after an and are assert assertion be been but call condition deep deeply did differ empty equal equality
+    equals error exceeded exception expect expected expecting failed failure false falsy found got have in index
+    instance is it length list ms nil none not null object of out pointer range received reference seconds set should
+    strict strictly string test the timed timeout to tobe tobefalsy tobetruthy toequal tostrictequal true truthy
+    undefined value values was were
+    """.split()  # noqa: SIM905
+)
+
+
+def cause_of(message: str, trace: str, identity: Identity, failed_steps: Callable[[], list[str]]) -> str:
+    """`failed_steps` gives their names, from the outermost in. It is asked only if need be."""
+    kind, text, frames = _innermost_error(message[:_READ_OF_A_TEXT], trace[-_READ_OF_A_TEXT * 10 :])
+    text, says_enough = _generalised(_without_the_test_s_name(text, identity))
+    cause = ": ".join(part for part in (kind, text) if part) or "(no message)"
+    if says_enough:
+        return cause
+    for name in reversed(failed_steps()):
+        step, step_says_enough = _generalised(first_line(name))
+        if step_says_enough and not _IS_AN_ASSERTION.match(step):
+            return f"{cause}, in the step {step}"
+    if place := top_frame(frames, identity.full_name):
+        return f"{cause}, at {place}"
+    return cause
+
+
+def _innermost_error(message: str, trace: str) -> tuple[str, str, str]:
+    """The short name of the exception, its message in one line, and its part of the trace."""
+    if "\x1b" in trace:
+        trace = COLOUR_CODE.sub("", trace)
+    kind, text = _kind_and_text(message, first_line(trace, _READ_OF_A_LINE))
+    if _SELENIDE.match(text):  # it wraps Selenium's exception, and says the same more plainly
+        return kind, text, trace
+    for source in (trace, message):
+        if root := _root_in(source):
+            line, frames = root
+            return *_kind_and_text(line, ""), frames
+    return kind, text, trace
+
+
+def _root_in(text: str) -> tuple[str, str] | None:
+    """The line that names the exception which the others wrap, with its frames."""
+    if _PYTHON_CHAIN in text:
+        first = _PYTHON_EXCEPTION.search(text)
+        return (first[1], text.partition(_PYTHON_CHAIN)[0]) if first else None
+    if not any(sign in text for sign in ("Caused by: ", "[cause]: ", "--> ")):
+        return None
+    wrapped = list(_WRAPPED.finditer(text))
+    if not wrapped:
+        return None
+    last = wrapped[-1]
+    return last[last.lastindex or 0], text[last.end() :]
+
+
+@lru_cache(1024)
+def _kind_and_text(message: str, start_of_trace: str) -> tuple[str, str]:
+    """Java and .NET name the exception only in the trace."""
+    first, *others = [line[:_READ_OF_A_LINE] for line in message_lines(message)] or [start_of_trace]
+    if wrapping := _LAST_WRAPPED_TYPE.match(first):
+        first = first[wrapping.end() :]
+    named = _LEADING_TYPE.match(first)
+    text = first[named.end() :].strip() if named else first
+    named = named or _LEADING_TYPE.match(start_of_trace)
+    if others and (not text or text.endswith(":")):
+        text = " ".join([text, *others[:3]]).strip()
+    element = next(filter(_NAMES_THE_ELEMENT.match, others), "")
+    if element and element not in text:
+        text = f"{text} {element.removeprefix('- ')}"
+    kind = named[1] if named else ""
+    is_only_in_trace = not _LEADING_TYPE.match(first)
+    return "" if is_only_in_trace and text and _is_assertion(kind) else kind, text
+
+
+def _is_assertion(kind: str) -> bool:
+    return bool(_ASSERTION.search(kind))
+
+
+def _without_the_test_s_name(text: str, identity: Identity) -> str:
+    """Such as "[test_pay] " or "Test PayTest.declined failed: "."""
+    function = re.split(r"[#.]|::", identity.full_name.partition("(")[0])[-1]
+    for name in (identity.name, identity.name.partition("[")[0].partition("(")[0], function):
+        if name and name in text:
+            prefix = _PREFIX.match(text, 0 if text.startswith("[") else text.index(name) + len(name) - 1)
+            is_a_word = re.search(rf"(?<!\w){re.escape(name)}(?!\w)", text[: prefix.end()] if prefix else "")
+            if prefix and is_a_word and prefix.end() < len(text) and _is_little_more(text[: prefix.end()], name):
+                return text[prefix.end() :]
+    return text
+
+
+def _is_little_more(prefix: str, name: str) -> bool:
+    """Whether the prefix is the name with a word or two, and no sentence that happens to hold it."""
+    return len(prefix.replace(name, "").split()) <= 4
+
+
+@lru_cache(1024)
+def _generalised(text: str) -> tuple[str, bool]:
+    """The text without its particulars, and whether what is left says anything. An HTTP status does."""
+    general = _PARTICULARS.sub(lambda match: match["http_status"] or "#", " ".join(text.split()))
+    says_enough = not _SAYS_NOTHING.issuperset(_WORD.findall(general.lower()))
+    return shorten_in_the_middle(general, _LONGEST), says_enough

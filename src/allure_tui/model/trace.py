@@ -1,0 +1,78 @@
+"""The frames of a stack trace from Python, Java, .NET or JavaScript, and which of them are the user's own."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+_FRAME = re.compile(
+    r"""
+      \s* File \ " (?P<python>.+) ",\ line\ (?P<python_line>\d+)
+    | (?P<pytest> \S+\.py ) : (?P<pytest_line>\d+) : (?: \ in\ \S+ | \ [\w.]* )? \s*$
+    | \s* at \ (?P<dotnet> [^\s(]+ ) \( .*? \) \ in \ (?P<dotnet_file>.+) :line\ (?P<dotnet_line>\d+)
+    | \s* at \ (?: [\w.@-]*/+ )* (?P<java> [^\s(/]+ ) \( (?: (?P<java_file>[^():]+) : (?P<java_line>\d+) | .* ) \)
+    | \s* (?: at | ❯ ) \ (?: .*? [ (] )?? (?P<script> [^\s(]+? ) : (?P<script_line>\d+) : \d+ \)? [\s{]*$
+    | \s* at \ .* \( (?P<native> <anonymous> | native | index\ \d+ ) \) \s*$
+    """,
+    re.VERBOSE,
+)
+_LIBRARY_PATH = re.compile(
+    r"site-packages|dist-packages|node_modules|[/\\]lib[/\\]python\d|[/\\]Lib[/\\]|^node:|^internal/|^<|^native|^index "
+)
+_LIBRARY_PACKAGES = (
+    *("java.", "javax.", "jakarta.", "jdk.", "sun.", "com.sun.", "kotlin.", "kotlinx.", "scala.", "groovy."),
+    *("org.junit.", "junit.", "org.testng.", "org.opentest4j.", "org.assertj.", "org.hamcrest.", "org.mockito."),
+    *("org.apache.", "org.gradle.", "worker.org.gradle.", "org.codehaus.", "org.aspectj.", "org.spockframework."),
+    *("org.springframework.", "org.openqa.", "org.awaitility.", "org.eclipse.", "org.hibernate.", "net.bytebuddy."),
+    *("io.qameta.", "io.cucumber.", "io.restassured.", "io.netty.", "io.appium.", "okhttp3.", "okio.", "reactor."),
+    *("com.codeborne.", "com.google.", "com.intellij.", "com.microsoft.playwright.", "com.fasterxml."),
+    *("System.", "Microsoft.", "NUnit.", "Xunit.", "Allure.", "OpenQA.", "FluentAssertions.", "Shouldly."),
+    *("TechTalk.", "Reqnroll.", "Castle.", "Moq.", "RestSharp.", "Newtonsoft.", "InvokeStub_"),
+)
+_LONGEST_FRAME = 600
+MOST_LINES = 2000
+
+
+class Frame(NamedTuple):
+    place: str
+    """Its file's name and its line, or else its method."""
+    is_own: bool
+    is_python: bool
+    """Python lists the innermost frame last, and puts a line of source under each."""
+
+
+def frame_in(line: str, test_name: str = "") -> Frame | None:
+    """The frame that a line names. What lies in the package of the test's full name is never a library."""
+    match = _FRAME.match(line) if len(line) < _LONGEST_FRAME else None
+    if not match:
+        return None
+    found = {name: text for name, text in match.groupdict().items() if text}
+    number = next((text for name, text in found.items() if name.endswith("_line")), "")
+    if method := found.get("java") or found.get("dotnet"):
+        package = ".".join(method.split(".")[:3])
+        is_own = not method.startswith(_LIBRARY_PACKAGES) or test_name.startswith(f"{package}.")
+        file = found.get("java_file") or found.get("dotnet_file")
+        return Frame(f"{_base_name(file)}:{number}" if file else ".".join(method.split(".")[-2:]), is_own, False)
+    path = found.get("python") or found.get("pytest") or found.get("script") or found["native"]
+    is_python = "python" in found or "pytest" in found
+    return Frame(f"{_base_name(path)}:{number}", not _LIBRARY_PATH.search(path), is_python)
+
+
+def frames_in(trace: str, test_name: str = "") -> Iterator[Frame]:
+    for line in trace.splitlines()[:MOST_LINES]:
+        if frame := frame_in(line, test_name):
+            yield frame
+
+
+def top_frame(trace: str, test_name: str = "") -> str:
+    """The place of the user's innermost frame, or an empty string."""
+    place = ""
+    for frame in frames_in(trace, test_name):
+        if frame.is_own:
+            place = frame.place
+            if not frame.is_python:
+                break
+    return place
+
+
+def _base_name(path: str) -> str:
+    return re.split(r"[/\\]", path)[-1]

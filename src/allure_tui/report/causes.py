@@ -1,0 +1,47 @@
+"""Failures by their causes, as text."""
+
+from collections.abc import Iterator, Sequence
+
+from allure_tui.model.attempt import Attempt
+from allure_tui.report.parts import and_more, attempt_line, attempt_strip, message_lines
+from allure_tui.retries.store import RetryStore, Test
+from allure_tui.text import Line, plain, plural
+from allure_tui.triage.causes import Cause
+
+_MOST_CAUSES = 20
+_TESTS_OF_A_CAUSE = 3
+
+
+def tally(causes: Sequence[Cause]) -> str:
+    """As in "18 tests, 2 causes"."""
+    return f"{plural(sum(len(cause.failures) for cause in causes), 'test')}, {plural(len(causes), 'cause')}"
+
+
+def cause_lines(causes: Sequence[Cause], store: RetryStore, everything: bool = False) -> Iterator[Line]:
+    """The largest causes with a few tests each; or `everything`, with each test's file."""
+    retried = {test.survivor: test for test in store.retried() if test.survivor.failing}
+    shown = causes if everything else causes[:_MOST_CAUSES]
+    listed = 0
+    for cause in shown:
+        failures = cause.first(len(cause.failures) if everything else _TESTS_OF_A_CAUSE)
+        listed += len(failures)
+        yield [(f"  {len(cause.failures):,} × ", "failed"), (cause.text, "strong")]
+        for number, failure in enumerate(failures):
+            yield attempt_line(failure, _attempts_note(retried.get(failure)), indent="    ")
+            if number == 0 or everything:
+                yield from _message_if_it_adds(failure)
+            if everything:
+                yield [(f"      {failure.file}", "dim")]
+        yield from and_more(len(cause.failures), len(failures), indent="    ")
+    if len(causes) > len(shown):
+        yield [(f"  and {tally(causes[len(shown) :])} more", "dim")]
+    if listed < sum(len(cause.failures) for cause in causes):
+        yield [("  To list every one, give summary or gate --all-failures.", "dim")]
+
+
+def _attempts_note(test: Test | None) -> Line:
+    return [("  ", "text"), *attempt_strip(test)] if test else []
+
+
+def _message_if_it_adds(failure: Attempt) -> list[Line]:
+    return [line for line in message_lines(failure, indent="      ") if plain(line).strip() not in failure.cause]

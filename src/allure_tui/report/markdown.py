@@ -1,0 +1,135 @@
+"""A report in Markdown, for a job's summary or a comment."""
+
+from collections.abc import Callable, Iterator, Sequence
+from heapq import nsmallest
+
+from allure_tui.findings.finding import Finding
+from allure_tui.formats.details import full_message
+from allure_tui.gate.verdict import Verdict
+from allure_tui.model.attempt import Attempt
+from allure_tui.report.gate import rule_row, verdict_line
+from allure_tui.report.markup import block, code, prose, table_row
+from allure_tui.report.parts import mark_spans, scope_line
+from allure_tui.retries.store import Test
+from allure_tui.run.run import Run
+from allure_tui.text import GLYPHS, Line, brief, duration, gist, inert, plain, plural
+from allure_tui.triage.causes import Cause, by_name, causes_among
+
+MOST_BYTES = 59_000
+"""A comment on GitHub takes 65,536 characters."""
+_CAPS = (50, 25, 12, 6, 3, 1)
+_SIGNS = {"passed": "✅", "failed": "❌", "incomplete": "⚠️"}
+
+
+def run_markdown(run: Run, verdict: Verdict | None, findings: Sequence[Finding], story: Sequence[Line] = ()) -> str:
+    """The verdict if there are rules, and the causes, flaky tests and findings. `story` is what `explain` says."""
+    causes = causes_among(run.store.survivors())
+    flaky = list(run.store.flaky())
+
+    def sections(most: int) -> Iterator[list[str]]:
+        yield _heading(run, verdict)
+        if story:
+            yield [*block(map(plain, story[: 2 * most])), *_left_out(len(story), 2 * most, "line")]
+        if verdict:
+            yield _rules(run, verdict, most)
+            yield from _other_offenders(verdict, most)
+        yield _causes(causes, most)
+        yield _flaky(flaky, most)
+        yield _findings(findings, most)
+
+    return within_the_limit(sections)
+
+
+def within_the_limit(sections: Callable[[int], Iterator[list[str]]]) -> str:
+    """The sections with lists that are as long as fits. They are given the most items that a list may have."""
+    for most in _CAPS:
+        lines = [line for section in sections(most) if section for line in (*section, "")]
+        text = "".join(plain(inert([(line, "text")])) + "\n" for line in lines)
+        if len(text.encode()) <= MOST_BYTES:
+            break
+    return text
+
+
+def _left_out(total: int, shown: int, noun: str, indent: str = "") -> list[str]:
+    if total <= shown:
+        return []
+    words = f"*{plural(total - shown, f'more {noun}')} left out.*"
+    return [f"{indent}- {words}"] if indent else ["", words]
+
+
+def _heading(run: Run, verdict: Verdict | None) -> list[str]:
+    counts = run.store.counts()
+    parts = [f"{GLYPHS[status]} {count:,} {status}" for status, count in counts.items() if count]
+    if flaky := run.store.flaky_count():
+        parts.append(f"{flaky:,} flaky")
+    facts = [f"**{' · '.join(parts) or 'No tests'}**", "", code(plain(scope_line(run)))]
+    if verdict:
+        (word, _), (reason, _) = verdict_line(verdict)
+        return [f"## {_SIGNS[verdict.word]} {word}", "", prose(reason), "", *facts]
+    failing = counts["failed"] + counts["broken"]
+    title = f"{_SIGNS['failed']} {plural(failing, 'failing test')}" if failing else "No failing test"
+    return [f"## {title}", "", *facts]
+
+
+def _rules(run: Run, verdict: Verdict, most: int) -> list[str]:
+    judgements = verdict.judgements
+    if len(judgements) > most:
+        judgements = sorted(judgements, key=lambda judgement: judgement.passed is not False)
+    lines = [table_row(["", "Rule", "Limit", "Actual", ""]), table_row(["---"] * 5)]
+    for judgement in judgements[:most]:
+        mark, name, limit, actual, note = (text for text, _ in rule_row(judgement, verdict, run))
+        lines.append(table_row([mark, code(name), prose(limit), prose(actual), prose(note)]))
+    return lines + _left_out(len(judgements), most, "rule")
+
+
+def _other_offenders(verdict: Verdict, most: int) -> Iterator[list[str]]:
+    """The tests behind a breach that neither the causes nor the flaky tests list."""
+    for breach in verdict.breaches[:most]:
+        rule = breach.rule
+        if breach.offenders and not rule.is_about_failures and not rule.on_flaky_tests:
+            shown = breach.offenders[:most]
+            items = [f"- {_test(each)} {rule.peak.remark(each) if rule.peak else ''}".rstrip() for each in shown]
+            yield [f"### Behind {code(rule.name)}", "", *items, *_left_out(len(breach.offenders), most, "test")]
+
+
+def _test(attempt: Attempt) -> str:
+    marks = ", ".join(text.strip() for text, _ in mark_spans(attempt))
+    return f"{code(attempt.full_title)} ({marks})" if marks else code(attempt.full_title)
+
+
+def _causes(causes: Sequence[Cause], most: int) -> list[str]:
+    if not causes:
+        return []
+    lines = ["### Causes", ""]
+    for cause in causes[:most]:
+        failures = cause.first(max(1, most // 5))
+        lines.append(f"- **{plural(len(cause.failures), 'test')}:** {code(cause.text)}")
+        said = " ".join(gist(full_message(failures[0])))
+        for failure in failures:
+            example = f": {code(said)}" if failure is failures[0] and said not in cause.text else ""
+            lines.append(f"  - {_test(failure)}{example}")
+        lines += _left_out(len(cause.failures), len(failures), "test", indent="  ")
+    return lines + _left_out(len(causes), most, "cause")
+
+
+def _flaky(tests: Sequence[Test], most: int) -> list[str]:
+    if not tests:
+        return []
+    lines = ["### Flaky: failed, and then passed", ""]
+    for test in nsmallest(most, tests, key=lambda test: (-test.time_lost, by_name(test.survivor))):
+        error = brief(full_message(test.failures[0])) or "(no message)"
+        lines.append(f"- {_test(test.survivor)}, {duration(test.time_lost)} lost: {code(error)}")
+    return lines + _left_out(len(tests), most, "flaky test")
+
+
+def _findings(findings: Sequence[Finding], most: int) -> list[str]:
+    if not findings:
+        return []
+    lines = ["### Findings", ""]
+    most_cases = most // 5
+    for finding in findings[:most]:
+        sentences = " ".join(prose(f"{sentence}.") for sentence in (finding.happened, finding.effect, finding.fix))
+        lines.append(f"- **{finding.code}:** {sentences}")
+        lines += [f"  - {code(case.text)}" for case in finding.cases[:most_cases]]
+        lines += _left_out(len(finding.cases), most_cases, "case", indent="  ")
+    return lines + _left_out(len(findings), most, "finding")

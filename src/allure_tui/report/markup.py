@@ -1,0 +1,46 @@
+"""Markdown in which text from results stays text.
+
+A backslash does not stop a mention, an issue's number or a bare address from becoming a link. A code span does.
+"""
+
+import re
+from collections.abc import Iterable
+
+from allure_tui.text import sanitise, shorten_in_the_middle
+
+_LONGEST = 400
+_HARMLESS = re.compile(r"\(?(?:[^\W\d_]+(?:['-][^\W\d_]+)*|\d{1,3}(?:[,.]\d{1,3})*%?|[≤≥·×—±]+)\)?")
+_CLOSING_PUNCTUATION = ".,:;?"
+
+
+def code(text: str) -> str:
+    """Any text as a code span on one line."""
+    text = shorten_in_the_middle(sanitise(text).strip(), _LONGEST) or " "
+    fence = _fence_for(text, least=1)
+    return f"{fence} {text} {fence}" if "`" in text else f"{fence}{text}{fence}"
+
+
+def prose(text: str) -> str:
+    """A sentence that may quote results. Each word that is not plainly a word or a number becomes code."""
+    words = []
+    for word in shorten_in_the_middle(sanitise(text), 2 * _LONGEST).split():
+        bare = word.rstrip(_CLOSING_PUNCTUATION)
+        words.append(word if _HARMLESS.fullmatch(bare) else code(bare or word) + word[len(bare or word) :])
+    return " ".join(words)
+
+
+def table_row(cells: Iterable[str]) -> str:
+    """The cells are Markdown. A table ends a cell at a bar even inside code, so bars become look-alikes."""
+    return "| " + " | ".join(cell.replace("|", "¦") for cell in cells) + " |"
+
+
+def block(lines: Iterable[str]) -> list[str]:
+    """Any lines as a block of code."""
+    texts = [shorten_in_the_middle(sanitise(line), 2 * _LONGEST) for line in lines]
+    fence = _fence_for("\n".join(texts), least=3)
+    return [f"{fence}text", *texts, fence]
+
+
+def _fence_for(text: str, least: int) -> str:
+    longest_run = max(map(len, re.findall("`+", text)), default=0)
+    return "`" * max(least, longest_run + 1)

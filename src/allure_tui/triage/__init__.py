@@ -1,0 +1,1 @@
+"""From failures to their causes, and on to a rerun."""

@@ -1,0 +1,57 @@
+"""Allure's test plan: the tests that an adapter should run. One that is empty or missing makes it run them all."""
+
+import json
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+from allure_tui.errors import InputError, Unreadable
+from allure_tui.formats.files import read_json, reason_of
+from allure_tui.model.attempt import Attempt
+from allure_tui.model.fields import record
+from allure_tui.text import plural, some
+
+
+def is_a_plan(file: Path) -> bool:
+    try:
+        return file.is_file() and record(read_json(str(file))).keys() >= {"version", "tests"}
+    except Unreadable:
+        return False
+
+
+def remove_stale_plan(file: Path) -> None:
+    if is_a_plan(file):
+        file.unlink()
+
+
+def write_plan(file: Path, tests: Sequence[Attempt], what: str) -> str:
+    """Write a plan of these tests, or none if it would be empty. Returns what to tell the user. Raises InputError.
+
+    `what` is such as "failing test".
+    """
+    entries = _entries(tests)
+    try:
+        if entries:
+            file.write_text(json.dumps({"version": "1.0", "tests": entries}, indent=2) + "\n")
+        else:
+            remove_stale_plan(file)
+    except OSError as error:
+        raise InputError(f"{file} cannot be written: {reason_of(error)}.") from None
+
+    nameless = [test.title for test in tests if not _entry(test)]
+    if entries:
+        outcome = f"Wrote {file}, for {plural(len(tests) - len(nameless), what)}."
+    else:
+        outcome = f"There is no {what} to put in a plan, so there is no {file}. With no plan, every test runs."
+    return f"{outcome} Left out, for want of a full name: {some(nameless)}." if nameless else outcome
+
+
+def _entries(tests: Iterable[Attempt]) -> list[dict[str, str]]:
+    """Variants share an entry, since a selector names a function."""
+    distinct = {tuple(_entry(test).items()) for test in tests} - {()}
+    return [dict(entry) for entry in sorted(distinct)]
+
+
+def _entry(test: Attempt) -> dict[str, str]:
+    allure_id = test.label("ALLURE_ID")
+    entry = {"selector": test.identity.full_name, "id": "" if allure_id == "-1" else allure_id}
+    return {key: value for key, value in entry.items() if value}
