@@ -10,12 +10,12 @@ class Data:
     def __init__(self, root: Path) -> None:
         self._root = root
 
-    def folder(self, results: int, containers: bool = False) -> Path:
+    def folder(self, results: int, containers: bool = False, failing: bool = False) -> Path:
         """One test in twenty is flaky, and so has two results."""
-        folder = self._root / f"{results}{'-containers' * containers}"
+        folder = self._root / f"{results}{'-containers' * containers}{'-failing' * failing}"
         if not folder.exists():
             shutil.rmtree(draft := self._root / "draft", ignore_errors=True)
             flaky = round(results / 21)
-            make_results(draft, results - flaky, flaky, containers)
+            make_results(draft, results - flaky, flaky, containers, failing=failing)
             draft.rename(folder)
         return folder

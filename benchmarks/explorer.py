@@ -15,7 +15,7 @@ from tests.support.terminal import Terminal
 
 LOADED, PATIENCE = " days ago", 300
 IDLE_SECONDS = 20
-PANES = {"2": "✗ → ✓", "1": " tests ─", "?": "On the screen", "\x1bOP": "1:Tests"}
+PANES = {"2": "✗ → ✓", "1": lambda text: " retracts " not in text[:1500], "?": "On the screen", "\x1bOP": "1:Tests"}
 """Keys whose effect cannot be taken for that of arriving results, with what each brings on screen."""
 SORTS = ("name", "duration", "attempts", "arrival", "status")
 
@@ -24,6 +24,7 @@ def rows(data):
     many = data.folder(100_000)
     yield from _start(many, data.folder(3))
     yield from _keys("100,000", many, limit=50, while_loading=100)
+    yield from _causes(data.folder(100_000, failing=True))
     yield from _bytes_and_rest(many)
     yield from _keys("1,000,000", million := data.folder(1_000_000), limit=150, while_loading=150)
     yield _memory(million)
@@ -76,16 +77,31 @@ def _typed(terminal, text):
     return _latency(terminal, text[-1], lambda screen: prompt[len(" / " + text)].reverse)
 
 
+def _percentile(name, latencies, limit):
+    slow = quantiles(latencies, n=20, method="inclusive")[-1]
+    return Row(
+        name, f"{slow:.0f} ms", f"slowest of {len(latencies)}: {max(latencies):.0f} ms", f"{limit} ms", slow <= limit
+    )
+
+
+def _causes(folder):
+    with _open(folder) as terminal:
+        terminal.wait_for("per cause", PATIENCE)
+        _wait_until_idle(terminal)
+        moves = [_moved(terminal, key, "\n│▸") for key in "j" * 15 + "k" * 15]
+        yield _percentile("A move among the causes of 100,000 failures", moves, 50)
+        folds = [_latency(terminal, "\r", shown) for shown in ("│▸− ", "│▸+ ") * 15]
+        yield _percentile("Folding or unfolding one", folds, 50)
+
+
 def _keys(size, folder, limit, while_loading):
     def row(name, latencies, limit=limit):
-        slow = quantiles(latencies, n=20, method="inclusive")[-1]
-        compared = f"slowest of {len(latencies)}: {max(latencies):.0f} ms"
-        return Row(f"{name}, {size} results", f"{slow:.0f} ms", compared, f"{limit} ms", slow <= limit)
+        return _percentile(f"{name}, {size} results", latencies, limit)
 
     loading = []
     while len(loading) < 100:
         with _open(folder) as terminal:
-            terminal.wait_for("Flips ⇄", PATIENCE)
+            terminal.wait_for(lambda text: re.search(r"[1-9]\d flaky|≈ [1-9]\d", text), PATIENCE)
             for key, shown in cycle(PANES.items()):
                 if LOADED in terminal.text:
                     break

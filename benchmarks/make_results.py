@@ -47,7 +47,10 @@ def attempt(test: int, status: str, start: int, name: str) -> dict:
         "titlePath": ["tests", "shop", f"{module}.py"],
     }
     if status == "failed":
-        result["statusDetails"] = {"message": f"AssertionError: expected 200, got {500 + test % 4}", "trace": TRACE}
+        result["statusDetails"] = {
+            "message": f"AssertionError: {module} got {500 + test % 4} for order {test}",
+            "trace": TRACE,
+        }
     return result
 
 
@@ -62,8 +65,10 @@ def surround(folder: Path, result: dict) -> None:
         (folder / f"{name[:32]}-container.json").write_text(json.dumps(container | {"afters": [step]}))
 
 
-def make_results(folder: Path, tests: int, flaky: int, containers: bool = False, seed: int = 1) -> None:
-    """A flaky test fails once, then passes."""
+def make_results(
+    folder: Path, tests: int, flaky: int, containers: bool = False, seed: int = 1, failing: bool = False
+) -> None:
+    """A flaky test fails once, then passes. If `failing`, every attempt fails."""
     chosen, names = set(random.Random(0).sample(range(tests), flaky)), random.Random(seed)
     clock = 1_760_000_000_000
     folder.mkdir(parents=True)
@@ -71,6 +76,8 @@ def make_results(folder: Path, tests: int, flaky: int, containers: bool = False,
         for status in ("failed", "passed") if test in chosen else ("passed",):
             clock += 50
             name = str(uuid.UUID(int=names.getrandbits(128), version=4))
-            (folder / f"{name}-result.json").write_text(json.dumps(result := attempt(test, status, clock, name)))
+            (folder / f"{name}-result.json").write_text(
+                json.dumps(result := attempt(test, "failed" if failing else status, clock, name))
+            )
             if containers:
                 surround(folder, result)

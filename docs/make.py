@@ -1,12 +1,14 @@
 """Make the page of keys and the pictures from the product. Run `python -m docs.make`; it needs DejaVu Sans Mono."""
 
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from PIL import Image, ImageDraw, ImageFont
 
 from allure_tui.explorer.query import TERMS
 from allure_tui.ui.lines.keys import SYMBOLS, spelled
 from allure_tui.ui.screens.main import MainScreen
+from tests.support.java_suite import write_java_suite
 from tests.support.terminal import Terminal
 
 DOCS = Path(__file__).parent
@@ -14,7 +16,7 @@ WIDTH, HEIGHT = 12, 24
 PICTURES = {
     "explorer": ((130, 30), "bnn", "arrival 17 of"),
     "breach": ((80, 24), "b", "arrival 6 of"),
-    "retraction": ((80, 24), "bnnt", "arrival 17 of"),
+    "retraction": ((80, 24), "bnn", "arrival 17 of"),
 }
 """Each with the size of the terminal, the keys that lead to it, and what they bring on screen."""
 
@@ -41,7 +43,7 @@ def keys_page():
     return "\n\n".join(parts) + "\n"
 
 
-def picture(size, keys, shown):
+def of_the_demo(size, keys, shown):
     with Terminal("--demo", "--theme", "dark", size=size) as terminal:
         terminal.wait_for("demo-results")
         terminal.send("]")
@@ -49,6 +51,22 @@ def picture(size, keys, shown):
         terminal.send(keys)
         terminal.wait_for(shown)
         terminal.drain(1)
+    return terminal
+
+
+def of_a_red_run():
+    with TemporaryDirectory() as folder:
+        write_java_suite(Path(folder, "results"))
+        with Terminal("results", "--max-failures=0", "--theme=dark", size=(130, 30), cwd=folder) as terminal:
+            terminal.wait_for("per cause")
+            terminal.send("\rj")
+            terminal.wait_for("superseded")
+            terminal.drain(1)
+    return terminal
+
+
+def picture(terminal):
+    size = (terminal.screen.columns, terminal.screen.lines)
     fonts = [ImageFont.truetype(f"DejaVuSansMono{weight}.ttf", 20) for weight in ("", "-Bold")]
     cells = [(x, y, terminal.screen.buffer[y][x]) for y in range(size[1]) for x in range(size[0])]
     image = Image.new("RGB", ((size[0] + 2) * WIDTH, (size[1] + 1) * HEIGHT), f"#{cells[0][2].bg}")
@@ -64,4 +82,5 @@ def picture(size, keys, shown):
 if __name__ == "__main__":
     (DOCS / "keys.md").write_text(keys_page())
     for name, scene in PICTURES.items():
-        picture(*scene).save(DOCS / "pictures" / f"{name}.png", optimize=True)
+        picture(of_the_demo(*scene)).save(DOCS / "pictures" / f"{name}.png", optimize=True)
+    picture(of_a_red_run()).save(DOCS / "pictures" / "triage.png", optimize=True)

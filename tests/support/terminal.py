@@ -17,7 +17,9 @@ class Terminal:
         self._stream = pyte.ByteStream(self.screen)
         self.written = b""
         self._collected = deque()
-        base = {name: value for name, value in os.environ.items() if name not in ("NO_COLOR", "COLUMNS", "LINES")}
+        base = {
+            name: value for name, value in os.environ.items() if name not in ("NO_COLOR", "COLUMNS", "LINES", "TMUX")
+        }
         settings = base | {"TERM": "xterm-256color", "COLORTERM": "truecolor", "LC_ALL": "C.UTF-8"} | (env or {})
         words = [*command[1:], *map(str, arguments)]
         self.child = pexpect.spawn(command[0], words, cwd=cwd and str(cwd), env=settings, dimensions=size[::-1])

@@ -33,11 +33,11 @@ class Arrangement:
     def busy(self) -> bool:
         return self._job.busy
 
-    def view(self, run: Run, batch: int, finished: bool) -> View:
+    def view(self, run: Run, batch: int, finished: bool, loading: bool) -> View:
         """Results that came since the run was rearranged follow the others."""
         if arranged := self._job.result:
-            return View(run.extend(arranged.run), arranged.columns, batch, finished)
-        return View(copy(run), self._columns, batch, finished)
+            return View(run.extend(arranged.run), arranged.columns, batch, finished, loading)
+        return View(copy(run), self._columns, batch, finished, loading)
 
     def follow(self, run: Run, choice: Choice, loading: bool) -> bool:
         """See to it that the chosen arrangement gets made. Returns whether `view` now gives another one."""

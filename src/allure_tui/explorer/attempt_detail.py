@@ -1,13 +1,13 @@
 """One attempt in full, and which of its steps are unfolded."""
 
 from collections.abc import Iterable
-from functools import partial
+from functools import cached_property, partial
 
 from allure_tui.explorer.job import Job
 from allure_tui.explorer.session import Session
 from allure_tui.formats.details import read_detail
 from allure_tui.model.attempt import FAILING, Attempt
-from allure_tui.model.detail import Fixtures, Step
+from allure_tui.model.detail import Attachment, Fixtures, Step
 
 
 class AttemptDetail:
@@ -16,10 +16,20 @@ class AttemptDetail:
         self.attempt = attempt
         self.content = read_detail(attempt)
         self.opened = path_to_failure(self.content.body.steps)
-        arrival = session.arrival_of(attempt)
-        self.siblings = [attempt] if arrival is None else session.view.run.store.test(arrival).attempts
+        self._session = session
         self._containers = session.containers
         self._fixtures: Job[Fixtures] = Job(session.background, takes_turns=False)
+
+    @cached_property
+    def siblings(self) -> list[Attempt]:
+        """All attempts at its test, oldest first."""
+        arrival = self._session.arrival_of(self.attempt)
+        return [self.attempt] if arrival is None else self._session.view.run.store.test(arrival).attempts
+
+    def attachments(self, fixtures: Fixtures | None) -> list[Attachment]:
+        """Those of the test and its steps, and then those of its tear-down and set-up."""
+        steps = [self.content.body, *(fixtures.afters + fixtures.befores if fixtures else ())]
+        return [attachment for step in steps for attachment in step.all_attachments]
 
     @property
     def failed_step(self) -> Step | None:

@@ -1,36 +1,28 @@
 """Ways to gather tests under headings."""
 
-import re
 from collections.abc import Callable
 
+import numpy as np
+
 from allure_tui.model.attempt import Attempt
-from allure_tui.text import first_line
+from allure_tui.replay.columns import Flags, Numbers
+from allure_tui.text.names import natural_key
 
-_PARTICULARS = re.compile(
-    r"""
-      (?P<http_status> (?:expected|got|status|code|http|received|but[ ]was) \W{1,3} [1-5]\d\d \b )
-    | \b (?:0x)? (?=[-a-f]*\d) [-0-9a-f]{8,} \b  # an id or an address
-    | \d+ (?:\.\d+)?                             # a number
-    """,
-    re.VERBOSE | re.IGNORECASE,
-)
+FLAKY = "Flaky: passed on a retry"
+_WITHOUT_A_FAILURE = {"unknown": "No status", "flaky": FLAKY, "skipped": "Skipped", "passed": "Passed"}
+"""The headings that follow the causes, in this order."""
+_PLACE_OF = {heading: place for place, heading in enumerate(_WITHOUT_A_FAILURE.values(), 1)}
 
 
-def cause_of(attempt: Attempt) -> str:
-    """The message without the ids and figures that differ from test to test. An HTTP status is part of the cause."""
-    if not attempt.failing:
-        return "(no failure)"
-    message = first_line(attempt.message)
-    if not message:
-        return "(no message)"
-    return _PARTICULARS.sub(lambda match: match["http_status"] or "#", message)
+def _cause_or_status(attempt: Attempt) -> str:
+    return attempt.cause if attempt.failing else _WITHOUT_A_FAILURE[attempt.status]
 
 
 GROUPINGS: dict[str, Callable[[Attempt], str] | None] = {
     "none": None,
     "suite": lambda attempt: attempt.suite or "(no suite)",
     "environment": lambda attempt: attempt.environment.name,
-    "message": cause_of,
+    "cause": _cause_or_status,
 }
 """By name, what gives an attempt its heading."""
 
@@ -38,29 +30,45 @@ GROUPINGS: dict[str, Callable[[Attempt], str] | None] = {
 class Groups:
     """Numbers the headings from 1 as they are met. 0 is for an attempt that has not been looked at yet."""
 
-    def __init__(self, heading_of: Callable[[Attempt], str], folded: bool) -> None:
-        """`folded` is how every group starts."""
+    def __init__(self, heading_of: Callable[[Attempt], str]) -> None:
         self.headings = ["…"]
-        self.toggled: set[int] = set()
+        self._toggled: set[int] = set()
         """The groups that are not as they started."""
         self._heading_of = heading_of
-        self._start_folded = folded
         self._numbers: dict[str, int] = {}
+        self._keys = [_sort_key("…")]
+        self._places: Numbers = np.zeros(0, int)
 
     def __call__(self, attempt: Attempt) -> int:
         """The number of the attempt's group."""
-        heading = self._heading_of(attempt)
+        return self.number_of(self._heading_of(attempt))
+
+    def number_of(self, heading: str) -> int:
         if heading not in self._numbers:
             self._numbers[heading] = len(self.headings)
             self.headings.append(heading)
+            self._keys.append(_sort_key(heading))
         return self._numbers[heading]
+
+    def places_by_name(self) -> Numbers:
+        """For each group, its place among them all."""
+        if len(self._places) != len(self.headings):
+            self._places = np.argsort(sorted(range(len(self._keys)), key=self._keys.__getitem__))
+        return self._places
 
     def toggle(self, number: int) -> None:
         """Fold the group if it is open, and open it if it is folded."""
-        self.toggled ^= {number}
+        self._toggled ^= {number}
 
-    def is_folded(self, number: int) -> bool:
-        """Whether only the group's heading is shown."""
-        if number in self.toggled:
-            return not self._start_folded
-        return self._start_folded
+    def forget_toggles(self) -> None:
+        self._toggled = set()
+
+    def folded(self, at_first: bool) -> Flags:
+        """For each group, whether only its heading is shown."""
+        folded = np.full(len(self.headings), at_first)
+        folded[list(self._toggled)] = not at_first
+        return folded
+
+
+def _sort_key(heading: str) -> str:
+    return f"{_PLACE_OF.get(heading, 0)}{natural_key(heading)}"

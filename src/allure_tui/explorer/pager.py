@@ -9,7 +9,7 @@ import io
 import math
 from bisect import bisect_left
 from collections.abc import Iterator
-from itertools import chain, islice
+from itertools import chain, groupby, islice
 from typing import BinaryIO, NamedTuple
 
 from rich.cells import chop_cells
@@ -47,6 +47,11 @@ class Pager:
     def rows(self) -> list[str]:
         """The rows in view, sanitised."""
         return [text for _, text in islice(self._rows_from(self.top), self.height)]
+
+    def pieces(self) -> list[list[str]]:
+        """The same rows, with those of one line together."""
+        rows = islice(self._rows_from(self.top), self.height)
+        return [[text for _, text in piece] for _, piece in groupby(rows, key=lambda row: row[0].piece)]
 
     @property
     def percent(self) -> int:

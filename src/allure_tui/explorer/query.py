@@ -5,12 +5,16 @@ from collections.abc import Sequence
 from functools import lru_cache
 from typing import Literal, NamedTuple
 
+from allure_tui.errors import Unreadable
+from allure_tui.formats.details import read_detail
 from allure_tui.gate.rules import Predicate
 from allure_tui.model.attempt import MARKED_FLAKY, STATUSES, Attempt
-from allure_tui.model.fields import parameters_of
+from allure_tui.model.fields import labels_of, parameters_of
 
 TERMS = {
-    "word": 'in the name, suite, message, a parameter or the file of any attempt; "quote" a phrase',
+    "word": 'in a name, message, parameter, label, link or file of any attempt; "quote" a phrase',
+    "a/b.py::test_c": "a pytest node id",
+    "trace:word": "in a trace, which is read from disk for this",
     "status:failed": "passed, failed, broken, skipped or unknown; join several with commas",
     "is:failing": "failed or broken",
     "is:flaky": "failed and then passed",
@@ -24,7 +28,9 @@ TERMS = {
     "-term": "does not match the term",
 }
 _TOKEN = re.compile(r'(?:"[^"]*"?|\S)+')
-_KEYS = ("status", "is", "env", "label")
+_NODE_ID = re.compile(r"(?P<file>\S+?)\.py(?P<inside>(?:::[^\[]*)?)(?P<variant>\[.*)?")
+_OF_THE_WHOLE_RUN = ("language", "framework", "thread", "_fallbackTestCaseId")
+_KEYS = ("status", "is", "env", "label", "trace")
 _STATES = ("failing", "flipped", "flagged", "flaky", "retried", "muted", "marked", "accepted", "issue")
 _LETTERS_BEFORE_A_KEY_IS_OFFERED = 2
 
@@ -127,6 +133,8 @@ def _term(token: str) -> Term | None:
     key, colon, value = token.partition(":")
     value = value.replace('"', "")
     is_a_path = value.startswith(":")  # such as env::test_load
+    if node := _NODE_ID.fullmatch(token.replace('"', "")):
+        return _node_term(node)
     if not colon or key not in _KEYS or is_a_path:
         return _word_term(token.replace('"', ""))
     if not value:
@@ -137,6 +145,8 @@ def _term(token: str) -> Term | None:
         return _environment_term(value)
     if key == "label":
         return _label_term(value)
+    if key == "trace":
+        return Term("any attempt", lambda attempt: attempt.status != "passed" and value in _traces(attempt))
     return _state_term(value)
 
 
@@ -146,6 +156,39 @@ def _nothing(attempt: Attempt) -> bool:
 
 def _word_term(word: str) -> Term:
     return Term("any attempt", lambda attempt: word in _searchable(attempt))
+
+
+def _node_term(node: re.Match[str]) -> Term:
+    """allure-pytest writes `a/b.py::C::test_d[e]` as the full name `a.b.C#test_d` and the name `test_d[e]`.
+
+    The two may start from different folders, so one has only to end with the other.
+    """
+    *folders, module = re.split(r"[/\\]", node["file"].removeprefix("./"))
+    inside = node["inside"].rstrip(":").replace("::", ".")
+    variant = node["variant"] or ""
+
+    def is_that_test(attempt: Attempt) -> bool:
+        full_name, _, _ = attempt.identity.full_name.casefold().replace("#", ".").partition("[")
+        package, found, rest = f".{full_name}.".partition(f".{module}{inside}.")
+        if not found or not _one_ends_the_other(package.split(".")[1:], folders):
+            return node[0] in _searchable(attempt)
+        name = attempt.name.casefold()
+        has_a_title = not name.startswith(full_name.rpartition(".")[2])
+        return not variant or (not rest and (variant in name or has_a_title))
+
+    return Term("any attempt", is_that_test)
+
+
+def _one_ends_the_other(first: list[str], second: list[str]) -> bool:
+    return all(one == other for one, other in zip(reversed(first), reversed(second), strict=False))
+
+
+def _traces(attempt: Attempt) -> str:
+    try:
+        body = read_detail(attempt).body
+    except Unreadable:
+        return ""
+    return "\n".join(f"{step.message}\n{step.trace}" for step in (body, *body.failed_steps)).casefold()
 
 
 def _status_term(value: str) -> Term:
@@ -190,8 +233,18 @@ def _state_term(start: str) -> Term:
 def _searchable(attempt: Attempt) -> str:
     """All the text in which a word is looked for."""
     parameters = _open_parameters(attempt.raw_parameters)
-    parts = (attempt.title, attempt.identity.full_name, attempt.message, parameters, attempt.file_name)
+    identity = attempt.identity
+    parts = [attempt.title, identity.full_name, attempt.message, attempt.cause, parameters, attempt.file_name]
+    parts.append(_label_values(attempt.raw_labels))
+    if identity.raw_links:
+        parts += [f"{link.name} {link.url}" for link in attempt.links]
     return "\n".join(parts).casefold()
+
+
+@lru_cache(2**15)
+def _label_values(raw: bytes) -> str:
+    """Without those that every test has, in which nearly any short word would be found."""
+    return "\n".join(value for name, value in labels_of(raw) if value and name not in _OF_THE_WHOLE_RUN)
 
 
 @lru_cache(4096)

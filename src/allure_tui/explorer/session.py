@@ -45,10 +45,12 @@ class Session:
         self._rule_index = 0
         self.intake = Intake(pipeline, command, poll, self.background)
         self.analyses = Analyses(self.background)
-        self.view = self._arrangement.view(self.run, batch, finished=False)
+        self.view = self._arrangement.view(self.run, batch, finished=False, loading=True)
         """The run as it is shown: rearranged, and as it stood when stock was last taken."""
         self.settlement = Settlement(copy(self.run))
         self.playhead = Playhead()
+        self.timeline_is_open = False
+        self._reasons_for_the_timeline: set[str] = set()
         self.tests = TestList(self.view)
 
     def close(self) -> None:
@@ -86,6 +88,34 @@ class Session:
         if self.intake.loading:
             return is_small
         return self.analyses.by_name(self.view) is None and (is_small or bool(self.tests.query.terms))
+
+    @property
+    def shows_the_replay(self) -> bool:
+        """Whether the screen speaks of arrivals, orders and running totals."""
+        return self.timeline_is_open or bool(self._why_order_matters())
+
+    def _why_order_matters(self) -> set[str]:
+        view = self.view
+        gate = self.analyses.gate
+        is_falsely_red = view.finished and view.breach is not None and view.passes_at(view.size)
+        reasons = {
+            "the playhead": not self.playhead.at_the_live_end,
+            "the order": self.choice.order != Order() or self.choice.batch != 1,
+            "a live run": self.intake.running or self.intake.is_live,
+            "the gate": is_falsely_red or (view.finished and gate is not None and gate.risk.can_disagree),
+        }
+        return {reason for reason, holds in reasons.items() if holds}
+
+    def open_the_timeline_if_due(self) -> bool:
+        """Open it when order comes to matter for a new reason, even if the user had closed it. Returns whether so."""
+        reasons = self._why_order_matters()
+        is_due = not reasons <= self._reasons_for_the_timeline
+        self._reasons_for_the_timeline = reasons | (self._reasons_for_the_timeline - {"the playhead"})
+        self.timeline_is_open |= is_due
+        return is_due
+
+    def show_timeline(self, is_open: bool) -> None:
+        self.timeline_is_open = is_open
 
     def arrival_of(self, attempt: Attempt) -> int | None:
         """None if its file has since been removed."""
@@ -184,7 +214,8 @@ class Session:
     def take_stock(self) -> None:
         """Show all that has been read."""
         was_finished = self.view.finished
-        self.view = self._arrangement.view(self.run, self.choice.batch, finished=not self.intake.provisional)
+        intake = self.intake
+        self.view = self._arrangement.view(self.run, self.choice.batch, not intake.provisional, intake.loading)
         self._shown_edition = self.intake.edition
         self.playhead.resize(self.view.size)
         if self.view.finished and not was_finished and not self.command:

@@ -8,6 +8,7 @@ from allure_tui.background import give_way
 from allure_tui.explorer.view import View
 from allure_tui.model.attempt import Attempt
 from allure_tui.replay.columns import Flags, Numbers
+from allure_tui.text.names import natural_key, unqualified
 
 SORTS = ("status", "name", "duration", "attempts", "arrival")
 _BYTES_FOR_ALL_NAMES = 48 * 2**20
@@ -44,9 +45,14 @@ def order_by_name(attempts: list[Attempt]) -> Numbers:
     names = np.empty(len(attempts), f"S{width}")
     for start in range(0, len(attempts), _NAMES_AT_A_TIME):
         part = slice(start, start + _NAMES_AT_A_TIME)
-        names[part] = [attempt.title.casefold().encode() for attempt in attempts[part]]
+        names[part] = [_name_key(attempt) for attempt in attempts[part]]
         give_way()
     return np.argsort(names, kind="stable")
+
+
+def _name_key(attempt: Attempt) -> bytes:
+    """Without the packages, as the list shows it."""
+    return natural_key(str(unqualified(attempt.title_parts))).encode()
 
 
 def ranks_for(sort: str, view: View, position: int, urgency: Numbers) -> Numbers:

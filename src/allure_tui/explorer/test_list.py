@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from allure_tui.explorer.groups import GROUPINGS, Groups
+from allure_tui.explorer.groups import FLAKY, GROUPINGS, Groups
 from allure_tui.explorer.query import Query, Term
 from allure_tui.explorer.sorting import SORTS, Urgency, ranks_for, sorted_rows, urgency_of
 from allure_tui.explorer.view import View
@@ -16,6 +16,7 @@ from allure_tui.retries.store import Test
 
 _INLINE_SECONDS = 0.004
 """How long a key may spend on facts about attempts. The rest is left to `work`."""
+_NEAR = 3
 
 
 class Heading(NamedTuple):
@@ -23,6 +24,7 @@ class Heading(NamedTuple):
     tests: int
     failing: int
     folded: bool
+    number: int
 
 
 class TestList:
@@ -52,6 +54,11 @@ class TestList:
         self._groups: Groups | None = None
         self._tests_in_group = self.rows
         self._failing_in_group = self.rows
+        self._folded: Flags = np.zeros(0, bool)
+        self._listed = self.rows
+        """The survivors that pass the filter, in order, those in folded groups too."""
+        self._group_of_listed = self.rows
+        self._grouping_was_chosen = False
         self._columns = Columns()
         self._unfinished: list[tuple[Callable[[Attempt], Any], str]] = []
         self._deadline = 0.0
@@ -72,7 +79,20 @@ class TestList:
         group = ~row
         tests = int(self._tests_in_group[group])
         failing = int(self._failing_in_group[group])
-        return Heading(self._groups.headings[group], tests, failing, self._groups.is_folded(group))
+        return Heading(self._groups.headings[group], tests, failing, bool(self._folded[group]), group)
+
+    def members(self, heading: Heading | None = None, most: int | None = None) -> list[Attempt]:
+        """The survivors under a heading, or all that pass the filter, in the order of the list."""
+        arrivals = self._listed if heading is None else self._listed[self._group_of_listed == heading.number]
+        attempts = self._view.run.store.attempts
+        return [attempts[arrival] for arrival in arrivals[:most].tolist()]
+
+    def neighbours(self, index: int) -> list[Attempt]:
+        """The survivors in the rows around this one."""
+        rows = (
+            int(self.rows[other]) for other in range(index - _NEAR, index + _NEAR + 1) if 0 <= other < len(self.rows)
+        )
+        return [self._view.run.store.attempts[row] for row in rows if row >= 0]
 
     def work(self, deadline: float) -> None:
         """Go on with what was too slow to work out at once."""
@@ -91,9 +111,21 @@ class TestList:
         self._view = view
         self._position = position
         self._by_name = by_name
+        if self._should_open_by_cause():
+            self._start_grouping("cause")
         self._refresh()
 
+    def _should_open_by_cause(self) -> bool:
+        """Where failures share a cause, unless the user has begun to work with the list as it is."""
+        view = self._view
+        is_untouched = self._anchor is None and not self._grouping_was_chosen and self._groups is None
+        if not is_untouched or not view.all_there_was_is_read or self._position < view.size:
+            return False
+        return view.failures_share_a_cause
+
     def filter_by(self, query: Query) -> None:
+        if self._groups and bool(query.terms) != bool(self.query.terms):
+            self._groups.forget_toggles()
         self.query = query
         self.filtering = True
         self._refresh()
@@ -103,15 +135,23 @@ class TestList:
         self._refresh()
 
     def group_by(self, grouping: str) -> None:
+        self._grouping_was_chosen = True
+        self._start_grouping(grouping)
+        self._refresh()
+
+    def _start_grouping(self, grouping: str) -> None:
         heading_of = GROUPINGS[grouping]
-        folded = grouping == "message"
         self.grouping = grouping
-        self._groups = Groups(heading_of, folded) if heading_of else None
+        self._groups = Groups(heading_of) if heading_of else None
         was_on_a_heading = self._anchor is not None and self._anchor < 0
-        if was_on_a_heading or folded:
+        if was_on_a_heading or self._starts_folded:
             self._anchor = None
         self.filtering = True
-        self._refresh()
+
+    @property
+    def _starts_folded(self) -> bool:
+        """Causes do, so that all are in view. A user who filters is looking for tests."""
+        return self.grouping == "cause" and not self.query.terms
 
     def move_to(self, index: int) -> None:
         if len(self.rows):
@@ -119,8 +159,12 @@ class TestList:
             self._anchor = int(self.rows[self.cursor])
 
     def select(self, arrival: int) -> None:
+        """Put the cursor on this attempt's test, and unfold its group."""
         self._anchor = arrival
-        self._find_anchor()
+        group = self._group_holding(self._anchored_row())
+        if self._groups and group is not None and self._folded[group]:
+            self._groups.toggle(group)
+        self._refresh()
 
     def toggle_fold(self) -> None:
         if self._groups and isinstance(self.selected, Heading):
@@ -149,6 +193,7 @@ class TestList:
         ranks = ranks_for(self.sort, self._view, self._position, urgency)
         rows = sorted_rows(shown, ranks, self._base_order())
         self.matching = len(rows)
+        self._listed = rows
         self.rows = self._grouped(rows, urgency, self._groups) if self._groups else rows
         self.filtering = self.filtering and self.busy
         self._find_anchor()
@@ -198,29 +243,43 @@ class TestList:
     def _grouped(self, rows: Numbers, urgency: Numbers, groups: Groups) -> Numbers:
         """The rows under their headings. Groups with the most failures come first, and equal ones by name."""
         group_of = self._column(groups, "i").take(rows)
+        if self.grouping == "cause":
+            is_flaky = self._view.flaky(self._position).take(self._view.test_of.take(rows))
+            group_of[is_flaky] = groups.number_of(FLAKY)
+        self._group_of_listed = group_of
         count = len(groups.headings)
         is_failing = urgency.take(rows) <= Urgency.MUTED
         self._tests_in_group = np.bincount(group_of, minlength=count)
         self._failing_in_group = np.bincount(group_of[is_failing], minlength=count)
 
-        alphabetical = np.array(groups.headings, object).argsort().argsort()
-        ranked = np.lexsort((alphabetical, -self._failing_in_group))
+        ranked = np.lexsort((groups.places_by_name(), -self._failing_in_group))
         place_of = ranked.argsort().astype(np.min_scalar_type(count))  # small numbers sort in linear time
 
-        is_folded = np.fromiter(map(groups.is_folded, range(count)), bool)
-        is_open = ~is_folded.take(group_of)
+        self._folded = groups.folded(self._starts_folded)
+        is_open = ~self._folded.take(group_of)
         present = np.flatnonzero(self._tests_in_group)
         entries = np.append(~present, rows[is_open])
         places = place_of.take(np.append(present, group_of[is_open]))
         return entries.take(np.argsort(places, kind="stable"))
 
     def _find_anchor(self) -> None:
-        row = self._anchor
-        if row is None:
-            self.cursor = 0
-            return
-        store = self._view.run.store
-        if 0 <= row < self._view.size and store.test_of[row] < self._position:
-            row = store.test(row, self._position).leader
+        """A test in a folded group is stood for by its heading."""
+        row = self._anchored_row()
+        group = self._group_holding(row)
+        if group is not None and self._folded[group]:
+            row = ~group
         found = np.flatnonzero(self.rows == row)
         self.cursor = int(found[0]) if len(found) else 0
+
+    def _anchored_row(self) -> int | None:
+        row = self._anchor
+        store = self._view.run.store
+        if row is not None and 0 <= row < self._view.size and store.test_of[row] < self._position:
+            return store.test(row, self._position).leader
+        return row
+
+    def _group_holding(self, row: int | None) -> int | None:
+        if self._groups is None or row is None or row < 0:
+            return None
+        groups = self._group_of_listed[self._listed == row]
+        return int(groups[0]) if len(groups) else None

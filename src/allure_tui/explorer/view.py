@@ -8,12 +8,30 @@ from functools import cached_property
 import numpy as np
 
 from allure_tui.gate.rules import Rule
-from allure_tui.replay.columns import Flags, Numbers
+from allure_tui.gate.rules.counting import FAILURES
+from allure_tui.replay.columns import Columns, Flags, Numbers
 from allure_tui.replay.replay import Replay
+from allure_tui.run.run import Run
 from allure_tui.run.times import latest_end, stop_of
 
 
 class View(Replay):
+    def __init__(self, run: Run, columns: Columns, batch: int, finished: bool = True, loading: bool = False) -> None:
+        super().__init__(run, columns, batch, finished)
+        self.all_there_was_is_read = not loading
+
+    @cached_property
+    def failures_share_a_cause(self) -> bool:
+        store = self.run.store
+        failing = self.columns.flags(store, FAILURES.counts)[: self.size] & self.survivors(self.size)
+        causes = set()
+        for arrival in np.flatnonzero(failing).tolist():
+            cause = store.attempts[arrival].cause
+            if cause in causes:
+                return True
+            causes.add(cause)
+        return False
+
     def prepare(self) -> None:
         """Work out now what the screen asks for first, so that the time counts towards taking stock."""
         _ = self.breach, self.ended

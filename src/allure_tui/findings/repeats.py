@@ -117,15 +117,21 @@ def _namesakes(pairs: _Pairs) -> Oddity | None:
     retries_are_numbered = any(retry_number(attempt) for pair in pairs for attempt in pair)
     for number, (older, newer) in enumerate(pairs):
         framework = newer.label("framework").lower()
-        # Vitest writes one result for a test however often it is retried.
-        retries_are_known = retries_are_numbered or framework == "vitest"
-        if retries_are_known and retry_number(newer) == 0 and _back_to_back(older, newer):
+        is_no_retry = (retries_are_numbered or _tells_of_retries(newer)) and retry_number(newer) == 0
+        may_be_swapped = older.start == newer.start and retry_number(older) > 0
+        if is_no_retry and not may_be_swapped and _back_to_back(older, newer):
             return Oddity("different tests", "two tests in one run have this title")
         if framework.startswith("cucumber") and number < _MOST_PAIRS_READ_FROM_DISK and steps_differ(older, newer):
             return Oddity("different tests", "two scenarios with other steps have this name")
         if _overlap_beyond_doubt(older, newer) and not same_thread(older, newer) and not retry_number(newer):
             return Oddity("different tests", "two of its attempts ran at the same time")
     return None
+
+
+def _tells_of_retries(attempt: Attempt) -> bool:
+    """Vitest writes one result however often it retries. Adapters for Mocha that have this label number retries."""
+    framework = attempt.label("framework").lower()
+    return framework == "vitest" or (framework == "mocha" and bool(attempt.label("_fallbackTestCaseId")))
 
 
 def _back_to_back(older: Attempt, newer: Attempt) -> bool:

@@ -17,6 +17,8 @@ from allure_tui.model.detail import Attachment
 
 _TEXT_TYPE = re.compile(r"text/|json|xml|yaml|csv|script|sql|log|diff|urlencoded")
 _UNSPECIFIC_TYPES = ("", "application/octet-stream", "*/*")
+IMAGE_DIFF = "application/vnd.allure.image.diff"
+_IMAGE_SUFFIXES = (".png", ".jpg", ".jpeg", ".gif", ".webp", ".bmp")
 _INDENTED_UP_TO = 4 * 2**20
 _SNIFFED_BYTES = 1024
 
@@ -31,6 +33,14 @@ class AttachedFile(Struct):
     size: int = 0
     is_text: bool = False
     problem: str = ""
+
+    @property
+    def is_image(self) -> bool:
+        """SVG is text."""
+        if self.type == IMAGE_DIFF:
+            return True
+        named_as_one = self.type in _UNSPECIFIC_TYPES and self.shown.lower().endswith(_IMAGE_SUFFIXES)
+        return named_as_one or (self.type.lower().startswith("image/") and not self.is_text)
 
     def open_text(self) -> BinaryIO:
         """Its text in UTF-8, with small JSON indented. Raises Unreadable."""

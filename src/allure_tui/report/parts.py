@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from heapq import nsmallest
 
 from allure_tui.findings.finding import Case, Finding
@@ -12,7 +13,7 @@ from allure_tui.run.run import Run
 from allure_tui.run.times import end_of
 from allure_tui.text import GLYPHS, Line, Linked, Span, age, brief, clock, duration, gist, plural, shorten, some, strip
 from allure_tui.text.lines import FLAKY
-from allure_tui.text.names import fitted
+from allure_tui.text.names import Title, fitted
 from allure_tui.text.wording import DAY, SECOND
 from allure_tui.triage.causes import by_name
 
@@ -67,10 +68,16 @@ def flaky_span(count: int) -> Span:
 
 def title_spans(attempt: Attempt, room: int | None = None, neighbours: Sequence[Attempt] = ()) -> Line:
     """The title, with what tells this variant from its namesakes. It is whole, unless there is only so much `room`."""
-    title = attempt.title_parts
+    title = _title_of(attempt)
     if room is not None:
-        title = fitted(title, room, [other.title_parts for other in neighbours])
+        title = fitted(title, room, tuple(map(_title_of, neighbours)))
     return [(shorten(str(title._replace(variant="")), _LONGEST_TEXT), "text"), (title.variant, "dim")]
+
+
+@lru_cache(512)
+def _title_of(attempt: Attempt) -> Title:
+    """A row's title is asked for again by each of its neighbours, at each key."""
+    return attempt.title_parts
 
 
 def mark_spans(attempt: Attempt) -> Line:

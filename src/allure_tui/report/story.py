@@ -15,6 +15,7 @@ from allure_tui.text import plural, shorten
 WHAT_IF = "No rule was given. What if Allure's gate had maxFailures: 0 with fastFail?"
 _MOST_NAMED = 2
 _LONGEST_NAME = 60
+_LONGEST_NAMES = 50
 _VERBS = {"broken": "broke", "skipped": "was skipped", "unknown": "has no status"}
 """For the statuses that are no verb themselves."""
 
@@ -97,7 +98,8 @@ def _failure(replay: Replay, breached: Sequence[Track]) -> str:
         if len(offenders):
             first_names = [_name(replay, arrival) for arrival in offenders[:_MOST_NAMED]]
             names = _listed(first_names, len(offenders))
-            return f"{_offence(track.rule, len(offenders))}: {names}.{breaches}"
+            are_worth_naming = len(offenders) == 1 or len(names) <= _LONGEST_NAMES
+            return f"{_offence(track.rule, len(offenders))}{f': {names}' if are_worth_naming else ''}.{breaches}"
     first = breached[0]
     actual = first.rule.show(first.now(replay.size).actual)
     return f"The run breaches {rules}: {actual}, against a limit of {first.rule.show_limit()}."

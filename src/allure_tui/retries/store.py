@@ -57,6 +57,8 @@ class RetryStore:
         """The arrival that made each attempt a retry: its own if it came too late to lead, or NEVER."""
         self.histories: dict[int, History] = {}
         self.flips: list[Flip] = []
+        self.most_attempts = 1
+        """That any test has."""
         self.keyless = array("i")
         """The arrivals of the attempts that have no key."""
         self.became_flaky = array("i")
@@ -121,6 +123,7 @@ class RetryStore:
             self.histories[test] = History(array("i", [test]), array("i", [test]), oldest_failure=failure)
         history = self.histories[test]
         history.arrivals.append(arrival)
+        self.most_attempts = max(self.most_attempts, len(history.arrivals))
         leader = history.leaders[-1]
         old = self.attempts[leader]
         new = self.attempts[arrival]

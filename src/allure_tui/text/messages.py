@@ -11,12 +11,17 @@ _FRAME = re.compile(r"at \S+ ?\(|at \S+:\d+|File \".*\", line \d|\.\.\. \d+ more
 _NAMES_THE_CAUSE = re.compile(r"Caused by\b|-+> |(?:[\w.$]+(?:Error|Exception)): ")
 
 
-def message_lines(message: str) -> list[str]:
-    """The lines that have any text, without colour codes, indents and stack frames."""
+def message_rows(message: str) -> list[str]:
+    """The lines that have any text, without colour codes and stack frames."""
     if len(message) > 2 * _READ_AT_EACH_END:
         message = f"{message[:_READ_AT_EACH_END]}…{message[-_READ_AT_EACH_END:]}"
-    lines = (line.strip() for line in COLOUR_CODE.sub("", message).splitlines())
-    return [line for line in lines if line and not _FRAME.match(line)]
+    rows = (line.rstrip().expandtabs(4) for line in COLOUR_CODE.sub("", message).splitlines())
+    return [row for row in rows if row and not _FRAME.match(row.lstrip())]
+
+
+def message_lines(message: str) -> list[str]:
+    """The same, without their indents."""
+    return [row.lstrip() for row in message_rows(message)]
 
 
 def gist(message: str, most_lines: int = 3) -> list[str]:

@@ -1,7 +1,7 @@
 """The names of tests: their order, and what to leave out where there is little room."""
 
 import re
-from collections.abc import Sequence
+from functools import lru_cache
 from os.path import commonprefix
 from typing import NamedTuple
 
@@ -13,7 +13,10 @@ _QUALIFIED = re.compile(
 )
 _BORING = re.compile(r"^[Tt]est_?(?=\w{3})|(?<=\w{3})(?:Tests?|IT|Spec)$|\.(?:spec|test|cy)\.\w+$|\.feature$")
 _SEPARATOR = " › "
+_WORD_START = re.compile(r"(?<=[a-z\d])(?=[A-Z])|(?<=[^\W\d])(?=\d)|(?<=[\W_])(?=[^\W_])")
 _LEAST_OF_A_SUITE = 10
+_LEAST_SHARED = 8
+_LONGEST = 1000
 
 
 class Title(NamedTuple):
@@ -30,6 +33,7 @@ def natural_key(text: str) -> str:
     return _DIGITS.sub(lambda match: f"{len(match[1]):02}{match[1]}", text.casefold())
 
 
+@lru_cache(512)
 def unqualified(title: Title) -> Title:
     """Without the packages or folders of the suite, and without a name's repeating the suite."""
     suite, name, variant = title
@@ -45,29 +49,59 @@ def _without_qualifier(text: str) -> str:
     return text[match.end() :] if match else text
 
 
-def fitted(title: Title, room: int, neighbours: Sequence[Title] = ()) -> Title:
-    """The title in `room` characters, without its least telling parts, and unlike any of its neighbours."""
-    short = _shortened(title, room)
+@lru_cache(512)
+def fitted(title: Title, room: int, neighbours: tuple[Title, ...] = ()) -> Title:
+    """The title in `room` characters, without its least telling parts, and unlike any of its neighbours.
+
+    First the packages go, then the end of the suite, then what the name shares with its neighbours', then its middle.
+    """
+    names = [unqualified(other).name for other in neighbours] if len(str(title)) > room else []
+    short = _shortened(title, room, names)
     for other in neighbours:
-        if other != title and _shortened(other, room) == short:
-            return _around_the_difference(title, other, room)
+        if other != title and _shortened(other, room, names) == short:
+            return _around_the_difference(title, short, other, room)
     return short
 
 
-def _shortened(title: Title, room: int) -> Title:
-    """First the packages go, then the suite's "Test" and its middle, and last the middle of the name."""
-    suite, name, variant = unqualified(title)
-    if len(str(Title(suite, name, variant))) > room:
-        suite = _BORING.sub("", suite)
+def _shortened(title: Title, room: int, other_names: list[str]) -> Title:
+    suite, name, variant = short = unqualified(title)
+    if len(str(short)) <= room:
+        return short
     spare = room - len(name) - len(variant) - len(_SEPARATOR)
-    suite = shorten_in_the_middle(suite, max(spare, min(room // 4, 2 * _LEAST_OF_A_SUITE), _LEAST_OF_A_SUITE))
+    suite = _first_words(_BORING.sub("", suite), max(spare, room // 4, _LEAST_OF_A_SUITE))
     room_for_the_rest = max(2, room - len(str(Title(suite, ""))))
     variant = shorten_in_the_middle(variant, max(room_for_the_rest - len(name), room_for_the_rest // 3, 1))
-    return Title(suite, shorten_in_the_middle(name, max(1, room_for_the_rest - len(variant))), variant)
+    return Title(suite, _telling_part(name, max(1, room_for_the_rest - len(variant)), other_names), variant)
 
 
-def _around_the_difference(title: Title, other: Title, room: int) -> Title:
-    suite, name, variant = _shortened(title, room)
+def _first_words(text: str, room: int) -> str:
+    if len(text) <= room:
+        return text
+    ends = [end for end in _word_starts(text) if room // 3 <= end < room]
+    return text[: max(ends, default=room - 1)].rstrip("_ ") + "…"
+
+
+def _word_starts(text: str) -> list[int]:
+    return [match.start() for match in _WORD_START.finditer(text[:_LONGEST])]
+
+
+def _telling_part(name: str, room: int, other_names: list[str]) -> str:
+    """Leave out the end of the start that it shares with others; then its own end, if that is not enough."""
+    excess = len(name) - room + 1
+    if len(name) <= room:
+        return name
+    shared = (len(commonprefix([name, other])) for other in other_names if other != name)  # noqa: RUF071
+    in_common = min((length for length in shared if length >= _LEAST_SHARED), default=0)
+    starts = _word_starts(name)
+    resumes = max((start for start in starts if start <= in_common), default=0)
+    if resumes < _LEAST_SHARED // 2:
+        return shorten_in_the_middle(name, room)
+    kept = max((start for start in starts if start <= resumes - excess), default=max(0, resumes - excess))
+    return shorten(f"{name[:kept]}…{name[resumes:]}", room)
+
+
+def _around_the_difference(title: Title, short: Title, other: Title, room: int) -> Title:
+    suite, name, variant = short
     if title.suite != other.suite:
         wider = max(len(suite), min(len(title.suite), room - len(str(Title(" ", name, variant))) + 1))
         return Title(_window(title.suite, other.suite, wider), name, variant)

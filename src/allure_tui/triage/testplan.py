@@ -1,6 +1,7 @@
 """Allure's test plan: the tests that an adapter should run. One that is empty or missing makes it run them all."""
 
 import json
+import os
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
@@ -13,7 +14,7 @@ from allure_tui.text import plural, some
 
 def is_a_plan(file: Path) -> bool:
     try:
-        return file.is_file() and record(read_json(str(file))).keys() >= {"version", "tests"}
+        return os.path.isfile(file) and record(read_json(str(file))).keys() >= {"version", "tests"}
     except Unreadable:
         return False
 

@@ -8,7 +8,8 @@ from textual.filter import LineFilter
 from allure_tui.explorer.session import Session
 from allure_tui.explorer.themes import Theme
 from allure_tui.ui.ascii import AsciiFilter
-from allure_tui.ui.private import Driver, QuietlyCrashingApp
+from allure_tui.ui.graphics import Graphics
+from allure_tui.ui.private import Driver, QuietlyCrashingApp, TerminalAnswered
 from allure_tui.ui.pump import pump
 from allure_tui.ui.screens.main import MainScreen
 from allure_tui.ui.theme import RoleStyles, textual_theme
@@ -26,6 +27,8 @@ class Explorer(QuietlyCrashingApp[None]):
         super().__init__(Driver, ansi_color=True)
         self.session = session
         self.animation_level = "none"
+        self.graphics = Graphics()
+        self.can_draw_images = not ascii_only and not self.no_color
         self._extra_filters: list[LineFilter] = [AsciiFilter()] if ascii_only else []
         self.type_ahead = TypeAhead(self, self._deliver, self._must_wait, self._after_key)
         self.use_theme(theme)
@@ -46,6 +49,10 @@ class Explorer(QuietlyCrashingApp[None]):
     def on_ready(self) -> None:
         self.run_worker(pump(self.session, self._redraw))
         self.run_worker(self.type_ahead.run())
+
+    def on_terminal_answered(self, message: TerminalAnswered) -> None:
+        self.graphics.hear(message.answer)
+        self._redraw()
 
     async def on_event(self, event: events.Event) -> None:
         if isinstance(event, Typed) and not event.is_forwarded:

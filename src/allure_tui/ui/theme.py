@@ -39,12 +39,12 @@ def textual_theme(theme: Theme) -> TextualTheme:
 
 
 class RoleStyles:
-    """Paints lines. A span's role may be followed by `bold`, `underline`, `reverse` or `selected`."""
+    """Paints lines. A span's role may be followed by `bold`, `underline`, `reverse`, `selected` or `link=URL`."""
 
     def __init__(self, theme: Theme, coloured: bool) -> None:
         self.theme = theme
         self._colours = theme.colors if coloured else dict.fromkeys(theme.colors, "default")
-        self.style = lru_cache(None)(self._make_style)
+        self.style = lru_cache(1024)(self._make_style)
 
     def segments(self, line: Line) -> list[Segment]:
         styled = [(text, self.style(role)) for text, role in _with_blanks_joined(line)]
@@ -63,8 +63,9 @@ class RoleStyles:
         colour = colours["text" if role == "strong" else role]
         bold = role == "strong" or "bold" in extras
         selected = "selected" in extras
+        link = next((extra.removeprefix("link=") for extra in extras if extra.startswith("link=")), None)
         if selected and colours["selection"] == "default":
-            return Style(color=colours["text"], bgcolor=colours["background"], bold=bold, reverse=True)
+            return Style(color=colours["text"], bgcolor=colours["background"], bold=bold, reverse=True, link=link)
         return Style(
             color=colour,
             bgcolor=colours["selection" if selected else "background"],
@@ -72,6 +73,7 @@ class RoleStyles:
             dim=role in ("dim", "border") and colour == "default",
             underline="underline" in extras,
             reverse="reverse" in extras,
+            link=link,
         )
 
 

@@ -13,6 +13,7 @@ from allure_tui.ui.screens.palette import Choice, Palette
 from allure_tui.ui.screens.panes import PanesScreen
 from allure_tui.ui.screens.question import Question
 from allure_tui.ui.widgets.document import Page
+from allure_tui.ui.widgets.image_page import ImagePage
 from allure_tui.ui.widgets.pane import Pane
 from allure_tui.ui.widgets.prompt import Prompt
 
@@ -37,6 +38,7 @@ class GeneralKeys(PanesScreen):
         """Every key that is worth listing, under its heading."""
         groups = {"Move": Pane.BINDINGS}
         groups |= {base.SECTION: base.BINDINGS for base in cls.__bases__ if issubclass(base, PanesScreen)}
+        groups["In an image"] = ImagePage.BINDINGS
         groups["In a prompt"] = Prompt.BINDINGS
         return {
             heading: [binding for binding in bindings if isinstance(binding, Binding) and binding.tooltip]
@@ -57,7 +59,7 @@ class GeneralKeys(PanesScreen):
     async def action_palette(self) -> None:
         self.prompt.close()
         groups = self.key_groups()
-        del groups["Move"], groups["In a prompt"]
+        del groups["Move"], groups["In an image"], groups["In a prompt"]
         commands = [
             Choice(binding.tooltip, spelled(binding)[0], partial(self._run_command, binding.action))
             for bindings in groups.values()

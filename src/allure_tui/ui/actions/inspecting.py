@@ -1,23 +1,18 @@
-"""Keys that open a page about the selection or the run, or copy from it."""
+"""Keys that open a page about the selection or the run."""
 
 from collections.abc import Iterable
 from typing import ClassVar
 
 from textual.binding import Binding, BindingType
 
-from allure_tui.errors import Unreadable
-from allure_tui.formats.details import read_detail
 from allure_tui.model.attempt import Attempt
 from allure_tui.retries.store import Test
-from allure_tui.text import Line, first_line, sanitise
+from allure_tui.text import Line
 from allure_tui.ui.lines.compare import compare_lines
 from allure_tui.ui.lines.detail import run_info_lines
 from allure_tui.ui.lines.why import why_lines
 from allure_tui.ui.screens.panes import PanesScreen
 from allure_tui.ui.widgets.document import Page
-
-_MOST_COPIED = 70_000
-"""Terminals drop a longer OSC 52 sequence without a word."""
 
 
 class InspectingKeys(PanesScreen):
@@ -28,9 +23,6 @@ class InspectingKeys(PanesScreen):
         Binding("c", "compare", "compare", tooltip="Compare two attempts, or with the marked result"),
         Binding("m", "mark", tooltip="Mark a result, to compare it with any other"),
         Binding("i", "run_info", tooltip="Show the run's environment, executor and errors"),
-        Binding("y", "copy_name", "copy name", tooltip="Copy the name"),
-        Binding("p", "copy_path", "path", tooltip="Copy the path of the result file"),
-        Binding("Y", "copy_trace", "trace", tooltip="Copy the message and trace"),
     ]
 
     async def action_explain(self) -> None:
@@ -97,31 +89,6 @@ class InspectingKeys(PanesScreen):
 
         await self.open_page(Page(self.session, "The run", lines, edition=lambda: analyses.info))
 
-    def action_copy_name(self) -> None:
-        if selection := self._selection():
-            self._copy("name", selection[0].name)
-
-    def action_copy_path(self) -> None:
-        if selection := self._selection():
-            self._copy("path", selection[0].file)
-
-    def action_copy_trace(self) -> None:
-        if not (selection := self._selection()):
-            return
-        attempt, _ = selection
-        try:
-            body = read_detail(attempt).body
-        except Unreadable as error:
-            self.tell(f"{attempt.file} cannot be read now: {error}.", "warning")
-        else:
-            self._copy("trace", "\n\n".join(filter(None, (body.message, body.trace))))
-
-    def on_text_selected(self) -> None:
-        """Copied at once, as in tmux, since Ctrl+C quits."""
-        if text := self.get_selected_text():
-            self._copy("selection", text)
-            self.redraw()
-
     def _selection(self) -> tuple[Attempt, Test] | None:
         """Says so if there is none."""
         attempt = self.attempt
@@ -129,13 +96,3 @@ class InspectingKeys(PanesScreen):
             return attempt, test
         self.tell("Select a test first.")
         return None
-
-    def _copy(self, what: str, text: str) -> None:
-        if not text:
-            self.tell(f"This attempt has no {what}.")
-            return
-        if len(text) > _MOST_COPIED:
-            what = f"start of the {what}"
-        lines = text[:_MOST_COPIED].splitlines()
-        self.app.copy_to_clipboard("\n".join(sanitise(line.expandtabs(4)) for line in lines))
-        self.tell(f"Copied the {what}: {first_line(text, 50)}")

@@ -1,5 +1,6 @@
 """Keys that move between panes and pages, and what Enter opens."""
 
+import asyncio
 import io
 from typing import ClassVar
 
@@ -9,16 +10,19 @@ from textual.binding import Binding, BindingType
 from allure_tui.errors import Unreadable
 from allure_tui.explorer.attempt_detail import AttemptDetail
 from allure_tui.explorer.cycle import after
+from allure_tui.explorer.evidence import images_of, telling_attempt
 from allure_tui.explorer.query import Query
 from allure_tui.explorer.test_list import Heading
 from allure_tui.formats.attachments import AttachedFile
 from allure_tui.gate.rules import Rule
 from allure_tui.model.attempt import Attempt
+from allure_tui.model.fields import Link
 from allure_tui.text import sanitise
 from allure_tui.ui.lines.detail import LongText
 from allure_tui.ui.screens.panes import PanesScreen
 from allure_tui.ui.widgets.detail import DetailPage
 from allure_tui.ui.widgets.gate import BehindPage
+from allure_tui.ui.widgets.image_page import ImagePage
 from allure_tui.ui.widgets.pane import Pane
 from allure_tui.ui.widgets.tabs import Tab, TestsTab
 from allure_tui.ui.widgets.text_page import TextPage
@@ -33,7 +37,8 @@ class NavigatingKeys(PanesScreen):
         Binding("1", "show_tab('tests')", tooltip="Show the tests"),
         Binding("2", "show_tab('flips')", tooltip="Show the flips"),
         Binding("3", "show_tab('findings')", tooltip="Show the findings"),
-        Binding("t", "next_in_turn", "timeline", tooltip="Show the timeline, the output or the preview"),
+        Binding("t", "next_in_turn", "timeline", tooltip="Show or hide the timeline; or the next pane that is hidden"),
+        Binding("I", "screenshot", "image", tooltip="Open the test's screenshot, and then each one before it"),
         Binding("z", "zoom", "maximise", tooltip="Maximise the pane, or restore it"),
     ]
 
@@ -66,16 +71,17 @@ class NavigatingKeys(PanesScreen):
         self.redraw()
 
     def action_next_in_turn(self) -> None:
-        """Show the next pane that is hidden. If none is, or only one pane fits, go to it."""
+        """Show the next pane that is hidden. If none is, close the timeline; if only one fits, go to the next."""
         sharing = [self.preview, *self.extras]
-        candidates = [after(self.in_turn, sharing, by) for by in range(1, len(sharing))]
-        hidden = [pane for pane in candidates if not pane.display]
-        if self.maximized or not hidden:
+        if self.maximized:
             self.go_to_pane(after(self.pane, sharing) if self.pane in sharing else self.timeline)
-        else:
-            self.go_to_pane(self.pane)
-            self.in_turn = hidden[0]
-            self.show_what_fits()
+            return
+        self.go_to_pane(self.pane)
+        candidates = (after(self.in_turn, sharing, by) for by in range(1, len(sharing) + 1))
+        self.in_turn = next((pane for pane in candidates if not pane.display), self.preview)
+        if self.in_turn in (self.timeline, self.preview):
+            self.session.show_timeline(self.in_turn is self.timeline)
+        self.show_what_fits()
 
     def action_zoom(self) -> None:
         self.zoomed = not self.zoomed and not self.stack.pages
@@ -105,6 +111,9 @@ class NavigatingKeys(PanesScreen):
                 await self.open_page(BehindPage(self.session))
             case LongText():
                 await self.open_page(TextPage(self.session, target.title, io.BytesIO(target.text.encode())))
+            case Link() if target.url:
+                self.app.copy_to_clipboard(sanitise(target.url))
+                self.tell(f"Copied the address: {target.url}")
             case AttachedFile():
                 await self._open_attachment(target)
         self.redraw()
@@ -121,11 +130,43 @@ class NavigatingKeys(PanesScreen):
             await self.open_page(DetailPage(self.session, detail))
 
     async def _open_attachment(self, file: AttachedFile) -> None:
-        if not file.is_text:
-            self.app.copy_to_clipboard(sanitise(file.shown))
-            self.tell(f"It is not text. Copied its path: {file.shown}")
+        try:
+            if file.problem:
+                raise Unreadable(file.problem)
+            if file.is_image:
+                await self._open_image(file)
+            elif file.is_text:
+                await self.open_page(TextPage(self.session, file.name, file.open_text(), file))
+            else:
+                self.app.copy_to_clipboard(sanitise(file.shown))
+                self.tell(f"It is neither text nor an image. Copied its path: {file.shown}")
+        except Unreadable as error:
+            self.tell(f"{file.shown} cannot be shown: {error}.", "warning")
+
+    async def _open_image(self, file: AttachedFile) -> None:
+        from allure_tui.explorer.picture import Picture, load_image  # Pillow would slow down the start
+
+        picture = Picture(await asyncio.to_thread(load_image, file))
+        if isinstance(self.front, ImagePage):
+            self.stack.pop()
+        await self.open_page(ImagePage(self.session, file, picture))
+
+    async def action_screenshot(self) -> None:
+        """Open the last image of the attempt in view, and from there each one before it."""
+        front = self.front
+        is_in_a_detail = any(isinstance(page, DetailPage) for page in self.stack.pages)
+        attempt = None if is_in_a_detail else telling_attempt(self.session, self.tab.subject)
+        attempt = attempt or self.attempt
+        if attempt is None:
+            self.tell("Select a test first.")
             return
         try:
-            await self.open_page(TextPage(self.session, file.name, file.open_text()))
+            images = await asyncio.to_thread(images_of, self.session, attempt)
         except Unreadable as error:
-            self.tell(f"{file.shown} cannot be read: {error}.", "warning")
+            self.tell(f"{attempt.file} cannot be read now: {error}.", "warning")
+            return
+        shown = front.file if isinstance(front, ImagePage) else None
+        if not images or images == [shown]:
+            self.tell("This attempt has no other image." if shown else "This attempt has no image.")
+        else:
+            await self._open_attachment(after(shown, images, -1) if shown in images and shown else images[-1])

@@ -56,6 +56,9 @@ class Chart:
 
         rule = track.rule
         running = self._worst_levels(track.running_totals)
+        if track.first_breach:  # a short breach may fall between the samples
+            at_the_breach = rule.level(track.running_totals(np.array([track.first_breach])))
+            running[self.column_of(track.first_breach)] = _finite(np.ravel(at_the_breach))[0]
         now = self._worst_levels(track.now_totals)
         limits = [rule.limit_level] if np.isfinite(rule.limit_level) else []  # an infinite one has no line
         self._low = min(running.min(), now.min(), *limits)
@@ -64,8 +67,11 @@ class Chart:
         self._grid = [[_BLANK] * self._columns for _ in range(self._rows)]
         for limit in limits:
             self._grid[self._row_of(limit)] = [("┄", "dim")] * self._columns
-        self._draw(now, _NOW, first_column=0)
-        self._draw(running, _RUNNING, first_column=self.column_of(track.replay.first_boundary))
+        running_rows, now_rows = self._rows_of_both(running, now)
+        self._draw(now_rows, _NOW, first_column=0)
+        if rule.in_allure:
+            self._draw(running_rows, _RUNNING, first_column=self.column_of(track.replay.first_boundary))
+        self._mark_breach(running_rows)
         self._write_caption(rule.scale.measure)
         self._labels = {self._row_of(level): rule.show_level(level) for level in (self._low, self._high, *limits)}
         self._axis = self._marked_axis()
@@ -83,14 +89,15 @@ class Chart:
         return min(last_column, column)
 
     def lines(self, position: int) -> list[Line]:
-        """The chart with its cursor at a position. What has not arrived by then is dim, except on the axis."""
+        """The chart with its cursor at a position. What has not arrived by then is dim, but for the marks."""
         cursor = self.column_of(position)
         lines = []
         for row, cells in enumerate(self._grid):
-            ahead = [(symbol, "dim") for symbol, _ in cells[cursor + 1 :]]
-            lines.append(self._line(self._labels.get(row, ""), [*cells[:cursor], _CURSOR, *ahead]))
+            ahead = [cell if cell == _BREACH else (cell[0], "dim") for cell in cells[cursor + 1 :]]
+            here = _CURSOR if cells[cursor][1] in ("text", "dim") else cells[cursor]  # it hides no line
+            lines.append(self._line(self._labels.get(row, ""), [*cells[:cursor], here, *ahead]))
         axis = self._axis.copy()
-        if axis[cursor] not in (_BREACH, _FLIP):
+        if axis[cursor] != _FLIP:
             axis[cursor] = _CURSOR
         lines.append(self._line("", axis))
         return lines
@@ -109,7 +116,7 @@ class Chart:
         positions = self._sampled_positions()
         levels = rule.level(totals_at(positions.ravel()))
         levels = np.broadcast_to(levels, positions.size)  # a rule with no totals gives one level
-        levels = np.nan_to_num(levels.astype(float), posinf=_HUGE, neginf=-_HUGE)
+        levels = _finite(levels)
         by_column = levels.reshape(positions.shape)
         worst: Numbers = by_column.min(axis=0) if rule.scale.lower_is_worse else by_column.max(axis=0)
         return worst
@@ -130,9 +137,48 @@ class Chart:
         bottom = self._rows - 1
         return bottom - round((level - self._low) / span * bottom)
 
-    def _draw(self, levels: Numbers, pen: _Pen, first_column: int) -> None:
-        """Draw a line that moves to each column's level within that column."""
-        rows = [self._row_of(level) for level in levels.tolist()]
+    def _rows_of_both(self, running: Numbers, now: Numbers) -> tuple[list[int], list[int]]:
+        """The row of each line in each column. Levels that differ from each other or from the limit get other rows."""
+        running_rows = []
+        now_rows = []
+        for running_level, now_level in zip(running.tolist(), now.tolist(), strict=True):
+            running_row = self._row_beside_the_limit(running_level)
+            now_row = self._row_beside_the_limit(now_level)
+            if running_row == now_row and running_level != now_level:
+                outwards = -1 if running_level > now_level else 1
+                if 0 <= running_row + outwards < self._rows:
+                    running_row += outwards
+                else:
+                    now_row = self._within_the_grid(now_row - outwards)
+            running_rows.append(running_row)
+            now_rows.append(now_row)
+        return running_rows, now_rows
+
+    def _row_beside_the_limit(self, level: float) -> int:
+        """A level that breaches the limit is never drawn on its row."""
+        rule = self.track.rule
+        row = self._row_of(level)
+        worse = 1 if rule.scale.lower_is_worse else -1
+        is_beyond = level < rule.limit_level if rule.scale.lower_is_worse else level > rule.limit_level
+        if is_beyond and np.isfinite(rule.limit_level) and row == self._row_of(rule.limit_level):
+            return self._within_the_grid(row + worse)
+        return row
+
+    def _within_the_grid(self, row: int) -> int:
+        return min(max(0, row), self._rows - 1)
+
+    def _mark_breach(self, running_rows: list[int]) -> None:
+        """Where the running total crosses the limit or, if it starts beyond that, where it starts."""
+        if not self.track.first_breach:
+            return
+        column = self.column_of(self.track.first_breach)
+        limit = self.track.rule.limit_level
+        ends = sorted(running_rows[max(0, column - 1) : column + 1])
+        crosses = np.isfinite(limit) and ends[0] <= self._row_of(limit) <= ends[-1]
+        self._grid[self._row_of(limit) if crosses else running_rows[column]][column] = _BREACH
+
+    def _draw(self, rows: list[int], pen: _Pen, first_column: int) -> None:
+        """Draw a line that moves to each column's row within that column."""
         for column in range(first_column, self._columns):
             before = rows[max(column - 1, 0)]
             row = rows[column]
@@ -153,7 +199,7 @@ class Chart:
             top[: len(caption)] = [(letter, "dim") for letter in caption]
 
     def _marked_axis(self) -> list[Span]:
-        """The axis, with a mark in each column that has a flip, and one at the first breach."""
+        """The axis, with a mark in each column that has a flip."""
         axis: list[Span] = [("─", "dim")] * self._columns
         store = self.track.replay.run.store
         flips_so_far = 0
@@ -162,6 +208,9 @@ class Chart:
             if flips > flips_so_far:
                 axis[column] = _FLIP
             flips_so_far = flips
-        if self.track.first_breach:
-            axis[self.column_of(self.track.first_breach)] = _BREACH
         return axis
+
+
+def _finite(levels: Numbers) -> Numbers:
+    finite: Numbers = np.nan_to_num(levels.astype(float), posinf=_HUGE, neginf=-_HUGE)
+    return finite

@@ -1,16 +1,35 @@
 """Everything about one attempt, and about the run as a whole."""
 
+import re
+import string
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
+from urllib.parse import quote
 
 from allure_tui.formats.attachments import AttachedFile, inspect
 from allure_tui.formats.run_info import RunInfo
 from allure_tui.model.attempt import Attempt, Folder
 from allure_tui.model.detail import Attachment, Detail, Fixtures, Step
-from allure_tui.model.fields import Parameter
+from allure_tui.model.fields import Link, Parameter
 from allure_tui.report.parts import and_more, heading, title_spans
-from allure_tui.text import GLYPHS, Line, Linked, clock, duration, file_size, first_line, shorten, status_span, table
+from allure_tui.text import (
+    COLOUR_CODE,
+    GLYPHS,
+    Line,
+    Linked,
+    clock,
+    duration,
+    file_size,
+    first_line,
+    plain,
+    plural,
+    shorten,
+    status_span,
+    table,
+)
+from allure_tui.ui.lines.trace import folded_trace, holds_a_diff, message_line
 
+_WEB_ADDRESS = re.compile(r"https?://\S", re.IGNORECASE)
 _MOST_LINES = 60
 _MOST_STEPS = 1000
 _MOST_ATTACHMENTS = 1000
@@ -30,11 +49,43 @@ def text_lines(title: str, text: str, role: str = "text", indent: str = "  ") ->
     """The start of a text and, if there is more, a line that leads to all of it."""
     start = text[: _MOST_LINES * _LONGEST]
     rows = start.rstrip().splitlines()
+    is_diff = holds_a_diff(COLOUR_CODE.sub("", start))
     for row in rows[:_MOST_LINES]:
-        yield [(indent + shorten(row.expandtabs(4), _LONGEST), role)]
+        yield [
+            (indent, "text"),
+            *message_line(shorten(COLOUR_CODE.sub("", row).expandtabs(4), _LONGEST), role, is_diff),
+        ]
     is_cut = len(start) < len(text) or len(rows) > _MOST_LINES or any(len(row) > _LONGEST for row in rows)
     if is_cut:
         yield Linked([(f"{indent}▸ open all {len(text):,} characters", "accent")], LongText(title, text))
+
+
+def _trace_lines(trace: str, attempt: Attempt) -> Iterator[Line]:
+    """The trace with the frames of libraries folded, and a line that leads to all of it."""
+    lines = list(folded_trace(trace, attempt.identity.full_name))
+    for line in lines[:_MOST_LINES]:
+        yield [("  ", "text"), *line]
+    rows = len(trace.rstrip().splitlines())
+    is_whole = rows <= _MOST_LINES and "\n".join(map(plain, lines)).split() == trace.split()
+    if not is_whole:
+        yield Linked([(f"  ▸ open the whole trace, {plural(rows, 'line')}", "accent")], LongText("Trace", trace))
+
+
+def link_lines(links: Sequence[Link], indent: str = "") -> Iterator[Line]:
+    """Each link with its address, which is a hyperlink if it leads to the web."""
+    for link in links[:_MOST_LINES]:
+        name = link.name if link.name != link.url else ""
+        label = shorten(" ".join(part for part in (link.type or "link", name) if part), 80)
+        line = [(f"{indent}{label}  ", "dim"), (shorten(link.url, _LONGEST), _role_of_address(link.url))]
+        yield Linked(line, link) if link.url else line
+    yield from and_more(len(links), _MOST_LINES, indent)
+
+
+def _role_of_address(url: str) -> str:
+    """It is quoted, so that it cannot end the terminal's code for a link."""
+    if not _WEB_ADDRESS.match(url) or len(url) > _LONGEST or not url.isprintable():
+        return "text"
+    return f"accent underline link={quote(url, safe=string.punctuation)}"
 
 
 def pair_lines(pairs: Iterable[tuple[str, str]]) -> list[Line]:
@@ -70,10 +121,10 @@ def detail_lines(attempt: Attempt, detail: Detail, fixtures: Fixtures | None, op
     yield from _section("Steps", _step_lines(body.steps, folder, opened))
     yield from _section("Tear-down", _step_lines(fixtures.afters, folder, opened))
     yield from _section("Attachments", attachment_lines(body.attachments, folder, "  "))
-    yield from _section("Trace", text_lines("Trace", body.trace))
+    yield from _section("Trace", _trace_lines(body.error_trace, attempt))
     yield from _section("Parameters", pair_lines(_parameter_pairs(attempt)))
     yield from _section("Description", text_lines("Description", detail.description))
-    yield from _section("Links", pair_lines(_link_pairs(detail)))
+    yield from _section("Links", link_lines(detail.links, "  "))
     yield from _section("Labels", pair_lines((name, value or "") for name, value in attempt.labels))
     yield from _section("Source", pair_lines(_source_pairs(attempt, detail)))
     yield from _section("Containers that cannot be read", _container_lines(fixtures.unreadable))
@@ -99,11 +150,6 @@ def _parameter_pairs(attempt: Attempt) -> Iterator[tuple[str, str]]:
     for parameter in shown_parameters(attempt.parameters):
         note = "  (excluded)" if parameter.excluded else ""
         yield parameter.name, parameter.shown + note
-
-
-def _link_pairs(detail: Detail) -> Iterator[tuple[str, str]]:
-    for link in detail.links:
-        yield link.type or "link", f"{link.name}  {link.url}"
 
 
 def _source_pairs(attempt: Attempt, detail: Detail) -> list[tuple[str, str]]:
@@ -178,6 +224,8 @@ def _attachment_line(file: AttachedFile, indent: str) -> Line:
     if file.problem:
         return [(f"{indent}□ {name}", "text"), (f"  not shown: {file.problem}", "warning")]
     facts = f"  {file.type or 'unknown type'}, {file_size(file.size)}"
+    if file.is_image:
+        return Linked([(f"{indent}▣ {name}", "accent"), (facts, "dim")], file)
     if file.is_text:
         return Linked([(f"{indent}▸ {name}", "accent"), (facts, "dim")], file)
     return Linked([(f"{indent}■ {name}", "text"), (f"{facts}, {file.shown}", "dim")], file)

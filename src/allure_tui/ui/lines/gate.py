@@ -13,6 +13,8 @@ from allure_tui.text import GLYPHS, Line, Span, duration, shorten, table
 _COLUMNS = ("limit", "running", "now", "final")
 _ROWS_TO_AFFORD_BLANKS = 9
 """Besides one for each rule."""
+_VERDICT_ROWS = 2
+_MOST_WARNING_ROWS = 4
 _MOST_FILES = 100
 
 
@@ -49,7 +51,34 @@ def gate_title(session: Session) -> Line:
 
 
 def gate_text(session: Session, width: int, height: int) -> GateText:
-    """The verdict and every rule, and as much of the reasons as there is room for."""
+    return _with_the_replay(session, width, height) if session.shows_the_replay else _of_the_run(session, width)
+
+
+def rows_needed(session: Session, width: int, roomy: bool) -> int:
+    """It does not follow the verdict's length, so that the pane keeps still while that changes."""
+    rules = len(session.view.run.rules)
+    if session.shows_the_replay:
+        return rules + 8 if roomy else max(5, rules + 3)
+    return _VERDICT_ROWS + rules + len(_warning_rows(session, width))
+
+
+def _of_the_run(session: Session, width: int) -> GateText:
+    """The verdict, each rule's limit and value, and the warnings."""
+    rules = session.view.run.rules
+    limits_and_finals = [[cells[0], cells[-1]] for cells in (_values(session, rule) for rule in rules)]
+    values = table(limits_and_finals, ">>", "  ")
+    rows = clipped([verdict_line(session)], width, _VERDICT_ROWS)
+    rows += [[]] * (_VERDICT_ROWS - len(rows))
+    rows += [_rule_row(session, rule, cells, width) for rule, cells in zip(rules, values, strict=True)]
+    return GateText(rows + _warning_rows(session, width), first_rule=_VERDICT_ROWS)
+
+
+def _warning_rows(session: Session, width: int) -> list[Line]:
+    return clipped([[(warning, "warning")] for warning in _warnings(session)], width, _MOST_WARNING_ROWS)
+
+
+def _with_the_replay(session: Session, width: int, height: int) -> GateText:
+    """The verdict and every rule's three values, and as much of the reasons as there is room for."""
     rules = session.view.run.rules
     titles = [(title, "dim") for title in _COLUMNS]
     header, *values = table([titles, *(_values(session, rule) for rule in rules)], ">>>>", "  ")
@@ -93,7 +122,7 @@ def _values(session: Session, rule: Rule) -> list[Span]:
     limit = (shorten(rule.show_limit(), 18), "text")
     track = view.tracks.get(rule)
     if not track:
-        return [limit, ("not evaluated", "warning"), ("", "dim"), ("", "dim")]
+        return [limit, ("", "dim"), ("", "dim"), ("not evaluated", "warning")]
 
     def cell(reading: Reading, known: bool) -> Span:
         if not known:
@@ -161,8 +190,11 @@ def behind_row(session: Session, arrival: int, width: int) -> Line:
         fate = (f", retracted at {retry + 1:,}", "flip")
     else:
         fate = (f", {duration(attempt.duration)}", "dim")
-    left = [(f"{GLYPHS[attempt.status]} ", attempt.status), *title_spans(attempt)]
-    return spread(left, [(f" at {arrival + 1:,}", "dim"), fate], width)
+    right = [(f" at {arrival + 1:,}", "dim"), fate]
+    if not session.shows_the_replay:
+        right = [(" retried", "flip")] if retry < session.position else [(f" {duration(attempt.duration)}", "dim")]
+    left = [(f"{GLYPHS[attempt.status]} ", attempt.status), *title_spans(attempt, width - width_of(right) - 2)]
+    return spread(left, right, width)
 
 
 def nothing_behind(session: Session) -> list[Line]:

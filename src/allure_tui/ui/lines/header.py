@@ -7,6 +7,7 @@ import numpy as np
 from allure_tui.explorer.session import Session
 from allure_tui.report.parts import age_span
 from allure_tui.report.wrap import spread, width_of
+from allure_tui.retries.dialects import ALLURE3
 from allure_tui.text import GLYPHS, Line, Span, plural
 from allure_tui.text.lines import FLAKY
 
@@ -24,7 +25,11 @@ class _Count(NamedTuple):
 
 def scope_line(session: Session, width: int) -> Line:
     order, batch, dialect = session.choice
-    settings = f" · {dialect.name} · by {order} · batch {batch:,}"
+    settings = "" if dialect is ALLURE3 else f" · {dialect.name}"
+    if session.shows_the_replay:
+        settings += f" · by {order} · batch {batch:,}"
+    else:
+        settings += f" · {plural(sum(session.view.run.store.counts().values()), 'test')}"
     state = [("  ", "text"), *_state(session)]
     source = str(session.pipeline.feed.source)
     room = max(_LEAST_ROOM_FOR_SOURCE, width - len(settings) - width_of(state))
@@ -46,7 +51,7 @@ def _state(session: Session) -> Line:
         return _progress(session.run.files_read, session.run.announced)
     if session.rearranging:
         return [("rearranging…", "accent")]
-    return [_freshness(session), (f" · {place}", "text")]
+    return [_freshness(session), (f" · {place}" if session.shows_the_replay else "", "text")]
 
 
 def _freshness(session: Session) -> Span:
@@ -87,9 +92,12 @@ def _counts(session: Session) -> list[_Count]:
         if status != "unknown" or number or before[status]
     ]
     retried = int(np.count_nonzero(view.retried(session.position)))
-    flipped = int(np.count_nonzero(view.flipped(session.position)))
     flaky = _Count(FLAKY, view.run.store.flaky_count(session.position), "flaky", "flip")
-    return [*counts, flaky, _Count("↻", retried, "retried", "flip"), _Count("⇄", flipped, "flipped", "flip")]
+    counts += [flaky, _Count("↻", retried, "retried", "flip")]
+    if session.shows_the_replay:
+        flipped = int(np.count_nonzero(view.flipped(session.position)))
+        counts.append(_Count("⇄", flipped, "flipped", "flip"))
+    return counts
 
 
 def _written(counts: list[_Count], words: int, gap: int = 2) -> Line:

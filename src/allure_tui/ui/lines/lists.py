@@ -19,7 +19,8 @@ def tab_names(session: Session, current: str) -> dict[str, Line]:
     """By the id of each tab."""
     names = {"tests": "1:Tests", "flips": "2:Flips", "findings": "3:Findings"}
     lines = {tab: [(name, "strong underline" if tab == current else "dim")] for tab, name in names.items()}
-    if flips := session.view.run.store.flips_before(session.position):
+    flips = session.view.run.store.flips_before(session.position)
+    if flips and session.shows_the_replay:
         lines["flips"].append((f" ⇄ {flips:,}", "flip"))
     findings = session.analyses.findings
     if findings and findings.all:
@@ -40,23 +41,30 @@ def tests_note(tests: TestList) -> Line:
     return [*note, (f"{count} so far…" if tests.busy else count, "dim")]
 
 
-def test_row(session: Session, entry: Test | Heading, width: int) -> Line:
+def test_row(session: Session, index: int, width: int) -> Line:
+    """A status, a title, and columns for the attempts and the duration."""
+    tests = session.tests
+    entry = tests.entry(index)
     if isinstance(entry, Heading):
         return _heading_row(entry, width)
     survivor = entry.survivor
-    indent = "" if session.tests.grouping == "none" else "  "
+    indent = "" if tests.grouping == "none" else "  "
     glyph = (f"{indent}{GLYPHS[survivor.status]} ", survivor.status)
-    attempts = attempt_strip(entry, _MOST_IN_STRIP)
-    flipped = " ⇄" if entry.flipped else ""
-    right = [
-        *_marks(session, entry),
-        (" ", "text"),
-        *attempts,
-        (flipped.ljust(max(2, 5 - len(attempts))), "flip"),
-        (f"{duration(survivor.duration):>8}", "dim"),
-    ]
-    room = width - width_of([glyph, *right])
-    return spread([glyph, *title_spans(survivor, room)], right, width)
+    right = [*_marks(session, entry), *_attempts_column(session, entry), (f"{duration(survivor.duration):>9}", "dim")]
+    room = width - width_of([glyph, *right]) - 1
+    return spread([glyph, *title_spans(survivor, room, tests.neighbours(index))], right, width)
+
+
+def _attempts_column(session: Session, test: Test) -> Line:
+    """It is as wide in every row, and not there if no test was retried."""
+    cells = min(session.view.run.store.most_attempts, _MOST_IN_STRIP)
+    if cells == 1:
+        return []
+    attempts = attempt_strip(test, cells) if test.retries_count else []
+    column = [(" " * (1 + cells - len(attempts)), "text"), *attempts]
+    if session.shows_the_replay:
+        column.append((" ⇄" if test.flipped else "  ", "flip"))
+    return column
 
 
 def _marks(session: Session, test: Test) -> Line:
@@ -73,7 +81,7 @@ def _marks(session: Session, test: Test) -> Line:
 
 def _heading_row(heading: Heading, width: int) -> Line:
     all_fail = heading.failing == heading.tests
-    right = [(f" {plural(heading.tests, 'test')}", "failed" if all_fail else "dim")]
+    right = [(f"  {plural(heading.tests, 'test')}", "failed" if all_fail else "dim")]
     if heading.failing and not all_fail:
         right.insert(0, (f" ✗ {heading.failing:,} ·", "failed"))
     return spread([("+ " if heading.folded else "− ", "dim"), (heading.text, "strong")], right, width)

@@ -2,68 +2,156 @@
 
 from collections.abc import Iterator
 
+from allure_tui.explorer.evidence import Evidence
 from allure_tui.explorer.session import Session
 from allure_tui.explorer.test_list import Heading
 from allure_tui.gate.rules import Rule
-from allure_tui.model.attempt import Attempt
+from allure_tui.model.detail import Step
 from allure_tui.report.parts import and_more, title_spans
-from allure_tui.report.wrap import spread
+from allure_tui.report.wrap import fit, spread
 from allure_tui.retries.store import Test
-from allure_tui.text import Line, Linked, duration, plural, status_span
+from allure_tui.text import GLYPHS, Line, Linked, duration, first_line, plural, status_span
+from allure_tui.text.messages import message_rows
+from allure_tui.ui.lines.detail import attachment_lines, link_lines
 from allure_tui.ui.lines.gate import behind_row, clipped, nothing_behind
+from allure_tui.ui.lines.trace import holds_a_diff, message_line, own_frames
 
 _MOST_ROWS = 50
-_HEIGHT_FOR_A_TITLE = 7
+_ROOMY = 10
+"""The height from which there are titles and blank lines."""
 _LEAST_MESSAGE_ROWS = 2
+_MOST_ATTACHMENTS = 6
 
 
-def preview_lines(session: Session, subject: object, width: int, height: int) -> Iterator[Line]:
-    if isinstance(subject, Test):
-        yield from _test(session, subject, width, height)
+def preview_lines(
+    session: Session, subject: object, evidence: Evidence | None, width: int, height: int
+) -> Iterator[Line]:
+    if isinstance(subject, Test) and evidence:
+        yield from _test(session, subject, evidence, width, height)
     elif isinstance(subject, Heading):
-        yield [(subject.text, "strong")]
-        yield [(f"{plural(subject.tests, 'test')}, {subject.failing:,} failing. Enter folds and unfolds.", "dim")]
+        yield from _group(session, subject, evidence, width, height)
     elif isinstance(subject, Rule):
         yield from _rule(session, subject, width)
     else:
         yield [("No test is selected.", "dim")]
 
 
-def _test(session: Session, test: Test, width: int, height: int) -> Iterator[Line]:
-    """Its attempts, newest first, each with its message unless that is the same as the one above."""
-    if height >= _HEIGHT_FOR_A_TITLE:
-        yield [(text, "strong" if role == "text" else role) for text, role in title_spans(test.survivor)]
-    numbered = list(enumerate(zip(test.attempts, test.oldest_first, strict=True), 1))
-    newest_first = numbered[::-1][:_MOST_ROWS]
-    message_rows = max(_LEAST_MESSAGE_ROWS, height - len(newest_first) - 1)
-    last_message = ""
-    for number, (attempt, arrival) in newest_first:
-        yield Linked(_attempt_row(session, test, attempt, number, arrival, width), attempt)
-        if attempt.message != last_message:
-            yield from clipped(_message(attempt), width, message_rows)
-            last_message = attempt.message
+def _test(session: Session, test: Test, evidence: Evidence, width: int, height: int) -> Iterator[Line]:
+    """Its title, its attempts and what went wrong. Where rows are scarce, what went wrong comes first."""
+    attempts = list(_attempt_rows(session, test, width))
+    if height < _ROOMY:
+        if session.shows_the_replay or not evidence.attempt.went_wrong:
+            yield from attempts
+            attempts = []
+        yield from _evidence_lines(evidence, width, height)
+        yield from attempts
+        return
+    title = [(text, "strong" if role == "text" else role) for text, role in title_spans(test.survivor, 3 * width)]
+    title_rows = clipped([title], width, 3)
+    yield from title_rows
+    yield from attempts
+    yield []
+    yield from _evidence_lines(evidence, width, height - len(title_rows) - len(attempts) - 1)
+
+
+def _attempt_rows(session: Session, test: Test, width: int) -> Iterator[Line]:
+    """Newest first."""
+    numbered = list(enumerate(test.oldest_first, 1))
+    for number, arrival in numbered[::-1][:_MOST_ROWS]:
+        attempt = session.view.run.store.attempts[arrival]
+        status, role = status_span(attempt.status)
+        line = [(f"{number}  " if test.retries else "", "dim"), (f"{status:<11}", role)]
+        if session.shows_the_replay:
+            digits = len(f"{session.view.size:,}")
+            line.append((f"arrival {arrival + 1:<{digits},}  ", "text"))
+        if test.retries:
+            line.append(("shown in report", "accent") if attempt is test.survivor else ("superseded", "dim"))
+        if attempt.resolution:
+            line.append((f" · {attempt.resolution}", "warning"))
+        if attempt is session.marked:
+            line.append((" · marked", "flip"))
+        yield Linked(spread(line, [(f" {duration(attempt.duration)}", "dim")], width), attempt)
     yield from and_more(len(numbered), _MOST_ROWS, indent="")
 
 
-def _attempt_row(session: Session, test: Test, attempt: Attempt, number: int, arrival: int, width: int) -> Line:
-    status, role = status_span(attempt.status)
-    digits = len(f"{session.view.size:,}")
-    line = [
-        (f"{number}  ", "dim"),
-        (f"{status:<11}", role),
-        (f"arrival {arrival + 1:<{digits},}  ", "text"),
-        ("shown in report", "accent") if attempt is test.survivor else ("superseded", "dim"),
+def _evidence_lines(evidence: Evidence, width: int, height: int) -> Iterator[Line]:
+    """The message, the failed step, the user's frames, attachments and links. The message gets the rows left over."""
+    attempt = evidence.attempt
+    detail = evidence.detail
+    if detail is None:
+        yield from _message(attempt.message, width, height - 1)
+        yield [("Its file cannot be read now.", "warning")]
+        return
+    body = detail.content.body
+    is_roomy = height >= _ROOMY
+    attachments = evidence.attachments()
+    most_attachments = _MOST_ATTACHMENTS if is_roomy else 1
+    frames = own_frames(body.error_trace, attempt.identity.full_name, 5 if is_roomy else 1, width)
+    parts = [
+        list(_failed_step(body, width)),
+        list(frames)[: None if is_roomy else 1],
+        [
+            *attachment_lines(attachments[:most_attachments], attempt.folder, ""),
+            *(and_more(len(attachments), most_attachments) if is_roomy else ()),
+        ],
     ]
-    if attempt.resolution:
-        line.append((f" · {attempt.resolution}", "warning"))
-    if attempt is session.marked:
-        line.append((" · marked", "flip"))
-    return spread(line, [(f" {duration(attempt.duration)}", "dim")], width)
+    gap: list[Line] = [[]] if is_roomy else []
+    parts = [gap + part for part in parts if part]
+    yield from _message(body.error_message, width, height - sum(map(len, parts)))
+    for part in parts:
+        yield from part
+    if detail.content.links:
+        yield from gap
+        yield from link_lines(detail.content.links)
 
 
-def _message(attempt: Attempt) -> list[Line]:
-    rows = [row for row in attempt.message.splitlines() if row.strip()]
-    return [[(f"   {row.expandtabs(4)}", "text")] for row in rows]
+def _message(message: str, width: int, height: int) -> list[Line]:
+    rows = message_rows(message)[:_MOST_ROWS]
+    is_diff = holds_a_diff("\n".join(rows))
+    lines = [message_line(row, "text" if number else "failed", is_diff) for number, row in enumerate(rows)]
+    return clipped(lines, width, max(_LEAST_MESSAGE_ROWS, height))
+
+
+def _failed_step(body: Step, width: int) -> Iterator[Line]:
+    """One row: the step before, if there is room, and the way down to the one that failed."""
+    path = body.failed_steps
+    if not path:
+        return
+    names = [first_line(step.name) for step in path]
+    while len(names) > 1 and len(" › ".join(names)) + 2 > width:
+        del names[0]
+    line = [(f"{GLYPHS[path[-1].status]} ", path[-1].status), (" › ".join(names), "text")]
+    earlier = body.steps[: body.steps.index(path[0])]
+    for step in reversed(earlier[-3:]):
+        longer = [(f"{GLYPHS[step.status]} ", step.status), (f"{first_line(step.name)}  ", "dim"), *line]
+        if sum(len(text) for text, _ in longer) > width:
+            break
+        line = longer
+    yield fit(line, width)
+
+
+def _group(session: Session, heading: Heading, evidence: Evidence | None, width: int, height: int) -> Iterator[Line]:
+    """For a cause, one of its failures as an example. Then its tests."""
+    members = session.tests.members(heading, _MOST_ROWS)
+    is_roomy = height >= _ROOMY
+    if evidence:
+        if is_roomy:
+            if heading.text != first_line(evidence.attempt.message):
+                yield from clipped([[(heading.text, "strong")]], width, 3)
+            example = [(f"{plural(heading.tests, 'test')}, such as ", "dim")]
+            room = width - len(example[0][0])
+            yield Linked(fit(example + title_spans(evidence.attempt, room, members[:4]), width), evidence.attempt)
+            yield []
+        yield from _evidence_lines(evidence, width, height - 8 if is_roomy else height)
+        if is_roomy:
+            yield []
+    else:
+        yield [(heading.text, "strong"), (f"  {plural(heading.tests, 'test')}", "dim")]
+    for index, member in enumerate(members):
+        neighbours = members[max(0, index - 3) : index + 4]
+        line = [(f"{GLYPHS[member.status]} ", member.status), *title_spans(member, width - 2, neighbours)]
+        yield Linked(fit(line, width), member)
+    yield from and_more(heading.tests, len(members), indent="")
 
 
 def _rule(session: Session, rule: Rule, width: int) -> Iterator[Line]:

@@ -3,6 +3,7 @@
 from allure_tui.ui.actions.editing import EditingKeys
 from allure_tui.ui.actions.filtering import FilteringKeys
 from allure_tui.ui.actions.general import GeneralKeys
+from allure_tui.ui.actions.handing_on import HandingOnKeys
 from allure_tui.ui.actions.inspecting import InspectingKeys
 from allure_tui.ui.actions.navigating import NavigatingKeys
 from allure_tui.ui.actions.replaying import ReplayingKeys
@@ -10,7 +11,7 @@ from allure_tui.ui.actions.replaying import ReplayingKeys
 _NEED_NO_ROW = {"q", "ctrl+c", "ctrl+z", "escape", "question_mark", "f1", "slash", "1", "2", "3", "t", "z", "tab"}
 
 
-class MainScreen(NavigatingKeys, ReplayingKeys, FilteringKeys, InspectingKeys, EditingKeys, GeneralKeys):
+class MainScreen(NavigatingKeys, ReplayingKeys, FilteringKeys, InspectingKeys, HandingOnKeys, EditingKeys, GeneralKeys):
     """The help lists the groups in this order."""
 
     def is_too_early_for(self, key: str) -> bool:

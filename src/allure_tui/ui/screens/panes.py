@@ -10,6 +10,7 @@ from textual.screen import Screen
 from textual.widget import Widget
 from textual.widgets import ContentSwitcher
 
+from allure_tui.explorer.evidence import telling_attempt
 from allure_tui.explorer.session import Session
 from allure_tui.model.attempt import Attempt
 from allure_tui.retries.store import Test
@@ -51,7 +52,7 @@ class PanesScreen(Screen[None], inherit_bindings=False):
         self.timeline = Timeline(session, id="timeline")
         self.extras: list[Pane] = [self.timeline]
         """The panes of the lower row. On a small screen they take turns with the preview."""
-        self.in_turn: Pane = self.timeline if session.playhead.playing else self.preview
+        self.in_turn: Pane = self.preview
         if session.command and session.output:
             self.in_turn = OutputPane(session, session.command, session.output, id="output")
             self.extras.append(self.in_turn)
@@ -103,16 +104,24 @@ class PanesScreen(Screen[None], inherit_bindings=False):
             if isinstance(view.target, Attempt) and not isinstance(view, FlipsTab):
                 return view.target
         subject = self.tab.subject
-        return subject.survivor if isinstance(subject, Test) else None
+        return subject.survivor if isinstance(subject, Test) else telling_attempt(self.session, subject)
 
     def redraw(self) -> None:
         """Bring every widget up to date with the session. Each repaints only what has changed."""
         if self._key_is_acting or not (self.is_mounted and self.app.is_running):
             return
+        if self.session.open_the_timeline_if_due():
+            self._bring_up_the_timeline()
         self.preview.show(self.session.rule if self.pane is self.gate else self.tab.subject)
         self._offer_hints()
         for view in self.query(LineView):
             view.redraw()
+
+    def _bring_up_the_timeline(self) -> None:
+        """It does not push aside a pane that the user is in, or the output of a command that runs."""
+        if self.pane is not self.in_turn and (self.in_turn is self.preview or not self.session.intake.running):
+            self.in_turn = self.timeline
+        self.show_what_fits()
 
     def go_to_pane(self, pane: Pane) -> None:
         while self.stack.pages:
@@ -121,6 +130,8 @@ class PanesScreen(Screen[None], inherit_bindings=False):
             self.tabs.current = pane.id
         if pane is self.preview or pane in self.extras:
             self.in_turn = pane
+        if pane is self.timeline:
+            self.session.show_timeline(True)
         self._pane = pane
         self.show_what_fits()
 
@@ -134,12 +145,12 @@ class PanesScreen(Screen[None], inherit_bindings=False):
 
     def show_what_fits(self) -> None:
         """Decide which panes are shown at this size. The stylesheet says where they go."""
-        sharing = [self.preview, *self.extras]
         shown = [self.in_turn]
         if self.has_class("-tall"):
-            in_lower_row = self.in_turn if self.in_turn in self.extras else self.timeline
-            shown = sharing if self.has_class("-wide") else [self.preview, in_lower_row]
-        for pane in sharing:
+            extras = [pane for pane in self.extras if pane is not self.timeline or self.session.timeline_is_open]
+            one_extra = [self.in_turn] if self.in_turn in extras else extras[:1]
+            shown = [self.preview, *(extras if self.has_class("-wide") else one_extra)]
+        for pane in (self.preview, *self.extras):
             pane.display = pane in shown
         has_lower_row = any(pane in shown for pane in self.extras)
         self.query_one("#lower").display = has_lower_row
@@ -177,11 +188,11 @@ class PanesScreen(Screen[None], inherit_bindings=False):
 
     def _offer_hints(self) -> None:
         focused = self.focused
-        hints_for_now = (focused, self.session.intake.running)
+        hints_for_now = (focused, self.session.intake.running, self.session.shows_the_replay)
         if isinstance(focused, Pane) and hints_for_now != self._hints_for:
             self._hints_for = hints_for_now
             bindings = {key: active.binding for key, active in self.active_bindings.items()}
-            self.footer.offer(hints_for(focused.HINTS, bindings))
+            self.footer.offer(hints_for(focused.hints(), bindings))
 
     def on_mount(self) -> None:
         self.query_one(VerdictBar).display = False
@@ -192,6 +203,11 @@ class PanesScreen(Screen[None], inherit_bindings=False):
     def _after_resize(self) -> None:
         self.show_what_fits()
         self.redraw()
+
+    def on_screen_suspend(self) -> None:
+        self.call_later(self.redraw)  # an image that the terminal draws must give way to the palette
+
+    on_screen_resume = on_screen_suspend
 
     def on_descendant_focus(self, event: events.DescendantFocus) -> None:
         """The focus may also have come by a click."""
@@ -213,7 +229,7 @@ class PanesScreen(Screen[None], inherit_bindings=False):
         self._show_notice((event.mistake, "warning") if event.mistake else None)
 
     @on(Prompt.Closed)
-    def _leave_prompt(self) -> None:
+    def _leave_prompt(self, event: Prompt.Closed) -> None:
         self.set_focus(self.front, scroll_visible=False)
         self.prompt.display = False
-        self._show_notice(None)
+        self._show_notice((event.notice, "accent") if event.notice else None)

@@ -18,7 +18,7 @@ class DetailPage(Document):
         Binding("right,l", "screen.other_attempt(1)", "attempts", key_display="←→"),
         Binding("left,h", "screen.other_attempt(-1)"),
     ]
-    HINTS: ClassVar[tuple[str, ...]] = ("down", "enter", "right", "c", "w", "y", "p", "Y", "escape")
+    HINTS: ClassVar[tuple[str, ...]] = ("down", "enter", "right", "I", "y", "p", "Y", "c", "w", "escape")
 
     def __init__(self, session: Session, detail: AttemptDetail) -> None:
         super().__init__(session)

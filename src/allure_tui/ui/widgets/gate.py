@@ -17,21 +17,20 @@ from allure_tui.ui.widgets.row_list import RowList
 class GatePane(Pane):
     HINTS: ClassVar[tuple[str, ...]] = ("enter", "e", "E", "A", "D", "x", "o", "B")
     _table = gate.GateText([], first_rule=0)
-    _rules = 0
+    _rows = 0
 
     def title(self) -> Line:
         return gate.gate_title(self.session)
 
     def get_content_height(self, container: Size, viewport: Size, width: int) -> int:
-        """By the rules alone, so that the pane keeps still while its text changes."""
-        rules = len(self.session.view.run.rules)
-        rows = rules + 8 if self.screen.has_class("-wide", "-tall") else max(5, rules + 3)
-        return rows - self.styles.scrollbar_size_horizontal  # Textual adds that to a stable gutter
+        return self._rows_needed() - self.styles.scrollbar_size_horizontal  # Textual adds that to a stable gutter
+
+    def _rows_needed(self) -> int:
+        return gate.rows_needed(self.session, max(20, self.row_width), self.screen.has_class("-wide", "-tall"))
 
     def prepare(self) -> int:
-        rules = len(self.session.view.run.rules)
-        if rules != self._rules:
-            self._rules = rules
+        if self._rows_needed() != self._rows:
+            self._rows = self._rows_needed()
             self.refresh(layout=True)
         self._table = gate.gate_text(self.session, self.row_width, self.size.height)
         return len(self._table.rows)
@@ -51,7 +50,7 @@ class GatePane(Pane):
         self.session.select_rule(self.session.rule_index + by)
 
     def point_at(self, row: int) -> None:
-        if 0 <= row - self._table.first_rule < self._rules:
+        if 0 <= row - self._table.first_rule < len(self.session.view.run.rules):
             self.session.select_rule(row - self._table.first_rule)
 
     def follow_cursor(self, rows: int) -> None:

@@ -1,13 +1,14 @@
 """The base of all that draws our styled lines. It makes only the rows in view, and repaints only those that change."""
 
+from itertools import dropwhile, takewhile
 from typing import TYPE_CHECKING, cast
 
-from textual.geometry import Size
+from textual.geometry import Region, Size
 from textual.scroll_view import ScrollView
 from textual.strip import Strip
 
 from allure_tui.explorer.session import Session
-from allure_tui.report.wrap import fit
+from allure_tui.report.wrap import fit, width_of
 from allure_tui.text import Line
 from allure_tui.ui.theme import RoleStyles
 
@@ -75,7 +76,8 @@ class LineView(ScrollView, can_focus=False, inherit_bindings=False):
         else:
             for y, (old, new) in enumerate(zip(self._in_view, lines, strict=True)):
                 if old != new:
-                    self.refresh_line(first + y)
+                    start, end = _changed_cells(old, new, self.size.width)
+                    self.refresh(Region(start, y, end - start, 1))
         self._in_view = lines
         self._first_in_view = first
 
@@ -94,3 +96,15 @@ class LineView(ScrollView, can_focus=False, inherit_bindings=False):
 
     def on_show(self) -> None:
         self.redraw()
+
+
+def _changed_cells(old: Line, new: Line, width: int) -> tuple[int, int]:
+    """From the first span that differs to the last cell that is not blank in both. The rest need not be sent."""
+    in_common = list(takewhile(lambda pair: pair[0] == pair[1], zip(old, new, strict=False)))
+    start = width_of([span for span, _ in in_common])
+    end = max(width_of(_without_plain_blanks_at_the_end(line)) for line in (old, new))
+    return (start, end) if start < end else (0, width)
+
+
+def _without_plain_blanks_at_the_end(line: Line) -> Line:
+    return list(dropwhile(lambda span: span[1] == "text" and not span[0].strip(" "), reversed(line)))

@@ -41,6 +41,9 @@ class Pane(LineView, can_focus=True):
     _titled_for: object = None
     _cursor_before_click: int | None = None
 
+    def hints(self) -> tuple[str, ...]:
+        return self.HINTS
+
     def title(self) -> Line:
         raise NotImplementedError
 

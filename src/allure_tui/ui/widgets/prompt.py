@@ -30,7 +30,8 @@ class Request:
     placeholder: str = ""
     replace_on_typing: bool = False
     on_change: Callable[[str], None] = lambda text: None
-    on_submit: Callable[[str], None] = lambda text: None
+    on_submit: Callable[[str], str | None] = lambda text: None
+    """It may return a notice, to be shown once the prompt has closed."""
     on_cancel: Callable[[], None] = lambda: None
     complete: Callable[[str], str | None] = lambda text: None
 
@@ -63,8 +64,9 @@ class Prompt(Horizontal):
 
         mistake: str
 
+    @dataclass
     class Closed(Message):
-        pass
+        notice: str | None
 
     def __init__(self) -> None:
         super().__init__()
@@ -97,10 +99,10 @@ class Prompt(Horizontal):
         self.display = True
         self.screen.set_focus(self._input)
 
-    def close(self) -> None:
+    def close(self, notice: str | None = None) -> None:
         if self._request:
             self._request = None
-            self.post_message(self.Closed())
+            self.post_message(self.Closed(notice))
 
     def action_cancel(self) -> None:
         if self._request:
@@ -140,14 +142,16 @@ class Prompt(Horizontal):
     def _submitted(self, event: Input.Submitted) -> None:
         if not self._request:
             return
-        if mistake := _mistake_in(event.value, self._request.on_submit):
-            self.post_message(self.Checked(mistake))
+        try:
+            notice = self._request.on_submit(event.value)
+        except InputError as error:
+            self.post_message(self.Checked(str(error)))
             return
         entries = self._entries[self._request.label]
         entry = event.value.strip()
         if entry and entries[-1:] != [entry]:
             entries.append(entry)
-        self.close()
+        self.close(notice)
 
 
 def _mistake_in(text: str, take: Callable[[str], None]) -> str:

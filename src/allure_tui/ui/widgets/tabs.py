@@ -47,7 +47,11 @@ class Tab(Pane):
 
 class TestsTab(Tab, RowList):
     __test__ = False  # for pytest
-    HINTS: ClassVar[tuple[str, ...]] = ("enter", "slash", "t", "x", "space", "right", "b", "n", "e")
+
+    def hints(self) -> tuple[str, ...]:
+        if self.session.shows_the_replay:
+            return ("enter", "slash", "t", "x", "space", "right", "b", "n", "e")
+        return ("enter", "slash", "v", "I", "y", "M", "P", "t", "x")
 
     def note(self) -> Line:
         return lists.tests_note(self.session.tests)
@@ -56,7 +60,7 @@ class TestsTab(Tab, RowList):
         return len(self.session.tests.rows)
 
     def entry(self, index: int) -> Line:
-        return lists.test_row(self.session, self.session.tests.entry(index), self.row_width)
+        return lists.test_row(self.session, index, self.row_width)
 
     def when_empty(self) -> list[Line]:
         return lists.why_no_tests(self.session)

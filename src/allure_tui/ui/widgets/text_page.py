@@ -1,7 +1,6 @@
 """A text of any size, with search."""
 
 import asyncio
-import re
 from typing import BinaryIO, ClassVar
 
 from textual import events
@@ -9,7 +8,9 @@ from textual.binding import Binding, BindingType
 
 from allure_tui.explorer.pager import Pager
 from allure_tui.explorer.session import Session
+from allure_tui.formats.attachments import AttachedFile
 from allure_tui.text import Line, file_size
+from allure_tui.ui.lines.syntax import cut_like, highlighter_for, with_matches
 from allure_tui.ui.widgets.pane import FAR
 from allure_tui.ui.widgets.selectable import SelectablePane
 
@@ -25,12 +26,15 @@ class TextPage(SelectablePane):
         Binding("N", "search_again(True)"),
         Binding("space", "turn_page(1)"),
     ]
-    HINTS: ClassVar[tuple[str, ...]] = ("down", "pagedown", "slash", "n", "escape")
+    HINTS: ClassVar[tuple[str, ...]] = ("down", "pagedown", "slash", "n", "y", "p", "escape")
 
-    def __init__(self, session: Session, title: str, file: BinaryIO) -> None:
+    def __init__(self, session: Session, title: str, text: BinaryIO, file: AttachedFile | None = None) -> None:
+        """`file` is the attachment that the text is from, if it is."""
         super().__init__(session)
+        self.file = file
+        self._highlight = highlighter_for(file.type, file.shown) if file else highlighter_for("")
         self._title = title
-        self._pager = Pager(file)
+        self._pager = Pager(text)
         self._rows: list[Line] = []
         self._needle = ""
         self._search_state = ""
@@ -42,7 +46,7 @@ class TextPage(SelectablePane):
 
     def prepare(self) -> int:
         self._pager.resize(self.row_width, self.size.height)
-        self._rows = list(map(self._with_matches, self._pager.rows()))
+        self._rows = [row for piece in self._pager.pieces() for row in self._coloured(piece)]
         return self.scroll_offset.y + len(self._rows)
 
     def row(self, index: int) -> Line:
@@ -54,11 +58,14 @@ class TextPage(SelectablePane):
     def selectable_index(self, y: int) -> int:
         return y
 
-    def _with_matches(self, row: str) -> Line:
-        if not self._needle:
-            return [(row, "text")]
-        parts = re.split(f"({re.escape(self._needle)})", row, flags=re.IGNORECASE)
-        return [(text, "warning reverse" if number % 2 else "text") for number, text in enumerate(parts)]
+    def _coloured(self, rows: list[str]) -> list[Line]:
+        line = self._highlight("".join(rows))
+        return cut_like(with_matches(line, self._needle) if self._needle else line, rows)
+
+    def text(self, most: int) -> str:
+        """Its first `most` characters."""
+        self._pager.file.seek(0)
+        return self._pager.file.read(4 * most).decode("utf-8-sig", "replace")[:most]
 
     def rows_to_scroll_through(self, rows: int) -> int:
         fits = self._pager.top == (0, 0) and self._pager.percent == 100

@@ -1,0 +1,91 @@
+"""A screenshot, and which part of it is in view."""
+
+import base64
+import io
+import warnings
+
+from PIL import Image, UnidentifiedImageError
+
+from allure_tui.errors import Unreadable
+from allure_tui.formats.attachments import IMAGE_DIFF, AttachedFile
+from allure_tui.formats.files import parse_json, read_bytes
+from allure_tui.model.fields import record, text
+
+MOST_PIXELS = 50_000_000
+_FORMATS = ("PNG", "JPEG", "GIF", "WEBP", "BMP")
+"""Pillow has many more, some of which run other programs."""
+_TOO_LARGE = f"it has more than the limit of {MOST_PIXELS // 10**6} million pixels"
+_ZOOM_STEP = 1.5
+_FEWEST_PIXELS_ACROSS = 40
+_PAN_SHARE = 0.25
+Size = tuple[int, int]
+
+
+def load_image(file: AttachedFile) -> Image.Image:
+    """The image, with white behind what is transparent. Raises Unreadable."""
+    data = read_bytes(file.path)
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            image = Image.open(io.BytesIO(_image_in_diff(data) if file.type == IMAGE_DIFF else data), formats=_FORMATS)
+            if image.width * image.height > MOST_PIXELS:
+                raise Unreadable(_TOO_LARGE)
+            if not image.has_transparency_data:
+                return image.convert("RGB")
+            return Image.alpha_composite(Image.new("RGBA", image.size, "white"), image.convert("RGBA")).convert("RGB")
+    except Image.DecompressionBombError:
+        raise Unreadable(_TOO_LARGE) from None
+    except UnidentifiedImageError:
+        raise Unreadable(f"it is damaged, or is none of {', '.join(_FORMATS)}") from None
+    except (OSError, ValueError, SyntaxError, EOFError):
+        raise Unreadable("it is damaged or cut off") from None
+
+
+def _image_in_diff(data: bytes) -> bytes:
+    """Of the images in Allure's comparison of screenshots, the one that marks the differences."""
+    images = record(parse_json(data))
+    address = text(images.get("diff")) or text(images.get("actual"))
+    return base64.b64decode(address.rpartition(",")[2])
+
+
+class Picture:
+    """At a zoom of 1 the whole image fits the window."""
+
+    def __init__(self, image: Image.Image) -> None:
+        self.image = image
+        self.zoom = 1.0
+        self._centre = (image.width / 2, 0.0)
+        """A long page is zoomed into at its top."""
+
+    def zoom_by(self, steps: int) -> None:
+        most = max(1, max(self.image.size) / _FEWEST_PIXELS_ACROSS)
+        self.zoom = min(max(1, self.zoom * _ZOOM_STEP**steps), most)
+
+    def pan(self, right: float, down: float, window: Size) -> None:
+        """Move by so many steps, and stop at the edges."""
+        left, top, far_right, bottom = self._box(window)
+        x = (left + far_right) / 2 + right * _PAN_SHARE * (far_right - left)
+        y = (top + bottom) / 2 + down * _PAN_SHARE * (bottom - top)
+        self._centre = (min(max(0, x), self.image.width), min(max(0, y), self.image.height))
+
+    def in_view(self, window: Size) -> Image.Image:
+        """The part that is in view, as large as fits a window of so many pixels."""
+        box = left, top, right, bottom = self._box(window)
+        scale = self._scale(window)
+        size = (max(1, round((right - left) * scale)), max(1, round((bottom - top) * scale)))
+        return self.image.resize(size, Image.Resampling.LANCZOS, box, reducing_gap=2)
+
+    def _scale(self, window: Size) -> float:
+        return self.zoom * min(window[0] / self.image.width, window[1] / self.image.height)
+
+    def _box(self, window: Size) -> tuple[float, float, float, float]:
+        scale = self._scale(window)
+        left, right = _stretch(self._centre[0], window[0] / scale, self.image.width)
+        top, bottom = _stretch(self._centre[1], window[1] / scale, self.image.height)
+        return left, top, right, bottom
+
+
+def _stretch(centre: float, length: float, whole: int) -> tuple[float, float]:
+    """So long a stretch around the centre, moved to lie within the whole."""
+    length = min(length, whole)
+    start = min(max(0, centre - length / 2), whole - length)
+    return start, min(start + length, whole)

@@ -1,0 +1,96 @@
+import pytest
+
+from allure_tui.model.trace import frame_in, top_frame
+from tests.support.results import result, run_of
+
+HOST = "java.net.UnknownHostException: pay.test"
+PYTHON_CHAIN = """\
+Traceback (most recent call last):
+  File "/usr/lib/python3.11/socket.py", line 9, in create_connection
+socket.gaierror: [Errno -2] Name or service not known
+
+The above exception was the direct cause of the following exception:
+
+Traceback (most recent call last):
+shop.PayError: {}
+"""
+
+
+def cause(message, trace="", name="test_a", step=""):
+    steps = [{"name": step, "status": "failed"}] if step else None
+    document = result(name, "failed", statusDetails={"message": message, "trace": trace}, steps=steps)
+    return run_of([document]).store.attempts[0].cause
+
+
+def test_three_ways_of_wrapping_one_exception_are_one_cause():
+    assert {
+        cause("Refund failed", f"shop.RefundException: Refund failed\n\tat a.B.c(B.java:1)\nCaused by: {HOST}"),
+        cause(HOST, f"java.lang.RuntimeException: {HOST}"),
+        cause(f"I/O error on POST: pay.test; nested exception is {HOST}"),
+        cause("pay.test", HOST),
+    } == {"UnknownHostException: pay.test"}
+
+
+@pytest.mark.parametrize(
+    "pair",
+    [
+        [("no order 1234 after 2.5 s\nmore",), ("no order 7 after 31 s",)],
+        [("session 3f2a9c1e-77aa-4bcd-8def-0123456789ab at 0x7f3a2b10",), ("session 9b1c2d3e4f at 0x55aa10ff",)],
+        [("refused by 10.0.3.7:8080 at 2026-01-02T10:00:01Z",), ("refused by 10.0.3.19:9090 at 2026-01-03 11:30",)],
+        [("[test_a] the cart is empty", "", "test_a"), ("[test_b] the cart is empty", "", "test_b")],
+        [("Test test_a failed: no stock", "", "test_a"), ("Test test_b failed: no stock", "", "test_b")],
+        [("no mail for ann1@example.com",), ("no mail for bo@example.org",)],
+        [("a", PYTHON_CHAIN.format("a")), ("b", PYTHON_CHAIN.format("b"))],
+        [
+            ("A ---> System.Net.Sockets.SocketException: No such host",),
+            ("B", "System.Exception : B\n  ----> System.Net.Sockets.SocketException : No such host"),
+        ],
+        [("A", "Error: A\n  [cause]: Error: connect ECONNREFUSED ::1:80"), ("Error: connect ECONNREFUSED ::1:81",)],
+        [("assert 1 == 2", "", "test_a", "check order 7"), ("assert 3 == 4", "", "test_b", "check order 8")],
+    ],
+)
+def test_what_differs_from_test_to_test_is_left_out(pair):
+    assert cause(*pair[0]) == cause(*pair[1])
+
+
+@pytest.mark.parametrize(
+    "pair",
+    [
+        [("the cart is empty",), ("the total is wrong",)],
+        [("expected 200 but was 503",), ("expected 200 but was 404",)],
+        [("assert 1 == 2", "tests/a.py:3: AssertionError"), ("assert 1 == 2", "tests/a.py:9: AssertionError")],
+        [("expected [true] but found [false]", "", "a", "pay"), ("expected [true] but found [false]", "", "a", "ship")],
+        [("", "java.lang.NullPointerException\n\tat a.B.c(B.java:1)"), ("", "java.lang.NullPointerException")],
+        [("toBeVisible() failed\nLocator: #pay",), ("toBeVisible() failed\nLocator: #cart",)],
+        [("no stock", "java.io.IOException: no stock"), ("no stock", "shop.StockException: no stock")],
+    ],
+)
+def test_different_faults_are_different_causes(pair):
+    assert cause(*pair[0]) != cause(*pair[1])
+
+
+@pytest.mark.parametrize(
+    ("line", "place", "is_own"),
+    [
+        ('  File "/ci/shop/pay.py", line 4, in pay', "pay.py:4", True),
+        ("../.venv/lib/python3.11/site-packages/requests/api.py:59: in request", "api.py:59", False),
+        ("\tat shop.PayPage.submit(PayPage.java:41)", "PayPage.java:41", True),
+        ("\tat java.base/java.lang.reflect.Method.invoke(Method.java:568)", "Method.java:568", False),
+        ("\tat app//org.junit.Assert.fail(Assert.java:89)", "Assert.java:89", False),
+        (r"   at Shop.PayTests.Declines(String card) in C:\ci\PayTests.cs:line 31", "PayTests.cs:31", True),
+        ("   at System.Reflection.MethodBase.Invoke(Object obj, Object[] parameters)", "MethodBase.Invoke", False),
+        ("    at Context.<anonymous> (tests/shop.spec.js:39:24)", "shop.spec.js:39", True),
+        ("    at /ci/shop/tests/shop.test.mjs:40:27", "shop.test.mjs:40", True),
+        ("    at async run (file:///ci/node_modules/vitest/dist/hooks.js:18:2)", "hooks.js:18", False),
+        ("    at process.processImmediate (node:internal/timers:483:21)", "timers:483", False),
+    ],
+)
+def test_frames(line, place, is_own):
+    assert frame_in(line)[:2] == (place, is_own)
+
+
+def test_the_top_frame_is_the_user_s_innermost():
+    assert top_frame('File "a.py", line 1\nFile "b.py", line 2\nFile "x/site-packages/c.py", line 3') == "b.py:2"
+    trace = "\tat org.junit.A.b(A.java:1)\n\tat org.apache.kafka.B.c(B.java:2)\n\tat shop.C.d(C.java:3)"
+    assert top_frame(trace) == "C.java:3"
+    assert top_frame(trace, "org.apache.kafka.BTest.works") == "B.java:2"

@@ -1,0 +1,184 @@
+"""From causes to evidence, and on to a colleague."""
+
+import json
+import re
+from pathlib import Path
+
+import pytest
+from PIL import Image
+
+from allure_tui.text.names import Title, fitted
+from tests.support.java_suite import write_java_suite
+from tests.support.results import false_red, result, write, write_config
+from tests.support.screen import explore
+from tests.support.terminal import Terminal
+
+SIZES = [(80, 24), (140, 40)]
+
+
+@pytest.mark.parametrize("size", SIZES)
+async def test_a_red_run_opens_on_its_causes_with_no_word_of_the_replay(size):
+    write_java_suite()
+    async with explore(size=size) as screen:
+        assert screen.order_of("Passed", "Flaky: ", "UnknownHostException", "Element not found") == [
+            "Element not found",
+            "UnknownHostException",
+            "Flaky: ",
+            "Passed",
+        ]
+        assert all(text in screen.text for text in ("FAILED", "press Pay", "PayPage.java:41", "Screenshot"))
+        assert not re.search("arrival|batch|running|Timeline|by name|junit", screen.text)
+        await screen.press("t")
+        assert all(word in screen.text for word in ("arrival", "batch", "running", "Timeline"))
+        await screen.press("t")
+        assert "Timeline" not in screen.text
+
+
+async def test_the_timeline_opens_by_itself_when_order_matters_or_a_replay_begins():
+    write(*false_red())
+    write_config({"maxFailures": 0, "fastFail": True})
+    async with explore() as screen:
+        assert "Timeline" in screen.text
+    write_config({"maxFailures": 0})
+    async with explore() as screen:
+        assert "Timeline" not in screen.text
+        await screen.press("left")
+        assert "Timeline" in screen.text
+
+
+@pytest.mark.parametrize("size", [(80, 60), (120, 40)])
+async def test_long_names_stay_apart_in_columns_and_numbers_sort_as_numbers(size):
+    write_java_suite()
+    async with explore(size=size) as screen:
+        await screen.press("j", "enter", "k", "enter")
+        rows = [row[: row.index(" s ")] for row in screen.rows if re.match(r"│   [✗!] .*4\.3 s ", row)]
+        assert len(set(rows)) == 17
+        assert len(set(map(len, rows))) == 1
+        assert "com.example" not in "".join(rows)
+        assert screen.order_of("10Items", "9Items") == ["9Items", "10Items"]
+
+
+def test_classes_of_one_name_keep_what_tells_their_packages_apart():
+    web, api = (Title(f"com.example.shop.{part}.regression.PayTest", "pays()") for part in ("web", "api"))
+    assert str(fitted(web, 40)) == "PayTest › pays()"
+    assert "web" in str(fitted(web, 40, (api,)))
+
+
+async def test_the_chart_shows_both_lines_where_they_differ_and_the_breach_on_the_limit():
+    write(*(result(f"t{number}", "failed", at=number) for number in range(200)), result("t0", at=999))
+    write(*(result(f"later{number}") for number in range(100)))
+    async with explore(size=(140, 40)) as screen:
+        await screen.press("t")
+        top = screen.place_of("Timeline")[1]
+        chart = screen.rows[top + 1 : top + 9]
+        assert {"─", "╌"} <= {row[-10] for row in chart}
+        assert "┄" in next(row for row in chart if "▲" in row)
+
+
+@pytest.mark.parametrize(
+    ("typed", "found"),
+    [
+        ("smoke", "test_pay[visa]"),
+        ("SHOP-7", "test_pay[visa]"),
+        ("tests.test_shop.TestCart#test_add", "test_add"),
+        ("tests/test_shop.py::TestCart::test_add", "test_add"),
+        ("app/tests/test_shop.py::test_pay[visa]", "test_pay[visa]"),
+        ("test_shop.py::test_pay[amex]", "test_pay[amex]"),
+        ("trace:gateway.py", "test_add"),
+        ("gateway.py", ""),
+    ],
+)
+async def test_what_the_filter_finds(typed, found):
+    paying = {"fullName": "tests.test_shop#test_pay", "historyId": None}
+    links = [{"url": "https://example.com/SHOP-7"}]
+    write(
+        result("test_pay[visa]", labels={"tag": "smoke"}, links=links, parameters={"card": "visa"}, **paying),
+        result("test_pay[amex]", parameters={"card": "amex"}, **paying),
+        result(
+            "test_add",
+            "failed",
+            fullName="tests.test_shop.TestCart#test_add",
+            statusDetails={"trace": "in gateway.py", "message": "x"},
+        ),
+        result("test_add_all", fullName="tests.test_shop.TestCart#test_all"),
+    )
+    async with explore() as screen:
+        await screen.press("slash", *typed, "enter")
+        assert " ".join(attempt.name for attempt in screen.app.session.tests.members()) == found
+
+
+async def test_the_copy_keys_copy_what_is_in_view():
+    write_java_suite()
+    async with explore(size=(140, 40)) as screen:
+        await screen.press("y")
+        assert screen.app.clipboard.startswith("Element not found {.submit} (10 tests)\n- com.example")
+        await screen.press("M")
+        await screen.until("Copied the report")
+        assert "### Causes" in screen.app.clipboard
+        await screen.click("Page source", times=2)
+        await screen.press("y")
+        assert screen.app.clipboard.startswith('<form id="pay">')
+        await screen.press("p")
+        assert screen.app.clipboard == "results/page-attachment.xml"
+
+
+async def test_a_plan_of_the_filtered_list():
+    write_java_suite()
+    async with explore() as screen:
+        await screen.press("slash", *"visa", "enter", "P", "enter")
+        assert "Wrote testplan.json, for 2 listed tests" in screen.text
+        assert len(json.loads(Path("testplan.json").read_text())["tests"]) == 2
+        await screen.press("slash", *"nothing", "enter", "P", "enter")
+        assert not Path("testplan.json").exists()
+
+
+async def test_a_screenshot_is_drawn_and_zooms():
+    write_java_suite()
+    async with explore() as screen:
+        await screen.press("I")
+        await screen.until("1280 × 720")
+        fitted_cells = screen.text.count("▀")
+        await screen.press("plus")
+        assert screen.text.count("▀") > fitted_cells > 1000
+
+
+@pytest.mark.parametrize(("fault", "message"), [("cut", "cut off"), ("text", "damaged"), ("huge", "50 million pixels")])
+async def test_a_bad_image_gets_a_message(fault, message):
+    file = write_java_suite() / "page-attachment.png"
+    if fault == "huge":
+        Image.new("1", (8000, 8000)).save(file)
+    else:
+        file.write_bytes(file.read_bytes()[:2000] if fault == "cut" else b"no image")
+    async with explore(size=(140, 40)) as screen:
+        await screen.press("I")
+        await screen.until(message)
+
+
+@pytest.mark.parametrize(
+    ("answer", "codes"),
+    [("\x1b_Gi=7311;OK\x1b\\\x1b[6;20;10t\x1b[?62;c", b"\x1b_Ga=T"), ("\x1b[6;20;10t\x1b[?63;2;4;6c", b"\x1bP0;1q")],
+)
+def test_a_terminal_with_graphics_gets_a_sharp_image(answer, codes):
+    write_java_suite()
+    with Terminal("results") as terminal:
+        terminal.wait_for("Screenshot")
+        terminal.send("I")
+        terminal.wait_for("▀▀▀")
+        assert b"\x1b[c" in terminal.written
+        terminal.send(answer)
+        terminal.wait_for(lambda text: codes in terminal.written)
+
+
+def test_only_web_links_are_hyperlinks_and_text_is_highlighted():
+    addresses = ["https://example.com/a b\u00e9", "javascript:alert(1)", "https://example.com/\x1b\\\x07"]
+    attachments = [{"name": "body", "type": "application/json", "source": "a.json"}]
+    folder = write(result(status="failed", links=[{"url": url} for url in addresses], attachments=attachments))
+    (folder / "a.json").write_text('{"amount": 28}')
+    with Terminal("results", size=(140, 40)) as terminal:
+        terminal.wait_for("javascript:alert(1)")
+        assert set(re.findall(rb"\x1b\]8;[^;]*;([^\x1b]+)", terminal.written)) == {b"https://example.com/a%20b%C3%A9"}
+        terminal.send("\r\r")
+        terminal.wait_for('"amount": 28')
+        row = next(number for number, text in enumerate(terminal.text.splitlines()) if "amount" in text)
+        colours = {cell.data: cell.fg for cell in terminal.screen.buffer[row].values()}
+        assert len({colours["a"], colours[":"], colours["8"]}) == 3
