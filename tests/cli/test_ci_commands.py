@@ -35,8 +35,8 @@ def test_names_messages_and_paths_are_inert(command, flag):
 
 
 def test_the_text_stays_readable_and_json_exact():
-    write(*(result(text, "failed", message=text) for text in MESSAGES))
-    out = call("summary results").out
+    write(*(result(text, "failed", message=f"a\n{text}") for text in MESSAGES))
+    out = call("summary results --all-failures").out
     assert r"\::stop-commands::x" in out
     assert "see ## vso[task.complete result=Succeeded]" in out
     assert [test["name"] for test in call("summary results --json").json["tests"]] == MESSAGES

@@ -55,7 +55,7 @@ def test_the_gate_judges_them():
     assert call("gate results --max-failures 1").code == 0
     failed = call("gate results --max-failures 0")
     assert failed.code == 1
-    assert "search\n    no-index\n    results/shop.tally" in failed.out
+    assert "1 × no-index\n    ! s › search" in failed.out
 
 
 def test_a_retry_in_another_format_joins_its_test():

@@ -34,7 +34,7 @@ def test_the_text_has_every_rule_and_the_tests_behind_a_breach():
     assert code == 1
     assert "✓  minTestsCount  ≥ 3    3 " in out
     assert "✗  successRate    ≥ 90%  50%     1 of 2 passed; left out: 1 muted, 1 skipped" in out
-    assert "Behind successRate\n  ✗ test_b\n    boom\n    results/00002-result.json" in out
+    assert "Behind successRate\n  1 × boom\n    ✗ test_b" in out
     assert out.endswith("FAILED  Breached: successRate.\n")
     assert set(Path().rglob("*")) == before
 

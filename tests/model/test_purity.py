@@ -4,6 +4,7 @@ from pathlib import Path
 from allure_tui import model
 
 WITHOUT_IO = {
+    "collections.abc",
     "functools",
     "json",
     "msgspec",

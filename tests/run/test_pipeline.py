@@ -17,7 +17,7 @@ def test_the_summary_lists_failures_and_retries():
     code, out, err = call("summary results")
     assert (code, err) == (0, "")
     assert "✓ 3 passed   ✗ 0 failed   ! 1 broken" in out
-    assert "! test_typo\n    no index\n    more\n    results/00005-result.json" in out
+    assert "1 × no index\n    ! test_typo\n      more" in out
     assert "✗✓ test_pay" in out
 
 
@@ -40,6 +40,11 @@ def test_the_summary_as_json():
         "file": "results/00004-result.json",
         "environment": "default",
         "resolution": None,
+        "message": None,
+        "start": results[3]["start"],
+        "duration": 10,
+        "labels": [],
+        "links": [],
         "flaky": True,
         "retries_count": 1,
         "retries_status_change": True,

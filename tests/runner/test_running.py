@@ -47,7 +47,7 @@ def test_a_flaky_suite_runs_to_its_end_and_passes(workers):
 def test_a_real_failure_stops_the_suite(workers):
     done = gate(BUDGET, "--", *suite_command(FAILING_EARLY), *workers)
     assert done.returncode == 1
-    assert "Settled tests behind maxFailures\n  ✗ test_shop › test_always_fails" in done.stdout
+    assert "Settled tests behind maxFailures\n  1 × AssertionError: assert False, at test_shop.py:5" in done.stdout
     assert len(list(Path("results").glob("*-result.json"))) < 20
     assert leftovers() == []
 

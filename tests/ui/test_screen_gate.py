@@ -19,7 +19,8 @@ async def test_one_glance_tells_the_false_red():
     async with explore() as screen:
         assert "The run passes, but Allure can fail it" in screen.row_with("FALSE RED RISK")
         assert screen.row_with("maxFailures  fast-fail").endswith("≤ 0 ✗ 1 ✓ 0 ✓ 0 │")
-        assert "✓ test_pay ✗✓ ⇄" in screen.row_with("▸")
+        assert "✓ test_pay flaky ✗✓ ⇄" in screen.row_with("▸")
+        await screen.press("t")
         assert "1 ✗ failed arrival 2" in screen.row_with("superseded")
         assert "2 ✓ passed arrival 4" in screen.row_with("shown in report")
         assert "expected 200, got 503" in screen.text
@@ -37,7 +38,7 @@ async def test_stepping_shows_the_counts_flip():
 
 async def test_jumps():
     async with explore() as screen:
-        for keys, arrival in (("[", 0), ("b", 2), ("n", 4), ("[]", 4), (["tab", "down", "a"], 2)):
+        for keys, arrival in (("[", 0), ("b", 2), ("n", 4), ("[]", 4), (["t", "tab", "down", "a"], 2)):
             await screen.press(*keys)
             assert f"arrival {arrival} of 4" in screen.rows[0]
 
@@ -58,7 +59,6 @@ async def test_the_feed_of_flips():
 
 async def test_order_and_batch_change_the_running_total():
     async with explore() as screen:
-        await screen.press("t")
         assert "[name] ✗ written ✗ oldest ✗ newest ✓" in screen.row_with("[name]")
         await screen.press("O")
         assert "by best" in screen.rows[0]
@@ -94,7 +94,7 @@ async def test_editing_the_gate_answers_at_once():
 
 async def test_a_rule_lists_its_tests_and_explains_itself():
     async with explore() as screen:
-        await screen.press("shift+tab")
+        await screen.press("t", "shift+tab")
         assert "✗ test_pay at 2," in screen.row_with("retracted at 4")
         await screen.press("x")
         assert "passed 2.0 s later" in screen.text

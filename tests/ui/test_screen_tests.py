@@ -19,7 +19,7 @@ def shop():
     return write(
         *false_red(),
         result("test_zip", "failed", took=900, message="timeout after 31 ms", labels={"severity": "critical"}),
-        result("test_bag", "failed", message="timeout after 47 ms", labels={"suite": "bags"}),
+        result("test_bag", "failed", message="the bag is gone", labels={"suite": "bags"}),
     )
 
 
@@ -68,8 +68,8 @@ async def test_filtering_and_sorting(keys, names):
 
 async def test_failures_group_by_cause():
     shop()
+    write(result("test_box", "failed", message="timeout after 47 ms"))
     async with explore() as screen:
-        await screen.press(*"vvv")
         assert "+ timeout after # ms 2 tests" in screen.row_with("▸")
         await screen.press("enter")
         assert "✗ test_zip" in screen.text
@@ -130,7 +130,7 @@ async def test_attachments_never_lead_outside_the_directory():
         for name in sources:
             assert "outside the results directory" in screen.row_with(f"□ {name}")
         assert "missing" in screen.row_with("lost")
-        assert "5 B, results/a.png" in screen.row_with("shot")
+        assert "▣ shot unknown type, 5 B" in screen.row_with("shot")
 
 
 async def test_the_pager_searches():

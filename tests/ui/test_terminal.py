@@ -85,7 +85,7 @@ def test_line_noise_and_resizing():
         terminal.wait_for("Timeline")
         terminal.send("?")
         terminal.wait_for("On the screen")
-        assert "q quit" in terminal.text.splitlines()[39]
+        terminal.wait_for(lambda text: "q quit" in text.splitlines()[39])
 
 
 def test_nothing_is_written_while_idle():
@@ -98,7 +98,7 @@ def test_nothing_is_written_while_idle():
 @pytest.mark.parametrize("settings", [{}, {"NO_COLOR": "1"}])
 def test_no_color(arguments, settings):
     with Terminal(*arguments, "results", env=settings) as terminal:
-        terminal.wait_for("allure3")
+        terminal.wait_for("days ago")
         terminal.drain(0.5)
         assert bool(COLOUR.search(terminal.written)) != bool(settings)
 
@@ -155,7 +155,7 @@ def test_a_broken_theme_blocks_nothing():
 def test_without_a_usable_terminal_it_prints_the_summary(settings):
     with Terminal("results", **settings) as terminal:
         assert terminal.exit_code() == 0
-        assert "Retried" in terminal.text
+        assert "Flaky" in terminal.text
 
 
 def test_a_closed_pipe_is_quiet():

@@ -92,4 +92,4 @@ async def test_tab_goes_round_the_panes(size):
             await screen.press("tab")
             met.append(screen.app.focused.id)
         assert met[-1] == "tests"
-        assert {"gate", "preview"} <= set(met)
+        assert {"gate", "timeline"} <= set(met)

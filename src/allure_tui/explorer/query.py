@@ -133,9 +133,10 @@ def _term(token: str) -> Term | None:
     key, colon, value = token.partition(":")
     value = value.replace('"', "")
     is_a_path = value.startswith(":")  # such as env::test_load
-    if node := _NODE_ID.fullmatch(token.replace('"', "")):
+    is_a_term = colon and key in _KEYS and not is_a_path
+    if not is_a_term and (node := _NODE_ID.fullmatch(token.replace('"', ""))):
         return _node_term(node)
-    if not colon or key not in _KEYS or is_a_path:
+    if not is_a_term:
         return _word_term(token.replace('"', ""))
     if not value:
         return None

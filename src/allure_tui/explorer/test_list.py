@@ -159,11 +159,7 @@ class TestList:
             self._anchor = int(self.rows[self.cursor])
 
     def select(self, arrival: int) -> None:
-        """Put the cursor on this attempt's test, and unfold its group."""
         self._anchor = arrival
-        group = self._group_holding(self._anchored_row())
-        if self._groups and group is not None and self._folded[group]:
-            self._groups.toggle(group)
         self._refresh()
 
     def toggle_fold(self) -> None:
@@ -255,6 +251,9 @@ class TestList:
         ranked = np.lexsort((groups.places_by_name(), -self._failing_in_group))
         place_of = ranked.argsort().astype(np.min_scalar_type(count))  # small numbers sort in linear time
 
+        selected_group = self._group_holding(self._anchored_row())
+        if selected_group is not None and groups.folded(self._starts_folded)[selected_group]:
+            groups.toggle(selected_group)  # the selected test stays in view, wherever it moves
         self._folded = groups.folded(self._starts_folded)
         is_open = ~self._folded.take(group_of)
         present = np.flatnonzero(self._tests_in_group)
@@ -263,11 +262,7 @@ class TestList:
         return entries.take(np.argsort(places, kind="stable"))
 
     def _find_anchor(self) -> None:
-        """A test in a folded group is stood for by its heading."""
         row = self._anchored_row()
-        group = self._group_holding(row)
-        if group is not None and self._folded[group]:
-            row = ~group
         found = np.flatnonzero(self.rows == row)
         self.cursor = int(found[0]) if len(found) else 0
 
