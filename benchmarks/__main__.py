@@ -20,6 +20,7 @@ from tests.support import peer
 
 PARTS = {
     "commands": lambda data: chain([HEADER], commands.rows(data)),
+    "reports": lambda data: chain([HEADER], commands.report_rows(data)),
     "explorer": lambda data: chain([HEADER], explorer.rows(data)),
     "live": lambda data: chain([HEADER], live.rows(data)),
     "odds": lambda data: odds.tables(),

@@ -13,7 +13,7 @@ def gate(folder, *rule):
 def rows(data):
     yield from _beside_allure("10 results", data.folder(10), faster=4, runs=9)
     for name, containers in (("100,000 results", False), ("100,000 results with containers", True)):
-        yield from _beside_allure(name, data.folder(100_000, containers), faster=15, runs=3, with_memory=True)
+        yield from _beside_allure(name, data.folder(100_000, containers), faster=15, runs=3, memory=0.25)
 
     many, million = data.folder(100_000), data.folder(1_000_000)
     short, long = seconds(gate(many), gate(million), runs=3)
@@ -28,12 +28,18 @@ def rows(data):
         yield Row(f"`explain`, 100,000 results, `{name}`", f"{explaining:.2f} s", compared, "at most 3×", met)
 
 
-def _beside_allure(name, folder, faster, runs, with_memory=False):
+def report_rows(data):
+    for files in (1, 1000):
+        name = f"100,000 JUnit test cases in {files:,} file{'s' * (files > 1)}"
+        yield from _beside_allure(name, data.reports(100_000, files), faster=5, runs=3, memory=0.5)
+
+
+def _beside_allure(name, folder, faster, runs, memory=None):
     commands = gate(folder), [*ALLURE, "quality-gate", folder, *RULE]
     ours, theirs = seconds(*commands, runs=runs)
     compared = f"Allure {theirs:.2f} s: {theirs / ours:.1f}× faster"
     yield Row(f"`gate`, {name}", f"{ours:.2f} s", compared, f"{faster}× faster", theirs >= faster * ours)
-    if with_memory:
+    if memory:
         ours, theirs = (peak_memory(command) / MIB for command in commands)
         compared = f"Allure {theirs:,.0f} MiB: {ours / theirs:.0%}"
-        yield Row("its memory", f"{ours:.0f} MiB", compared, "at most 25%", 4 * ours <= theirs)
+        yield Row("its memory", f"{ours:.0f} MiB", compared, f"at most {memory:.0%}", ours <= memory * theirs)

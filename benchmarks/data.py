@@ -3,6 +3,7 @@
 import shutil
 from pathlib import Path
 
+from benchmarks.make_reports import make_reports
 from benchmarks.make_results import make_results
 
 
@@ -18,4 +19,10 @@ class Data:
             flaky = round(results / 21)
             make_results(draft, results - flaky, flaky, containers, failing=failing)
             draft.rename(folder)
+        return folder
+
+    def reports(self, cases: int, files: int) -> Path:
+        folder = self._root / f"junit-{cases}-in-{files}"
+        if not folder.exists():
+            make_reports(folder, cases, files)
         return folder

@@ -174,9 +174,10 @@ def test_findings_about_results(code, case, near_miss):
     ("code", "name", "near_name", "text"),
     [
         ("unreadable-file", "a-result.json", "a-result.json.tmp", "{"),
-        ("unread-format", "TEST-a.xml", "a-attachment.xml", JUNIT),
-        ("unread-format", "a-testsuite.xml", "environment.xml", "<test-suite><test-case/></test-suite>"),
-        ("unread-format", "cucumber.json", "a-attachment.json", CUCUMBER),
+        ("unreadable-file", "TEST-a.xml", "a-attachment.xml", JUNIT[:-5]),
+        ("unreadable-file", "cucumber.json", "a-attachment.json", CUCUMBER[:-5]),
+        ("unread-format", "a.trx", "a-attachment.trx", "<TestRun><UnitTestResult/></TestRun>"),
+        ("unread-format", "a.xml", "environment.xml", "<assemblies><test/></assemblies>"),
     ],
 )
 def test_findings_about_files_make_a_gate_incomplete(code, name, near_name, text):
@@ -187,6 +188,13 @@ def test_findings_about_files_make_a_gate_incomplete(code, name, near_name, text
     ended = call("gate results --json --max-failures 0")
     assert ended.json["verdict"] == "incomplete"
     assert ended.findings[code]["files"] == [str(file)]
+
+
+@pytest.mark.parametrize(("class_name", "expected"), [("tests.shop", ["counted-twice"]), ("billing", [])])
+def test_a_run_that_is_there_in_two_formats(class_name, expected):
+    folder = write(result("test_pay", fullName="tests.shop#test_pay"))
+    (folder / "junit.xml").write_text(f'<testsuite><testcase classname="{class_name}" name="test_pay"/></testsuite>')
+    assert list(findings()) == expected
 
 
 def test_groups_without_an_id_share_a_total():

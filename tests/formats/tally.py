@@ -59,7 +59,6 @@ def _read_detail(path, place):
 
 
 FORMAT = Format(
-    pattern="*.tally",
     claims=lambda name: name.endswith(".tally"),
     read=_read,
     read_detail=_read_detail,

@@ -105,7 +105,7 @@ def test_a_file_with_no_attempts_is_no_result():
     assert gate("results", "other/votes.tally").code == 0
     ended = gate("results", "other")
     assert (ended.code, ended.findings["empty-input"]["files"]) == (3, ["other"])
-    assert "no *-result.json or *.tally file" in refusal("summary other")
+    assert "no *-result.json and no report" in refusal("summary other")
 
 
 def test_its_files_are_found_further_down():

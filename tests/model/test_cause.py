@@ -94,3 +94,24 @@ def test_the_top_frame_is_the_user_s_innermost():
     trace = "\tat org.junit.A.b(A.java:1)\n\tat org.apache.kafka.B.c(B.java:2)\n\tat shop.C.d(C.java:3)"
     assert top_frame(trace) == "C.java:3"
     assert top_frame(trace, "org.apache.kafka.BTest.works") == "B.java:2"
+
+
+@pytest.mark.parametrize(
+    "pair",
+    [
+        [("HTTPError: 500 Server Error: x",), ("HTTPError: 503 Server Error: x",)],
+        [("assert 401 == 200", "api.py:3: AssertionError"), ("assert 500 == 200", "api.py:3: AssertionError")],
+        [(f"Pool(host='{host}', port=80): no luck", PYTHON_CHAIN.format("x")) for host in ("a.test", "b.test")],
+        [
+            ("AttributeError: 'NoneType' object has no attribute 'id'", f"a.py:{line}: AttributeError")
+            for line in (3, 9)
+        ],
+        [("Failed: DID NOT RAISE ValueError", f"tests/a.py:{line}: Failed") for line in (3, 9)],
+        [
+            (wrapper, PYTHON_CHAIN.replace("[Errno -2] Name or service not known", "Expecting value: line 1"))
+            for wrapper in ("RuntimeError: the config is empty", "RuntimeError: the gateway sent HTML")
+        ],
+    ],
+)
+def test_python_s_everyday_errors_are_told_apart(pair):
+    assert cause(*pair[0]) != cause(*pair[1])

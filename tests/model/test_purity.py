@@ -5,6 +5,7 @@ from allure_tui import model
 
 WITHOUT_IO = {
     "collections.abc",
+    "enum",
     "functools",
     "json",
     "msgspec",

@@ -10,6 +10,7 @@ import pytest
 from allure_tui.sources import archive
 from tests.support.commands import call, counts, refusal
 from tests.support.inputs import JUNIT, gate, make, pack
+from tests.support.reports import dump_files, dumped
 from tests.support.results import false_red, result, write
 
 FORMATS = ["zip", "tar", "gztar", "bztar", "xztar"]
@@ -132,18 +133,15 @@ def test_attachments_and_archives_of_other_things_are_no_results():
         assert (ended.code, ended.findings, ended.err) == (0, {}, "")
 
 
-def test_tests_in_another_format_are_named_wherever_they_lie():
+def test_reports_are_read_wherever_they_lie():
     junit = make("reports/TEST-x.xml", JUNIT)
-    ended = gate(pack("all.zip", write(result()), junit, make("module/pom.xml", "<project/>")), pack("j.tar", junit))
-    assert (ended.code, list(ended.findings)) == (3, ["unread-format"])
-    assert ended.findings["unread-format"]["files"] == [f"all.zip/{junit}", f"j.tar/{junit}"]
+    ended = gate(pack("all.zip", write(result()), junit, make("module/pom.xml", "<project/>")))
+    assert (ended.code, ended.json["rules"][0]["files"]) == (1, [f"all.zip/{junit}"])
 
 
 @pytest.mark.parametrize("argument", ["dump.zip", "all.tar", "dump", "d*p", "dump/*"])
-def test_a_dump_is_refused(argument):
-    for name in ("test-results", "test-cases", "fixtures", "index-fixtures-by-test-result"):
-        make(f"dump/{name}.json", "{}")
+def test_a_dump_is_read_packed_or_not(argument):
+    for name, content in dump_files(dumped("pay", "failed", 1)).items():
+        make(f"dump/{name}", content)
     pack("all.tar", shutil.make_archive("dump", "zip", "dump").rpartition("/")[2])
-    assert "is a dump from allure run --dump" in refusal(
-        "gate --max-failures 0 --allow-empty", write(result()), argument
-    )
+    assert gate(write(result()), argument).json["rules"][0]["actual"] == 1

@@ -33,11 +33,11 @@ def empty(*arguments):
 @pytest.mark.parametrize(
     ("argument", "named", "reason"),
     [
-        ("hollow", "hollow", "holds no *-result.json"),
-        ("h*w", "hollow", "holds no *-result.json"),
-        ("leftovers", "leftovers", "holds no *-result.json"),
-        ("hollow.zip", "hollow.zip", "holds no *-result.json"),
-        ("h*.tar", "hollow.tar", "holds no *-result.json"),
+        ("hollow", "hollow", "holds no results"),
+        ("h*w", "hollow", "holds no results"),
+        ("leftovers", "leftovers", "holds no results"),
+        ("hollow.zip", "hollow.zip", "holds no results"),
+        ("h*.tar", "hollow.tar", "holds no results"),
         ("deep", "deep", "further down, in deep/build/allure-results"),
         ("packed", "packed", "further down, in packed/s2.zip"),
         ("report", "report", "generated Allure report"),
@@ -83,13 +83,13 @@ def test_a_missing_path_is_an_error_unless_allowed():
         ("log.txt", "log.txt is a file"),
         ("s2.7z", "a kind that allure-tui cannot open"),
         ("art/s1/*", "pass the folder"),
-        ("*.xml", "junit.xml is JUnit XML"),
+        ("*.out", "junit.out is JUnit XML"),
     ],
 )
 def test_no_results_at_all_is_an_error(arguments, words, flag):
     make("log.txt")
     make("s2.7z")
-    make("junit.xml", JUNIT)
+    make("junit.out", JUNIT)
     assert words in refusal(f"gate --max-failures 0 {arguments} {flag}")
 
 
@@ -143,11 +143,10 @@ def test_a_file_with_no_tests_is_only_noted(arguments):
         ("a-perf.json", METRICS, "unreadable-file"),
         ("s2.7z", "", "unreadable-file"),
         ("s2.RAR", "", "unreadable-file"),
-        ("junit.xml", JUNIT, "unread-format"),
         ("junit.out", JUNIT, "unread-format"),
         ("run.trx", "<TestRun><UnitTestResult/></TestRun>", "unread-format"),
-        ("cucumber.json", CUCUMBER, "unread-format"),
-        ("cut.json", CUCUMBER[:-5], "unread-format"),
+        ("cucumber.out", CUCUMBER, "unread-format"),
+        ("cut.json", CUCUMBER[:-5], "unreadable-file"),
     ],
 )
 def test_a_file_with_tests_is_never_passed_over(name, text, code):

@@ -111,7 +111,7 @@ def test_with_no_failures_no_plan_is_left(results):
     Path("plan.json").write_text('{"version": "1.0", "tests": [{"selector": "old"}]}')
     ended = call(f"summary {results} --testplan plan.json")
     assert not Path("plan.json").exists()
-    assert ("there is no plan.json" in ended.err) == (results == "results")
+    assert ("none was written to plan.json" in ended.err) == (results == "results")
 
 
 @pytest.mark.parametrize(

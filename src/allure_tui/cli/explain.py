@@ -80,7 +80,7 @@ def _exit_code_of_check(explanation: Explanation) -> int:
 
 def _refuse_inside_results(destination: Path, run: Run) -> None:
     for folder in run.folders:
-        if destination.resolve().is_relative_to(Path(folder.path).resolve()):
+        if not folder.only and destination.resolve().is_relative_to(Path(folder.path).resolve()):
             raise InputError(f"--reproduce never writes into the results. Give it a folder other than {destination}.")
 
 
@@ -89,6 +89,8 @@ def _write_reproduction(explanation: Explanation, folder: Path) -> None:
     reproduction = reproduce.reproduction_of(explanation)
     if reproduction is None:
         reason = "no fast-fail rule can stop this run" if explanation.final_passed else "the finished run fails too"
+        if explanation.is_misread:
+            reason = "Allure misreads the reports, and they show that by themselves"
         warn(f"There is nothing to reproduce, and nothing was written: {reason}.")
         return
     reproduce.write(reproduction, folder)

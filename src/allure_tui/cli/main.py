@@ -26,7 +26,7 @@ from allure_tui.cli.options import Arguments, Request
 def cli() -> None:
     """Explore Allure test results, and see why a gate is red when the report is green.
 
-    RESULTS are directories, glob patterns, or zip and tar archives. With none: the config's resultsDir,
+    RESULTS are directories, glob patterns, archives, dumps or report files. With none: the config's resultsDir,
     else ./**/allure-results.
 
     \b

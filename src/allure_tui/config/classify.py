@@ -7,7 +7,7 @@ from allure_tui.config.allurerc import Config
 from allure_tui.config.resolutions import Resolver
 from allure_tui.config.script_view import label_views, result_view
 from allure_tui.errors import InputError
-from allure_tui.model.attempt import DEFAULT_ENVIRONMENT, Attempt, Environment
+from allure_tui.model.attempt import DEFAULT_ENVIRONMENT, FROM_A_DUMP, Attempt, Environment
 from allure_tui.model.fields import Labels, labels_of
 
 if TYPE_CHECKING:
@@ -65,7 +65,8 @@ class Classifier:
                 # The store knows the default by identity.
                 known[raw_labels] = DEFAULT_ENVIRONMENT if environment == DEFAULT_ENVIRONMENT else environment
         for attempt in attempts:
-            attempt.environment = known[attempt.raw_labels]
+            if not attempt.marks & FROM_A_DUMP:
+                attempt.environment = known[attempt.raw_labels]
 
     def _check_allowed(self, environment: Environment) -> None:
         allowed = self._config.allowed_environments

@@ -8,7 +8,7 @@ from allure_tui.formats.details import own_message
 from allure_tui.gate.rules import RESOLVED
 from allure_tui.model.attempt import FAILING, Attempt
 from allure_tui.model.fields import allure_id
-from allure_tui.retries.dialects import ALLURE3, hex_md5
+from allure_tui.retries.dialects import ALLURE3, case_hash
 
 if TYPE_CHECKING:
     from allure_tui.config.patterns import Patterns
@@ -83,4 +83,4 @@ class Resolver:
             return set()
         label = allure_id(attempt.raw_labels)
         adapters_id = self._first_case_ids.get(label, attempt.identity.test_case_id)
-        return {hex_md5(case), label, adapters_id}
+        return {case_hash(case), label, adapters_id}

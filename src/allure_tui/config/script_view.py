@@ -4,10 +4,10 @@ from typing import Any
 
 from allure_tui.errors import Unreadable
 from allure_tui.formats.details import read_detail
-from allure_tui.model.attempt import Attempt
+from allure_tui.model.attempt import UNTIMED, Attempt
 from allure_tui.model.detail import Step
 from allure_tui.model.fields import UNKNOWN_VALUE, Labels, Parameter, allure_id
-from allure_tui.retries.dialects import ALLURE3, hex_md5
+from allure_tui.retries.dialects import ALLURE3, case_hash, hex_md5
 
 View = dict[str, Any]
 
@@ -21,12 +21,12 @@ def result_view(attempt: Attempt, labels: Labels, brief: bool) -> View:
     """The attempt as a JavaScript object. A `brief` one leaves out what would have to be read from disk."""
     identity = attempt.identity
     view = {
-        "id": hex_md5(identity.uuid or attempt.file),
+        "id": hex_md5(identity.uuid or f"{attempt.file}#{attempt.place}"),
         "name": attempt.name,
         "fullName": identity.full_name or None,
         "status": attempt.status,
-        "start": attempt.start,
-        "stop": attempt.stop,
+        "start": None if attempt.marks & UNTIMED else attempt.start,
+        "stop": None if attempt.marks & UNTIMED else attempt.stop,
         "duration": attempt.duration,
         "environment": attempt.environment.name,
         "testCase": _test_case_view(attempt),
@@ -54,7 +54,7 @@ def _test_case_view(attempt: Attempt) -> View | None:
     if not case:
         return None
     view = {
-        "id": hex_md5(case),
+        "id": case_hash(case),
         "allureId": allure_id(attempt.raw_labels) or None,
         "externalId": identity.test_case_id or None,
         "name": identity.name,

@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 from allure_tui.explorer.job import Background, Job, Work
 from allure_tui.explorer.view import View
-from allure_tui.replay.arrange import Arranger
 from allure_tui.replay.columns import Columns
 from allure_tui.replay.orders import Order
+from allure_tui.replay.whole_files import arranger_of
 from allure_tui.retries.dialects import Dialect
 from allure_tui.run.run import Run
 
@@ -53,7 +53,7 @@ class Arrangement:
 
 def _arranging(run: Run, choice: Choice) -> Work[View]:
     def arrange() -> View:
-        arranger = Arranger(run.regrouped(choice.dialect), Columns(), choice.batch)
+        arranger = arranger_of(run.regrouped(choice.dialect), Columns(), choice.batch)
         return View(arranger.arranged(choice.order), Columns(), choice.batch)
 
     return arrange

@@ -44,6 +44,8 @@ class AttemptDetail:
 
     def fixtures(self) -> Fixtures | None:
         """None until the directory's containers have been read, which the first call starts in a thread."""
+        if self.content.fixtures:
+            return self.content.fixtures
         read = partial(self._containers.fixtures_of, self.attempt)
         just_read = self._fixtures.want("fixtures", True, prepare=lambda: read)
         fixtures = self._fixtures.result

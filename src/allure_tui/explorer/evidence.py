@@ -50,6 +50,7 @@ class Evidence:
 
 def images_of(session: Session, attempt: Attempt) -> list[AttachedFile]:
     """All its images, those of its fixtures too. Raises Unreadable."""
-    attachments = AttemptDetail(session, attempt).attachments(session.containers.fixtures_of(attempt))
-    files = (inspect(attempt.folder, attachment) for attachment in attachments[:_MOST_LOOKED_AT])
+    detail = AttemptDetail(session, attempt)
+    attachments = detail.attachments(detail.content.fixtures or session.containers.fixtures_of(attempt))
+    files = (inspect(attempt.folder, attachment, attempt.file) for attachment in attachments[:_MOST_LOOKED_AT])
     return [file for file in files if file.is_image]

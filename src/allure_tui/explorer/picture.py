@@ -8,7 +8,7 @@ from PIL import Image, UnidentifiedImageError
 
 from allure_tui.errors import Unreadable
 from allure_tui.formats.attachments import IMAGE_DIFF, AttachedFile
-from allure_tui.formats.files import parse_json, read_bytes
+from allure_tui.formats.files import parse_json
 from allure_tui.model.fields import record, text
 
 MOST_PIXELS = 50_000_000
@@ -23,7 +23,7 @@ Size = tuple[int, int]
 
 def load_image(file: AttachedFile) -> Image.Image:
     """The image, with white behind what is transparent. Raises Unreadable."""
-    data = read_bytes(file.path)
+    data = file.read()
     try:
         with warnings.catch_warnings(action="ignore"):
             image = Image.open(io.BytesIO(_image_in_diff(data) if file.type == IMAGE_DIFF else data), formats=_FORMATS)

@@ -29,6 +29,7 @@ TERMS = {
 }
 _TOKEN = re.compile(r'(?:"[^"]*"?|\S)+')
 _NODE_ID = re.compile(r"(?P<file>\S+?)\.py(?P<inside>(?:::[^\[]*)?)(?P<variant>\[.*)?")
+_LINE_OF_PYTEST = re.compile(r"\s*(?:FAILED|ERROR|RERUN) (\S+\.py\b.*?)(?: - |$)")
 _OF_THE_WHOLE_RUN = ("language", "framework", "thread", "_fallbackTestCaseId")
 _KEYS = ("status", "is", "env", "label", "trace")
 _STATES = ("failing", "flipped", "flagged", "flaky", "retried", "muted", "marked", "accepted", "issue")
@@ -57,7 +58,8 @@ class Query(NamedTuple):
         """Read any text as a filter. A key with no value yet is passed over."""
         terms = []
         mistake = ""
-        for token in _TOKEN.findall(text):
+        pasted = _LINE_OF_PYTEST.match(text)
+        for token in _TOKEN.findall(pasted[1] if pasted else text):
             negated = token.startswith("-") and token != "-"
             unsigned = token[1:] if negated else token
             try:
@@ -156,7 +158,10 @@ def _nothing(attempt: Attempt) -> bool:
 
 
 def _word_term(word: str) -> Term:
-    return Term("any attempt", lambda attempt: word in _searchable(attempt))
+    """`tag:smoke` is also taken for a label, as people guess."""
+    name, _, value = word.partition(":")
+    has_label = (value and _label_term(f"{name}={value}").matches) or _nothing
+    return Term("any attempt", lambda attempt: word in _searchable(attempt) or has_label(attempt))
 
 
 def _node_term(node: re.Match[str]) -> Term:

@@ -4,8 +4,10 @@ from collections.abc import Callable, Collection, Iterable
 
 from allure_tui.background import give_way
 from allure_tui.findings import (
+    allure3_loses_result,
     allure3_skips_file,
     config_not_run,
+    counted_twice,
     duplicate_uuid,
     empty_input,
     error_outside_tests,
@@ -42,6 +44,8 @@ CHECKS: tuple[Check, ...] = (
     unread_format.check,
     empty_input.check,
     allure3_skips_file.check,
+    allure3_loses_result.check,
+    counted_twice.check,
     duplicate_uuid.check,
     no_test_ran.check,
     error_outside_tests.check,

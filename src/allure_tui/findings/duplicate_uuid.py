@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from allure_tui.findings import scan
 from allure_tui.findings.finding import Case, Finding
-from allure_tui.model.attempt import Attempt
+from allure_tui.model.attempt import UNTIMED, Attempt
 from allure_tui.retries.store import RetryStore
 from allure_tui.run.run import Run
 from allure_tui.text import plural
@@ -34,6 +34,8 @@ def _copied_files(run: Run) -> Iterator[Case]:
 
 def _different_results(store: RetryStore) -> Iterator[Case]:
     """One case for each uuid that several attempts in the store have."""
+    if all(attempt.marks & UNTIMED for attempt in scan.all_attempts(store)):  # those have none
+        return
     by_uuid: dict[str, list[Attempt]] = {}
     for _, attempt in scan.attempts_at(store, scan.may_share(store, Attempt.uuid)):
         by_uuid.setdefault(attempt.uuid(), []).append(attempt)

@@ -9,7 +9,7 @@ from allure_tui.findings.clues import changed_labels, pause_between, retry_numbe
 from allure_tui.findings.finding import Case, covers_a_failure
 from allure_tui.findings.kinship import Kinship, are_twins, ran_together, steps_differ
 from allure_tui.findings.runs import split_into_runs
-from allure_tui.model.attempt import Attempt
+from allure_tui.model.attempt import UNTIMED, Attempt
 from allure_tui.retries.store import Test
 from allure_tui.run.run import Run
 from allure_tui.text import differing_parts, plain, strip
@@ -54,6 +54,8 @@ class Repeats:
 
     def _oddity_of(self, test: Test) -> Oddity | None:
         """Attempts in different runs may differ in any way, so only neighbours within one run are compared."""
+        if _is_retried_in_one_report(test):
+            return None
         run_of = self._run_of.get
         pairs = [(older, newer) for older, newer in pairwise(test.attempts) if run_of(older) == run_of(newer)]
         return (
@@ -93,6 +95,8 @@ class Repeats:
 
     def _had_reason(self, passed: Attempt, again: Attempt) -> bool:
         """Whether the runner repeated a pass because another test failed. Without times, the order is not known."""
+        if passed.marks & UNTIMED and passed.file == again.file:
+            return False
         if retry_number(again) or pause_between(passed, again) is None or passed.start == again.start:
             return True
         kinship = self._kinship
@@ -138,3 +142,10 @@ def _back_to_back(older: Attempt, newer: Attempt) -> bool:
     """Whether one thread went straight from the one to the other."""
     pause = pause_between(older, newer)
     return pause is not None and pause < _BACK_TO_BACK_MS and same_thread(older, newer)
+
+
+def _is_retried_in_one_report(test: Test) -> bool:
+    """Such attempts share all their names and labels, so only a repeated pass could be odd."""
+    *earlier, last = test.as_they_arrived
+    are_failures_in_its_file = (each.went_wrong and each.file_name == last.file_name for each in earlier)
+    return bool(last.marks & UNTIMED) and all(are_failures_in_its_file) and earlier[0].folder == last.folder

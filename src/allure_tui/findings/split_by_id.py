@@ -8,7 +8,7 @@ from allure_tui.findings import scan
 from allure_tui.findings.clues import changed_labels, same_process
 from allure_tui.findings.finding import Case, Finding
 from allure_tui.findings.kinship import ran_together
-from allure_tui.model.attempt import Attempt
+from allure_tui.model.attempt import UNTIMED, Attempt
 from allure_tui.model.fields import allure_id
 from allure_tui.retries.dialects import ALLURE3, Dialect
 from allure_tui.retries.difference import parameter_differences
@@ -47,6 +47,8 @@ def _is_retry(failure: Attempt, candidate: Attempt, dialect: Dialect) -> bool:
     first_field, first_id = dialect.case_of(failure)
     second_field, second_id = dialect.case_of(candidate)
     if not (first_id and second_id) or first_id == second_id or parameter_differences(failure, candidate):
+        return False
+    if (failure.marks ^ candidate.marks) & UNTIMED:  # that is counted-twice
         return False
     if ran_together(failure, candidate) or not _are_one_function(failure, candidate):
         return False

@@ -12,7 +12,7 @@ def check(run: Run) -> Iterator[Finding]:
     if not cases:
         return
     effect = "These counts leave them out"
-    fix = "Keep such files apart from the results, or use an Allure adapter for those tests"
+    fix = "Keep such files apart from the results, or have the runner write JUnit XML"
     if run.setup.options.allow_unreadable:
         effect += ", as --allow-unreadable asks"
     else:

@@ -13,6 +13,7 @@ import msgspec
 from msgspec import Meta, Raw, Struct
 
 from allure_tui.errors import Unreadable
+from allure_tui.formats import cucumber
 from allure_tui.formats.allure_detail import detail_of, status_of, step_of
 from allure_tui.formats.files import MAX_STEP_DEPTH, TOO_DEEP, parse_json, read_bytes, read_json
 from allure_tui.formats.format import Contents, Format, KeyOf
@@ -34,6 +35,7 @@ from allure_tui.model.fields import LARGEST_EXACT_INTEGER, LARGEST_TIME, millise
 from allure_tui.text import first_line
 
 _SUFFIX = "-result.json"
+_INDEX_OF_A_DUMP = "index-fixtures-by-test-result.json"
 _FIELD_TYPES = {"status": str, "labels": list, "parameters": list, "steps": list, "links": list, "attachments": list}
 """Allure 3 drops a file in which one of these has another type."""
 _LIST_OR_NOTHING = {b"[", b"n", b""}
@@ -81,11 +83,16 @@ _decode_strictly = msgspec.json.Decoder(_Result).decode
 
 
 def _claims(name: str) -> bool:
-    return name.endswith(_SUFFIX)
+    return name.endswith(_SUFFIX) and name != _INDEX_OF_A_DUMP
 
 
-def _read(path: str, key_of: KeyOf) -> Contents:
-    return decode(read_bytes(path), key_of)
+def _read(path: str, key_of: KeyOf) -> Contents | None:
+    try:
+        return decode(read_bytes(path), key_of)
+    except Unreadable:
+        if cucumber.is_a_report(path):  # as `cucumber-result.json` is
+            return None
+        raise
 
 
 def _read_detail(path: str, place: int) -> Detail:
@@ -93,7 +100,6 @@ def _read_detail(path: str, place: int) -> Detail:
 
 
 FORMAT = Format(
-    pattern=f"*{_SUFFIX}",
     claims=_claims,
     read=_read,
     read_detail=_read_detail,

@@ -5,6 +5,7 @@ from typing import Any
 import msgspec
 from msgspec import Struct
 
+from allure_tui.formats import dump
 from allure_tui.formats.allure_detail import status_of, step_of
 from allure_tui.formats.files import parse_json, read_bytes
 from allure_tui.formats.registry import METADATA_PREFIX
@@ -15,6 +16,7 @@ from allure_tui.model.mishap import Mishap
 CONTAINER_SUFFIX = "-container.json"
 GLOBALS_SUFFIX = "-globals.json"
 _SUFFIXES = (CONTAINER_SUFFIX, GLOBALS_SUFFIX)
+_ERRORS_OF_A_DUMP = "global-errors.json"
 _HARMLESS = ("passed", "skipped", None)
 
 
@@ -31,17 +33,30 @@ _decode_statuses = msgspec.json.Decoder(_Container).decode
 
 
 def is_aside(name: str) -> bool:
-    return name.endswith(_SUFFIXES) and not name.startswith(METADATA_PREFIX)
+    return (name.endswith(_SUFFIXES) and not name.startswith(METADATA_PREFIX)) or name == _ERRORS_OF_A_DUMP
 
 
 def read_mishaps(path: str) -> list[Mishap]:
     """The errors in a container or a file of globals. Raises Unreadable."""
     data = read_bytes(path)
+    if path.endswith(_ERRORS_OF_A_DUMP):
+        return _of_a_dump(path, data) if dump.is_in_a_dump(path) else []
     if path.endswith(GLOBALS_SUFFIX):
         return _global_errors(record(parse_json(data)))
     if _is_plainly_harmless(data):
         return []
     return _failed_fixtures(record(parse_json(data)))
+
+
+def _of_a_dump(path: str, errors: bytes) -> list[Mishap]:
+    mishaps = _global_errors({"errors": parse_json(errors)})
+    for fixture in dump.fixtures_in(path):
+        if status_of(fixture.get("status")) in FAILING:
+            step = dump.step_of(fixture)
+            start = milliseconds(fixture.get("start"))
+            children = texts(fixture.get("testResultIds"))
+            mishaps.append(Mishap(step.error_message[:MESSAGE_KEPT], start, step.name, children=children))
+    return mishaps
 
 
 def _is_plainly_harmless(data: bytes) -> bool:

@@ -4,6 +4,7 @@ import io
 import json
 import os
 import re
+from collections.abc import Callable
 from contextlib import suppress
 from typing import BinaryIO
 
@@ -23,7 +24,7 @@ _INDENTED_UP_TO = 4 * 2**20
 _SNIFFED_BYTES = 1024
 
 
-class AttachedFile(Struct):
+class AttachedFile(Struct, eq=False):
     """What is known of an attachment's file, or the `problem` that keeps it from being shown."""
 
     name: str
@@ -33,6 +34,16 @@ class AttachedFile(Struct):
     size: int = 0
     is_text: bool = False
     problem: str = ""
+    embedded: Callable[[], bytes] | None = None
+
+    def __eq__(self, other: object) -> bool:
+        """An embedded one gets another function at each reading of its report."""
+        fields = ("name", "shown", "size")
+        return isinstance(other, AttachedFile) and all(getattr(self, each) == getattr(other, each) for each in fields)
+
+    def read(self) -> bytes:
+        """Raises Unreadable."""
+        return self.embedded() if self.embedded else read_bytes(self.path)
 
     @property
     def is_image(self) -> bool:
@@ -44,6 +55,8 @@ class AttachedFile(Struct):
 
     def open_text(self) -> BinaryIO:
         """Its text in UTF-8, with small JSON indented. Raises Unreadable."""
+        if self.embedded:
+            return io.BytesIO(self.embedded())
         try:
             with open(self.path, "rb") as file:
                 encoding = json.detect_encoding(file.read(4))
@@ -58,9 +71,15 @@ class AttachedFile(Struct):
         return io.BytesIO(data)
 
 
-def inspect(folder: Folder, attachment: Attachment) -> AttachedFile:
-    """Find the attachment's file, and tell whether it is text."""
+def inspect(folder: Folder, attachment: Attachment, report: str = "") -> AttachedFile:
+    """Find the attachment's file, and tell whether it is text. One that is embedded is shown as in its `report`."""
     name = attachment.name or attachment.source
+    if attachment.embedded:
+        is_text = _is_text(attachment.type.lower(), b"\0")
+        shown = report or str(folder)
+        return AttachedFile(
+            name, attachment.type, shown, size=attachment.size, is_text=is_text, embedded=attachment.embedded
+        )
     found = AttachedFile(name, attachment.type, folder.show(attachment.source))
     try:
         found.path = confine(folder, attachment.source or "?")

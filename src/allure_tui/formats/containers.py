@@ -13,8 +13,9 @@ from allure_tui.background import give_way, paced
 from allure_tui.errors import Unreadable
 from allure_tui.formats.allure_detail import step_of
 from allure_tui.formats.asides import CONTAINER_SUFFIX
+from allure_tui.formats.details import format_of_attempt
 from allure_tui.formats.files import read_json
-from allure_tui.formats.registry import METADATA_PREFIX, format_of
+from allure_tui.formats.registry import METADATA_PREFIX
 from allure_tui.model.attempt import Attempt, Folder
 from allure_tui.model.detail import Fixtures, Step
 from allure_tui.model.fields import milliseconds, record, records, text, texts
@@ -31,7 +32,7 @@ class Containers:
 
     def fixtures_of(self, attempt: Attempt) -> Fixtures:
         """The fixtures around an attempt, as they ran. The first call for a folder reads all of its containers."""
-        its_format = format_of(attempt.file_name)
+        its_format = format_of_attempt(attempt)
         if its_format is None or not its_format.has_containers:
             return Fixtures()
         with self._lock:
@@ -49,7 +50,7 @@ def containers_in(folder: Folder) -> Iterator[_Container]:
     """Every container of a folder that can be read now."""
     with suppress(OSError), os.scandir(folder.path) as entries:
         for entry in paced(entries):
-            if _is_container(entry.name):
+            if _is_container(entry.name) and not folder.only:
                 with suppress(Unreadable):
                     yield record(read_json(entry.path))
 

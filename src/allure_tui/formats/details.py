@@ -1,14 +1,21 @@
 """Read an attempt's detail from its file, whatever the format."""
 
 from allure_tui.errors import Unreadable
-from allure_tui.formats.registry import format_of
-from allure_tui.model.attempt import BORROWED_MESSAGE, MESSAGE_KEPT, Attempt
+from allure_tui.formats import registry
+from allure_tui.formats.format import Format
+from allure_tui.model.attempt import BORROWED_MESSAGE, MESSAGE_KEPT, UNTIMED, Attempt
 from allure_tui.model.detail import Detail
+
+
+def format_of_attempt(attempt: Attempt) -> Format | None:
+    """Where several claim its file's name, its marks tell: only the formats with no starts are ever second."""
+    claiming = [each for each in registry.FORMATS if each.claims(attempt.file_name)]
+    return next(reversed(claiming) if attempt.marks & UNTIMED else iter(claiming), None)
 
 
 def read_detail(attempt: Attempt) -> Detail:
     """All that the file says of the attempt. Raises Unreadable if the file has gone or changed."""
-    found = format_of(attempt.file_name)
+    found = format_of_attempt(attempt)
     if found is None:
         raise Unreadable("it is in no format that allure-tui reads")
     return found.read_detail(attempt.path, attempt.place)

@@ -3,10 +3,13 @@
 import json
 import os
 import stat
-from typing import Any
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any, BinaryIO
 
 from allure_tui.errors import Unreadable
 from allure_tui.model.attempt import Folder
+from allure_tui.text import file_size
 
 MAX_FILE_BYTES = 64 * 2**20
 MAX_STEP_DEPTH = 100
@@ -40,6 +43,21 @@ def _read_the_rest(descriptor: int) -> bytes:
         raise Unreadable(f"it is larger than the limit of {MAX_FILE_BYTES // 2**20} MiB")
     with open(descriptor, "rb", closefd=False) as file:
         return file.read(MAX_FILE_BYTES)
+
+
+@contextmanager
+def opened(path: str, most_bytes: int) -> Iterator[BinaryIO]:
+    """A regular file of at most that size. Raises Unreadable, also in place of an OSError while it is read."""
+    try:
+        with open(os.open(path, os.O_RDONLY | os.O_NONBLOCK), "rb") as file:
+            info = os.fstat(file.fileno())
+            if not stat.S_ISREG(info.st_mode):
+                raise Unreadable("it is not a regular file")
+            if info.st_size > most_bytes:
+                raise Unreadable(f"it is larger than the limit of {file_size(most_bytes)}")
+            yield file
+    except OSError as error:
+        raise Unreadable(reason_of(error)) from None
 
 
 def parse_json(data: bytes) -> Any:

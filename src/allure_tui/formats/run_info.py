@@ -47,6 +47,8 @@ def read_run_info(folders: Iterable[Folder]) -> RunInfo:
 
 
 def _names(folder: Folder) -> list[str]:
+    if folder.only:
+        return []
     try:
         with os.scandir(folder.path) as entries:
             return sorted(entry.name for entry in entries if _describes_the_run(entry.name))

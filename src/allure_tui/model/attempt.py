@@ -16,6 +16,8 @@ Flag = Literal["", "muted", "accepted"]
 FAILING = frozenset({"failed", "broken"})
 MESSAGE_KEPT = 2048
 """Characters of a message that stay in memory. The rest is read from disk when it is needed."""
+ALREADY_HASHED = "md5 of the test case: "
+"""Stands before a `test_case_id` of which a dump has kept only the hash."""
 _LONGEST_VARIANT = 60
 
 # The bits of `Attempt.marks`.
@@ -28,6 +30,12 @@ BORROWED_MESSAGE = 8
 """The result has no message, so that of its failed step, or its trace, stands in."""
 MUTES_ITSELF = 16
 ACCEPTS_ITSELF = 32
+UNTIMED = 64
+"""Its format has no starts. That of its suite stands in, if there is one, and Allure 3 takes it for the newest."""
+FROM_A_DUMP = 128
+HAS_AN_ISSUE = 256
+"""A dump says so."""
+# The higher bits are for `model.losses`.
 
 
 class Folder(Struct, frozen=True):
@@ -36,6 +44,11 @@ class Folder(Struct, frozen=True):
     path: str
     shown: str
     """As reached from the arguments. It differs from `path` inside an archive."""
+    only: str = ""
+    """The name of the one report that is read of it, if that was named by itself."""
+
+    def __str__(self) -> str:
+        return self.show(self.only) if self.only else self.shown
 
     @property
     def is_unpacked(self) -> bool:
@@ -44,11 +57,15 @@ class Folder(Struct, frozen=True):
 
     def show(self, name: str) -> str:
         """What the user is told a file in it is called."""
-        return join(self.shown, name)
+        return name if self.only and self.shown == "." else join(self.shown, name)
 
     def locate(self, name: str) -> str:
         """The path by which a file in it is opened."""
         return join(self.path, name)
+
+    def has_a_part_in(self, name: str) -> bool:
+        """Whether a file with this name would be among those that are read."""
+        return not self.only or name == self.only
 
 
 class File(NamedTuple):
@@ -78,6 +95,10 @@ class Identity(Struct, array_like=True, gc=False):
     history_id: str
     raw_links: bytes = b""
     """A JSON list in Allure's shape, or nothing."""
+    instance: str = ""
+    """What tells it from another test to which Allure gives the same key, such as a project or a line."""
+    environment: Environment | None = None
+    """The one that a dump has it in."""
 
 
 class _IdentityStart(Struct, array_like=True, gc=False):
@@ -156,6 +177,8 @@ class Attempt(Struct, array_like=True, gc=False, eq=False):
         extras = []
         if self.environment is not DEFAULT_ENVIRONMENT:
             extras.append(self.environment.name)
+        if self.marks & UNTIMED and (instance := self.identity.instance):
+            extras.append(instance)
         name = self.name
         if not name.endswith("]"):  # or it names its variant itself
             values = (each.shown for each in self.parameters if not (each.excluded or each.secret))
@@ -193,7 +216,7 @@ class Attempt(Struct, array_like=True, gc=False, eq=False):
 
     @property
     def has_start(self) -> bool:
-        return not self.marks & NO_START
+        return not self.marks & (NO_START | UNTIMED)
 
     @property
     def stop(self) -> float | None:

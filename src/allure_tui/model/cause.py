@@ -21,6 +21,10 @@ _LEADING_TYPE = re.compile(rf"{_TYPE}(?: \[\w+\]| \(\w+\))?(?: ?: ?|$)")
 _LAST_WRAPPED_TYPE = re.compile(rf".*[:;>] (?:nested exception is )?(?={_TYPE} ?: )")
 _WRAPPED = re.compile(r"^[ \t]*(?:Caused by: |\[cause\]: )(.+)| ---> (.+)|^ *-{3,}> (.+)", re.MULTILINE)
 _PYTHON_CHAIN = "\nThe above exception was the direct cause"
+_HOST = re.compile(r"host='([^']+)'")
+_CAN_HAPPEN_ANYWHERE = re.compile(
+    r"'NoneType' object|DID NOT RAISE|Expecting value: line|Cannot read propert.* of (undefined|null)|division by zero"
+)
 _PYTHON_EXCEPTION = re.compile(rf"^(?:E +)?({_TYPE}(?:: .*)?)$", re.MULTILINE)
 _ASSERTION = re.compile(r"Assert|ComparisonFailure|MultipleFailures|^Error$")
 _SELENIDE = re.compile(r"Element (not found|should)")
@@ -29,7 +33,8 @@ _PREFIX = re.compile(r"\[[^\]]*\]:? *|.{1,300}?(?:: +| ==> | - | failed[:.,]? +)
 _PARTICULARS = re.compile(
     r"""
       (?P<http_status> (?:expected|got|status|code|http|received|was|actual|found|returned) \W{1,3}
-                       (?:20[0-6]|30[1-478]|4[0-2]\d|50[0-4]) \b (?![.,]\d|[ ]?m?s\b) )
+                       (?:20[0-6]|30[1-478]|4[0-2]\d|50[0-4]) \b (?![.,]\d|[ ]?m?s\b)
+                     | \b [45]\d\d (?= [ ] (?:(?:client|server)[ ]error | ==[ ]20[0-4]\b) ) )
     | \d{4}-\d\d-\d\d (?: [T ] \d\d:\d\d [\d:.,]* (?:Z|[+-]\d\d:?\d\d)? )?  # a date
     | (?<![\w.+-]) [\w.+-]{1,64} @ [\w-]+ \. [\w.]+                       # an e-mail address
     | /te?mp/ [^\s'"]+                                                    # a temporary file
@@ -80,7 +85,11 @@ def _innermost_error(message: str, trace: str) -> tuple[str, str, str]:
     for source in (trace, message):
         if root := _root_in(source):
             line, frames = root
-            return *_kind_and_text(line, ""), frames
+            root_kind, root_text = _kind_and_text(line, "")
+            if _CAN_HAPPEN_ANYWHERE.search(root_text) and text:  # the wrapper tells what was going on
+                break
+            host = _HOST.search(text)
+            return root_kind, f"{root_text} ({host[1]})" if host and host[1] not in root_text else root_text, frames
     return kind, text, trace
 
 
@@ -143,4 +152,4 @@ def _generalised(text: str) -> tuple[str, bool]:
     """The text without its particulars, and whether what is left says anything. An HTTP status does."""
     general = _PARTICULARS.sub(lambda match: match["http_status"] or "#", " ".join(text.split()))
     says_enough = not _SAYS_NOTHING.issuperset(_WORD.findall(general.lower()))
-    return shorten_in_the_middle(general, _LONGEST), says_enough
+    return shorten_in_the_middle(general, _LONGEST), says_enough and not _CAN_HAPPEN_ANYWHERE.search(general)

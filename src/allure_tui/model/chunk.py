@@ -33,6 +33,8 @@ class Chunk(Struct):
     announced: int = 0
     """How many more files have been found, for progress."""
     files_read: int = 0
+    has_reports: bool = False
+    """Whether any attempt is from a file that holds many."""
     removed: set[str] = set()
     """Files that are gone or have changed: what was read from them no longer holds."""
     omissions: list[Problem] | None = None

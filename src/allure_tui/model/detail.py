@@ -1,5 +1,7 @@
 """Everything in a result that is read from disk only when somebody looks."""
 
+from collections.abc import Callable
+
 from msgspec import Struct
 
 from allure_tui.model.attempt import FAILING, Status
@@ -11,6 +13,10 @@ class Attachment(Struct, frozen=True):
     type: str
     source: str
     """The name of its file, in the folder of the result."""
+    embedded: Callable[[], bytes] | None = None
+    """If it has no file but lies in the report, what reads it from there. That raises Unreadable."""
+    size: int = 0
+    """Roughly, if it is embedded."""
 
 
 class Step(Struct, eq=False):
@@ -65,6 +71,8 @@ class Detail(Struct):
     flaky: bool
     written_status: str = ""
     """The status as the file spells it."""
+    fixtures: "Fixtures | None" = None
+    """If they do not lie in containers."""
 
 
 class Fixtures(Struct):

@@ -38,6 +38,8 @@ class Parameter(NamedTuple):
     is_text: bool
     excluded: bool
     mode: str
+    unescaped: str = ""
+    """For a value from XML, which is hashed as it was written."""
 
     @property
     def secret(self) -> bool:
@@ -47,7 +49,7 @@ class Parameter(NamedTuple):
     def shown(self) -> str:
         if self.secret:
             return STARS
-        return self.value or ""
+        return self.unescaped or self.value or ""
 
 
 class Link(NamedTuple):
@@ -124,7 +126,7 @@ def _parameter(entry: dict[str, Any]) -> Parameter:
     is_text = isinstance(value, str)
     excluded = entry.get("excluded") is True
     mode = text(entry.get("mode")).lower()
-    return Parameter(name, _as_written(value), is_text, excluded, mode)
+    return Parameter(name, _as_written(value), is_text, excluded, mode, text(entry.get("unescaped")))
 
 
 def _as_written(value: object) -> str | None:

@@ -15,10 +15,12 @@ The ground
     contributions.py  which attempts add to which totals of a rule
     inventory.py      what is the same in every order: directories, tests, which attempt is newer
     batches.py        where Allure stops reading to judge
+    reports.py        what Allure makes of a file of many results
 
 One order
     orders.py         the names of the standard orders
     arrange.py        puts a run into one of them
+    whole_files.py    the same for a run with reports, and its odds
     replay.py         the gate over that order: where it stops, and on what
     track.py          one rule's running total and true recount, at any position
 

@@ -34,6 +34,9 @@ class Arranger:
     def odds(self) -> Odds:
         return find_odds(self.inventory, self.batches)
 
+    def odds_in_batches_of(self, batch: int) -> Odds:
+        return find_odds(self.inventory, Batches.of_size(batch, self.inventory.size))
+
     def arranged(self, order: Order) -> Run:
         """The same run, read in that order."""
         if order.name == "name":

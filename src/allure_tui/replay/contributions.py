@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from allure_tui.gate.rules import Predicate, Rule, peers_of
 from allure_tui.replay.columns import Columns, Flags, union
+from allure_tui.replay.reports import in_allure
 from allure_tui.run.run import Run
 
 
@@ -25,9 +26,11 @@ class Contributions:
     def __init__(self, rule: Rule, run: Run, columns: Columns) -> None:
         peers = peers_of(rule, run.rules)
         self.rule = rule
-        self.shares = [_share_of(peer, rule, run, columns) for peer in peers]
+        self.shares = [_share_of(peer, rule, run, columns, as_allure_reads=run.has_reports) for peer in peers]
         self.own = self.shares[peers.index(rule)]
         """The share of the rule's own group, which is all that the final pass judges."""
+        self.recounted = _share_of(rule, rule, run, columns, as_allure_reads=False) if run.has_reports else self.own
+        """The same for the results as they really are. The other shares hold what Allure makes of them."""
         self.harmful = [counter.harmful for counter in rule.counters]
         """For each counter, whether one more moves the rule towards a breach."""
 
@@ -47,9 +50,12 @@ def moving_any(rules: list[Contributions], harmful: bool, size: int) -> Flags:
     return union((each.any(harmful) for each in rules), size)
 
 
-def _share_of(peer: Rule, rule: Rule, run: Run, columns: Columns) -> GroupShare:
-    seen = columns.flags(run.store, _visible_through(peer.mask))
-    by_counter = [seen & columns.flags(run.store, counter.counts) for counter in rule.counters_fed_by(peer)]
+def _share_of(peer: Rule, rule: Rule, run: Run, columns: Columns, as_allure_reads: bool) -> GroupShare:
+    def flags(predicate: Predicate) -> Flags:
+        return columns.flags(run.store, in_allure(predicate) if as_allure_reads else predicate)
+
+    seen = flags(_visible_through(peer.mask))
+    by_counter = [seen & flags(counter.counts) for counter in rule.counters_fed_by(peer)]
     return GroupShare(late=peer.group > rule.group, seen=seen, by_counter=by_counter)
 
 

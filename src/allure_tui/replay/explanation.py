@@ -6,15 +6,15 @@ import numpy as np
 
 from allure_tui.gate.rules import Rule
 from allure_tui.gate.verdict import judge
-from allure_tui.replay.arrange import Arranger
 from allure_tui.replay.batches import Batches
 from allure_tui.replay.bounds import Bounds
 from allure_tui.replay.columns import Columns
 from allure_tui.replay.contributions import moving_any
-from allure_tui.replay.odds import Odds, find_odds
+from allure_tui.replay.odds import Odds
 from allure_tui.replay.orders import ORDERS, Order
-from allure_tui.replay.real import RealOdds, RunOdds, quality_gate_odds, run_odds
+from allure_tui.replay.real import RealOdds, RunOdds, odds_with_reports, quality_gate_odds, run_odds
 from allure_tui.replay.replay import Replay
+from allure_tui.replay.whole_files import arranger_of
 from allure_tui.retries.store import Test
 from allure_tui.run.run import Run
 
@@ -27,7 +27,7 @@ class Explanation:
         self.order = order
         self.batch = batch
         columns = Columns()
-        self.arranger = Arranger(run, columns, batch)
+        self.arranger = arranger_of(run, columns, batch)
         self._inventory = self.arranger.inventory
         self.run = arranged or self.arranger.arranged(order)
         self.verdict = judge(self.run)
@@ -45,7 +45,19 @@ class Explanation:
         """With every result judged by itself, as on a machine that is slow enough."""
         if self.batch == 1:
             return self.odds
-        return find_odds(self._inventory, self._finest_bounds.batches)
+        return self.arranger.odds_in_batches_of(1)
+
+    @cached_property
+    def _odds_in_one_batch(self) -> Odds:
+        return self.arranger.odds_in_batches_of(self._inventory.size)
+
+    @property
+    def is_misread(self) -> bool:
+        """Whether Allure's final pass can differ from the final verdict, which no change to fastFail would mend."""
+        if not self.run.has_reports:
+            return False
+        odds = self._odds_in_one_batch
+        return (odds.red if self.final_passed else odds.green) is not None
 
     @cached_property
     def _finest_bounds(self) -> Bounds:
@@ -69,6 +81,8 @@ class Explanation:
     @cached_property
     def real_odds(self) -> RealOdds:
         """How likely Allure's two commands are to be red, whatever this replay's order and batch."""
+        if self.run.has_reports:
+            return odds_with_reports([self.finest_odds, self._odds_in_one_batch])
         quality_gate = quality_gate_odds(self._inventory)
         run = run_odds(self.arranger)
         if run.chance is None and not self.decided_by_a_tie:
@@ -115,4 +129,6 @@ class Explanation:
     @cached_property
     def decided_by_a_tie(self) -> bool:
         """Whether the final pass itself may depend on order."""
+        if self.run.has_reports:
+            return self._odds_in_one_batch.outcome == "order-dependent"
         return any(self._finest_bounds.at_the_end(each) is None for each in self._inventory.rules)

@@ -1,6 +1,6 @@
 """What there is to read, and all about it that is the same in every order."""
 
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 
@@ -8,6 +8,7 @@ from allure_tui.model.attempt import Attempt
 from allure_tui.model.metrics import MetricsFile
 from allure_tui.replay.columns import Columns, Flags, Numbers
 from allure_tui.replay.contributions import Contributions
+from allure_tui.replay.reports import rank_in_allure
 from allure_tui.replay.stretches import first_of_own, running_minimum, starts_of_stretches
 from allure_tui.run.run import Run
 
@@ -16,7 +17,7 @@ class Inventory:
     """The *items* that Allure reads: the attempts, numbered by their arrival in `run`, and then the metrics files.
 
     An *order* lists the numbers of all items as they are read. Allure takes the directories in turn, so its orders
-    differ only within each. Every item is taken to move by itself, as it does when it has a file of its own.
+    differ only within each. Every item is taken to move by itself; `WholeFiles` keeps those of a report together.
 
     Of one test's attempts that started at 30, 20, 20 and 10, `newer` is 0, 1, 1 and 3, and the middle two are `tied`.
     """
@@ -52,14 +53,15 @@ class Inventory:
     def _number_directories(self) -> Numbers:
         if len(self.run.folders) <= 1:
             return np.zeros(len(self.items), int)
-        number_of = {folder.path: number for number, folder in enumerate(self.run.folders)}
-        return np.array([number_of[item.folder.path] for item in self.items], int)
+        number_of = {folder: number for number, folder in enumerate(self.run.folders)}
+        return np.array([number_of[item.folder] for item in self.items], int)
 
     def _compare_siblings(self) -> None:
         """Fill in `newer` and `tied`, by lining up the attempts of retried tests: test by test, newest first."""
         store = self.run.store
         retried = np.flatnonzero(self.siblings)
-        ranks = np.array([store.dialect.rank(store.attempts[arrival]) for arrival in retried.tolist()], float)
+        rank = partial(rank_in_allure, store) if self.run.has_reports else store.dialect.rank
+        ranks = np.array([rank(store.attempts[arrival]) for arrival in retried.tolist()], float)
         newest_first = np.lexsort((-ranks, self.test_of[retried]))
         self._lined_up = retried[newest_first]
         tests = self.test_of[self._lined_up]

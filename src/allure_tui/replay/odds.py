@@ -123,7 +123,7 @@ class _Trials:
             reds += self._count_red(self._placements.sample(per_round, random))
             samples += per_round
             share = reds / samples
-            low, high = _wilson_interval(reds, samples)
+            low, high = wilson_interval(reds, samples)
             if max(high - share, share - low) <= MARGIN:
                 return Odds(share, low, high, samples, self.red, self.green)
 
@@ -136,7 +136,7 @@ class _Trials:
         return count(is_red)
 
 
-def _wilson_interval(hits: int, trials: int) -> tuple[float, float]:
+def wilson_interval(hits: int, trials: int) -> tuple[float, float]:
     """Wilson's score interval for a share. Unlike the usual one, it keeps a width when all trials agree."""
     misses = trials - hits
     centre = (hits + _Z**2 / 2) / (trials + _Z**2)

@@ -18,7 +18,7 @@ from allure_tui.replay.arrange import Arranger
 from allure_tui.replay.batches import Batches
 from allure_tui.replay.columns import Numbers
 from allure_tui.replay.inventory import Inventory
-from allure_tui.replay.odds import find_odds
+from allure_tui.replay.odds import Odds, find_odds
 
 IDLE_BATCH_FILES = 500
 BUSY_BATCH_FILES = 60
@@ -47,6 +47,15 @@ class RunOdds(NamedTuple):
 class RealOdds(NamedTuple):
     quality_gate: GateOdds
     run: RunOdds
+
+
+def odds_with_reports(by_batch_size: list[Odds]) -> RealOdds:
+    """Reports keep their names from run to run, and race to be read. So the share of red orders is no chance."""
+    if all(odds.red is None for odds in by_batch_size):
+        return RealOdds(GateOdds(0, 0), RunOdds("green", 0))
+    if all(odds.green is None for odds in by_batch_size):
+        return RealOdds(GateOdds(1, 1), RunOdds("red", 1))
+    return RealOdds(GateOdds(0, 1), RunOdds("uncertain", None))
 
 
 def quality_gate_odds(inventory: Inventory) -> GateOdds:

@@ -15,6 +15,7 @@ import numpy as np
 from allure_tui.gate.rules import Rule
 from allure_tui.replay.columns import Columns, Flags, Numbers
 from allure_tui.replay.contributions import moving_any
+from allure_tui.replay.reports import ends_of_batches, files_of, superseded_in_allure
 from allure_tui.replay.track import Reading, Track, track_of
 from allure_tui.retries.store import NEVER
 from allure_tui.run.run import Run
@@ -45,18 +46,30 @@ class Replay:
         self.finished = finished
         self.size = len(run.store)
         self.superseded_at = np.array(run.store.superseded_at)
+        self.superseded_in_allure = self.superseded_at
+        if run.has_reports:
+            self.superseded_in_allure = superseded_in_allure(run.store, self.superseded_at)
         self.tracks = {rule: track_of(rule, self) for rule in run.rules if rule.evaluated}
         self._tracks_in_allure = [track for track in self.tracks.values() if track.rule.in_allure]
         self._fast_tracks = [track for track in self._tracks_in_allure if track.rule.fast]
 
     def boundary_after(self, arrivals: Numbers) -> Numbers:
         """The position at which each arrival's batch is judged. Beyond the end if it never is."""
+        if self.run.has_reports:
+            ends = self._ends_of_whole_files
+            or_never: Numbers = np.append(ends, self.size + self.batch)
+            return or_never.take(np.searchsorted(ends, arrivals, side="right"))
         boundaries: Numbers = (arrivals // self.batch + 1) * self.batch
         in_partial_batch = self.size % self.batch
         if self.finished and in_partial_batch:
             end_if_full = self.size - in_partial_batch + self.batch
             boundaries[boundaries == end_if_full] = self.size
         return boundaries
+
+    @cached_property
+    def _ends_of_whole_files(self) -> Numbers:
+        files = files_of(self.run.store, self.columns)[: self.size]
+        return ends_of_batches(files, self.batch, self.finished)
 
     @cached_property
     def first_boundary(self) -> int:
@@ -74,7 +87,7 @@ class Replay:
         """
         arrivals = np.flatnonzero(flags)
         boundaries = self.boundary_after(arrivals)
-        is_counted = (self.superseded_at[arrivals] >= boundaries) & (boundaries <= self.size)
+        is_counted = (self.superseded_in_allure[arrivals] >= boundaries) & (boundaries <= self.size)
         positions = boundaries[is_counted]
         if late:
             positions = np.where(positions < self.size, self.boundary_after(positions), NEVER)
@@ -109,9 +122,12 @@ class Replay:
     @property
     def red(self) -> bool:
         """Whether Allure exits 1."""
-        if self.breach:
-            return True
-        return not all(track.now(self.size).passed for track in self._tracks_in_allure)
+        return bool(self.breach) or not self.passes_in_allure
+
+    @property
+    def passes_in_allure(self) -> bool:
+        """Whether Allure's final pass is green. Only with reports can that differ from a true recount."""
+        return all(track.passes_in_allure for track in self._tracks_in_allure)
 
     @cached_property
     def culprits(self) -> Numbers:

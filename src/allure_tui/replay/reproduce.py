@@ -31,7 +31,7 @@ def check_destination(folder: Path) -> None:
 
 def reproduction_of(explanation: Explanation) -> Example | None:
     """An example with the same cause as this run's false red. None if Allure's gate cannot be falsely red on it."""
-    if not (explanation.final_passed and explanation.can_disagree):
+    if not (explanation.final_passed and explanation.can_disagree) or explanation.is_misread:
         return None
     rule = _tripped_rule(explanation)
     if not rule:

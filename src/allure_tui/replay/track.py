@@ -13,7 +13,7 @@ import numpy as np
 
 from allure_tui.gate.rules import Peak, Rule, Samples, Totals
 from allure_tui.gate.rules.limits import whole_if_exact
-from allure_tui.replay.columns import Flags, Numbers, union
+from allure_tui.replay.columns import Flags, Numbers, count, union
 from allure_tui.replay.contributions import Contributions
 from allure_tui.retries.store import NEVER
 
@@ -52,6 +52,11 @@ class Track:
     def now(self, position: int) -> Reading:
         return self._reading(self._now_at(position))
 
+    @property
+    def passes_in_allure(self) -> bool:
+        """Whether the rule holds in Allure's final pass."""
+        return self.now(self.replay.size).passed
+
     def _running_at(self, position: int) -> list[Any]:
         return [total.item() for total in self.running_totals(np.array([position]))]
 
@@ -82,13 +87,15 @@ class Track:
     def behind(self, position: int) -> Numbers:
         """Arrivals that count against the rule, in either total. If none can, those that count for it."""
         can_be_harmed = any(self.contributions.harmful)
-        flags = self.contributions.any(can_be_harmed) & self.replay.survivors(position)
+        recounted = self.contributions.counters_of(self.contributions.recounted, can_be_harmed)
+        flags = union([self.contributions.any(can_be_harmed), *recounted], self.replay.size)
+        flags &= self.replay.survivors(position)
         flags[self.offenders(position)] = True
         return np.flatnonzero(flags)
 
     def final_offenders(self) -> Numbers:
         """Arrivals of the survivors that count against the rule."""
-        harmful_counters = self.contributions.counters_of(self.contributions.own, harmful=True)
+        harmful_counters = self.contributions.counters_of(self.contributions.recounted, harmful=True)
         survives = self.replay.superseded_at == NEVER
         return np.flatnonzero(union(harmful_counters, self.replay.size) & survives)
 
@@ -122,6 +129,11 @@ class _CountTrack(Track):
     def now_totals(self, positions: Numbers) -> Totals:
         return [_how_many_by(positions, ups) - _how_many_by(positions, downs) for ups, downs in self._recounts]
 
+    @property
+    def passes_in_allure(self) -> bool:
+        survives = self.replay.superseded_in_allure == NEVER
+        return bool(self.rule.holds([count(flags & survives) for flags in self.contributions.own.by_counter]))
+
     def _worsens_at(self) -> list[Numbers]:
         found = []
         for counter, by_share in zip(self.rule.counters, self._gains, strict=True):
@@ -140,7 +152,7 @@ class _CountTrack(Track):
 
     @cached_property
     def _recounts(self) -> list[_Changes]:
-        return [self._changes_of(flags) for flags in self.contributions.own.by_counter]
+        return [self._changes_of(flags) for flags in self.contributions.recounted.by_counter]
 
     def _changes_of(self, flags: Flags) -> _Changes:
         """An attempt is in the recount from its own arrival to the one that makes it a retry."""
@@ -163,7 +175,7 @@ class _PeakTrack(_CountTrack):
 
     def _now_at(self, position: int) -> list[Any]:
         survives = self.replay.superseded_at[:position] >= position
-        seen = self.contributions.own.seen[:position]
+        seen = self.contributions.recounted.seen[:position]
         peak = self._values[:position].max(where=survives & seen, initial=0)
         return [*super()._now_at(position), whole_if_exact(peak)]
 

@@ -28,8 +28,8 @@ def cause_lines(causes: Sequence[Cause], store: RetryStore, everything: bool = F
         yield [(f"  {len(cause.failures):,} × ", "failed"), (cause.text, "strong")]
         for number, failure in enumerate(failures):
             yield attempt_line(failure, _attempts_note(retried.get(failure)), indent="    ")
-            if number == 0 or everything:
-                yield from _message_if_it_adds(failure)
+            if everything or failure.message not in (earlier.message for earlier in failures[:number]):
+                yield from _message_if_it_adds(failure)[: None if everything or number == 0 else 1]
             if everything:
                 yield [(f"      {failure.file}", "dim")]
         yield from and_more(len(cause.failures), len(failures), indent="    ")

@@ -3,13 +3,13 @@
 import json
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
-from itertools import islice
+from itertools import groupby, islice
 from typing import TYPE_CHECKING, Any
 
 from allure_tui.findings.finding import Finding
 from allure_tui.formats.details import full_message, own_message
 from allure_tui.gate.verdict import Judgement, Verdict
-from allure_tui.model.attempt import Attempt
+from allure_tui.model.attempt import UNTIMED, Attempt
 from allure_tui.model.fields import labels_of
 from allure_tui.replay.advice import expected_of, safety
 from allure_tui.retries.dialects import Dialect
@@ -108,7 +108,7 @@ def _retry(attempt: Attempt) -> Document:
         "status": attempt.status,
         "message": own_message(attempt) or None,
         "start": attempt.start if attempt.has_start else None,
-        "stop": attempt.stop,
+        "stop": None if attempt.marks & UNTIMED else attempt.stop,
     }
 
 
@@ -173,7 +173,8 @@ def _first_breach(explanation: "Explanation") -> Document | None:
 def _files_in_order(explanation: "Explanation", order: "Numbers | None") -> Iterator[str] | None:
     if order is None:
         return None
-    return (arrived.file for arrived in explanation.arranger.files(order))
+    files = (arrived.file for arrived in explanation.arranger.files(order))
+    return (file for file, _ in groupby(files))
 
 
 def _culprit(explanation: "Explanation", arrival: int) -> Document:

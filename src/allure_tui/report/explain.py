@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from allure_tui.gate.rules import peers_of
-from allure_tui.model.attempt import Attempt
+from allure_tui.model.attempt import FROM_A_DUMP, Attempt
 from allure_tui.replay.advice import suggestion, unsafe_fast_rules
 from allure_tui.replay.explanation import Explanation
 from allure_tui.report.gate import offender_lines
@@ -26,9 +26,11 @@ def explain_lines(explanation: Explanation, most: int = 5) -> Iterator[Line]:
         yield from _what_if(explanation, risk)
     elif explanation.final_passed and explanation.verdict.gaps and risk.can_disagree:
         yield [(f"As far as it was judged, the run passes; {false_red_sentence(risk)}", "text")]
-    if explanation.decided_by_a_tie:
+    if explanation.run.has_reports:
+        yield from _of_reports(explanation)
+    elif explanation.decided_by_a_tie:
         yield [("Attempts with equal starts make the final verdict itself depend on the order of the files.", "text")]
-    if explanation.final_passed and risk.can_disagree:
+    if explanation.final_passed and risk.can_disagree and not explanation.is_misread:
         yield from _why(explanation, most)
     yield from _fix(explanation, risk)
     yield from _detail(explanation, risk)
@@ -44,9 +46,25 @@ def _real_failure(explanation: Explanation) -> Iterator[Line]:
         yield [("Allure's gate is rightly red, whatever the order of the files.", "text")]
 
 
+def _of_reports(explanation: Explanation) -> Iterator[Line]:
+    if explanation.is_misread:
+        colour = "red" if explanation.final_passed else "green"
+        misreads = (
+            "knows no start for the results in these reports"
+            if explanation.decided_by_a_tie
+            else "misreads the reports"
+        )
+        yield [(f"FALSE {colour.upper()}", "warning"), (f"  Allure {misreads}.", "strong")]
+        yield [("No change to fastFail mends that. Use allure-tui gate in place of Allure's.", "text")]
+    if any(attempt.marks & FROM_A_DUMP for attempt in explanation.run.store.attempts):
+        yield [("allure quality-gate reads no dumps. This replay takes each for one file of results.", "text")]
+
+
 def _what_if(explanation: Explanation, risk: Risk) -> Iterator[Line]:
     """What the assumed rule would make of a run that was given none."""
-    answer = false_red_sentence(risk) if explanation.final_passed else "It would be red, and rightly so."
+    answer = false_red_sentence(risk)
+    if not explanation.final_passed:
+        answer = "It should be red." if risk.can_disagree else "It would be red, and rightly so."
     yield []
     yield [(WHAT_IF, "dim")]
     yield [(answer, "text")]
@@ -91,7 +109,7 @@ def _fix(explanation: Explanation, risk: Risk) -> Iterator[Line]:
     """How to change a gate that could stop a passing run, this one or a later one."""
     run = explanation.run
     unsafe = unsafe_fast_rules(run)
-    if not unsafe:
+    if not unsafe or explanation.is_misread:
         return
     is_at_risk = explanation.final_passed and risk.can_disagree
     if run.rules_assumed and (run.setup.unrun_config or not is_at_risk):

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from allure_tui.gate.rules import Rule, peers_of
+from allure_tui.model.losses import loss_of
 from allure_tui.replay.explanation import Explanation
 from allure_tui.replay.odds import Odds
 from allure_tui.replay.real import GateOdds, RealOdds, RunOdds
@@ -52,7 +53,9 @@ def headline(replay: Replay, position: int, risk: Risk | None) -> Headline:
         return _during_the_replay(replay, position)
     breached = [track for track in replay.tracks.values() if not track.now(replay.size).passed]
     if breached:
-        return Headline("FAILED", "failed", _failure(replay, breached))
+        falsely_green = risk and risk.can_disagree and replay.run.has_reports
+        in_allure = f" {false_green_sentence(risk)}" if risk and falsely_green else ""
+        return Headline("FAILED", "failed", _failure(replay, breached) + in_allure)
     gaps = replay.run.gaps
     if gaps:
         return Headline("INCOMPLETE", "warning", f"No rule is breached, but {' and '.join(gaps)}.")
@@ -134,7 +137,16 @@ def false_red_sentence(risk: Risk) -> str:
     if not risk.is_real:
         return "Allure is unlikely to fail it, though it can on a slower machine or a larger run."
     gate, run = risk.odds
+    if gate == (0, 1) and run.chance is None:
+        return "Allure can fail it, depending on the order and the pace in which it reads the files."
     return f"Allure can fail it: quality-gate {gate_likelihood(gate)}, allure run {run_likelihood(run)}."
+
+
+def false_green_sentence(risk: Risk) -> str:
+    """For a run that fails, and that Allure can pass."""
+    if risk.odds.quality_gate.high == 0:
+        return "Allure's gate passes this run."
+    return "Allure's gate can pass this run, depending on which file it reads last."
 
 
 def gate_likelihood(odds: GateOdds) -> str:
@@ -143,6 +155,8 @@ def gate_likelihood(odds: GateOdds) -> str:
         return "hardly ever"
     if odds.low == 1:
         return "nearly always"
+    if odds == (0, 1):
+        return "perhaps"
     low = f"{min(odds.low, 0.99):.0%}"
     high = f"{max(odds.high, 0.01):.0%}"
     return f"in about {high} of runs" if low == high else f"in {low} to {high} of runs"
@@ -171,6 +185,9 @@ def cause(replay: Replay, breach: Breach) -> str:
     groups = len(peers_of(rule, replay.run.rules))
     if groups > 1 and track.now(breach.position).passed:
         return f"No retry is to blame: {groups} groups add to the one running total of {rule.name}."
+
+    if trigger is not None and loss_of(replay.run.store.attempts[trigger]):
+        return f"{_tripped_by(replay, trigger)}, which Allure misreads."
 
     if not track.now(replay.size).passed:
         for_good = f"No result that came later repairs {rule.name}."

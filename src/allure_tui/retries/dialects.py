@@ -5,7 +5,7 @@ from abc import ABC, abstractmethod
 from functools import lru_cache
 from hashlib import blake2b, md5
 
-from allure_tui.model.attempt import NO_START, Attempt, Identity
+from allure_tui.model.attempt import ALREADY_HASHED, NO_START, Attempt, Identity
 from allure_tui.model.collation import collation_key
 from allure_tui.model.fields import UNKNOWN_VALUE, allure_id, parameters_of
 
@@ -15,6 +15,11 @@ _KEY_BYTES = 15
 
 def hex_md5(text: str) -> str:
     return md5(text.encode(), usedforsecurity=False).hexdigest()
+
+
+def case_hash(case: str) -> str:
+    """The id of a test case."""
+    return case.removeprefix(ALREADY_HASHED) if case.startswith(ALREADY_HASHED) else hex_md5(case)
 
 
 class Dialect(ABC):
@@ -51,6 +56,8 @@ class Dialect(ABC):
         if not case:
             return None
         hashed = f"{len(case)}:{case}{self.parameters(raw_parameters)}"
+        if identity.instance:
+            hashed += f"\0{identity.instance}"
         return blake2b(hashed.encode()).digest()[:_KEY_BYTES]
 
     def key_of(self, attempt: Attempt) -> bytes | None:
@@ -78,7 +85,7 @@ class Allure2(Dialect):
         if not case:
             return None
         parameters = self.parameters(attempt.raw_parameters)
-        return f"{hex_md5(case)}.{hex_md5(parameters)}"
+        return f"{case_hash(case)}.{hex_md5(parameters)}"
 
 
 class Allure3(Allure2):
@@ -100,7 +107,7 @@ class Allure3(Allure2):
         if not case:
             return None
         parameters = self.parameters(attempt.raw_parameters)
-        return hex_md5(f"{hex_md5(case)}:{hex_md5(parameters)}:{attempt.environment.id}")
+        return hex_md5(f"{case_hash(case)}:{hex_md5(parameters)}:{attempt.environment.id}")
 
     def rank(self, attempt: Attempt) -> float:
         return math.inf if attempt.start is None else attempt.start

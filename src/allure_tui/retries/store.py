@@ -261,6 +261,10 @@ class Test:
         return [self._store.attempts[arrival] for arrival in self.oldest_first]
 
     @property
+    def as_they_arrived(self) -> list[Attempt]:
+        return [self._store.attempts[arrival] for arrival in self.arrivals]
+
+    @property
     def contenders(self) -> list[Attempt]:
         """The attempts that some order of reading would make the survivor."""
         rank = self._store.dialect.rank

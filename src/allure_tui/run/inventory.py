@@ -18,6 +18,7 @@ class Inventory(Struct):
     mishaps: dict[File, list[Mishap]] = {}
     announced: int = 0
     files_read: int = 0
+    has_reports: bool = False
 
     def add(self, chunk: Chunk) -> None:
         for file in chunk.removed:
@@ -31,6 +32,7 @@ class Inventory(Struct):
             self.omissions = chunk.omissions
         self.announced += chunk.announced
         self.files_read += chunk.files_read
+        self.has_reports |= chunk.has_reports
 
     def gave_nothing(self, file: str) -> bool:
         """Whether the file is known to have given neither attempts nor metrics."""

@@ -1,6 +1,6 @@
 """The attempts and metrics of a run, in the order in which they arrived."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from msgspec import Struct, field
 
@@ -21,9 +21,11 @@ class Log(Struct, eq=False):
     metrics: dict[MetricsFile, int] = {}
     """Each with the position at which it was read."""
 
-    def add_attempts(self, attempts: Iterable[Attempt]) -> None:
+    def add_attempts(self, attempts: Sequence[Attempt], may_hold_dumps: bool = True) -> None:
         """Store the attempts, but for those that are copies of earlier ones."""
         store = self.store
+        if may_hold_dumps or self.copies.knows_of_dumps:
+            attempts = self.copies.without_those_in_dumps(attempts, store.attempts)
         for attempt in attempts:
             if store.add_if_first(attempt):  # a copy has its original's key
                 continue

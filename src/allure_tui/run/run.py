@@ -57,7 +57,7 @@ class Run:
             self._log.add_metrics(file)
         if chunk.metrics:
             self.judge_by(self.rules)
-        self._log.add_attempts(chunk.attempts)
+        self._log.add_attempts(chunk.attempts, may_hold_dumps=chunk.has_reports)
 
     def account_for(self, command: "Command") -> None:
         """Note what the way in which the test command ended says about these results."""
@@ -86,6 +86,11 @@ class Run:
     def announced(self) -> int:
         """How many files to read have been found."""
         return self._inventory.announced
+
+    @property
+    def has_reports(self) -> bool:
+        """Whether some file holds many results."""
+        return self._inventory.has_reports
 
     @property
     def files_read(self) -> int:

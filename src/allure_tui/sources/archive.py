@@ -1,17 +1,18 @@
 """Unpack an archive of results, and the archives in it, into a temporary folder."""
 
 import os
+import re
 from collections import defaultdict
 
 from msgspec import Struct
 
 from allure_tui.errors import InputError
-from allure_tui.formats.registry import format_of, holds_results
+from allure_tui.formats.registry import holds_results
 from allure_tui.model.attempt import Folder
 from allure_tui.model.chunk import Problem
 from allure_tui.model.collation import collation_key
 from allure_tui.sources.listing import is_read, listing_of
-from allure_tui.sources.lookalikes import is_report, refuse_dump
+from allure_tui.sources.lookalikes import is_report
 from allure_tui.sources.packing import CANNOT_OPEN, Entry, can_open, entries, is_packed
 from allure_tui.text import file_size
 
@@ -22,6 +23,8 @@ MAX_BYTES = 16 * 2**30
 MAX_RATIO = 200
 """Results shrink about 30 times. The ratio stops a bomb early, and applies only above `ANY_RATIO_BYTES`."""
 ANY_RATIO_BYTES = 2**30
+_START_OF_A_DUMP = re.compile(rb"PK\x03\x04.{26}(test-results\.json|[0-9a-f]{32})", re.DOTALL)
+_NAMED_LIKE_A_REPORT = re.compile(r"(?i)(test|junit|report|result).*\.xml$|cucumber.*\.json$|^test-results\.json$")
 
 
 class Unpacked(Struct):
@@ -63,25 +66,37 @@ class _Budget:
 
 
 def unpack(archive: str, target: str) -> Unpacked:
-    """Unpack into the target folder. Raises InputError if the archive is damaged, is past a limit or holds a dump."""
+    """Unpack into the target folder. Raises InputError if the archive is past a limit, or is damaged and no dump."""
     unpacker = _Unpacker(target, _Budget(archive))
     try:
         unpacker.unpack(archive, archive, depth=1)
     except _Damaged as damage:
-        raise InputError(f"{archive} cannot be unpacked: {damage}.") from None
+        if not _was_a_dump(archive):
+            raise InputError(f"{archive} cannot be unpacked: {damage}.") from None
+        return Unpacked(problems=[Problem("unreadable", archive, f"it is a dump that cannot be unpacked: {damage}")])
     unpacker.found.folders.sort(key=lambda folder: collation_key(folder.shown))
     return unpacker.found
+
+
+def _was_a_dump(archive: str) -> bool:
+    """By the name of its first entry: the results, or else an attachment, which is named by a hash."""
+    with open(archive, "rb") as file:
+        return bool(_START_OF_A_DUMP.match(file.read(100)))
 
 
 def lists_a_result(path: str) -> bool:
     """Whether the file, whatever its name, is a zip or a tar with a result among its entries. Unpacks nothing."""
     try:
         names = (os.path.basename(entry.name) for entry in entries(path, _Budget(path).spend))
-        return any(map(format_of, names))
+        return any(map(_is_named_like_results, names))
     except InputError:  # too large to look through, so it may
         return True
     except Exception:  # each decompressor has errors of its own
         return False
+
+
+def _is_named_like_results(name: str) -> bool:
+    return is_read(name) or bool(_NAMED_LIKE_A_REPORT.search(name))
 
 
 class _Unpacker:
@@ -105,7 +120,6 @@ class _Unpacker:
             raise _Damaged(reason or "it is cut short") from None
         for directory, names in names_by_directory.items():
             folder = Folder(root.locate(directory), root.show(directory))
-            refuse_dump(folder)
             if is_report(folder.path):
                 self.found.has_report = True
             if _is_worth_reading(folder, names):
@@ -136,7 +150,7 @@ class _Unpacker:
             if entry.open and ".." not in parts and not os.path.exists(path):
                 _write(entry, path)
                 written["/".join(directories)].append(name)
-            elif is_read(name) or is_packed(name):
+            elif _is_named_like_results(name) or is_packed(name):
                 reason = "it is a link, leads out of the archive, or repeats an earlier entry's name"
                 self._leave(f"{root.shown}/{entry.name}", reason)
         return written
@@ -149,7 +163,7 @@ def _is_worth_reading(folder: Folder, names: list[str]) -> bool:
     if any(holds_results(folder.locate(name)) for name in names):
         return True
     listing = listing_of(folder, names)
-    return bool(listing.metrics or listing.foreign())
+    return bool(listing.metrics or listing.has_foreign_tests())
 
 
 def _parts_of(entry_name: str) -> list[str]:

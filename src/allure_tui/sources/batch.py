@@ -6,8 +6,9 @@ from msgspec import Struct
 
 from allure_tui.errors import Unreadable
 from allure_tui.formats.asides import read_mishaps
+from allure_tui.formats.foreign import foreign_format
 from allure_tui.formats.format import KeyOf
-from allure_tui.formats.registry import format_of
+from allure_tui.formats.registry import read_file
 from allure_tui.model.attempt import Attempt
 from allure_tui.model.chunk import ProblemKind
 from allure_tui.model.mishap import Mishap
@@ -31,6 +32,7 @@ class Batch(Struct, array_like=True):
     """Each with its file and its reason."""
     mishaps: dict[int, list[Mishap]] = {}
     """By file."""
+    has_reports: bool = False
 
 
 def read_batch(job: Job, key_of: KeyOf) -> Batch:
@@ -53,13 +55,18 @@ def _read_results(job: Job, key_of: KeyOf) -> Batch:
     batch = Batch()
     prefix = os.path.join(job.directory, "")
     for file, name in enumerate(job.names):
-        its_format = format_of(name)
-        assert its_format is not None
         try:
-            contents = its_format.read(prefix + name, key_of)
+            found = read_file(prefix + name, name, key_of)
         except Unreadable as error:
             batch.problems.append((file, "unreadable", str(error)))
             continue
+        if found is None:
+            if foreign := foreign_format(prefix + name):
+                batch.problems.append((file, "foreign", foreign))
+            continue
+        its_format, contents = found
+        if not its_format.is_written_once and contents.attempts:
+            batch.has_reports = True
         for attempt in contents.attempts:
             batch.attempts.append(attempt)
             batch.files.append(file)

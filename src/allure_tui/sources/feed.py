@@ -93,7 +93,7 @@ class Feed:
         is_new = folder not in self._known
         if is_new:
             self._known[folder] = KnownFiles(folder)
-        changes = self._known[folder].check(names)
+        changes = self._known[folder].check(filter(folder.has_a_part_in, names))
         removed = set(map(folder.show, changes.outdated))
         for file in removed:
             self._pending.forget(file)
@@ -165,7 +165,7 @@ class Feed:
                 return "results"
             others.append(name)
         listing = listing_of(folder, others)
-        return "other files" if listing.metrics or listing.foreign() else "nothing"
+        return "other files" if listing.metrics or listing.has_foreign_tests() else "nothing"
 
     def _is_left_out(self, folder: Folder, name: str) -> bool:
         path = folder.locate(name)

@@ -13,7 +13,7 @@ from collections.abc import Iterable, Iterator
 from msgspec import Struct
 
 from allure_tui.formats.files import reason_of
-from allure_tui.formats.registry import format_of
+from allure_tui.formats.registry import format_of, holds_results
 from allure_tui.model.collation import collation_key
 from allure_tui.sources.packing import is_packed
 from allure_tui.sources.patterns import has_magic, matcher
@@ -24,7 +24,7 @@ class Matches(Struct):
     """What a pattern led to."""
 
     paths: list[str] = []
-    """Folders, archives and links, in order."""
+    """Folders, archives, links and what may be reports, in order."""
     locked: dict[str, str] = {}
     """Folders on the way that could not be opened, each with the reason."""
     parents: list[str] = []
@@ -51,6 +51,8 @@ class _Contents(Struct):
     folders: list[str] = []
     links: list[str] = []
     archives: list[str] = []
+    reports: list[str] = []
+    """The files that may be, by their names."""
     has_results: bool = False
 
     def still_holds(self, info: os.stat_result) -> bool:
@@ -94,7 +96,8 @@ class Globber:
 
     def has_results(self, folder: str) -> bool:
         """Whether the folder held results when `glob` or `below` last looked into it."""
-        return self._known.get(folder, _Contents()).has_results
+        contents = self._known.get(folder, _Contents())
+        return contents.has_results or any(holds_results(os.path.join(folder, name)) for name in contents.reports)
 
     def _step(self, parents: list[str], part: str, found: Matches) -> list[str]:
         """The folders that one more part of the pattern leads to."""
@@ -105,7 +108,7 @@ class Globber:
         return [path for path in children if _enter(path, seen, found)]
 
     def _children(self, parents: list[str], part: str, found: Matches) -> list[str]:
-        """What one part of the pattern names directly in the parents. A wildcard finds no plain files."""
+        """What one part of the pattern names directly in the parents. A wildcard finds no plain files but reports."""
         if not has_magic(part):
             return [os.path.join(parent, part) for parent in parents if _has_child(parent, part, found)]
         matches = matcher(part)
@@ -113,7 +116,7 @@ class Globber:
         for parent in parents:
             if info := _enter(parent, set(), found):
                 contents = self._contents(parent, info, found)
-                names = (*contents.folders, *contents.links, *contents.archives)
+                names = (*contents.folders, *contents.links, *contents.archives, *contents.reports)
                 children += [os.path.join(parent, name) for name in filter(matches, names)]
         return children
 
@@ -164,7 +167,9 @@ def _list(path: str, info: os.stat_result) -> _Contents:
             if entry.is_dir(follow_symlinks=False):
                 contents.folders.append(name)
             elif its_format := format_of(name):
-                contents.has_results = contents.has_results or its_format.holds_tests(entry.path)
+                contents.has_results = contents.has_results or its_format.is_written_once
+                if not its_format.is_written_once:
+                    contents.reports.append(name)
             elif entry.is_symlink():
                 contents.links.append(name)
             elif not name.endswith(".json") and is_packed(name):  # the first test spares most names the second

@@ -43,10 +43,10 @@ class Listing(Struct):
     def add(self, names: Iterable[str]) -> None:
         """Take in those of the names that matter."""
         for name in names:
-            if format_of(name):
-                self.results.append(name)
-            elif is_aside(name):
+            if is_aside(name):
                 self.asides.append(name)
+            elif format_of(name):
+                self.results.append(name)
             elif _is_other(name):
                 self.others.append(name)
 
@@ -54,6 +54,11 @@ class Listing(Struct):
         """Put the names in the order in which Allure 3 reads them."""
         sort_names(self.results)
         sort_names(self.others)
+
+    def has_foreign_tests(self) -> bool:
+        """Also among the files that a format has claimed by name."""
+        reports = (name for name in self.results if name.endswith(".xml"))
+        return bool(self.foreign()) or any(foreign_format(self.folder.locate(name)) for name in reports)
 
     def foreign(self) -> list[Problem]:
         """A problem for each file that holds tests in a format that we do not read."""
@@ -68,7 +73,7 @@ class Listing(Struct):
 
 
 def _is_other(name: str) -> bool:
-    return may_be_foreign(name) and not name.startswith(METADATA_PREFIX)
+    return (may_be_foreign(name) or is_metrics_file(name)) and not name.startswith(METADATA_PREFIX)
 
 
 def matters(name: str) -> bool:
@@ -77,8 +82,9 @@ def matters(name: str) -> bool:
 
 
 def is_read(name: str) -> bool:
-    """Whether a file with this name is read for attempts or for metrics."""
-    return format_of(name) is not None or (is_metrics_file(name) and _is_other(name))
+    """Whether a file with this name is surely read, for attempts or for metrics. A report may be something else."""
+    first = format_of(name)
+    return (first is not None and first.is_written_once) or (is_metrics_file(name) and _is_other(name))
 
 
 def listing_of(folder: Folder, names: Iterable[str]) -> Listing:
@@ -91,6 +97,8 @@ def listing_of(folder: Folder, names: Iterable[str]) -> Listing:
 
 def scan(folder: Folder, on_progress: Callable[[int], None]) -> Listing:
     """List a whole folder, telling now and then how many files to read it has so far. Raises OSError."""
+    if folder.only:
+        return listing_of(folder, [folder.only])
     listing = Listing(folder)
     with os.scandir(folder.path) as entries:
         while some := list(islice(entries, _ENTRIES_AT_A_TIME)):

@@ -1,13 +1,10 @@
-"""Allure's own products that are easily taken for results: a generated report, and a dump."""
+"""A generated Allure report, which is easily taken for results."""
 
 import os
 
-from allure_tui.errors import InputError
-from allure_tui.formats.registry import holds_results, result_patterns
-from allure_tui.model.attempt import Folder
+from allure_tui.formats.registry import holds_results
 
 _REPORT_SIGNS = ("data", "widgets", "summary.json", "app.js")
-_DUMP_FILES = ("test-results.json", "test-cases.json", "fixtures.json")
 
 
 def is_report(path: str) -> bool:
@@ -26,14 +23,5 @@ def report_refusal(shown: str) -> str:
     """What to tell a user who passed a report."""
     return (
         f"{shown} is a generated Allure report, not results. Pass the directory that it was made from: "
-        f"it holds {result_patterns()} files, and is usually called allure-results."
+        "it is usually called allure-results."
     )
-
-
-def refuse_dump(folder: Folder) -> None:
-    """Raises InputError for a dump. One of its indexes is named like a result, and would pass for a test."""
-    if all(os.path.exists(folder.locate(name)) for name in _DUMP_FILES):
-        raise InputError(
-            f"{folder.shown.rstrip('/')} is a dump from allure run --dump, which allure-tui does not read. "
-            f"Pass the directory that it was made from: it holds {result_patterns()} files."
-        )

@@ -7,14 +7,12 @@ from typing import Literal
 
 from msgspec import Struct
 
-from allure_tui.formats.foreign import any_test_format
-from allure_tui.formats.registry import format_of, holds_results, result_patterns
-from allure_tui.model.attempt import Folder
+from allure_tui.formats.foreign import any_test_format, is_a_report_of_no_tests
 from allure_tui.model.chunk import Problem
 from allure_tui.sources.archive import lists_a_result
 from allure_tui.sources.globs import Globber, Matches
 from allure_tui.sources.listing import is_read
-from allure_tui.sources.lookalikes import is_report, refuse_dump
+from allure_tui.sources.lookalikes import is_report
 from allure_tui.sources.packing import CANNOT_OPEN, can_open, is_archive, is_attachment, is_packed
 from allure_tui.text import some
 
@@ -120,7 +118,7 @@ class Omissions:
         elif os.path.isdir(path):
             self._examine_folder(path)
         elif not self._gave(path):
-            self._empty(path, f"it holds no {result_patterns()} file")
+            self._empty(path, "it holds no results")
 
     def _examine_folder(self, folder: str) -> None:
         """Report a folder with no results of its own, unless some lie under it and all of those were read."""
@@ -137,7 +135,7 @@ class Omissions:
         elif self._globber.has_results(folder):
             self._empty(folder, "it holds only results from before the command started")
         else:
-            self._empty(folder, f"it holds no {result_patterns()} file")
+            self._empty(folder, "it holds no results")
 
     def _has_unread_results(self, path: str) -> bool:
         has_results = self._globber.has_results(path)
@@ -160,7 +158,13 @@ class Omissions:
             return True
         if self._gave(folder):
             return True
-        refuse_dump(Folder(folder, folder))
+        if os.path.realpath(path) in self._holdings and not self._gave(path):
+            self._empty(path, "it is from before the command started")
+        if os.path.realpath(path) in self._holdings:
+            return True
+        if not given.is_pattern and is_a_report_of_no_tests(path) and not any_test_format(path):
+            self._empty(path, "it is a report of no tests")
+            return True
         if problem := _tests_in(path):
             self.problems[path] = problem
             return True
@@ -204,8 +208,6 @@ def _shape(path: os.PathLike[str]) -> str:
 def _tests_in(file: str) -> Problem | None:
     """What is lost if a file that was named by itself is passed over."""
     name = os.path.basename(file)
-    if format_of(name) and not holds_results(file):
-        return None
     if is_read(name):
         return Problem("unreadable", file, "it is read only with its folder; pass the folder")
     if is_attachment(file) or not os.path.isfile(file):

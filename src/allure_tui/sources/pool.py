@@ -2,11 +2,13 @@
 
 import os
 from collections.abc import Iterator
+from contextlib import suppress
 from itertools import cycle, islice
 from typing import TYPE_CHECKING
 
 from allure_tui.errors import InputError
 from allure_tui.formats.format import KeyOf
+from allure_tui.formats.registry import format_of
 from allure_tui.sources.batch import Batch, Job, read_batch
 from allure_tui.sources.worker import Answers, request_for
 
@@ -17,6 +19,7 @@ FILES_PER_WORKER = 5000
 """A worker takes as long to start as this many files take to read."""
 MOST_WORKERS = 4
 """The process that stores the attempts cannot keep up with more."""
+_BYTES_OF_A_RESULT = 500
 JOBS_PER_REQUEST = 25
 """Handed to a worker at once, so that it does not wait for us after each."""
 
@@ -44,7 +47,7 @@ class Pool:
 
     def read(self, jobs: list[Job], key_of: KeyOf) -> Iterator[Batch]:
         """One batch for each job, in their order."""
-        self.expect(sum(len(job.names) for job in jobs))
+        self.expect(sum(map(_weight_of, jobs)) if len(jobs) > 1 else 0)
         if not self._workers:
             for job in jobs:
                 yield read_batch(job, key_of)
@@ -68,6 +71,17 @@ class Pool:
                 yield answers.unpack(worker.receive())
         except EOFError:
             raise InputError("A process that was reading results has died. Is the machine out of memory?") from None
+
+
+def _weight_of(job: Job) -> int:
+    """In files of one result. Reports are weighed by the one in the middle, since a look at each takes time."""
+    name = job.names[len(job.names) // 2] if job.names else ""
+    its_format = format_of(name)
+    results_in_each = 1
+    if its_format and not its_format.is_written_once and not job.is_of_asides:
+        with suppress(OSError):
+            results_in_each += os.path.getsize(os.path.join(job.directory, name)) // _BYTES_OF_A_RESULT
+    return len(job.names) * results_in_each
 
 
 def _cores() -> int:

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from allure_tui.errors import Unreadable
 from allure_tui.formats.format import KeyOf
 from allure_tui.formats.metrics import read_metrics
-from allure_tui.model.attempt import File
+from allure_tui.model.attempt import DEFAULT_ENVIRONMENT, FROM_A_DUMP, HAS_AN_ISSUE, Attempt, File
 from allure_tui.model.chunk import Chunk, Problem
 from allure_tui.model.collation import collation_key
 from allure_tui.sources.batch import Batch, Job
@@ -34,6 +34,7 @@ class Reader:
         self._key_of = key_of
         self._shared: dict[bytes, bytes] = {}
         """One copy of each set of labels or parameters, for all the attempts that have it."""
+        self._environments = {DEFAULT_ENVIRONMENT: DEFAULT_ENVIRONMENT}
 
     def read(self, listings: list[Listing], pool: Pool) -> Iterator[Chunk]:
         """A chunk that announces the files, and then those that hold what was in them."""
@@ -48,13 +49,24 @@ class Reader:
         parts += [part for listing in listings for part in _parts_of_asides(listing)]  # the counts come first
         jobs = [Job(part.listing.folder.path, part.names, part.is_of_asides) for part in parts]
         for part, batch in zip(parts, pool.read(jobs, self._key_of), strict=True):
-            chunk = Chunk(attempts=batch.attempts, files_read=len(part.names))
+            chunk = Chunk(attempts=batch.attempts, files_read=len(part.names), has_reports=batch.has_reports)
             self._complete_attempts(part, batch)
+            if batch.has_reports:
+                self._restore_from_dumps(batch.attempts)
             _add_metrics(part, chunk)
             chunk.problems += _problems_of(part, batch)
             for file, mishaps in batch.mishaps.items():
                 chunk.mishaps[File(part.listing.folder, part.names[file])] = mishaps
             yield chunk
+
+    def _restore_from_dumps(self, attempts: list[Attempt]) -> None:
+        """Give back the environment and the issue that Allure had found."""
+        for attempt in attempts:
+            if attempt.marks & FROM_A_DUMP:
+                environment = attempt.identity.environment or DEFAULT_ENVIRONMENT
+                attempt.environment = self._environments.setdefault(environment, environment)
+                if attempt.marks & HAS_AN_ISSUE:
+                    attempt.resolution = "issue"
 
     def _complete_attempts(self, part: _Part, batch: Batch) -> None:
         """Tell each attempt its file, and have it share the bytes that others have too."""

@@ -5,12 +5,12 @@ from collections.abc import Mapping, Sequence
 from contextlib import ExitStack
 
 from allure_tui.errors import InputError
-from allure_tui.formats.registry import result_patterns
+from allure_tui.formats.registry import is_a_report
 from allure_tui.model.attempt import Folder
 from allure_tui.model.chunk import Problem
 from allure_tui.sources.archive import Unpacked, unpack
 from allure_tui.sources.globs import Globber, Matches
-from allure_tui.sources.lookalikes import is_report, refuse_dump, report_refusal
+from allure_tui.sources.lookalikes import is_report, report_refusal
 from allure_tui.sources.omissions import LOCKED, Holding, Input, Omissions, why_absent
 from allure_tui.sources.packing import CANNOT_OPEN, is_archive, is_packed
 from allure_tui.sources.patterns import alternatives, is_pattern
@@ -20,7 +20,7 @@ _MOST_SUGGESTED = 8
 
 
 class Source:
-    """Directories, patterns and archives. Closing it removes what was unpacked."""
+    """Directories, patterns, archives and reports. Closing it removes what was unpacked."""
 
     def __init__(self, arguments: Sequence[str], allow_missing: bool = False) -> None:
         self.arguments = list(arguments) or [DEFAULT_PATTERN]
@@ -33,6 +33,8 @@ class Source:
         self._allow_missing = allow_missing
         self._globber = Globber()
         self._unpacked: dict[str, Unpacked] = {}
+        self._reports: set[str] = set()
+        """Files that have been reports. One stays so while it is being written again."""
         self._cleanup = ExitStack()
 
     def __str__(self) -> str:
@@ -48,7 +50,7 @@ class Source:
 
     def check(self, may_appear: bool = False) -> None:
         """Refuse a missing path, and arguments of which none can ever give results. Quick, whatever they hold."""
-        refusals = [_refusal(argument) for argument in self.arguments]
+        refusals = [_refusal(argument, may_appear) for argument in self.arguments]
         if all(refusals):
             raise InputError(refusals[0])
         missing = self._missing()
@@ -68,8 +70,9 @@ class Source:
         found: dict[str, Folder] = {}
         for path in self._paths():
             for folder in self._folders_at(path):
-                found.setdefault(os.path.realpath(folder.path), folder)
-        return list(found.values())
+                found.setdefault(_real_path_of(folder), folder)
+        is_read_anyway = (folder.only and os.path.realpath(folder.path) in found for folder in found.values())
+        return [folder for folder, anyway in zip(found.values(), is_read_anyway, strict=True) if not anyway]
 
     def review(self, holdings: Mapping[Folder, Holding]) -> list[Problem]:
         """What was named in vain, given what each folder gave. If none gave anything, see `nothing_found`."""
@@ -99,8 +102,8 @@ class Source:
         if missing := self._missing():
             return InputError(f"{missing[0]} does not exist.")
         if not folders and not self._unpacked:
-            return InputError(f"Nothing matches {self}. Pass the directory that holds the {result_patterns()} files.")
-        return InputError(f"No results in {self}: there is no {result_patterns()} file that can be read.")
+            return InputError(f"Nothing matches {self}. Pass the directory that holds the results, or a report.")
+        return InputError(f"No results in {self}: there is no *-result.json and no report that can be read.")
 
     def _missing(self) -> list[str]:
         return list(filter(_is_missing, self.arguments))
@@ -120,11 +123,13 @@ class Source:
     def _folders_at(self, path: str) -> list[Folder]:
         if is_archive(path):
             return self._archive(path).folders
-        if not (os.path.isdir(path) and os.access(path, os.R_OK | os.X_OK)):
-            return []
-        folder = Folder(path, path)
-        refuse_dump(folder)
-        return [folder]
+        if os.path.isdir(path):
+            return [Folder(path, path)] if os.access(path, os.R_OK | os.X_OK) else []
+        if path in self._reports or is_a_report(path):
+            self._reports.add(path)
+            directory, name = os.path.split(path)
+            return [Folder(directory or ".", directory or ".", only=name)] if os.path.lexists(path) else []
+        return []
 
     def _archive(self, path: str) -> Unpacked:
         """What the archive holds. It is unpacked the first time."""
@@ -140,12 +145,16 @@ class Source:
     def _omissions(self, holdings: Mapping[Folder, Holding]) -> Omissions:
         by_path: dict[str, Holding] = {}
         for folder, holding in holdings.items():
-            real = os.path.realpath(folder.path)
+            real = _real_path_of(folder)
             if by_path.get(real, "nothing") == "nothing":  # it may once have been reached by another name
                 by_path[real] = holding
         for real, unpacked in self._unpacked.items():
             by_path[real] = _holding_of_archive(unpacked, holdings)
         return Omissions(self.inputs, by_path, self._globber)
+
+
+def _real_path_of(folder: Folder) -> str:
+    return os.path.realpath(folder.locate(folder.only))
 
 
 def _holding_of_archive(unpacked: Unpacked, holdings: Mapping[Folder, Holding]) -> Holding:
@@ -162,7 +171,7 @@ def _is_missing(argument: str) -> bool:
     return why_absent(argument) != LOCKED
 
 
-def _refusal(argument: str) -> str:
+def _refusal(argument: str, may_appear: bool) -> str:
     """Why the argument can never give results, if that is plain without reading it."""
     if os.path.isdir(argument):
         if not os.access(argument, os.R_OK | os.X_OK):
@@ -171,5 +180,6 @@ def _refusal(argument: str) -> str:
     if os.path.exists(argument) and not is_archive(argument):
         if is_packed(argument):
             return f"{argument} cannot be read: {CANNOT_OPEN}."
-        return f"{argument} is a file. Pass the directory that holds the results, or a zip or tar archive of it."
+        if not is_a_report(argument) and not may_appear:
+            return f"{argument} is a file, and no report of tests. Pass the directory that holds the results."
     return ""

@@ -75,6 +75,8 @@ class KnownFiles:
 
     def names_to_check(self, thorough: bool) -> set[str]:
         """List the folder for the files that have appeared or gone, or are rewritable. If `thorough`, for all."""
+        if self._folder.only:
+            return {self._folder.only}
         names = set(paced(self.names))
         with suppress(OSError), os.scandir(self._folder.path) as entries:
             present = paced(entry.name for entry in entries)  # one by one: a million names take 100 MB

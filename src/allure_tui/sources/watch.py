@@ -129,7 +129,10 @@ class _Watch:
         self._folders = folders
         self._poll = poll
         self._watched_before = watched_before
-        self._by_real_path = {os.path.realpath(folder.path): folder for folder in folders}
+        self._by_real_path: dict[str, list[Folder]] = {}
+        """Reports that are named by themselves may share a directory."""
+        for folder in folders:
+            self._by_real_path.setdefault(os.path.realpath(folder.path), []).append(folder)
         self._scanned: dict[Folder, _FolderStamp] = {}
         """Each folder as it was when we last knew all that it held."""
         self._trusts_events = not poll
@@ -163,14 +166,11 @@ class _Watch:
             if change.path in self._by_real_path and self._scanned and not self._poll:
                 raise _FolderGone
             directory, name = os.path.split(change.path)
-            folder = self._by_real_path.get(directory)
-            if folder is None:
-                continue
-            with_events.add(folder)
-            if matters(name):
-                to_check[folder].add(name)
-                if self._poll and change.is_deletion:  # new files may have taken the old names unseen
-                    cleaned = True
+            for folder in self._by_real_path.get(directory, ()):
+                with_events.add(folder)
+                if folder.has_a_part_in(name) and matters(name):
+                    to_check[folder].add(name)
+                    cleaned |= self._poll and change.is_deletion  # new files may have taken the old names unseen
 
         for folder, names in to_check.items():
             before = self._scanned.get(folder)

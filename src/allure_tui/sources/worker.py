@@ -55,7 +55,7 @@ def _pack(batch: Batch, labels_sent: dict[bytes, int]) -> bytes:
             attempt.raw_labels = b""
         attempts.append(structs.astuple(attempt)[:_FIELDS_SENT])
         label_numbers.append(number)
-    batch_fields = (attempts, batch.files, batch.problems, batch.mishaps)
+    batch_fields = (attempts, batch.files, batch.problems, batch.mishaps, batch.has_reports)
     return msgpack.encode((batch_fields, label_numbers))
 
 

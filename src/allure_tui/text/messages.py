@@ -7,7 +7,7 @@ from allure_tui.text.wording import shorten_in_the_middle
 
 _LONGEST_LINE = 400
 _READ_AT_EACH_END = 50_000
-_FRAME = re.compile(r"at \S+ ?\(|at \S+:\d+|File \".*\", line \d|\.\.\. \d+ more|Traceback \(most")
+_FRAME = re.compile(r"at (?:new |async )?\S+ ?\(|at \S+:\d+|File \".*\", line \d|\.\.\. \d+ more|Traceback \(most")
 _NAMES_THE_CAUSE = re.compile(r"Caused by\b|-+> |(?:[\w.$]+(?:Error|Exception)): ")
 
 

@@ -11,5 +11,5 @@ def refuse_among_results(file: Path, folders: Iterable[Folder], what: str) -> No
     """Raises InputError if the file would lie in a folder of results. Allure reads none of their subfolders."""
     parent = file.resolve().parent
     for folder in folders:
-        if parent == Path(folder.path).resolve():
-            raise InputError(f"{what} is never written among the results. Name a file outside {folder.shown}.")
+        if parent == Path(folder.path).resolve() and folder.has_a_part_in(file.name):
+            raise InputError(f"{what} is never written among the results. Name a file outside {folder}.")

@@ -42,7 +42,7 @@ def write_plan(file: Path, tests: Sequence[Attempt], what: str) -> str:
     if entries:
         outcome = f"Wrote {file}, for {plural(len(tests) - len(nameless), what)}."
     else:
-        outcome = f"There is no {what} to put in a plan, so there is no {file}. With no plan, every test runs."
+        outcome = f"There is no {what} to put in a plan, so none was written to {file}. With no plan, every test runs."
     return f"{outcome} Left out, for want of a full name: {some(nameless)}." if nameless else outcome
 
 

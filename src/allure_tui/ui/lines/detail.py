@@ -8,7 +8,7 @@ from urllib.parse import quote
 
 from allure_tui.formats.attachments import AttachedFile, inspect
 from allure_tui.formats.run_info import RunInfo
-from allure_tui.model.attempt import Attempt, Folder
+from allure_tui.model.attempt import Attempt, File
 from allure_tui.model.detail import Attachment, Detail, Fixtures, Step
 from allure_tui.model.fields import Link, Parameter
 from allure_tui.report.parts import and_more, heading, title_spans
@@ -107,7 +107,7 @@ def shown_parameters(parameters: Iterable[Parameter]) -> list[Parameter]:
 def detail_lines(attempt: Attempt, detail: Detail, fixtures: Fixtures | None, opened: set[Step]) -> Iterator[Line]:
     """An attempt's page, with the `opened` steps unfolded. `fixtures` is None while they are being read."""
     body = detail.body
-    folder = attempt.folder
+    origin = File(attempt.folder, attempt.file_name)
     message_role = attempt.status if attempt.failing else "text"
     yield title_line(attempt)
     yield _facts_line(attempt, detail)
@@ -117,10 +117,10 @@ def detail_lines(attempt: Attempt, detail: Detail, fixtures: Fixtures | None, op
     if fixtures is None:
         yield from _section("Set-up", [[("  reading…", "dim")]])
         fixtures = Fixtures()
-    yield from _section("Set-up", _step_lines(fixtures.befores, folder, opened))
-    yield from _section("Steps", _step_lines(body.steps, folder, opened))
-    yield from _section("Tear-down", _step_lines(fixtures.afters, folder, opened))
-    yield from _section("Attachments", attachment_lines(body.attachments, folder, "  "))
+    yield from _section("Set-up", _step_lines(fixtures.befores, origin, opened))
+    yield from _section("Steps", _step_lines(body.steps, origin, opened))
+    yield from _section("Tear-down", _step_lines(fixtures.afters, origin, opened))
+    yield from _section("Attachments", attachment_lines(body.attachments, origin, "  "))
     yield from _section("Trace", _trace_lines(body.error_trace, attempt))
     yield from _section("Parameters", pair_lines(_parameter_pairs(attempt)))
     yield from _section("Description", text_lines("Description", detail.description))
@@ -163,14 +163,14 @@ def _container_lines(files: Sequence[str]) -> Iterator[Line]:
     yield from and_more(len(files), _MOST_CONTAINERS)
 
 
-def _step_lines(steps: Sequence[Step], folder: Folder, opened: set[Step], indent: str = "  ") -> Iterator[Line]:
+def _step_lines(steps: Sequence[Step], origin: File, opened: set[Step], indent: str = "  ") -> Iterator[Line]:
     """The tree of steps. Of very many, the first are shown, and as many later ones again if they are opened."""
     later_and_opened = [step for step in steps[_MOST_STEPS:] if step in opened]
     shown = [*steps[:_MOST_STEPS], *later_and_opened[:_MOST_STEPS]]
     for step in shown:
         yield _step_line(step, step in opened, indent)
         if step in opened:
-            yield from _inside_step(step, folder, opened, indent)
+            yield from _inside_step(step, origin, opened, indent)
     yield from and_more(len(steps), len(shown), indent)
 
 
@@ -193,16 +193,16 @@ def _step_line(step: Step, is_open: bool, indent: str) -> Line:
     return Linked(line, step) if folds else line
 
 
-def _inside_step(step: Step, folder: Folder, opened: set[Step], indent: str) -> Iterator[Line]:
+def _inside_step(step: Step, origin: File, opened: set[Step], indent: str) -> Iterator[Line]:
     """What an opened step holds: its parameters, steps, error and attachments."""
     under_name = indent + "    "
     for parameter in shown_parameters(step.parameters):
         yield [(f"{under_name}{parameter.name} = {shorten(parameter.shown, _LONGEST)}", "dim")]
-    yield from _step_lines(step.steps, folder, opened, indent + "  ")
+    yield from _step_lines(step.steps, origin, opened, indent + "  ")
     error_is_inherited = any(inner.message == step.message for inner in step.steps)
     if not error_is_inherited:
         yield from _step_error_lines(step, under_name)
-    yield from attachment_lines(step.attachments, folder, under_name)
+    yield from attachment_lines(step.attachments, origin, under_name)
 
 
 def _step_error_lines(step: Step, indent: str) -> Iterator[Line]:
@@ -212,10 +212,10 @@ def _step_error_lines(step: Step, indent: str) -> Iterator[Line]:
         yield Linked([(f"{indent}▸ open the message and trace", "accent")], whole)
 
 
-def attachment_lines(attachments: Sequence[Attachment], folder: Folder, indent: str) -> Iterator[Line]:
+def attachment_lines(attachments: Sequence[Attachment], origin: File, indent: str) -> Iterator[Line]:
     """A line for each attachment, which leads to its file or says why it cannot be shown."""
     for attachment in attachments[:_MOST_ATTACHMENTS]:
-        yield _attachment_line(inspect(folder, attachment), indent)
+        yield _attachment_line(inspect(origin.folder, attachment, origin.shown), indent)
     yield from and_more(len(attachments), _MOST_ATTACHMENTS, indent)
 
 
@@ -244,7 +244,7 @@ def run_info_lines(info: RunInfo) -> Iterator[Line]:
     if info.attachments:
         yield from heading("Attachments of the run")
     for folder, attachment in info.attachments:
-        yield from attachment_lines([attachment], folder, "  ")
+        yield from attachment_lines([attachment], File(folder, ""), "  ")
     for file, reason in info.unreadable.items():
         yield []
         yield [(f"{file} cannot be read: {reason}.", "warning")]

@@ -6,6 +6,7 @@ from allure_tui.explorer.evidence import Evidence
 from allure_tui.explorer.session import Session
 from allure_tui.explorer.test_list import Heading
 from allure_tui.gate.rules import Rule
+from allure_tui.model.attempt import File
 from allure_tui.model.detail import Step
 from allure_tui.report.parts import and_more, title_spans
 from allure_tui.report.wrap import fit, spread
@@ -91,7 +92,7 @@ def _evidence_lines(evidence: Evidence, width: int, height: int) -> Iterator[Lin
         list(_failed_step(body, width)),
         list(frames)[: None if is_roomy else 1],
         [
-            *attachment_lines(attachments[:most_attachments], attempt.folder, ""),
+            *attachment_lines(attachments[:most_attachments], File(attempt.folder, attempt.file_name), ""),
             *(and_more(len(attachments), most_attachments) if is_roomy else ()),
         ],
     ]
@@ -138,11 +139,13 @@ def _group(session: Session, heading: Heading, evidence: Evidence | None, width:
         if is_roomy:
             if heading.text != first_line(evidence.attempt.message):
                 yield from clipped([[(heading.text, "strong")]], width, 3)
-            example = [(f"{plural(heading.tests, 'test')}, such as ", "dim")]
+            example = [(f"{heading.tests:,} tests, such as " if heading.tests > 1 else "1 test: ", "dim")]
             room = width - len(example[0][0])
             yield Linked(fit(example + title_spans(evidence.attempt, room, members[:4]), width), evidence.attempt)
             yield []
         yield from _evidence_lines(evidence, width, height - 8 if is_roomy else height)
+        if is_roomy and heading.tests == 1:
+            return
         if is_roomy:
             yield []
     else:

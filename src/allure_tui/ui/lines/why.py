@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from allure_tui.findings.finding import Finding
-from allure_tui.model.attempt import Attempt
+from allure_tui.model.attempt import UNTIMED, Attempt
 from allure_tui.report.parts import and_more, heading
 from allure_tui.retries.dialects import Dialect
 from allure_tui.retries.difference import parameter_differences
@@ -38,6 +38,8 @@ def _key_section(attempt: Attempt, dialect: Dialect) -> Iterator[Line]:
 def _key_parts(attempt: Attempt, dialect: Dialect) -> Iterator[tuple[str, str]]:
     field, value = dialect.case_of(attempt)
     yield field, value.removeprefix("ALLURE_ID=")
+    if instance := attempt.identity.instance:
+        yield "kept apart", f"as {instance}, from tests to which Allure gives this key too"
     if not dialect.hashes_parameters:
         yield "parameters", "not used: the adapter's historyId is the whole key"
         return
@@ -85,6 +87,8 @@ def _why_it_won(test: Test, dialect: Dialect) -> str:
     survivor = test.survivor
     if not test.retries:
         return "No other result has this key."
+    if survivor.marks & UNTIMED and len({attempt.file for attempt in test.contenders}) == 1:
+        return "Its report is the newest, and has it as the last attempt."
     if len(test.contenders) > 1:
         return f"{len(test.contenders):,} attempts rank as equally new, and this one was read last."
     if survivor.start is None:
@@ -117,7 +121,8 @@ def key_difference(left: Attempt, right: Attempt, dialect: Dialect) -> list[str]
     if left_key is None or right_key is None:
         return [f"a result with no {dialect.needs} has no key"]
     if left_key == right_key:
-        return []
+        one, other = left.identity.instance, right.identity.instance
+        return [] if one == other else [f"one is {one or 'alone in its report'}, and one {other or 'alone in its'}"]
     parts = []
     if dialect.case_of(left) != dialect.case_of(right):
         parts.append(f"the test case is {_case_name(left, dialect)}, then {_case_name(right, dialect)}")

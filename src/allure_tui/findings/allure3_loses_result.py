@@ -1,0 +1,50 @@
+"""Tests in reports that Allure 3 counts otherwise, or not at all."""
+
+from collections.abc import Iterator
+
+from allure_tui.findings import scan
+from allure_tui.findings.finding import Case, Finding
+from allure_tui.model.attempt import UNTIMED, Attempt, Status
+from allure_tui.model.losses import Loss, loss_of, status_in_allure
+from allure_tui.retries.store import Test
+from allure_tui.run.run import Run
+from allure_tui.text import plural
+
+
+def check(run: Run) -> Iterator[Finding]:
+    if not run.has_reports:
+        return
+    found = [(survivor, status_in_allure(survivor), loss) for survivor, loss in _misread_survivors(run)]
+    found += filter(None, map(_loss_by_file_order, scan.retried_tests(run.store)))
+    if not found:
+        return
+    found.sort(key=lambda each: not each[0].failing)
+    losses = dict.fromkeys(loss for _, _, loss in found)
+    yield Finding(
+        code="allure3-loses-result",
+        happened=f"Allure 3 miscounts {plural(len(found), 'test')} in these reports",
+        effect="Its report and its gate differ from these counts",
+        fix="Judge with allure-tui gate, or change the reports",
+        cases=[_case_of(survivor, status) for survivor, status, _ in found],
+        notes=[f"Why: {loss.how}. To change: {loss.fix}" for loss in losses],
+    )
+
+
+def _misread_survivors(run: Run) -> Iterator[tuple[Attempt, Loss]]:
+    for _, survivor in scan.attempts_at(run.store, scan.surviving_arrivals(run.store)):
+        if loss := loss_of(survivor):
+            yield survivor, loss
+
+
+def _loss_by_file_order(test: Test) -> tuple[Attempt, Status | None, Loss] | None:
+    """With no start, the attempt that Allure reads last wins, and beats any that has one."""
+    survivor = test.survivor
+    untimed = [attempt for attempt in test.as_they_arrived if attempt.marks & UNTIMED and status_in_allure(attempt)]
+    if loss_of(survivor) or not untimed or status_in_allure(untimed[-1]) == survivor.status:
+        return None
+    return survivor, status_in_allure(untimed[-1]), Loss.FILE_ORDER
+
+
+def _case_of(survivor: Attempt, status: Status | None) -> Case:
+    text = f"{survivor.full_title}: {survivor.status}, and in Allure {status or 'missing'}"
+    return Case(text, [survivor], hides_failure=survivor.failing and status not in ("failed", "broken"))

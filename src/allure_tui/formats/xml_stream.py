@@ -1,0 +1,263 @@
+"""Read XML as runners write it: in any encoding, with control characters, and of any size.
+
+Expat does the parsing. Two things are done to each byte before it, neither of which moves an offset:
+
+- `&` becomes DEL, so that no entity can be resolved, and a value is still at hand as it was written. Allure makes its
+  keys from that. ESC becomes DEL too, and other control characters spaces, since XML forbids what runners write.
+- Every byte is taken for Latin-1, so that one bad byte in a test's output cannot lose the report. A value is decoded,
+  in the declared encoding, when it is asked for.
+"""
+
+import codecs
+import html
+import json
+import os
+import re
+from collections.abc import Callable, Collection, Iterator
+from contextlib import contextmanager, suppress
+from itertools import chain
+from typing import BinaryIO
+from xml.parsers import expat
+
+from msgspec import Struct
+
+from allure_tui.background import give_way
+from allure_tui.errors import Unreadable
+from allure_tui.formats.files import opened
+from allure_tui.text import file_size
+
+MAX_REPORT_BYTES = 4 * 2**30
+MAX_TAG_BYTES = 32 * 2**20
+MAX_DEPTH = 250
+MAX_ELEMENTS_HELD = 2_000_000
+MAX_TEXT_HELD = 512 * 2**20
+_BLOCK_BYTES = 2**18
+_HEAD_BYTES = 2**12
+_DEL = "\x7f"
+_CONTROLS = bytes(byte for byte in range(32) if byte not in b"\t\n\r\x1b")
+_MASK = bytes.maketrans(b"&\x1b" + _CONTROLS, b"\x7f\x7f" + b" " * len(_CONTROLS))
+_MASKED = re.compile(r"\x7f(?:(?P<colour>\[[0-9;]*m)|#(?P<number>\d{1,7}|x[0-9a-fA-F]{1,6});|(?P<name>\w+);)?")
+_LITERAL_AMPERSAND = re.compile(r"\x7f(?!\[[0-9;]*m)")
+_BEFORE_THE_DOCUMENT = codecs.BOM_UTF8 + b" \t\r\n"
+
+
+class Element(Struct, gc=False):
+    """Its attributes and its text are raw: `Document` makes them readable."""
+
+    tag: str
+    attributes: dict[str, str]
+    offset: int
+    children: "list[Element]"
+    text: str = ""
+
+    def child(self, tag: str) -> "Element | None":
+        return next((child for child in self.children if child.tag == tag), None)
+
+    def items(self, group: str, tag: str) -> "list[Element]":
+        """As the labels in `<labels><label/></labels>`."""
+        return [item for child in self.children if child.tag == group for item in child.children if item.tag == tag]
+
+
+class Document:
+    """One pass over a file, or over one element of it."""
+
+    def __init__(self, path: str, texts: Collection[str] = (), records: Collection[str] = (), most_text: int = 2**20):
+        """Only the elements in `texts` keep their text, up to `most_text` characters."""
+        self.root: Element | None = None
+        self.head = b""
+        self.encoding = "utf-8"
+        self.is_wide = False
+        self._path = path
+        self._texts = texts
+        self._records = records
+        self._most_text = most_text
+        self._open: list[Element] = []
+        self._closed: list[tuple[Element, tuple[Element, ...]]] = []
+        self._pieces: list[str] = []
+        self._room_for_text = 0
+        self._in_cdata = False
+        self._start = 0
+        self._fed = 0
+        self._elements_held = 0
+        self._text_held = 0
+        self._held_before: list[tuple[int, int]] = []
+        """Those two numbers at the start of each open record, which is let go of at its end."""
+        self._is_in_a_text = False
+        self._is_complete = False
+        self._parser = expat.ParserCreate("iso-8859-1")
+
+    def records(self) -> Iterator[tuple[Element, tuple[Element, ...]]]:
+        """Each element among `records` as it closes, with its ancestors, which do not keep it. Raises Unreadable."""
+        with self._blocks() as blocks:
+            for block in chain(blocks, [b""]):
+                self._feed(block)
+                closed = self._closed
+                self._closed = []
+                yield from closed
+
+    def whole(self) -> Element:
+        """The root with all that is in it. Raises Unreadable."""
+        for _ in self.records():
+            pass
+        assert self.root
+        return self.root
+
+    def root_tag(self) -> str:
+        """Empty if the file is not XML. Raises Unreadable if it is empty, or may be a report that is damaged."""
+        try:
+            self._read_until(lambda: self.root is not None)
+        except Unreadable:
+            has_no_element = not re.search(rb"<[^?!]|^[^<]", self.head)
+            if self.root is None and (has_no_element or re.search(rb"<(\w+:)?tests?(?:-?s|\Z)|<\w{0,4}\Z", self.head)):
+                raise
+        return self.root.tag if self.root else ""
+
+    def element_at(self, offset: int) -> Element:
+        """The element that starts there. Raises Unreadable."""
+        try:
+            self._read_until(lambda: self._is_complete, offset)
+        except Unreadable:
+            if not self._is_complete:  # what follows it is no part of its document
+                raise Unreadable("it has changed") from None
+        assert self.root
+        return self.root
+
+    def written(self, raw: str) -> str:
+        """The value as Allure has it: trimmed, and still escaped."""
+        return self._decoded(raw).replace(_DEL, "&").strip()
+
+    def plain(self, raw: str) -> str:
+        """The value as it is meant."""
+        if raw.isascii() and _DEL not in raw:
+            return raw.strip()
+        return _MASKED.sub(_unmasked, self._decoded(raw)).strip()
+
+    def _decoded(self, raw: str) -> str:
+        return raw if raw.isascii() else raw.encode("latin-1").decode(self.encoding, "replace")
+
+    def _read_until(self, is_done: Callable[[], bool], offset: int = 0) -> None:
+        with self._blocks(offset, _HEAD_BYTES) as blocks:
+            for block in chain(blocks, [b""]):
+                self._feed(block)
+                if is_done():
+                    return
+
+    @contextmanager
+    def _blocks(self, offset: int = 0, size: int = _BLOCK_BYTES) -> Iterator[Iterator[bytes]]:
+        """The bytes from an offset on. Those of UTF-16 and UTF-32 are in UTF-8, and offsets count these."""
+        with opened(self._path, MAX_REPORT_BYTES) as file:
+            wide = json.detect_encoding(file.read(4))
+            file.seek(0)
+            self.is_wide = not wide.startswith("utf-8")
+            source: BinaryIO = codecs.EncodedFile(file, "utf-8", wide, "replace") if self.is_wide else file
+            head = source.read(_HEAD_BYTES)
+            self.head = head.lstrip(_BEFORE_THE_DOCUMENT)
+            if not self.is_wide and not head.startswith(codecs.BOM_UTF8):
+                self.encoding = _declared_encoding(self.head)
+            self._start = max(offset, len(head) - len(self.head))
+            self._listen()
+            if self.is_wide:
+                yield _from(self._start, chain([head], iter(lambda: source.read(_BLOCK_BYTES), b"")))
+            else:
+                file.seek(self._start, os.SEEK_SET)
+                yield chain(filter(None, [file.read(size)]), iter(lambda: file.read(_BLOCK_BYTES), b""))
+
+    def _listen(self) -> None:
+        parser = self._parser
+        parser.specified_attributes = True
+        parser.buffer_text = True
+        parser.StartElementHandler = self._enter
+        parser.EndElementHandler = self._leave
+        parser.StartCdataSectionHandler = lambda: setattr(self, "_in_cdata", True)
+        parser.EndCdataSectionHandler = lambda: setattr(self, "_in_cdata", False)
+
+    def _feed(self, block: bytes) -> None:
+        give_way()
+        try:
+            self._parser.Parse(block.translate(_MASK), not block)
+        except expat.ExpatError as error:
+            if not self.head:
+                raise Unreadable("it is empty") from None
+            fault = "not well-formed XML" if block else "cut off"
+            raise Unreadable(f"it is {fault} (line {error.lineno}, column {error.offset + 1})") from None
+        self._fed += len(block)
+        if block and self._fed - self._parser.CurrentByteIndex > MAX_TAG_BYTES:
+            raise Unreadable(f"it has a tag or a comment longer than the limit of {file_size(MAX_TAG_BYTES)}")
+        if self._elements_held > MAX_ELEMENTS_HELD or self._text_held > MAX_TEXT_HELD:
+            raise Unreadable(f"it has more than the limit of {MAX_ELEMENTS_HELD:,} elements, or of text, in one piece")
+
+    def _enter(self, tag: str, attributes: dict[str, str]) -> None:
+        if ":" in tag:
+            tag = tag.rpartition(":")[2]
+        element = Element(tag, attributes, self._start + self._parser.CurrentByteIndex, [])
+        if self._is_in_a_text:
+            self._keep_text()
+        ancestors = self._open
+        if not ancestors:
+            self.root = element
+        elif len(ancestors) >= MAX_DEPTH:
+            raise Unreadable(f"it nests deeper than the limit of {MAX_DEPTH} levels")
+        if tag in self._records:
+            self._held_before.append((self._elements_held, self._text_held))
+        elif ancestors:
+            ancestors[-1].children.append(element)
+            self._elements_held += 1
+        ancestors.append(element)
+        if tag in self._texts:
+            self._is_in_a_text = True
+            self._room_for_text = self._most_text
+            self._parser.CharacterDataHandler = self._add_text
+
+    def _leave(self, tag: str) -> None:
+        if self._is_in_a_text:
+            self._keep_text()
+        element = self._open.pop()
+        if element.tag in self._records:
+            self._closed.append((element, tuple(self._open)))
+            self._elements_held, self._text_held = self._held_before.pop()
+        if not self._open:
+            self._is_complete = True
+
+    def _add_text(self, text: str) -> None:
+        if self._room_for_text > 0:
+            text = text[: self._room_for_text]
+            self._room_for_text -= len(text)
+            self._pieces.append(_LITERAL_AMPERSAND.sub("&", text) if self._in_cdata else text)
+
+    def _keep_text(self) -> None:
+        """An element's text is what comes before its first child."""
+        self._is_in_a_text = False
+        self._parser.CharacterDataHandler = None
+        text = self._open[-1].text = "".join(self._pieces)
+        self._text_held += len(text)
+        self._pieces = []
+
+
+def _from(offset: int, blocks: Iterator[bytes]) -> Iterator[bytes]:
+    for block in blocks:
+        if offset < len(block):
+            yield block[offset:]
+        offset = max(0, offset - len(block))
+
+
+def _declared_encoding(head: bytes) -> str:
+    """A file that was saved again may still declare UTF-16, though it was read as bytes."""
+    declared: list[str | None] = []
+    parser = expat.ParserCreate("iso-8859-1")
+    parser.XmlDeclHandler = lambda version, encoding, standalone: declared.append(encoding)
+    with suppress(expat.ExpatError):
+        parser.Parse(head[: head.find(b">") + 1])
+    try:
+        name = codecs.lookup(declared[0] or "utf-8").name if declared else "utf-8"
+        return name if b"<a".decode(name, "replace") == "<a" else "utf-8"
+    except (LookupError, UnicodeError):
+        return "utf-8"
+
+
+def _unmasked(match: re.Match[str]) -> str:
+    if match["colour"]:
+        return f"\x1b{match['colour']}"
+    if number := match["number"]:
+        code = int(number[1:], 16) if number.startswith("x") else int(number)
+        return chr(code) if code < 0xD800 or 0xE000 <= code < 0x110000 else "\ufffd"
+    return html.unescape(match[0].replace(_DEL, "&"))

@@ -1,0 +1,60 @@
+"""What Allure makes of reports, which are files of many results.
+
+It misses some results and gives others the wrong status. It knows no start for most, so the one that it reads last
+survives. And it never ends a batch inside a file.
+"""
+
+import math
+from functools import cache
+
+import numpy as np
+
+from allure_tui.gate.rules import Predicate
+from allure_tui.model.attempt import UNTIMED, Attempt
+from allure_tui.model.losses import as_in_allure, status_in_allure
+from allure_tui.model.metrics import MetricsFile
+from allure_tui.replay.columns import Columns, Numbers
+from allure_tui.retries.store import RetryStore
+
+
+@cache
+def in_allure(predicate: Predicate) -> Predicate:
+    """The same question, of an attempt as Allure sees it."""
+    return lambda attempt: status_in_allure(attempt) is not None and predicate(as_in_allure(attempt))
+
+
+def rank_in_allure(store: RetryStore, attempt: Attempt) -> float:
+    if status_in_allure(attempt) is None:
+        return -math.inf
+    return math.inf if attempt.marks & UNTIMED else store.dialect.rank(attempt)
+
+
+def superseded_in_allure(store: RetryStore, superseded_at: Numbers) -> Numbers:
+    """The store's `superseded_at`, worked out again by Allure's ranks."""
+    found = superseded_at.copy()
+    never = np.iinfo(found.dtype).max
+    for test in store.retried():
+        leader, *others = test.arrivals
+        for arrival in others:
+            is_older = rank_in_allure(store, store.attempts[arrival]) < rank_in_allure(store, store.attempts[leader])
+            found[arrival if is_older else leader] = arrival
+            leader = leader if is_older else arrival
+        found[leader] = never
+    return found
+
+
+def file_of(item: Attempt | MetricsFile) -> int:
+    """A number that only the items of one file share."""
+    return hash((item.folder, item.file_name))
+
+
+def files_of(store: RetryStore, columns: Columns) -> Numbers:
+    return columns.numbers(store, file_of, "q")
+
+
+def ends_of_batches(files: Numbers, batch: int, finished: bool = True) -> Numbers:
+    """Given each result's file: where batches end, if each goes on to the end of the file in which it gets full."""
+    ends_of_files = np.append(np.flatnonzero(np.diff(files)) + 1, len(files))
+    full_at = np.arange(batch, len(files) + 1, batch)
+    ends = ends_of_files[np.searchsorted(ends_of_files, full_at)]
+    return np.unique(np.append(ends, len(files)) if finished and len(files) else ends)
