@@ -13,7 +13,7 @@ import click
 import psutil
 
 import allure_tui
-from benchmarks import commands, explorer, live, odds
+from benchmarks import commands, explorer, extremes, live, odds, past
 from benchmarks.data import Data
 from benchmarks.measure import HEADER
 from tests.support import peer
@@ -21,6 +21,8 @@ from tests.support import peer
 PARTS = {
     "commands": lambda data: chain([HEADER], commands.rows(data)),
     "reports": lambda data: chain([HEADER], commands.report_rows(data)),
+    "past": lambda data: chain([HEADER], past.rows(data)),
+    "extremes": lambda data: chain([HEADER], extremes.rows(data)),
     "explorer": lambda data: chain([HEADER], explorer.rows(data)),
     "live": lambda data: chain([HEADER], live.rows(data)),
     "odds": lambda data: odds.tables(),

@@ -1,6 +1,7 @@
 """The results directories that the benchmarks read."""
 
 import shutil
+from collections.abc import Callable
 from pathlib import Path
 
 from benchmarks.make_reports import make_reports
@@ -11,18 +12,20 @@ class Data:
     def __init__(self, root: Path) -> None:
         self._root = root
 
-    def folder(self, results: int, containers: bool = False, failing: bool = False) -> Path:
-        """One test in twenty is flaky, and so has two results."""
-        folder = self._root / f"{results}{'-containers' * containers}{'-failing' * failing}"
+    def made(self, name: str, make: Callable[[Path], object]) -> Path:
+        """The folder with that name, which is made unless an earlier run has left it."""
+        folder = self._root / name
         if not folder.exists():
             shutil.rmtree(draft := self._root / "draft", ignore_errors=True)
-            flaky = round(results / 21)
-            make_results(draft, results - flaky, flaky, containers, failing=failing)
+            make(draft)
             draft.rename(folder)
         return folder
 
+    def folder(self, results: int, containers: bool = False, failing: bool = False) -> Path:
+        """One test in twenty is flaky, and so has two results."""
+        flaky = round(results / 21)
+        name = f"{results}{'-containers' * containers}{'-failing' * failing}"
+        return self.made(name, lambda folder: make_results(folder, results - flaky, flaky, containers, failing=failing))
+
     def reports(self, cases: int, files: int) -> Path:
-        folder = self._root / f"junit-{cases}-in-{files}"
-        if not folder.exists():
-            make_reports(folder, cases, files)
-        return folder
+        return self.made(f"junit-{cases}-in-{files}", lambda folder: make_reports(folder, cases, files))

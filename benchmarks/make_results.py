@@ -66,11 +66,11 @@ def surround(folder: Path, result: dict) -> None:
 
 
 def make_results(
-    folder: Path, tests: int, flaky: int, containers: bool = False, seed: int = 1, failing: bool = False
+    folder: Path, tests: int, flaky: int, containers: bool = False, seed: int = 1, failing: bool = False, day: int = 0
 ) -> None:
     """A flaky test fails once, then passes. If `failing`, every attempt fails."""
     chosen, names = set(random.Random(0).sample(range(tests), flaky)), random.Random(seed)
-    clock = 1_760_000_000_000
+    clock = 1_760_000_000_000 + day * 86_400_000
     folder.mkdir(parents=True)
     for test in range(tests):
         for status in ("failed", "passed") if test in chosen else ("passed",):

@@ -10,6 +10,7 @@ import pytest
 from tests.support import peer
 from tests.support.commands import call
 from tests.support.model import LIMITS, STATUSES
+from tests.support.past import attempts, history_line
 from tests.support.results import result, write
 
 pytestmark = pytest.mark.skipif(
@@ -107,3 +108,40 @@ def test_groups_rules_breaches_and_witnesses_agree(first_seed):
     assert {red for _, red in witnesses} == {True, False}
     for (job, red), theirs in zip(witnesses, peer.ask([job for job, _ in witnesses]), strict=True):
         assert (bool(theirs["first_breach"]) or not theirs["passed"]) == red, job
+
+
+HISTORY_SCRIPT = """
+const filters = [(tr) => tr.transition === "regressed", (tr) => tr.transition !== "new", (tr) => !tr.flaky,
+                 (tr) => tr.transition === undefined, ({ transition }) => transition === "fixed"];
+const rules = filters.flatMap((filter, n) => [
+  { id: `f${n}`, filter, maxFailures: 0 },
+  { id: `n${n}`, filter, minTestsCount: 99 },
+]);
+export default { ...%s, qualityGate: { rules } };
+"""
+
+
+def random_history_case(seed):
+    dice, folder = random.Random(seed), Path(f"h{seed}").absolute()
+
+    def random_run(day):
+        return [each for name in "abcd" for each in attempts(name, dice.choice("ppffbsr-"), day)]
+
+    days = dice.randrange(9)
+    write(*random_run(days), result("marked", "failed", statusDetails={"flaky": True}), folder=folder / "results")
+    lines = [history_line(random_run(day), day + 1) for day in range(days)]
+    (folder / "history.jsonl").write_text("".join(dice.sample(lines, days)))
+    config = {"historyPath": str(folder / "history.jsonl")} | dice.choice([{}, {}, {"historyLimit": 3}])
+    (folder / "allurerc.mjs").write_text(HISTORY_SCRIPT % json.dumps(config if seed % 10 else {}))
+    return {"files": sorted(map(str, (folder / "results").iterdir())), "config": str(folder / "allurerc.mjs")}
+
+
+def test_histories_and_the_filters_on_them_agree():
+    jobs = list(map(random_history_case, range(60)))
+    for job, theirs in zip(jobs, peer.ask(jobs), strict=True):
+        assert "error" not in theirs, job
+        keys = ("history", "transition", "allure_flaky")
+        tests = {test["name"]: [test[key] for key in keys] for test in ours("summary", job)["tests"]}
+        assert tests == {test["name"]: [test[key] for key in keys] for test in theirs["tests"]}, job
+        rules = [{key: rule[key] for key in ("rule", "actual", "passed")} for rule in ours("gate", job)["rules"]]
+        assert rules == theirs["rules"], job

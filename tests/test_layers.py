@@ -9,7 +9,7 @@ from tests.support.results import false_red, write
 ROOT = Path(allure_tui.__file__).parent
 LAYERS = [
     *["__version__", "text", "errors", "background", "demo"],
-    *["model", "formats", "sources", "retries", "gate", "config", "runner", "run", "replay", "findings"],
+    *["model", "formats", "sources", "retries", "history", "gate", "config", "runner", "run", "replay", "findings"],
     *["triage", "report"],
     *["explorer", "ui", "cli", "__main__"],
 ]

@@ -35,6 +35,15 @@ _ARRIVALS = [  # suite, name and status
     ("checkout", "test_refund", "passed"),
     ("search", "test_paging", "passed"),
 ]
+PAST = "demo-past/*"
+_NIGHTS = 8
+_OFF_NIGHTS = {  # by the number of nights ago: the attempts of a test that did not simply pass
+    "test_pay[visa]": {1: ["failed", "passed"], 4: ["failed", "failed", "passed"], 6: ["failed", "passed"]},
+    "test_refund": {1: ["failed"], 2: ["failed"], 3: ["failed"]},
+    "test_filters": {5: ["broken"]},
+}
+_REMOVED = ("cart", "test_wish_list")
+_DAY_MS = 86_400_000
 _LOG_FILE = "gateway-attachment.txt"
 _LOG = "POST /payments\n< 503 Service Unavailable\n< Retry-After: 1\n"
 
@@ -46,6 +55,8 @@ def enter_demo() -> Iterator[str]:
         Path("allurerc.json").write_text(json.dumps(_CONFIG))
         results = Path("demo-results")
         _write_results(results)
+        for nights_ago in range(1, _NIGHTS + 1):
+            _write_night(Path(PAST.replace("*", f"night-{_NIGHTS + 1 - nights_ago}")), nights_ago)
         yield results.name
 
 
@@ -55,6 +66,18 @@ def _write_results(folder: Path) -> None:
     (folder / "environment.properties").write_text("stage=demo\n")
     began = int(time.time() - 100) * 1000
     for number, (suite, name, status) in enumerate(_ARRIVALS, 1):
+        result = _result(number, began, suite, name, status)
+        (folder / f"{number:02}-result.json").write_text(json.dumps(result))
+
+
+def _write_night(folder: Path, nights_ago: int) -> None:
+    folder.mkdir(parents=True)
+    began = int(time.time()) * 1000 - nights_ago * _DAY_MS
+    tests = [*dict.fromkeys((suite, name) for suite, name, _ in _ARRIVALS), _REMOVED]
+    attempts = [
+        (*test, status) for test in tests for status in _OFF_NIGHTS.get(test[1], {}).get(nights_ago, ["passed"])
+    ]
+    for number, (suite, name, status) in enumerate(attempts, 1):
         result = _result(number, began, suite, name, status)
         (folder / f"{number:02}-result.json").write_text(json.dumps(result))
 

@@ -20,3 +20,7 @@ def did_you_mean(word: str, choices: Iterable[str]) -> str:
     if nearest:
         return f"Did you mean {by_folded[nearest[0]]}?"
     return f"Choose from: {', '.join(by_folded.values())}."
+
+
+class NeedsField(Exception):
+    """A config's function has asked for a field of a result that was left out. Its argument is the field."""

@@ -9,6 +9,7 @@ from allure_tui.config.classify import Classifier
 from allure_tui.config.resolutions import Resolver
 from allure_tui.config.setup import Options, Setup
 from allure_tui.formats.allure_json import decode
+from allure_tui.history.lazy import LazyPast
 from allure_tui.model.attempt import Folder
 from allure_tui.model.chunk import Chunk
 from allure_tui.run.run import Run
@@ -67,8 +68,9 @@ def write_config(*groups, **others):
 def empty_run(*groups, **options):
     config = parse_config(gate_of(*groups))
     chosen = Options(**{"env_label": "browser"} | options)
-    classifier = Classifier(config, Resolver([], None), None, None, chosen.env_label)
-    return Run(Setup(chosen, config, classifier, config.rules, "config"))
+    past = LazyPast(chosen.dialect, (), "", None)
+    classifier = Classifier(config, Resolver([], None), None, None, chosen.env_label, past)
+    return Run(Setup(chosen, config, classifier, config.rules, "config", past))
 
 
 def add(run, results, directory="results"):

@@ -33,6 +33,8 @@ def gate(request: Request, cleanup: ExitStack) -> int:
     else:
         run = read_finished(pipeline)
         verdict = judge(run)
+    if request.options.past and not (run.setup.needs_the_past or request.is_demo):
+        warn("No rule or filter needs --past, so it is not read. Did you mean to add --max-new-failures 0?")
     if request.options.max_attempts:
         _check_budget(run, warn_once)
 

@@ -107,3 +107,16 @@ def explain(check: bool, reproduce: str | None, **values: Any) -> None:
     arguments = Arguments.of(values)
     folder = reproduction_folder(reproduce, arguments)
     act_and_exit(partial(explain, check=check, reproduce_in=folder), arguments)
+
+
+@cli.command(short_help="List flaky, newly failing, fixed and slower tests over earlier runs.")
+@options.common
+@options.formats
+def trends(**values: Any) -> None:
+    """Compare RESULTS with the earlier runs of --past, --history or the config's historyPath.
+
+    With no RESULTS to be found, the newest of those runs is the latest.
+    """
+    from allure_tui.cli.trends import trends
+
+    act_and_exit(trends, Arguments.of(values))

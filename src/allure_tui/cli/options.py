@@ -55,6 +55,10 @@ common = _all(
     click.option("--max-attempts", type=click.IntRange(1), metavar="N", help="The runner's attempts per test."),
     click.option("--allow-unreadable", is_flag=True, help="Judge the readable results only, as Allure does."),
     click.option("--allow-empty", is_flag=True, help="Accept RESULTS that are missing or empty, if another has some."),
+    click.option(
+        "--past", multiple=True, metavar="PATTERN", help="Earlier results: each match is one run. Repeatable."
+    ),
+    click.option("--history", type=_PATH, metavar="FILE", help="Allure's history file, in place of historyPath."),
     click.option("--known-issues", type=_PATH, metavar="FILE", help="Accepted for Allure's sake, and never written."),
     click.option("--cwd", type=_PATH, metavar="DIR", help="Work in this directory."),
     click.option("--ascii", "ascii_only", is_flag=True, help="Draw only ASCII."),
@@ -96,6 +100,8 @@ class Arguments(Struct, frozen=True, kw_only=True):
     max_attempts: int | None
     allow_unreadable: bool
     allow_empty: bool
+    past: tuple[str, ...]
+    history: str | None
     known_issues: str | None
     cwd: str | None
     ascii_only: bool
@@ -130,6 +136,7 @@ class Request(Struct):
     prints_markdown: bool
     testplan: Path | None
     all_failures: bool
+    is_demo: bool
 
 
 def request_from(arguments: Arguments, cleanup: ExitStack) -> Request:
@@ -139,6 +146,7 @@ def request_from(arguments: Arguments, cleanup: ExitStack) -> Request:
         _change_directory(arguments.cwd)
     if "" in arguments.results:
         raise InputError("One of the RESULTS is empty. Is a variable not set?")
+    _check_the_past(arguments)
     command = click.get_current_context().meta.get(TEST_COMMAND, [])
     prints_markdown = arguments.markdown == "-"
     if prints_markdown and arguments.as_json:
@@ -162,7 +170,17 @@ def request_from(arguments: Arguments, cleanup: ExitStack) -> Request:
         prints_markdown=prints_markdown,
         testplan=testplan,
         all_failures=arguments.all_failures,
+        is_demo=arguments.demo,
     )
+
+
+def _check_the_past(arguments: Arguments) -> None:
+    if arguments.past and arguments.history:
+        raise InputError("--past and --history each name the earlier runs. Give one of them.")
+    if "" in (*arguments.past, arguments.history):
+        raise InputError("--past or --history is empty. Is a variable not set?")
+    if arguments.demo and (arguments.past or arguments.history):
+        raise InputError("--demo has its own past. Leave out either it or --past and --history.")
 
 
 def _destination(typed: str | None, flag: str, demo: bool) -> Path | None:
@@ -182,11 +200,11 @@ def _change_directory(directory: str) -> None:
 
 def _enter_demo(arguments: Arguments, cleanup: ExitStack) -> Arguments:
     """Move to the demo's folder, and return the arguments as they must read from there."""
-    from allure_tui.demo import enter_demo
+    from allure_tui.demo import PAST, enter_demo
 
     config = os.path.abspath(arguments.config) if arguments.config else None
     results = cleanup.enter_context(enter_demo())
-    return structs.replace(arguments, results=(results,), config=config)
+    return structs.replace(arguments, results=(results,), config=config, past=(PAST,))
 
 
 def _options_from(arguments: Arguments, launch_directory: str) -> Options:
@@ -201,6 +219,8 @@ def _options_from(arguments: Arguments, launch_directory: str) -> Options:
         max_attempts=arguments.max_attempts,
         allow_unreadable=arguments.allow_unreadable,
         allow_empty=arguments.allow_empty,
+        past=arguments.past,
+        history=arguments.history or "",
         launch_directory=launch_directory,
         results_named=bool(arguments.results),
     )

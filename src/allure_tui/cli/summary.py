@@ -12,6 +12,7 @@ from allure_tui.report.documents import encode, summary_document
 from allure_tui.report.gate import verdict_line
 from allure_tui.report.markdown import run_markdown
 from allure_tui.report.summary import summary_lines
+from allure_tui.run.hindsight import hindsight_of
 from allure_tui.run.run import Run
 from allure_tui.text import plain
 
@@ -46,11 +47,14 @@ def summary(request: Request, cleanup: ExitStack, for_explorer: bool = False) ->
 
 
 def _print_summary(request: Request, run: Run) -> None:
+    hindsight = hindsight_of(run)
     findings = find(run)
+    if hindsight.past.kind == "results" and not hindsight.past.runs:
+        warn(f"--past {hindsight.past.source} gives no earlier run.")
     if request.as_json:
-        show_json(encode(summary_document(run), findings))
+        show_json(encode(summary_document(run, hindsight), findings))
     elif not request.prints_markdown:
-        show(summary_lines(run, findings, request.all_failures), request.ascii_only)
+        show(summary_lines(run, findings, hindsight.categories, request.all_failures), request.ascii_only)
     hand_on(request, run, lambda: run_markdown(run, None if run.rules_assumed else judge(run), findings))
 
 

@@ -7,6 +7,7 @@ from typing import Any, Literal, TypeVar
 
 from msgspec import Struct
 
+from allure_tui.config.categories import Category, categories_of_a_config
 from allure_tui.config.slips import refuse_misplaced_rules, resolution_warnings, unknown_keys
 from allure_tui.errors import InputError, did_you_mean
 from allure_tui.formats.metrics import read_history
@@ -26,6 +27,7 @@ KEYS = (
     "historyPath",
     "historyLimit",
     "performance",
+    "categories",
 )
 ENVIRONMENT_ID = re.compile(r"[A-Za-z0-9_-]{1,64}")
 _GROUP_KEYS = ("id", "fastFail", "filter")
@@ -57,11 +59,14 @@ class Config(Struct):
     allowed_environments: list[str] | None = None
     default_labels: dict[str, list[str]] = {}
     results_dirs: list[str] = []
+    history_path: str = ""
+    history_limit: int | None = None
+    categories: list[Category] = []
     warnings: list[str] = []
 
 
-def parse_config(document: object, launch_directory: str = "") -> Config:
-    """What a config's document says. Raises InputError with the key at fault."""
+def parse_config(document: object, launch_directory: str = "", history_path: str = "") -> Config:
+    """What a document says, with `history_path` in place of its own. Raises InputError with the key at fault."""
     if not isinstance(document, dict):
         raise InputError("It must hold, or export by default, one object.")
     refuse_misplaced_rules(document)
@@ -75,6 +80,9 @@ def parse_config(document: object, launch_directory: str = "") -> Config:
         allowed_environments=_names(document.get("allowedEnvironments") or None, "allowedEnvironments"),
         default_labels=_default_labels(_typed(document.get("defaultLabels"), dict, "defaultLabels")),
         results_dirs=_one_or_more(document.get("resultsDir"), "resultsDir"),
+        history_path=history_path or _history_path(document, launch_directory),
+        history_limit=limit if isinstance(limit := document.get("historyLimit"), int) and limit >= 0 else None,
+        categories=categories_of_a_config(document.get("categories")),
     )
     gate = _typed(document.get("qualityGate") or None, dict, "qualityGate")
     custom_keys = _custom_keys(_typed(gate.get("use"), list, "qualityGate.use"))
@@ -82,17 +90,22 @@ def parse_config(document: object, launch_directory: str = "") -> Config:
     for number, group in enumerate(groups):
         if group:
             _add_group(config, number, group, custom_keys)
-    history = _History(document, launch_directory)
+    history = _History(document, config)
     config.rules = [rule.with_history(history) for rule in config.rules]
     return config
+
+
+def _history_path(document: dict[str, Any], launch_directory: str) -> str:
+    path = _typed(document.get("historyPath") or None, str, "historyPath")
+    return path and os.path.join(launch_directory, path)
 
 
 class _History:
     """What the config says of earlier runs. Its file is read when a rule first asks."""
 
-    def __init__(self, document: dict[str, Any], launch_directory: str) -> None:
+    def __init__(self, document: dict[str, Any], config: Config) -> None:
         self._document = document
-        self._launch_directory = launch_directory
+        self._config = config
 
     def previous(self, metric: str) -> float | None:
         return self._newest_values.get(metric)
@@ -104,12 +117,8 @@ class _History:
 
     @cached_property
     def _newest_values(self) -> dict[str, float]:
-        path = _typed(self._document.get("historyPath"), str, "historyPath")
-        if not path:
-            return {}
-        limit = self._document.get("historyLimit")
-        is_limited = isinstance(limit, int) and limit >= 0
-        return read_history(os.path.join(self._launch_directory, path), limit if is_limited else None)
+        path = self._config.history_path
+        return read_history(path, self._config.history_limit) if path else {}
 
 
 def _typed(value: object, kind: type[_T], where: str) -> _T:

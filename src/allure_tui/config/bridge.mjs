@@ -8,8 +8,7 @@ import { findJiti, manifestOf } from "./find-jiti.mjs";
 const [configPath, input, output] = process.argv.slice(2);
 const configUrl = pathToFileURL(configPath).href;
 const BUILT_IN = "allure-tui:built-in-rules";
-const DETAIL_FIELDS = new Set(["description", "links", "steps", "titlePath", "flaky", "error"]);
-const NEEDS_DETAIL = Symbol();
+const WITHHELD = Symbol();
 
 // `defineConfig` returns its argument, so a config can be read on a box where Allure is not installed.
 const ALLURE_STAND_IN = { defineConfig: (config) => config };
@@ -109,16 +108,16 @@ async function describe(keys) {
   return { config: described, printed };
 }
 
-const withoutDetail = {
-  get(result, field) {
-    if (DETAIL_FIELDS.has(field)) throw NEEDS_DETAIL;
-    return result[field];
-  },
-};
-
-function call({ numbers, values, brief }) {
+// Some fields take time to work out, and are sent only once a function has asked for one.
+function call({ numbers, values, withheld }) {
+  const guard = {
+    get(result, field) {
+      if (withheld.includes(field)) throw { [WITHHELD]: field };
+      return result[field];
+    },
+  };
   const answers = (value) => numbers.map((number) => Boolean(functions[number](value)));
-  return { answers: values.map((value) => answers(brief ? new Proxy(value, withoutDetail) : value)) };
+  return { answers: values.map((value) => answers(withheld.length ? new Proxy(value, guard) : value)) };
 }
 
 function failure(error) {
@@ -140,6 +139,6 @@ for (;;) {
   try {
     send(request.keys ? await describe(request.keys) : call(request));
   } catch (error) {
-    send(error === NEEDS_DETAIL ? { answers: null } : failure(error));
+    send(error?.[WITHHELD] ? { needs: error[WITHHELD] } : failure(error));
   }
 }

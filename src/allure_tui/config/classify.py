@@ -5,8 +5,9 @@ from typing import TYPE_CHECKING
 
 from allure_tui.config.allurerc import Config
 from allure_tui.config.resolutions import Resolver
-from allure_tui.config.script_view import label_views, result_view
-from allure_tui.errors import InputError
+from allure_tui.config.script_view import FIELDS_OF_THE_PAST, FIELDS_ON_DISK, label_views, result_view
+from allure_tui.errors import InputError, NeedsField
+from allure_tui.history.lazy import LazyPast
 from allure_tui.model.attempt import DEFAULT_ENVIRONMENT, FROM_A_DUMP, Attempt, Environment
 from allure_tui.model.fields import Labels, labels_of
 
@@ -18,9 +19,17 @@ class Classifier:
     """Sets `environment`, `resolution` and `hidden_from` on attempts."""
 
     def __init__(
-        self, config: Config, resolver: Resolver, script: "Script | None", forced: Environment | None, env_label: str
+        self,
+        config: Config,
+        resolver: Resolver,
+        script: "Script | None",
+        forced: Environment | None,
+        env_label: str,
+        past: LazyPast,
     ) -> None:
         """The environment is the `forced` one, else the value of `env_label`, else up to the config's matchers."""
+        self.filters_need_the_past = False
+        self._past = past
         self._config = config
         self._resolver = resolver
         self._script = script
@@ -36,8 +45,7 @@ class Classifier:
 
     def classify(self, attempts: list[Attempt]) -> None:
         """Change the attempts in place. Raises InputError if the config fails on one."""
-        if self._forced or self._env_label or self._environment_by_matcher:
-            self._assign_environments(attempts)
+        self.assign_environments(attempts)
         self._resolver.resolve(attempts)
         if self._config.filters and attempts:
             self._apply_filters(attempts)
@@ -47,7 +55,7 @@ class Classifier:
         """Whether no result so far has the label that should give its environment."""
         return bool(self._env_label) and not self._label_met
 
-    def _labels_with_defaults(self, raw_labels: bytes) -> Labels:
+    def labels_with_defaults(self, raw_labels: bytes) -> Labels:
         labels = labels_of(raw_labels)
         present = {name for name, _ in labels}
         for name, values in self._config.default_labels.items():
@@ -55,8 +63,10 @@ class Classifier:
                 labels += tuple((name, value) for value in values)
         return labels
 
-    def _assign_environments(self, attempts: list[Attempt]) -> None:
+    def assign_environments(self, attempts: list[Attempt]) -> None:
         """Many attempts have the same labels, so each set of labels is looked at only once."""
+        if not (self._forced or self._env_label or self._environment_by_matcher):
+            return
         known = self._environment_by_labels
         unseen = list({attempt.raw_labels for attempt in attempts} - known.keys())
         if unseen:
@@ -76,7 +86,7 @@ class Classifier:
     def _environments_of(self, raw_label_sets: list[bytes]) -> list[Environment]:
         if self._forced:
             return [self._forced] * len(raw_label_sets)
-        label_sets = [self._labels_with_defaults(raw_labels) for raw_labels in raw_label_sets]
+        label_sets = [self.labels_with_defaults(raw_labels) for raw_labels in raw_label_sets]
         if self._env_label:
             return [self._environment_from_label(labels) for labels in label_sets]
         return self._environments_from_matchers(label_sets)
@@ -101,7 +111,7 @@ class Classifier:
         matchers = list(self._environment_by_matcher)
         candidates = list(self._environment_by_matcher.values())
         arguments = [{"labels": label_views(labels)} for labels in label_sets]
-        answers = self._script.call(matchers, arguments, "An environment's matcher") or []
+        answers = self._script.call(matchers, arguments, "An environment's matcher")
         return [next(compress(candidates, accepted), DEFAULT_ENVIRONMENT) for accepted in answers]
 
     def _apply_filters(self, attempts: list[Attempt]) -> None:
@@ -114,12 +124,15 @@ class Classifier:
                     attempt.hidden_from |= bit
 
     def _ask_filters(self, attempts: list[Attempt]) -> list[list[bool]]:
-        """Every filter's answer for each attempt. No file is read again until a filter turns out to need that."""
+        """Every filter's answer for each attempt. No file and no past is read until a filter turns out to need it."""
         assert self._script
         brief = not self._filters_need_detail
-        views = [result_view(attempt, self._labels_with_defaults(attempt.raw_labels), brief) for attempt in attempts]
-        answers = self._script.call(list(self._config.filters.values()), views, "A group's filter", brief)
-        if answers is None:
-            self._filters_need_detail = True
+        past = self._past.read() if self.filters_need_the_past else None
+        views = [result_view(each, self.labels_with_defaults(each.raw_labels), brief, past) for each in attempts]
+        withheld = (FIELDS_ON_DISK if brief else ()) + (() if past else FIELDS_OF_THE_PAST)
+        try:
+            return self._script.call(list(self._config.filters.values()), views, "A group's filter", withheld)
+        except NeedsField as needed:
+            self._filters_need_detail |= needed.args[0] in FIELDS_ON_DISK
+            self.filters_need_the_past |= needed.args[0] in FIELDS_OF_THE_PAST
             return self._ask_filters(attempts)
-        return answers

@@ -2,11 +2,14 @@
 
 import json
 import signal
+from functools import cache
+from itertools import compress, count
 
 from allure_tui.errors import InputError
 from allure_tui.sources.child import Child, serve
 
 PATIENCE_SECONDS = 5
+_MESSAGES_AT_A_TIME = 50
 
 
 class Patterns:
@@ -14,21 +17,26 @@ class Patterns:
 
     def __init__(self) -> None:
         self._child: Child | None = None
+        self._sent: list[str] | None = None
 
     def close(self) -> None:
         if self._child:
             self._child.close()
 
-    def search(self, source: str, flags: str, messages: list[str], where: str) -> list[bool]:
-        """Whether the pattern is found in each message. `where` is its place in the config, for an InputError."""
+    def search(self, source: str, flags: str, messages: list[str], where: str) -> list[int]:
+        """The indexes of the messages that hold the pattern. `where` is its place in the config, for an InputError.
+
+        The same list of messages, given again, is not sent again.
+        """
         if self._child is None:
             self._child = Child.python("allure_tui.config.patterns")
-        self._child.send(json.dumps([source, flags, messages]).encode())
+        self._child.send(json.dumps([source, flags, None if messages is self._sent else messages]).encode())
+        self._sent = messages
         try:
-            found: list[bool] | None = json.loads(self._child.receive())
+            found: list[int] | None = json.loads(self._child.receive())
         except EOFError:
             raise InputError(
-                f"{where} ran for {PATIENCE_SECONDS} seconds on one message and was stopped. "
+                f"{where} ran for {PATIENCE_SECONDS} seconds on a few messages and was stopped. "
                 "A repeat inside a repeat, such as (a+)+, can run for ever."
             ) from None
         if found is None:
@@ -36,22 +44,32 @@ class Patterns:
         return found
 
 
-def _answer(request: bytes) -> bytes:
+class _Searcher:
     """The other process's side of `Patterns.search`. It answers null to a pattern that is not valid."""
-    from regress import Regex, RegressError
 
-    source, flags, messages = json.loads(request)
-    try:
-        pattern = Regex(source, flags)
-    except (RegressError, UnicodeError):
-        return b"null"
-    found = []
-    for message in messages:
-        signal.alarm(PATIENCE_SECONDS)  # with no handler it ends the process, even if the parent has gone
-        found.append(pattern.find(message) is not None)
-    signal.alarm(0)
-    return json.dumps(found).encode()
+    def __init__(self) -> None:
+        from regress import Regex
+
+        self._compiled = cache(Regex)
+        self._messages: list[str] = []
+
+    def answer(self, request: bytes) -> list[bytes]:
+        from regress import RegressError
+
+        source, flags, messages = json.loads(request)
+        if messages is not None:
+            self._messages = messages
+        try:
+            find = self._compiled(source, flags).find
+        except (RegressError, UnicodeError):
+            return [b"null"]
+        found: list[int] = []
+        for start in range(0, len(self._messages), _MESSAGES_AT_A_TIME):
+            signal.alarm(PATIENCE_SECONDS)  # with no handler it ends the process, even if the parent has gone
+            found += compress(count(start), map(find, self._messages[start : start + _MESSAGES_AT_A_TIME]))
+        signal.alarm(0)
+        return [json.dumps(found).encode()]
 
 
 if __name__ == "__main__":
-    serve(lambda request: [_answer(request)])
+    serve(_Searcher().answer)

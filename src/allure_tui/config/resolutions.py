@@ -1,6 +1,5 @@
 """Decide which failures are muted, accepted, or linked to an issue."""
 
-from itertools import compress
 from typing import TYPE_CHECKING
 
 from allure_tui.config.allurerc import Resolution
@@ -23,7 +22,7 @@ class Resolver:
         self._first_case_ids: dict[str, str] = {}
         """For a case named by an Allure id: its first result's testCaseId, the only one that Allure keeps."""
         for rule in rules:
-            self._matching(rule, [])  # a bad pattern is refused before any result is read
+            self._with_the_message(rule, [], [])  # a bad pattern is refused before any result is read
 
     def resolve(self, attempts: list[Attempt]) -> None:
         """Give each failure the first resolution that applies, and hide a muted or accepted one from the gate.
@@ -33,12 +32,13 @@ class Resolver:
         if any(rule.test_case_ids for rule in self._rules):
             self._remember_case_ids(attempts)
         failures = [attempt for attempt in attempts if attempt.status in FAILING]
-        self._apply_rules("issue", failures)
+        messages = list(map(own_message, failures)) if self._patterns else []
+        self._apply_rules("issue", failures, messages)
         for attempt in failures:
             if attempt.flag and not attempt.resolution:
                 attempt.resolution = attempt.flag
-        self._apply_rules("muted", failures)
-        self._apply_rules("accepted", failures)
+        self._apply_rules("muted", failures, messages)
+        self._apply_rules("accepted", failures, messages)
         for attempt in failures:
             if attempt.resolution in ("muted", "accepted"):
                 attempt.hidden_from |= RESOLVED
@@ -49,25 +49,20 @@ class Resolver:
             if label:
                 self._first_case_ids.setdefault(label, attempt.identity.test_case_id)
 
-    def _apply_rules(self, kind: str, failures: list[Attempt]) -> None:
-        for rule in self._rules:
+    def _apply_rules(self, kind: str, failures: list[Attempt], messages: list[str]) -> None:
+        for rule in self._rules if failures else ():
             if rule.kind != kind:
                 continue
-            unresolved = [attempt for attempt in failures if not attempt.resolution]
-            if not unresolved:
-                return
-            for attempt in self._matching(rule, unresolved):
-                attempt.resolution = rule.kind
+            for attempt in self._with_the_message(rule, failures, messages):
+                if not attempt.resolution and self._matches_but_for_message(rule, attempt):
+                    attempt.resolution = rule.kind
 
-    def _matching(self, rule: Resolution, attempts: list[Attempt]) -> list[Attempt]:
-        """The attempts that satisfy every matcher of the rule."""
-        candidates = [attempt for attempt in attempts if self._matches_but_for_message(rule, attempt)]
+    def _with_the_message(self, rule: Resolution, failures: list[Attempt], messages: list[str]) -> list[Attempt]:
         if not rule.pattern or not self._patterns:
-            return candidates
+            return failures
         source, flags = rule.pattern
-        messages = [own_message(attempt) for attempt in candidates]
         found = self._patterns.search(source, flags, messages, f"{rule.where}.messageRegexp")
-        return list(compress(candidates, found))
+        return [failures[index] for index in found]
 
     def _matches_but_for_message(self, rule: Resolution, attempt: Attempt) -> bool:
         if rule.environments and attempt.environment.name not in rule.environments:

@@ -5,9 +5,10 @@ import os
 import re
 import shutil
 from collections.abc import Sequence
+from threading import Lock
 from typing import Any, NamedTuple
 
-from allure_tui.errors import InputError
+from allure_tui.errors import InputError, NeedsField
 from allure_tui.sources.child import Child
 from allure_tui.text import first_line
 
@@ -23,6 +24,7 @@ class Script:
         self.path = path
         self.printed = False
         """Whether it wrote any output while it loaded."""
+        self._turn = Lock()
         node = shutil.which("node")
         if not node:
             raise InputError(f"{path} is code, and there is no node on the PATH to run it. Install Node 20 or later.")
@@ -43,20 +45,23 @@ class Script:
         self.printed = bool(answer["printed"])
         return answer["config"]
 
-    def call(self, numbers: list[int], values: list[Any], what: str, brief: bool = False) -> list[list[bool]] | None:
+    def call(self, numbers: list[int], values: list[Any], what: str, withheld: Sequence[str] = ()) -> list[list[bool]]:
         """Call the functions with those `numbers` on each value, and return a row of answers for each value.
 
-        Returns None if one asks a `brief` result for what is only on disk. `what` names them in an error.
+        Raises NeedsField if one asks for a field that is `withheld`. `what` names them in an error.
         """
-        request = {"numbers": numbers, "values": values, "brief": brief}
-        answers: list[list[bool]] | None = self._ask(request, what)["answers"]
+        answer = self._ask({"numbers": numbers, "values": values, "withheld": withheld}, what)
+        if "needs" in answer:
+            raise NeedsField(answer["needs"])
+        answers: list[list[bool]] = answer["answers"]
         return answers
 
     def _ask(self, request: dict[str, Any], subject: str) -> Any:
         """Send a request to the bridge and await its answer. An error's sentence starts with `subject`."""
-        self._child.send(json.dumps(request).encode())
         try:
-            answer = json.loads(self._child.receive(PATIENCE_SECONDS))
+            with self._turn:
+                self._child.send(json.dumps(request).encode())
+                answer = json.loads(self._child.receive(PATIENCE_SECONDS))
         except TimeoutError:
             self.close()
             raise InputError(f"{self.path}: {subject} did not finish within {PATIENCE_SECONDS} seconds.") from None

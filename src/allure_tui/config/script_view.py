@@ -4,12 +4,15 @@ from typing import Any
 
 from allure_tui.errors import Unreadable
 from allure_tui.formats.details import read_detail
+from allure_tui.history.past import Past
 from allure_tui.model.attempt import UNTIMED, Attempt
 from allure_tui.model.detail import Step
 from allure_tui.model.fields import UNKNOWN_VALUE, Labels, Parameter, allure_id
 from allure_tui.retries.dialects import ALLURE3, case_hash, hex_md5
 
 View = dict[str, Any]
+FIELDS_ON_DISK = ("description", "links", "steps", "titlePath", "error")
+FIELDS_OF_THE_PAST = ("flaky", "transition")
 
 
 def label_views(labels: Labels) -> list[View]:
@@ -17,7 +20,7 @@ def label_views(labels: Labels) -> list[View]:
     return [_defined({"name": name, "value": value}) for name, value in labels]
 
 
-def result_view(attempt: Attempt, labels: Labels, brief: bool) -> View:
+def result_view(attempt: Attempt, labels: Labels, brief: bool, past: Past | None) -> View:
     """The attempt as a JavaScript object. A `brief` one leaves out what would have to be read from disk."""
     identity = attempt.identity
     view = {
@@ -38,6 +41,9 @@ def result_view(attempt: Attempt, labels: Labels, brief: bool) -> View:
         "labels": label_views(labels),
         "parameters": [_parameter_view(parameter) for parameter in attempt.parameters],
     }
+    if past:
+        record = past.record_of(attempt)
+        view |= {"flaky": past.is_flaky_in_allure(attempt, record), "transition": past.transition(attempt, record)}
     if not brief:
         view |= _detail_view(attempt)
     return _defined(view)
@@ -77,12 +83,11 @@ def _detail_view(attempt: Attempt) -> View:
     try:
         detail = read_detail(attempt)
     except Unreadable:
-        return {"error": {"message": attempt.message}, "links": [], "steps": [], "titlePath": [], "flaky": False}
+        return {"error": {"message": attempt.message}, "links": [], "steps": [], "titlePath": []}
     return {
         "description": detail.description or None,
         "links": [{"name": link.name, "type": link.type, "url": link.url} for link in detail.links],
         "titlePath": detail.title_path,
-        "flaky": detail.flaky,
         "error": _error_view(detail.body),
         "steps": [_step_view(step) for step in detail.body.steps],
     }

@@ -13,6 +13,7 @@ from allure_tui.config.resolutions import Resolver
 from allure_tui.config.unrun import UnrunScript
 from allure_tui.errors import InputError, did_you_mean
 from allure_tui.gate.rules import RULES, MaxFailures, Rule
+from allure_tui.history.lazy import LazyPast
 from allure_tui.model.attempt import Environment
 from allure_tui.retries.dialects import ALLURE3, Dialect
 
@@ -36,6 +37,9 @@ class Options(Struct, frozen=True):
     max_attempts: int | None = None
     allow_unreadable: bool = False
     allow_empty: bool = False
+    past: tuple[str, ...] = ()
+    """Patterns of earlier results."""
+    history: str = ""
     launch_directory: str = ""
     results_named: bool = True
     """Whether arguments say where the results are, so that the config does not."""
@@ -48,6 +52,8 @@ class Setup(Struct):
     rules: list[Rule]
     origin: Origin
     """Where the rules come from."""
+    past: LazyPast
+    script: "Script | None" = None
     config_path: str = ""
     unrun_config: str = ""
     """A script that was found but not named, and so was not run."""
@@ -55,6 +61,11 @@ class Setup(Struct):
     """Whole sentences about the config, for the user to see however the run goes."""
     unrun_script: UnrunScript | None = None
     """What can be told of `unrun_config` without running it, if flags give the rules."""
+
+    @property
+    def needs_the_past(self) -> bool:
+        """Whether the verdict can depend on it."""
+        return self.classifier.filters_need_the_past or any(rule.needs_the_past for rule in self.rules)
 
     @property
     def can_mute(self) -> bool:
@@ -76,16 +87,20 @@ def open_setup(options: Options) -> Iterator[Setup]:
     flags_replace_config = any(rule.in_allure for rule in flag_rules)
     path, unrun_path = _config_paths(options)
     with ExitStack() as cleanup:
-        config, resolver, script, warnings = _load(path, options.launch_directory, cleanup)
+        config, resolver, script, warnings = _load(path, options, cleanup)
         if flags_replace_config:
             config.filters = {}
         origin, rules = _choose_rules(flag_rules, config, options.fast_fail, has_unrun_script=bool(unrun_path))
         forced = _forced_environment(options, config)
-        classifier = Classifier(config, resolver, script, forced, options.env_label or "")
+        history = config.history_path if options.dialect is ALLURE3 else options.history
+        past = LazyPast(options.dialect, options.past, history, config.history_limit)
+        classifier = Classifier(config, resolver, script, forced, options.env_label or "", past)
+        past.prepare = classifier.assign_environments
+        rules = [rule.with_past(past.is_new_failure) for rule in rules]
         unrun_script = None
         if unrun_path and flags_replace_config:
             unrun_script = UnrunScript(unrun_path, options.results_named, bool(forced), bool(options.env_label))
-        yield Setup(options, config, classifier, rules, origin, path, unrun_path, warnings, unrun_script)
+        yield Setup(options, config, classifier, rules, origin, past, script, path, unrun_path, warnings, unrun_script)
 
 
 def _flag_rules(options: Options) -> list[Rule]:
@@ -121,7 +136,7 @@ def _config_paths(options: Options) -> tuple[str, str]:
     return found, ""
 
 
-def _load(path: str, launch_directory: str, cleanup: ExitStack) -> _Loaded:
+def _load(path: str, options: Options, cleanup: ExitStack) -> _Loaded:
     """Read or run the config. With no path, it is an empty one."""
     script = None
     document: object = {}
@@ -135,7 +150,7 @@ def _load(path: str, launch_directory: str, cleanup: ExitStack) -> _Loaded:
         else:
             document, warnings = read_data(path)
     try:
-        config = parse_config(document, launch_directory)
+        config = parse_config(document, options.launch_directory, options.history)
         if _holds_functions(config) and not script:
             raise InputError("Only a JavaScript or TypeScript config can hold a function.")
         resolver = _open_resolver(config, cleanup)
@@ -149,7 +164,8 @@ def _load(path: str, launch_directory: str, cleanup: ExitStack) -> _Loaded:
 
 def _holds_functions(config: Config) -> bool:
     has_a_matcher = any(matcher is not None for matcher in config.environments.values())
-    return has_a_matcher or bool(config.filters)
+    in_categories = (matcher.function is not None for each in config.categories for matcher in each.matchers)
+    return has_a_matcher or bool(config.filters) or any(in_categories)
 
 
 def _open_resolver(config: Config, cleanup: ExitStack) -> Resolver:

@@ -11,6 +11,8 @@ from allure_tui.explorer.view import View
 from allure_tui.findings.checks import find
 from allure_tui.findings.finding import Finding
 from allure_tui.formats.run_info import RunInfo, read_run_info
+from allure_tui.history.past import Past
+from allure_tui.history.trends import Trends, trends_of
 from allure_tui.model.attempt import Attempt
 from allure_tui.replay.columns import Numbers
 from allure_tui.replay.explanation import Explanation
@@ -18,6 +20,7 @@ from allure_tui.replay.orders import Order
 from allure_tui.report.explain import explain_lines
 from allure_tui.report.story import Risk
 from allure_tui.retries.store import Test
+from allure_tui.run.hindsight import Hindsight, hindsight_of
 from allure_tui.run.run import Run
 from allure_tui.text import Line
 
@@ -56,6 +59,11 @@ class Analyses:
         self._gate: Job[GateAnalysis] = Job(background)
         self._findings: Job[Findings] = Job(background)
         self._info: Job[RunInfo] = Job(background)
+        self._hindsight: Job[Hindsight] = Job(background, takes_turns=False)
+        self._trends: Job[Trends] = Job(background)
+        self._trends_are_wanted = False
+        self.hindsight: Hindsight | None = None
+        """It stays the same object while it says the same, so that the list keeps what it has worked out."""
 
     def by_name(self, view: View) -> Numbers | None:
         """The view's arrivals, in the order of their names."""
@@ -74,8 +82,20 @@ class Analyses:
         return self._info.result
 
     @property
+    def past(self) -> Past | None:
+        return self.hindsight.past if self.hindsight and self.hindsight.past.runs else None
+
+    @property
+    def trends(self) -> Trends | None:
+        return self._trends.result
+
+    def want_trends(self) -> None:
+        self._trends_are_wanted = True
+
+    @property
     def busy(self) -> bool:
-        return any(job.busy for job in (self._by_name, self._gate, self._findings, self._info))
+        jobs = (self._by_name, self._gate, self._findings, self._info, self._hindsight, self._trends)
+        return any(job.busy for job in jobs)
 
     def follow(self, intake: Intake, view: View, choice: Choice) -> bool:
         """Collect what is finished, and start what is out of date. Returns whether any answer has changed."""
@@ -88,8 +108,20 @@ class Analyses:
             changed |= self._gate.want(question, intake.edition, lambda: _explaining(intake.run, shown, choice))
         else:
             self._gate.drop()
-        changed |= self._findings.want(lineage, (intake.edition, *shown.rules), lambda: _finding(shown.snapshot()))
+        changed |= self._follow_the_past(shown, intake.edition)
+        known = (intake.edition, self.past, *shown.rules)
+        changed |= self._findings.want(lineage, known, lambda: _finding(shown.snapshot()))
         changed |= self._info.want("info", (folders, intake.running), lambda: partial(read_run_info, folders))
+        return changed
+
+    def _follow_the_past(self, shown: Run, edition: int) -> bool:
+        lineage = shown.store.lineage
+        self._hindsight.want(shown.setup.past, (lineage, edition), lambda: partial(hindsight_of, shown.snapshot()))
+        changed = self._hindsight.result != self.hindsight
+        if changed:
+            self.hindsight = self._hindsight.result
+        if self._trends_are_wanted and (past := self.past):
+            changed |= self._trends.want(lineage, edition, lambda: partial(trends_of, past, shown.store.snapshot()))
         return changed
 
     def forget(self) -> bool:

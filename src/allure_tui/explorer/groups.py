@@ -1,11 +1,13 @@
 """Ways to gather tests under headings."""
 
 from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 
 from allure_tui.model.attempt import Attempt
 from allure_tui.replay.columns import Flags, Numbers
+from allure_tui.run.hindsight import Hindsight
 from allure_tui.text.names import natural_key
 
 FLAKY = "Flaky: passed on a retry"
@@ -18,13 +20,22 @@ def _cause_or_status(attempt: Attempt) -> str:
     return attempt.cause if attempt.failing else _WITHOUT_A_FAILURE[attempt.status]
 
 
-GROUPINGS: dict[str, Callable[[Attempt], str] | None] = {
-    "none": None,
+def _category(hindsight: Hindsight | None, attempt: Attempt) -> str:
+    return (hindsight.categories.of(attempt) or "(no category)") if hindsight else "…"
+
+
+GROUPINGS = ("none", "suite", "environment", "cause", "category")
+_HEADINGS: dict[str, Callable[[Attempt], str]] = {
     "suite": lambda attempt: attempt.suite or "(no suite)",
     "environment": lambda attempt: attempt.environment.name,
     "cause": _cause_or_status,
 }
-"""By name, what gives an attempt its heading."""
+
+
+def groups_for(grouping: str, hindsight: Hindsight | None) -> "Groups | None":
+    if grouping == "category":
+        return Groups(partial(_category, hindsight))
+    return Groups(_HEADINGS[grouping]) if grouping in _HEADINGS else None
 
 
 class Groups:

@@ -1,7 +1,7 @@
 """The filter language: words, and terms such as `status:failed`. A test must match them all."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import lru_cache
 from typing import Literal, NamedTuple
 
@@ -10,6 +10,7 @@ from allure_tui.formats.details import read_detail
 from allure_tui.gate.rules import Predicate
 from allure_tui.model.attempt import MARKED_FLAKY, STATUSES, Attempt
 from allure_tui.model.fields import labels_of, parameters_of
+from allure_tui.run.hindsight import Hindsight
 
 TERMS = {
     "word": 'in a name, message, parameter, label, link or file of any attempt; "quote" a phrase',
@@ -23,6 +24,10 @@ TERMS = {
     "is:flipped": "an arrival changed its status",
     "is:muted": "also is:accepted and is:issue",
     "is:flagged": "a finding points at it",
+    "is:new": "fails, and did not the last time that it ran; else is:old",
+    "is:known-flaky": "earlier runs show it to be flaky",
+    "transition:fixed": "as Allure has it: new, fixed, regressed or malfunctioned",
+    "category:timeouts": "in a category whose name starts so",
     "env:chrome": "in an environment whose name starts so",
     "label:severity=critical": "has the label, with a value that starts so; or just label:severity",
     "-term": "does not match the term",
@@ -31,8 +36,22 @@ _TOKEN = re.compile(r'(?:"[^"]*"?|\S)+')
 _NODE_ID = re.compile(r"(?P<file>\S+?)\.py(?P<inside>(?:::[^\[]*)?)(?P<variant>\[.*)?")
 _LINE_OF_PYTEST = re.compile(r"\s*(?:FAILED|ERROR|RERUN) (\S+\.py\b.*?)(?: - |$)")
 _OF_THE_WHOLE_RUN = ("language", "framework", "thread", "_fallbackTestCaseId")
-_KEYS = ("status", "is", "env", "label", "trace")
-_STATES = ("failing", "flipped", "flagged", "flaky", "retried", "muted", "marked", "accepted", "issue")
+_KEYS = ("status", "is", "env", "label", "trace", "transition", "category")
+_STATES = (
+    "failing",
+    "flipped",
+    "flagged",
+    "flaky",
+    "retried",
+    "muted",
+    "marked",
+    "accepted",
+    "issue",
+    "new",
+    "old",
+    "known-flaky",
+)
+_TRANSITIONS = ("new", "fixed", "regressed", "malfunctioned")
 _LETTERS_BEFORE_A_KEY_IS_OFFERED = 2
 
 
@@ -43,6 +62,8 @@ class Term(NamedTuple):
     """Which attempts `matches` is asked about; or, with no `matches`, what must be true of the test as a whole."""
     matches: Predicate | None = None
     negated: bool = False
+    in_hindsight: Callable[[Hindsight, Attempt], bool] | None = None
+    """In place of `matches`, for a survivor's past or category."""
 
 
 class Query(NamedTuple):
@@ -105,6 +126,8 @@ def _missing_ending(token: str) -> str:
         return _rest_of(last_status, STATUSES)
     if key == "is":
         return _rest_of(value, _STATES)
+    if key == "transition":
+        return _rest_of(value, _TRANSITIONS)
     return ""
 
 
@@ -148,6 +171,10 @@ def _term(token: str) -> Term | None:
         return _environment_term(value)
     if key == "label":
         return _label_term(value)
+    if key == "transition":
+        return _transition_term(_choose(value, _TRANSITIONS, key))
+    if key == "category":
+        return _in_hindsight(lambda known, attempt: (known.categories.of(attempt) or "").casefold().startswith(value))
     if key == "trace":
         return Term("any attempt", lambda attempt: attempt.status != "passed" and value in _traces(attempt))
     return _state_term(value)
@@ -197,6 +224,14 @@ def _traces(attempt: Attempt) -> str:
     return "\n".join(f"{step.message}\n{step.trace}" for step in (body, *body.failed_steps)).casefold()
 
 
+def _in_hindsight(matches: Callable[[Hindsight, Attempt], bool]) -> Term:
+    return Term("survivor", in_hindsight=matches)
+
+
+def _transition_term(wanted: str) -> Term:
+    return _in_hindsight(lambda known, attempt: known.past.transition(attempt, known.past.record_of(attempt)) == wanted)
+
+
 def _status_term(value: str) -> Term:
     wanted = {_choose(start, STATUSES, "status") for start in value.split(",") if start}
     return Term("survivor", lambda attempt: attempt.status in wanted)
@@ -230,6 +265,12 @@ def _state_term(start: str) -> Term:
             return Term(state)
         case "marked":
             return Term("any attempt", lambda attempt: bool(attempt.marks & MARKED_FLAKY))
+        case "new":
+            return _in_hindsight(lambda known, attempt: bool(known.past.runs) and known.past.is_new_failure(attempt))
+        case "old":
+            return _in_hindsight(lambda known, attempt: attempt.failing and not known.past.is_new_failure(attempt))
+        case "known-flaky":
+            return _in_hindsight(lambda known, attempt: bool(known.past.record_of(attempt).flakes))
         case "failing":
             return Term("survivor", lambda attempt: attempt.failing)
         case _:

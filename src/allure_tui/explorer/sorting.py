@@ -6,6 +6,7 @@ import numpy as np
 
 from allure_tui.background import give_way
 from allure_tui.explorer.view import View
+from allure_tui.history.past import Past
 from allure_tui.model.attempt import Attempt
 from allure_tui.replay.columns import Flags, Numbers
 from allure_tui.text.names import natural_key, unqualified
@@ -19,6 +20,7 @@ _MOST_RETRIES_TOLD_APART = 30_000
 class Urgency(IntEnum):
     """The lowest comes first."""
 
+    NEWLY_FAILING = -1
     FAILED = 0
     BROKEN = 1
     MUTED = 2
@@ -37,6 +39,11 @@ def urgency_of(attempt: Attempt) -> int:
     if attempt.resolution in ("muted", "accepted"):
         return Urgency.MUTED
     return _URGENCY_OF_STATUS[attempt.status]
+
+
+def urgency_with_a_past(past: Past, attempt: Attempt) -> int:
+    urgency = urgency_of(attempt)
+    return Urgency.NEWLY_FAILING if urgency < Urgency.MUTED and past.is_new_failure(attempt) else urgency
 
 
 def order_by_name(attempts: list[Attempt]) -> Numbers:

@@ -2,17 +2,20 @@
 
 import time
 from collections.abc import Callable, Collection
+from functools import partial
+from types import MethodType
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from allure_tui.explorer.groups import FLAKY, GROUPINGS, Groups
+from allure_tui.explorer.groups import FLAKY, Groups, groups_for
 from allure_tui.explorer.query import Query, Term
-from allure_tui.explorer.sorting import SORTS, Urgency, ranks_for, sorted_rows, urgency_of
+from allure_tui.explorer.sorting import SORTS, Urgency, ranks_for, sorted_rows, urgency_of, urgency_with_a_past
 from allure_tui.explorer.view import View
 from allure_tui.model.attempt import Attempt
 from allure_tui.replay.columns import Columns, Flags, Numbers, duration_of
 from allure_tui.retries.store import Test
+from allure_tui.run.hindsight import Hindsight
 
 _INLINE_SECONDS = 0.004
 """How long a key may spend on facts about attempts. The rest is left to `work`."""
@@ -25,6 +28,8 @@ class Heading(NamedTuple):
     failing: int
     folded: bool
     number: int
+    new: int = 0
+    """Its failures that are new."""
 
 
 class TestList:
@@ -54,6 +59,9 @@ class TestList:
         self._groups: Groups | None = None
         self._tests_in_group = self.rows
         self._failing_in_group = self.rows
+        self._new_in_group = self.rows
+        self._hindsight: Hindsight | None = None
+        self._urgency_of: Callable[[Attempt], int] = urgency_of
         self._folded: Flags = np.zeros(0, bool)
         self._listed = self.rows
         """The survivors that pass the filter, in order, those in folded groups too."""
@@ -79,7 +87,8 @@ class TestList:
         group = ~row
         tests = int(self._tests_in_group[group])
         failing = int(self._failing_in_group[group])
-        return Heading(self._groups.headings[group], tests, failing, bool(self._folded[group]), group)
+        new = int(self._new_in_group[group])
+        return Heading(self._groups.headings[group], tests, failing, bool(self._folded[group]), group, new)
 
     def members(self, heading: Heading | None = None, most: int | None = None) -> list[Attempt]:
         """The survivors under a heading, or all that pass the filter, in the order of the list."""
@@ -99,6 +108,18 @@ class TestList:
         store = self._view.run.store
         if all(self._columns.extend(store, function, typecode, deadline) for function, typecode in self._unfinished):
             self._refresh()
+
+    def learn(self, hindsight: Hindsight | None) -> None:
+        """The next `show` goes by it."""
+        if hindsight is self._hindsight:
+            return
+        self._hindsight = hindsight
+        self._urgency_of = (
+            partial(urgency_with_a_past, hindsight.past) if hindsight and hindsight.past.runs else urgency_of
+        )
+        if self.grouping == "category":
+            self._groups = groups_for(self.grouping, hindsight)
+            self._anchor = None if self._anchor is not None and self._anchor < 0 else self._anchor
 
     def show(self, view: View, position: int, by_name: Numbers | None, flagged: Collection[Attempt] | None) -> None:
         if view.run.store.lineage is not self._view.run.store.lineage:
@@ -140,9 +161,8 @@ class TestList:
         self._refresh()
 
     def _start_grouping(self, grouping: str) -> None:
-        heading_of = GROUPINGS[grouping]
         self.grouping = grouping
-        self._groups = Groups(heading_of) if heading_of else None
+        self._groups = groups_for(grouping, self._hindsight)
         was_on_a_heading = self._anchor is not None and self._anchor < 0
         if was_on_a_heading or self._starts_folded:
             self._anchor = None
@@ -182,7 +202,7 @@ class TestList:
         """Make the rows again. What is slow to work out counts as no match, until `work` has caught up."""
         self._unfinished = []
         self._deadline = time.monotonic() + _INLINE_SECONDS
-        urgency = self._column(urgency_of, "b", unknown=Urgency.PASSED)
+        urgency = self._column(self._urgency_of, "b", unknown=Urgency.PASSED)
         shown = self._view.survivors(self._position)
         for term in self.query.terms:
             shown &= self._matches(term) != term.negated
@@ -211,6 +231,11 @@ class TestList:
             return view.flaky(self._position).take(view.test_of)
         if term.scope == "retried":
             return view.retried(self._position).take(view.test_of)
+        if term.in_hindsight:
+            if not self._hindsight:
+                return np.zeros(view.size, bool)
+            # Unlike partials, equal bound methods share a column.
+            return self._column(MethodType(term.in_hindsight, self._hindsight), "b").view(np.bool_)
         flags = self._column(term.matches or self._is_flagged, "b").view(np.bool_)
         if term.scope == "survivor":
             return flags
@@ -237,7 +262,7 @@ class TestList:
         return order
 
     def _grouped(self, rows: Numbers, urgency: Numbers, groups: Groups) -> Numbers:
-        """The rows under their headings. Groups with the most failures come first, and equal ones by name."""
+        """The rows under their headings. Groups go by whether a failure is new, by their failures, and by name."""
         group_of = self._column(groups, "i").take(rows)
         if self.grouping == "cause":
             is_flaky = self._view.flaky(self._position).take(self._view.test_of.take(rows))
@@ -247,8 +272,9 @@ class TestList:
         is_failing = urgency.take(rows) <= Urgency.MUTED
         self._tests_in_group = np.bincount(group_of, minlength=count)
         self._failing_in_group = np.bincount(group_of[is_failing], minlength=count)
+        self._new_in_group = np.bincount(group_of[urgency.take(rows) == Urgency.NEWLY_FAILING], minlength=count)
 
-        ranked = np.lexsort((groups.places_by_name(), -self._failing_in_group))
+        ranked = np.lexsort((groups.places_by_name(), -self._failing_in_group, self._new_in_group == 0))
         place_of = ranked.argsort().astype(np.min_scalar_type(count))  # small numbers sort in linear time
 
         selected_group = self._group_holding(self._anchored_row())

@@ -34,7 +34,7 @@ def check(repeats: Repeats) -> Iterator[Finding]:
         code="several-runs",
         happened=f"The results come from {len(runs):,} runs",
         effect=effect,
-        fix="Empty the results directory before each run",
+        fix="Give each run a directory of its own, and pass the earlier ones with --past",
         cases=cases,
         notes=notes,
     )

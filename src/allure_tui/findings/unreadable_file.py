@@ -9,18 +9,21 @@ from allure_tui.text import plural
 
 def check(run: Run) -> Iterator[Finding]:
     cases = [Case.of_problem(problem) for problem in run.problems_of("unreadable")]
+    bears_on_the_gate = bool(cases) or run.setup.needs_the_past
+    effect = "Any failure in there is left out" if cases else "That part of the past is left out"
+    fix = "Mend those files or run their tests again" if cases else "Mend or remove it"
+    if past := run.setup.past.if_read:
+        cases += map(Case.of_problem, past.problems)
     if not cases:
         return
-    effect = "Any failure in there is left out"
-    fix = "Mend those files or run their tests again"
     if run.setup.options.allow_unreadable:
         effect += ", as --allow-unreadable asks"
-    else:
+    elif bears_on_the_gate:
         effect += ", so a gate that would pass is incomplete"
         fix += ", or pass --allow-unreadable to judge the rest"
     yield Finding(
         code="unreadable-file",
-        happened=f"{plural(len(cases), 'file')} could not be read",
+        happened=f"{plural(len({case.file for case in cases}), 'file')} could not be read",
         effect=effect,
         fix=fix,
         cases=cases,

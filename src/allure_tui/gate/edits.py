@@ -40,4 +40,6 @@ def addable_rules(run: Evidence) -> list[Rule]:
         group_id = f"added-{group}" if key in names_taken else ""
         for fields in kind.limit_kind.offers(metrics):
             found.append(kind(**fields, group=group, group_id=group_id))
-    return found
+    if run.past:
+        return [rule.with_past(run.past.is_new_failure) for rule in found]
+    return [rule for rule in found if not rule.needs_the_past]

@@ -2,6 +2,7 @@
 
 from typing import TYPE_CHECKING, Protocol
 
+from allure_tui.history.past import Past
 from allure_tui.model.metrics import MetricsFile
 from allure_tui.retries.store import RetryStore
 
@@ -17,6 +18,10 @@ class Evidence(Protocol):
     @property
     def gaps(self) -> list[str]:
         """Why a gate that would pass is incomplete."""
+
+    @property
+    def past(self) -> Past | None:
+        """The earlier runs, if they have been read and there are any."""
 
     @property
     def max_attempts(self) -> int | None:

@@ -9,6 +9,7 @@ Take `maxFailures: 1` and two failures in one directory. If both have a retry, t
 proves nothing. If neither has, it ends at 2, and every order is red.
 """
 
+from collections.abc import Hashable
 from typing import NamedTuple
 
 import numpy as np
@@ -35,6 +36,8 @@ class Bounds:
         self.inventory = inventory
         self.batches = batches
         self._judged_at = batches.ends[: batches.judged]
+        self._counted: dict[Hashable, _Range] = {}
+        """For the groups that count the same attempts."""
 
         # An attempt lies somewhere between the first and the last batch of its directory.
         last_place = np.maximum(inventory.results_before + inventory.results_in - 1, 0)
@@ -87,10 +90,12 @@ class Bounds:
         most = np.zeros_like(self._judged_at)
         a_batch_earlier = self.batches.starts[: self.batches.judged]
         for share in contributions.shares:
-            positions = a_batch_earlier if share.late else self._judged_at
-            counted = self._counted_by(positions, share.by_counter[counter])
-            least += counted.least
-            most += counted.most
+            key = (share.kind, share.late, counter)
+            if key not in self._counted:
+                positions = a_batch_earlier if share.late else self._judged_at
+                self._counted[key] = self._counted_by(positions, share.by_counter[counter])
+            least += self._counted[key].least * share.groups
+            most += self._counted[key].most * share.groups
         return _Range(least, most)
 
     def _counted_by(self, positions: Numbers, flags: Flags) -> _Range:

@@ -1,5 +1,6 @@
 """Which attempts add to which totals of a rule, if they are counted."""
 
+from collections.abc import Hashable
 from functools import cache
 from typing import NamedTuple
 
@@ -10,7 +11,7 @@ from allure_tui.run.run import Run
 
 
 class GroupShare(NamedTuple):
-    """What one group of the config adds to a rule's running totals."""
+    """What a group of the config adds to a rule's running totals."""
 
     late: bool
     """Whether Allure judges this group after the rule's own, so that the rule sees its share a batch later."""
@@ -18,16 +19,25 @@ class GroupShare(NamedTuple):
     """The attempts that are not hidden from the group."""
     by_counter: list[Flags]
     """For each of the rule's counters, the attempts that add one to it."""
+    kind: Hashable
+    """Equal for shares with the same flags."""
+    groups: int = 1
+    """How many groups add just this."""
 
 
 class Contributions:
     """Groups with the same rule and no id add to one running total, so a rule may have several `shares`."""
 
     def __init__(self, rule: Rule, run: Run, columns: Columns) -> None:
-        peers = peers_of(rule, run.rules)
+        alike: dict[Hashable, list[Rule]] = {}
+        for peer in peers_of(rule, run.rules):
+            alike.setdefault((peer.group > rule.group, peer.mask, rule.counters_fed_by(peer)), []).append(peer)
         self.rule = rule
-        self.shares = [_share_of(peer, rule, run, columns, as_allure_reads=run.has_reports) for peer in peers]
-        self.own = self.shares[peers.index(rule)]
+        self.shares = [
+            _share_of(peers[0], rule, run, columns, as_allure_reads=run.has_reports)._replace(groups=len(peers))
+            for peers in alike.values()
+        ]
+        self.own = _share_of(rule, rule, run, columns, as_allure_reads=run.has_reports)
         """The share of the rule's own group, which is all that the final pass judges."""
         self.recounted = _share_of(rule, rule, run, columns, as_allure_reads=False) if run.has_reports else self.own
         """The same for the results as they really are. The other shares hold what Allure makes of them."""
@@ -55,8 +65,9 @@ def _share_of(peer: Rule, rule: Rule, run: Run, columns: Columns, as_allure_read
         return columns.flags(run.store, in_allure(predicate) if as_allure_reads else predicate)
 
     seen = flags(_visible_through(peer.mask))
-    by_counter = [seen & flags(counter.counts) for counter in rule.counters_fed_by(peer)]
-    return GroupShare(late=peer.group > rule.group, seen=seen, by_counter=by_counter)
+    counters = rule.counters_fed_by(peer)
+    by_counter = [seen & flags(counter.counts) for counter in counters]
+    return GroupShare(late=peer.group > rule.group, seen=seen, by_counter=by_counter, kind=(peer.mask, counters))
 
 
 @cache

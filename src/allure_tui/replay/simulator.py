@@ -15,12 +15,14 @@ and no other needs judging. An order therefore costs as much as it has followed 
 Matrices here have a row for each order, which is given as a placement of the followed items.
 """
 
+from collections.abc import Hashable
 from typing import NamedTuple
 
 import numpy as np
 
 from allure_tui.background import give_way
 from allure_tui.gate.rules import Rule, Samples
+from allure_tui.gate.rules.counting import Floor
 from allure_tui.replay.batches import Batches
 from allure_tui.replay.bounds import Bounds
 from allure_tui.replay.columns import Flags, Numbers, count
@@ -55,7 +57,7 @@ class Simulator:
         """Judges `streamed` while reading and `at_the_end` in the final pass. The caller answers for all others."""
         inventory = bounds.inventory
         self._inventory = inventory
-        self._streamed = streamed
+        self._streamed = _the_strictest(streamed)
         self._at_the_end = at_the_end
 
         harmful = moving_any(streamed, harmful=True, size=inventory.size)
@@ -89,8 +91,15 @@ class Simulator:
         counted = fates.counted | self._always_counted
 
         red = np.zeros(len(placements), bool)
+        judged_sums: dict[Hashable, Numbers] = {}
         for contributions in self._streamed:
             rule = contributions.rule
+            if red.all():
+                break
+            if rule.tolerance is not None:
+                total = self._last_total(contributions, counted, batch_of_attempt, batches, judged_sums)
+                red |= (total > rule.tolerance) & bool(batches.judged)
+                continue
             if rule.samples:
                 batch_of_step = batch_of_metrics
                 totals = self._sample_totals(rule.samples, rows=len(placements))
@@ -101,6 +110,24 @@ class Simulator:
         for contributions in self._at_the_end:
             red |= ~self._passes_at_the_end(contributions, fates.survives)
         return red
+
+    def _last_total(
+        self,
+        contributions: Contributions,
+        counted: Flags,
+        batch_of: Numbers,
+        batches: Batches,
+        known: dict[Hashable, Numbers],
+    ) -> Numbers:
+        """A total of harm only grows, so the last batch that is judged decides. Groups share what is `known`."""
+        total = np.zeros(len(counted), int)
+        for share in contributions.shares:
+            key = (share.kind, share.late)
+            if key not in known:
+                is_judged = batch_of + share.late < batches.judged
+                known[key] = np.count_nonzero(share.by_counter[0][self._attempts] & counted & is_judged, axis=1)
+            total += known[key] * share.groups
+        return total
 
     def _results_before(self, placements: Numbers) -> Numbers:
         """How many results are read before each followed item. A metrics file has a place, but fills no batch."""
@@ -131,11 +158,12 @@ class Simulator:
                 flags = share.by_counter[counter]
                 filler_adds = self._filler.adds(flags)
                 attempt_adds = (flags[attempts] & counted).view(np.int8)
-                steps.append(attempt_adds - np.int8(filler_adds))
+                step = attempt_adds - np.int8(filler_adds)
+                steps.append(step if share.groups == 1 else step * np.int32(share.groups))
                 if share.late:
-                    per_result_late += filler_adds
+                    per_result_late += filler_adds * share.groups
                 else:
-                    per_result += filler_adds
+                    per_result += filler_adds * share.groups
             totals.append(_Total(np.hstack(steps), per_result, per_result_late))
         return totals
 
@@ -155,6 +183,17 @@ class Simulator:
             totals.append(sure + won)
         passes: Flags = contributions.rule.holds(totals)
         return passes
+
+
+def _the_strictest(rules: list[Contributions]) -> list[Contributions]:
+    """Of floors on the very same totals, only the highest can decide."""
+    kept: dict[Hashable, Contributions] = {}
+    for each in rules:
+        totals = (each.rule.key, *((share.kind, share.late, share.groups) for share in each.shares))
+        key = totals if isinstance(each.rule, Floor) and isinstance(each.rule.limit, int | float) else each
+        if key not in kept or each.rule.limit > kept[key].rule.limit:
+            kept[key] = each
+    return list(kept.values())
 
 
 def _choose_filler(streamed: list[Contributions], candidates: Flags, idle: Flags) -> _Filler:

@@ -124,7 +124,8 @@ class _Changes(NamedTuple):
 
 class _CountTrack(Track):
     def running_totals(self, positions: Numbers) -> Totals:
-        return [sum(_how_many_by(positions, gains) for gains in by_share) for by_share in self._gains]
+        groups = [share.groups for share in self.contributions.shares]
+        return [np.dot(groups, [_how_many_by(positions, gains) for gains in by_share]) for by_share in self._gains]
 
     def now_totals(self, positions: Numbers) -> Totals:
         return [_how_many_by(positions, ups) - _how_many_by(positions, downs) for ups, downs in self._recounts]

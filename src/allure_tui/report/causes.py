@@ -4,7 +4,9 @@ from collections.abc import Iterator, Sequence
 
 from allure_tui.model.attempt import Attempt
 from allure_tui.report.parts import and_more, attempt_line, attempt_strip, message_lines
-from allure_tui.retries.store import RetryStore, Test
+from allure_tui.report.past import past_spans
+from allure_tui.retries.store import Test
+from allure_tui.run.run import Run
 from allure_tui.text import Line, plain, plural
 from allure_tui.triage.causes import Cause
 
@@ -17,17 +19,18 @@ def tally(causes: Sequence[Cause]) -> str:
     return f"{plural(sum(len(cause.failures) for cause in causes), 'test')}, {plural(len(causes), 'cause')}"
 
 
-def cause_lines(causes: Sequence[Cause], store: RetryStore, everything: bool = False) -> Iterator[Line]:
+def cause_lines(causes: Sequence[Cause], run: Run, everything: bool = False) -> Iterator[Line]:
     """The largest causes with a few tests each; or `everything`, with each test's file."""
-    retried = {test.survivor: test for test in store.retried() if test.survivor.failing}
+    retried = {test.survivor: test for test in run.store.retried() if test.survivor.failing}
     shown = causes if everything else causes[:_MOST_CAUSES]
     listed = 0
     for cause in shown:
         failures = cause.first(len(cause.failures) if everything else _TESTS_OF_A_CAUSE)
         listed += len(failures)
-        yield [(f"  {len(cause.failures):,} × ", "failed"), (cause.text, "strong")]
+        yield [(f"  {len(cause.failures):,} × ", "failed"), (cause.text, "strong"), *_how_many_are_new(cause)]
         for number, failure in enumerate(failures):
-            yield attempt_line(failure, _attempts_note(retried.get(failure)), indent="    ")
+            note = _attempts_note(retried.get(failure)) + past_spans(failure, run.past)
+            yield attempt_line(failure, note, indent="    ")
             if everything or failure.message not in (earlier.message for earlier in failures[:number]):
                 yield from _message_if_it_adds(failure)[: None if everything or number == 0 else 1]
             if everything:
@@ -37,6 +40,10 @@ def cause_lines(causes: Sequence[Cause], store: RetryStore, everything: bool = F
         yield [(f"  and {tally(causes[len(shown) :])} more", "dim")]
     if listed < sum(len(cause.failures) for cause in causes):
         yield [("  To list every one, give summary or gate --all-failures.", "dim")]
+
+
+def _how_many_are_new(cause: Cause) -> Line:
+    return [(f"  {len(cause.new):,} new", "failed")] if cause.new and len(cause.failures) > 1 else []
 
 
 def _attempts_note(test: Test | None) -> Line:

@@ -20,6 +20,7 @@ from allure_tui.triage.causes import Cause, by_name, causes_among
 if TYPE_CHECKING:
     from allure_tui.replay.columns import Numbers
     from allure_tui.replay.explanation import Explanation
+    from allure_tui.run.hindsight import Hindsight
 
 SCHEMA = 1
 Document = dict[str, Any]
@@ -57,14 +58,14 @@ def _finding(finding: Finding) -> Document:
     return {"code": finding.code, "message": finding.message, "files": finding.files}
 
 
-def summary_document(run: Run) -> Document:
+def summary_document(run: Run, hindsight: "Hindsight") -> Document:
     """The counts, and every test with its retries."""
     store = run.store
     return {
         "dialect": store.dialect.name,
         "attempts": len(store),
         "counts": store.counts(),
-        "tests": (_test(test, store.dialect) for test in store.tests()),
+        "tests": (_test(test, store.dialect) | _in_hindsight(test.survivor, hindsight) for test in store.tests()),
         "causes": map(_cause, causes_among(store.survivors())),
     }
 
@@ -93,6 +94,18 @@ def _test(test: Test, dialect: Dialect) -> Document:
         "links": [{"name": link.name or None, "url": link.url or None} for link in survivor.links],
         "flaky": test.flaky,
         "retries": list(map(_retry, test.retries)),
+    }
+
+
+def _in_hindsight(survivor: Attempt, hindsight: "Hindsight") -> Document:
+    past = hindsight.past
+    record = past.record_of(survivor)
+    return {
+        "known_flaky": bool(record.flakes),
+        "history": record.statuses,
+        "transition": past.transition(survivor, record),
+        "allure_flaky": past.is_flaky_in_allure(survivor, record),
+        "category": hindsight.categories.of(survivor),
     }
 
 

@@ -6,10 +6,12 @@ from heapq import nsmallest
 from allure_tui.findings.finding import Finding
 from allure_tui.formats.details import full_message
 from allure_tui.gate.verdict import Verdict
+from allure_tui.history.past import Past
 from allure_tui.model.attempt import Attempt
 from allure_tui.report.gate import rule_row, verdict_line
 from allure_tui.report.markup import block, code, prose, table_row
 from allure_tui.report.parts import mark_spans, scope_line
+from allure_tui.report.past import past_words, runs_strip
 from allure_tui.retries.store import Test
 from allure_tui.run.run import Run
 from allure_tui.text import GLYPHS, Line, brief, duration, gist, inert, plain, plural
@@ -18,23 +20,24 @@ from allure_tui.triage.causes import Cause, by_name, causes_among
 MOST_BYTES = 59_000
 """A comment on GitHub takes 65,536 characters."""
 _CAPS = (50, 25, 12, 6, 3, 1)
+_MOST_QUOTED = 3
 _SIGNS = {"passed": "✅", "failed": "❌", "incomplete": "⚠️"}
 
 
 def run_markdown(run: Run, verdict: Verdict | None, findings: Sequence[Finding], story: Sequence[Line] = ()) -> str:
     """The verdict if there are rules, and the causes, flaky tests and findings. `story` is what `explain` says."""
-    causes = causes_among(run.store.survivors())
+    causes = causes_among(run.store.survivors(), run.past)
     flaky = list(run.store.flaky())
 
     def sections(most: int) -> Iterator[list[str]]:
         yield _heading(run, verdict)
         if story:
-            yield [*block(map(plain, story[: 2 * most])), *_left_out(len(story), 2 * most, "line")]
+            yield [*block(map(plain, story[: 2 * most])), *left_out(len(story), 2 * most, "line")]
         if verdict:
             yield _rules(run, verdict, most)
             yield from _other_offenders(verdict, most)
-        yield _causes(causes, most)
-        yield _flaky(flaky, most)
+        yield _causes(causes, most, run.past)
+        yield _flaky(flaky, most, run.past)
         yield _findings(findings, most)
 
     return within_the_limit(sections)
@@ -50,7 +53,7 @@ def within_the_limit(sections: Callable[[int], Iterator[list[str]]]) -> str:
     return text
 
 
-def _left_out(total: int, shown: int, noun: str, indent: str = "") -> list[str]:
+def left_out(total: int, shown: int, noun: str, indent: str = "") -> list[str]:
     if total <= shown:
         return []
     words = f"*{plural(total - shown, f'more {noun}')} left out.*"
@@ -79,7 +82,7 @@ def _rules(run: Run, verdict: Verdict, most: int) -> list[str]:
     for judgement in judgements[:most]:
         mark, name, limit, actual, note = (text for text, _ in rule_row(judgement, verdict, run))
         lines.append(table_row([mark, code(name), prose(limit), prose(actual), prose(note)]))
-    return lines + _left_out(len(judgements), most, "rule")
+    return lines + left_out(len(judgements), most, "rule")
 
 
 def _other_offenders(verdict: Verdict, most: int) -> Iterator[list[str]]:
@@ -89,37 +92,46 @@ def _other_offenders(verdict: Verdict, most: int) -> Iterator[list[str]]:
         if breach.offenders and not rule.is_about_failures and not rule.on_flaky_tests:
             shown = breach.offenders[:most]
             items = [f"- {_test(each)} {rule.peak.remark(each) if rule.peak else ''}".rstrip() for each in shown]
-            yield [f"### Behind {code(rule.name)}", "", *items, *_left_out(len(breach.offenders), most, "test")]
+            yield [f"### Behind {code(rule.name)}", "", *items, *left_out(len(breach.offenders), most, "test")]
 
 
-def _test(attempt: Attempt) -> str:
-    marks = ", ".join(text.strip() for text, _ in mark_spans(attempt))
+def _test(attempt: Attempt, past: Past | None = None) -> str:
+    spans = mark_spans(attempt)
+    if past:
+        record = past.record_of(attempt)
+        spans += past_words(attempt, record)
+        spans += [(f"earlier {plain(runs_strip(record))}", "dim")] if record.entries else []
+    marks = ", ".join(text.strip() for text, _ in spans)
     return f"{code(attempt.full_title)} ({marks})" if marks else code(attempt.full_title)
 
 
-def _causes(causes: Sequence[Cause], most: int) -> list[str]:
+def _causes(causes: Sequence[Cause], most: int, past: Past | None) -> list[str]:
     if not causes:
         return []
     lines = ["### Causes", ""]
     for cause in causes[:most]:
         failures = cause.first(max(1, most // 5))
-        lines.append(f"- **{plural(len(cause.failures), 'test')}:** {code(cause.text)}")
-        said = " ".join(gist(full_message(failures[0])))
+        new = f", {len(cause.new):,} new" if cause.new else ""
+        lines.append(f"- **{plural(len(cause.failures), 'test')}{new}:** {code(cause.text)}")
+        quoted: set[str] = set()
         for failure in failures:
-            example = f": {code(said)}" if failure is failures[0] and said not in cause.text else ""
-            lines.append(f"  - {_test(failure)}{example}")
-        lines += _left_out(len(cause.failures), len(failures), "test", indent="  ")
-    return lines + _left_out(len(causes), most, "cause")
+            said = " ".join(gist(full_message(failure)))
+            is_news = said not in cause.text and said not in quoted and len(quoted) < _MOST_QUOTED
+            quoted.add(said)
+            example = f": {code(said)}" if is_news else ""
+            lines.append(f"  - {_test(failure, past)}{example}")
+        lines += left_out(len(cause.failures), len(failures), "test", indent="  ")
+    return lines + left_out(len(causes), most, "cause")
 
 
-def _flaky(tests: Sequence[Test], most: int) -> list[str]:
+def _flaky(tests: Sequence[Test], most: int, past: Past | None) -> list[str]:
     if not tests:
         return []
     lines = ["### Flaky: failed, and then passed", ""]
     for test in nsmallest(most, tests, key=lambda test: (-test.time_lost, by_name(test.survivor))):
         error = brief(full_message(test.failures[0])) or "(no message)"
-        lines.append(f"- {_test(test.survivor)}, {duration(test.time_lost)} lost: {code(error)}")
-    return lines + _left_out(len(tests), most, "flaky test")
+        lines.append(f"- {_test(test.survivor, past)}, {duration(test.time_lost)} lost: {code(error)}")
+    return lines + left_out(len(tests), most, "flaky test")
 
 
 def _findings(findings: Sequence[Finding], most: int) -> list[str]:
@@ -131,5 +143,5 @@ def _findings(findings: Sequence[Finding], most: int) -> list[str]:
         sentences = " ".join(prose(f"{sentence}.") for sentence in (finding.happened, finding.effect, finding.fix))
         lines.append(f"- **{finding.code}:** {sentences}")
         lines += [f"  - {code(case.text)}" for case in finding.cases[:most_cases]]
-        lines += _left_out(len(finding.cases), most_cases, "case", indent="  ")
-    return lines + _left_out(len(findings), most, "finding")
+        lines += left_out(len(finding.cases), most_cases, "case", indent="  ")
+    return lines + left_out(len(findings), most, "finding")

@@ -7,7 +7,9 @@ from heapq import nsmallest
 
 from allure_tui.findings.finding import Case, Finding
 from allure_tui.formats.details import full_message
+from allure_tui.history.past import Past
 from allure_tui.model.attempt import MARKED_FLAKY, Attempt, Status
+from allure_tui.report.past import past_spans
 from allure_tui.retries.store import Test
 from allure_tui.run.run import Run
 from allure_tui.run.times import end_of
@@ -106,12 +108,12 @@ def message_lines(attempt: Attempt, indent: str = "    ") -> list[Line]:
     return [[(indent + line, "text")] for line in lines]
 
 
-def flaky_lines(tests: Sequence[Test], most: int) -> Iterator[Line]:
+def flaky_lines(tests: Sequence[Test], most: int, past: Past | None) -> Iterator[Line]:
     """The flaky tests that cost the most time, each with its first error."""
     for test in nsmallest(most, tests, key=lambda test: (-test.time_lost, by_name(test.survivor))):
         lost = (f"  {duration(test.time_lost)} lost", "dim")
         line = [("  ", "text"), *attempt_strip(test), (" ", "text"), *title_spans(test.survivor)]
-        yield Linked([*line, *mark_spans(test.survivor), lost], test.failures[0])
+        yield Linked([*line, *mark_spans(test.survivor), lost, *past_spans(test.survivor, past)], test.failures[0])
         if error := brief(full_message(test.failures[0])):
             yield [(f"    {error}", "text")]
     yield from and_more(len(tests), most)

@@ -1,8 +1,11 @@
 """`allure-tui summary`, as text."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 
+from allure_tui.config.categorise import Categorised
 from allure_tui.findings.finding import Finding
+from allure_tui.history.past import Past
 from allure_tui.report.causes import cause_lines, tally
 from allure_tui.report.parts import (
     and_more,
@@ -17,19 +20,20 @@ from allure_tui.report.parts import (
 )
 from allure_tui.retries.store import RetryStore, Test
 from allure_tui.run.run import Run
-from allure_tui.text import Line, duration
+from allure_tui.text import Line, duration, table
 from allure_tui.triage.causes import by_name, causes_among
 
 _MOST_FLAKY = 20
 _MOST_OTHER_RETRIED = 5
 
 
-def summary_lines(run: Run, findings: Sequence[Finding], all_failures: bool) -> Iterator[Line]:
+def summary_lines(run: Run, findings: Sequence[Finding], categories: Categorised, all_failures: bool) -> Iterator[Line]:
     """The whole summary. A section with nothing in it is left out."""
     yield scope_line(run)
     yield counts_line(run)
-    yield from _failures_section(run.store, all_failures)
-    yield from _flaky_section(list(run.store.flaky()))
+    yield from _failures_section(run, all_failures)
+    yield from _categories_section(run.store, categories)
+    yield from _flaky_section(list(run.store.flaky()), run.past)
     yield from _retried_section(run.store)
     yield from findings_section(findings)
 
@@ -46,17 +50,27 @@ def counts_line(run: Run) -> Line:
     return [(f"{text}   ", role) for text, role in spans]
 
 
-def _failures_section(store: RetryStore, everything: bool) -> Iterator[Line]:
-    if causes := causes_among(store.survivors()):
-        yield from heading("Failures", tally(causes))
-        yield from cause_lines(causes, store, everything)
+def _failures_section(run: Run, everything: bool) -> Iterator[Line]:
+    if causes := causes_among(run.store.survivors(), run.past):
+        new = f"; {sum(len(cause.new) for cause in causes):,} new" if run.past else ""
+        yield from heading("Failures", tally(causes) + new)
+        yield from cause_lines(causes, run, everything)
 
 
-def _flaky_section(tests: Sequence[Test]) -> Iterator[Line]:
+def _categories_section(store: RetryStore, categories: Categorised) -> Iterator[Line]:
+    """Only where the user has rules for them, since the defaults say no more than the counts."""
+    names = map(categories.of, store.survivors() if categories.has_rules else ())
+    if sizes := Counter(name for name in names if name and name not in categories.hidden):
+        yield from heading("Categories")
+        largest_first = sorted(sizes, key=lambda name: (-sizes[name], name))
+        yield from table([[(f"{sizes[name]:,}", "strong"), (name, "text")] for name in largest_first], "><", "  ")
+
+
+def _flaky_section(tests: Sequence[Test], past: Past | None) -> Iterator[Line]:
     if tests:
         lost = duration(sum(test.time_lost for test in tests))
         yield from heading("Flaky", f"failed and then passed; {lost} lost")
-        yield from flaky_lines(tests, _MOST_FLAKY)
+        yield from flaky_lines(tests, _MOST_FLAKY, past)
 
 
 def _retried_section(store: RetryStore) -> Iterator[Line]:

@@ -33,3 +33,16 @@ def gaps_in_judging(setup: Setup, rules: list[Rule], store: RetryStore) -> Itera
         path = setup.unrun_config
         keys = " or ".join(doubt.keys)
         yield f"{path} was not run, and its {keys} could change that (if you trust it, add --config {path})"
+
+
+def gaps_in_the_past(setup: Setup, rules: list[Rule]) -> Iterator[str]:
+    """What a rule or a filter lacks of the earlier runs."""
+    past = setup.past.if_read
+    if past is None or not setup.needs_the_past:
+        return
+    needy = [rule.name for rule in rules if rule.needs_the_past]
+    if needy and not past.runs:
+        advice = f"{past.source} gave none" if past.source else "name some with --past or --history"
+        yield f"{some(needy)} has no earlier run to judge by ({advice})"
+    elif past.problems and not setup.options.allow_unreadable:
+        yield "some of the earlier runs could not be read"

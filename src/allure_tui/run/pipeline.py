@@ -76,8 +76,13 @@ class Pipeline:
 
     def _classified(self, chunks: Iterable[Chunk]) -> Iterator[Chunk]:
         classifier = self.setup.classifier
+        past = self.setup.past
+        needs_the_past = self.setup.needs_the_past
         for chunk in chunks:
             give_way()
+            past.folders += chunk.folders
+            if needs_the_past:  # here, so that no screen has to wait for it
+                past.read()
             classifier.classify(chunk.attempts)
             yield chunk
 

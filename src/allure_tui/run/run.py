@@ -5,12 +5,13 @@ from typing import TYPE_CHECKING
 
 from allure_tui.config.setup import Setup
 from allure_tui.gate.rules import Rule
+from allure_tui.history.past import Past
 from allure_tui.model.attempt import File, Folder
 from allure_tui.model.chunk import Chunk, Problem
 from allure_tui.model.mishap import Mishap
 from allure_tui.retries.dialects import Dialect
 from allure_tui.retries.store import RetryStore
-from allure_tui.run.gaps import gaps_in_judging, gaps_in_reading
+from allure_tui.run.gaps import gaps_in_judging, gaps_in_reading, gaps_in_the_past
 from allure_tui.run.inventory import Inventory
 from allure_tui.run.log import Entry, Log
 
@@ -102,8 +103,15 @@ class Run:
         return [
             *gaps_in_reading(self._inventory, self.setup.options),
             *gaps_in_judging(self.setup, self.rules, self.store),
+            *gaps_in_the_past(self.setup, self.rules),
             *self.command_gaps,
         ]
+
+    @property
+    def past(self) -> Past | None:
+        """The earlier runs, if they have been read and there are any."""
+        past = self.setup.past.if_read
+        return past if past and past.runs else None
 
     @property
     def max_attempts(self) -> int | None:

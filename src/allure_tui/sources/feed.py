@@ -34,6 +34,7 @@ class Feed:
         """What each folder gave, unless it has changed since."""
         self._reviewed: tuple[list[Input], dict[Folder, Holding]] | None = None
         """What the last review was made from."""
+        self._is_as_reviewed = False
 
     @property
     def folders(self) -> set[Folder]:
@@ -76,11 +77,15 @@ class Feed:
 
     def review(self) -> Iterator[Chunk]:
         """Say what the arguments name in vain, if that may have changed since it was last said."""
+        if self._reviewed and self._reviewed[0] is self.source.inputs and self._is_as_reviewed:
+            return
+        self._is_as_reviewed = True
         for folder in self.folders - self._holdings.keys():
             self._holdings[folder] = self._holding(folder)
         state = (self.source.inputs, self._holdings.copy())
-        if state != self._reviewed:
-            self._reviewed = state
+        has_changed = state != self._reviewed
+        self._reviewed = state
+        if has_changed:
             yield Chunk(omissions=self.source.review(self._holdings))
 
     def rescan(self, folder: Folder, thorough: bool = False) -> Iterator[Chunk]:
@@ -102,12 +107,17 @@ class Feed:
             if self._left_out.get(folder.locate(name)) != stamp:
                 written[name] = stamp
 
-        if removed or written:
+        if is_new or removed or written:
             self._holdings.pop(folder, None)
+            self._is_as_reviewed = False
         if is_new or removed:
             yield Chunk(folders=[folder], removed=removed)
         if written:
             yield from self._read_as_written(folder, written)
+
+    @property
+    def has_pending_files(self) -> bool:
+        return bool(self._pending)
 
     def pending_in(self, folder: Folder) -> set[str]:
         """The names of the folder's files that may be half written."""

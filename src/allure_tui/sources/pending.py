@@ -21,6 +21,9 @@ class Pending:
     def __init__(self) -> None:
         self._by_file: dict[str, _Held] = {}
 
+    def __bool__(self) -> bool:
+        return bool(self._by_file)
+
     def hold(self, problem: Problem) -> Problem:
         """What to report for now: an unreadable file is only pending. Other problems stay as they are."""
         if problem.kind != "unreadable":

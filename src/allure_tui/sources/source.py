@@ -66,13 +66,17 @@ class Source:
         """
         if afresh:
             self._globber.forget()
-        self.inputs = [each for argument in self.arguments for each in self._inputs_of(argument)]
         found: dict[str, Folder] = {}
-        for path in self._paths():
+        for path in self.matches():
             for folder in self._folders_at(path):
                 found.setdefault(_real_path_of(folder), folder)
         is_read_anyway = (folder.only and os.path.realpath(folder.path) in found for folder in found.values())
         return [folder for folder, anyway in zip(found.values(), is_read_anyway, strict=True) if not anyway]
+
+    def matches(self) -> list[str]:
+        """The paths that the arguments name now."""
+        self.inputs = [each for argument in self.arguments for each in self._inputs_of(argument)]
+        return self._paths()
 
     def review(self, holdings: Mapping[Folder, Holding]) -> list[Problem]:
         """What was named in vain, given what each folder gave. If none gave anything, see `nothing_found`."""

@@ -19,6 +19,10 @@ _SEARCH_SHARE = 0.003
 """The share of a core that looking for new folders may take."""
 _FIRST_SEARCH_SHARE = 0.1
 """The same, while there is none to watch."""
+_ROUND_SHARE = 0.003
+"""The share that looking for changes with no event may take."""
+_POLLED_ROUND_SHARE = 0.03
+_SECONDS_FOR_A_FILE = 0.00003
 
 
 def follow(feed: Feed, stop: Event, poll: bool = False, review: bool = False) -> Iterator[Chunk]:
@@ -94,7 +98,9 @@ class _Follower:
         watch = _Watch(self._feed, folders, self._poll, self._watched_before.copy())
         for changes in watch.changes(self._stop):
             yield from watch.catch_up(changes)
-            self._watched_before.update(folders)
+            if not watch.has_begun:
+                watch.has_begun = True
+                self._watched_before.update(folders)
             yield from self._take_stock()
             if self._search():
                 return
@@ -136,6 +142,8 @@ class _Watch:
         self._scanned: dict[Folder, _FolderStamp] = {}
         """Each folder as it was when we last knew all that it held."""
         self._trusts_events = not poll
+        self._next_round = 0.0
+        self.has_begun = False
 
     def changes(self, stop: Event) -> Iterator[list[_Change]]:
         """What has changed, at every tick or sooner, until `stop` is set."""
@@ -151,7 +159,7 @@ class _Watch:
             yield_on_timeout=True,
             stop_event=stop,
             force_polling=self._poll or None,
-            poll_delay_ms=max(_TICK_MS, self._feed.size),  # a poll looks at every file
+            poll_delay_ms=max(_TICK_MS, self._feed.size + len(self._folders)),  # a poll looks at every file
         ):
             yield [_Change(path, kind == Change.deleted) for kind, path in changes]
 
@@ -159,7 +167,7 @@ class _Watch:
         """Read what the changes name, and what they may have missed. Raises _FolderGone."""
         if len(changes) >= _FLOOD:
             self._trusts_events = False
-        to_check = {folder: self._in_doubt(folder) for folder in self._folders}
+        to_check = self._due(is_quiet=not changes)
         cleaned = False
         with_events = set()
         for change in changes:
@@ -168,10 +176,13 @@ class _Watch:
             directory, name = os.path.split(change.path)
             for folder in self._by_real_path.get(directory, ()):
                 with_events.add(folder)
+                to_check.setdefault(folder, self._in_doubt(folder))
                 if folder.has_a_part_in(name) and matters(name):
                     to_check[folder].add(name)
                     cleaned |= self._poll and change.is_deletion  # new files may have taken the old names unseen
 
+        if cleaned:
+            to_check = {folder: self._in_doubt(folder) for folder in self._folders} | to_check
         for folder, names in to_check.items():
             before = self._scanned.get(folder)
             now = _stamp_of(folder)
@@ -189,6 +200,21 @@ class _Watch:
 
         if not changes and not self._poll:
             self._trusts_events = True
+
+    def _due(self, is_quiet: bool) -> dict[Folder, set[str]]:
+        """The folders to look at with no event. A round of them all is made only as often as is cheap."""
+        pending = self._folders if self._feed.has_pending_files else []
+        due = {folder: names for folder in pending if (names := self._feed.pending_in(folder))}
+        if time.monotonic() >= self._next_round and (is_quiet or self._poll or not self._scanned):
+            began = time.thread_time()
+            for folder in self._folders:
+                names = self._in_doubt(folder)
+                stamp = _stamp_of(folder)
+                if names or stamp is None or stamp != self._scanned.get(folder):
+                    due[folder] = names
+            cost = time.thread_time() - began + _SECONDS_FOR_A_FILE * sum(map(len, due.values()))
+            self._next_round = time.monotonic() + cost / (_POLLED_ROUND_SHARE if self._poll else _ROUND_SHARE)
+        return due
 
     def _in_doubt(self, folder: Folder) -> set[str]:
         """The files to check with or without an event. Polling sees whole seconds, so it can miss a second write."""

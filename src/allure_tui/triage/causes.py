@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from heapq import nsmallest
 from typing import NamedTuple
 
+from allure_tui.history.past import Past
 from allure_tui.model.attempt import Attempt
 from allure_tui.text.names import natural_key
 
@@ -11,21 +12,25 @@ from allure_tui.text.names import natural_key
 class Cause(NamedTuple):
     text: str
     failures: list[Attempt]
+    new: frozenset[Attempt] = frozenset()
+    """Those that did not fail the last time, if there is a past."""
 
     def first(self, most: int) -> list[Attempt]:
-        """So many of its failures, by name."""
-        return nsmallest(most, self.failures, key=by_name)
+        """So many of its failures: the new ones first, and by name."""
+        return nsmallest(most, self.failures, key=lambda failure: (failure not in self.new, by_name(failure)))
 
 
 def by_name(attempt: Attempt) -> tuple[str, float]:
     return natural_key(attempt.full_title), attempt.start or 0
 
 
-def causes_among(attempts: Iterable[Attempt]) -> list[Cause]:
-    """Those of the failures among the attempts, the largest first."""
+def causes_among(attempts: Iterable[Attempt], past: Past | None = None) -> list[Cause]:
+    """Those of the failures among the attempts, the largest first. Those with a new failure lead."""
     by_text: dict[str, list[Attempt]] = {}
     for attempt in attempts:
         if attempt.failing:
             by_text.setdefault(attempt.cause, []).append(attempt)
     causes = [Cause(text, failures) for text, failures in by_text.items()]
-    return sorted(causes, key=lambda cause: (-len(cause.failures), cause.text))
+    if past:
+        causes = [cause._replace(new=frozenset(filter(past.is_new_failure, cause.failures))) for cause in causes]
+    return sorted(causes, key=lambda cause: (not cause.new, -len(cause.failures), cause.text))

@@ -16,6 +16,7 @@ from allure_tui.gate.rules.environments_tested import EnvironmentsTested
 from allure_tui.gate.rules.max_duration import MaxDuration
 from allure_tui.gate.rules.max_failures import MaxFailures
 from allure_tui.gate.rules.max_flaky import MaxFlaky
+from allure_tui.gate.rules.max_new_failures import MaxNewFailures
 from allure_tui.gate.rules.metrics import MetricMax, MetricMaxDelta, MetricMaxDeltaPercent, MetricMin, MetricRule
 from allure_tui.gate.rules.min_tests_count import MinTestsCount
 from allure_tui.gate.rules.success_rate import SuccessRate
@@ -44,6 +45,7 @@ _KINDS: list[type[Rule]] = [
     SuccessRate,
     MaxDuration,
     MaxFlaky,
+    MaxNewFailures,
     AllTestsContainEnv,
     EnvironmentsTested,
     MetricMax,

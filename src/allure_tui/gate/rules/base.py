@@ -104,6 +104,7 @@ class Rule(Struct, frozen=True):
     evaluated: ClassVar[bool] = True
     in_allure: ClassVar[bool] = True
     """If not, its flag adds to the config's rules, and it has no part in what Allure's gate is said to do."""
+    needs_the_past: ClassVar[bool] = False
     on_flaky_tests: ClassVar[bool] = False
     """Whether its one total is of the flaky tests that it `counts_flaky`. No single attempt could tell that."""
 
@@ -162,6 +163,10 @@ class Rule(Struct, frozen=True):
 
     def with_history(self, history: History) -> Self:
         """This rule, completed by earlier runs. They are read only if some rule asks."""
+        return self
+
+    def with_past(self, is_new_failure: Predicate) -> Self:
+        """This rule, able to tell a new failure from an old one."""
         return self
 
     # What passes.

@@ -155,7 +155,7 @@ class MetricMaxDelta(MetricRule, frozen=True):
 
     def note(self, totals: Totals, unseen: Sequence[Attempt], run: Evidence) -> str:
         mean = super().note(totals, unseen, run)
-        return f"{mean}; no earlier value to compare with" if self.previous is None else mean
+        return f"{mean}; no baseline; allure generate or allure history makes one" if self.previous is None else mean
 
 
 class MetricMaxDeltaPercent(MetricMaxDelta, frozen=True):

@@ -24,7 +24,7 @@ class FilteringKeys(PanesScreen):
         Binding("R", "toggle_term('is:retried')", tooltip="Only retried tests"),
         Binding("F", "toggle_term('is:flipped')", tooltip="Only flipped tests"),
         Binding("s", "next_sort", tooltip="Sort by status, name, duration, attempts or arrival"),
-        Binding("v", "next_grouping", "group", tooltip="Group by suite, environment or cause"),
+        Binding("v", "next_grouping", "group", tooltip="Group by suite, environment, cause or category"),
     ]
 
     def action_filter(self) -> None:

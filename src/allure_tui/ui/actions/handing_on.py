@@ -14,11 +14,16 @@ from allure_tui.findings.checks import find
 from allure_tui.formats.attachments import AttachedFile
 from allure_tui.formats.details import read_detail
 from allure_tui.gate.verdict import judge
+from allure_tui.history.past import Name
+from allure_tui.history.trends import Trend
 from allure_tui.model.fields import Link
 from allure_tui.report.markdown import run_markdown
+from allure_tui.report.trends import mute_rule_for
+from allure_tui.retries.dialects import ALLURE3
 from allure_tui.run.run import Run
 from allure_tui.text import first_line, plural, sanitise
 from allure_tui.triage.destination import refuse_among_results
+from allure_tui.triage.muting import mute_rule, pasteable
 from allure_tui.triage.testplan import is_a_plan, write_plan
 from allure_tui.ui.screens.panes import PanesScreen
 from allure_tui.ui.widgets.image_page import ImagePage
@@ -37,6 +42,7 @@ class HandingOnKeys(PanesScreen):
         Binding("p", "copy_path", "path", tooltip="Copy the path of the attachment, or of the result file"),
         Binding("Y", "copy_trace", "trace", tooltip="Copy the message and trace"),
         Binding("M", "copy_markdown", "Markdown", tooltip="Copy a report of the run, in Markdown"),
+        Binding("u", "copy_mute_rule", "mute rule", tooltip="Copy a rule that mutes the test, for the allurerc"),
         Binding("P", "write_plan", "rerun", tooltip="Write a test plan of the filtered list, or of the failures"),
     ]
 
@@ -81,6 +87,20 @@ class HandingOnKeys(PanesScreen):
         if heading.tests > len(members):
             lines.append(f"- and {heading.tests - len(members):,} more")
         self._copy("group with its tests", "\n".join(lines))
+
+    def action_copy_mute_rule(self) -> None:
+        target = self.front.target
+        if isinstance(target, Trend):
+            rule = mute_rule_for(target)
+        elif attempt := self.attempt:
+            rule = mute_rule(Name(attempt.full_title, ALLURE3.retry_hash(attempt) or ""), "muted for now")
+        else:
+            self.tell("Select a test first.")
+            return
+        if rule:
+            self._copy("rule, for resolutions.rules", pasteable(rule))
+        else:
+            self.tell("It has no id that a rule could name.")
 
     def action_copy_path(self) -> None:
         if file := self._file_in_view:

@@ -13,6 +13,7 @@ from allure_tui.ui.lines.detail import run_info_lines
 from allure_tui.ui.lines.why import why_lines
 from allure_tui.ui.screens.panes import PanesScreen
 from allure_tui.ui.widgets.document import Page
+from allure_tui.ui.widgets.trends import TrendsPage
 
 
 class InspectingKeys(PanesScreen):
@@ -22,6 +23,7 @@ class InspectingKeys(PanesScreen):
         Binding("w", "why", "why", tooltip="Why this group? The test's key and survivor"),
         Binding("c", "compare", "compare", tooltip="Compare two attempts, or with the marked result"),
         Binding("m", "mark", tooltip="Mark a result, to compare it with any other"),
+        Binding("W", "trends", "trends", tooltip="Show the trends: flaky, newly failing, fixed and slower tests"),
         Binding("i", "run_info", tooltip="Show the run's environment, executor and errors"),
     ]
 
@@ -34,6 +36,11 @@ class InspectingKeys(PanesScreen):
             return [[("Working it out…" if self.session.view.size else "No result has been read yet.", "dim")]]
 
         await self.open_page(Page(self.session, "Explain", lines, edition=lambda: analyses.gate))
+
+    async def action_trends(self) -> None:
+        self.session.analyses.want_trends()
+        self.session.follow_analyses()
+        await self.open_page(TrendsPage(self.session))
 
     async def action_why(self) -> None:
         if not (selection := self._selection()):

@@ -15,6 +15,7 @@ from allure_tui.explorer.query import Query
 from allure_tui.explorer.test_list import Heading
 from allure_tui.formats.attachments import AttachedFile
 from allure_tui.gate.rules import Rule
+from allure_tui.history.trends import Trend
 from allure_tui.model.attempt import Attempt
 from allure_tui.model.fields import Link
 from allure_tui.text import sanitise
@@ -103,6 +104,8 @@ class NavigatingKeys(PanesScreen):
     @on(Pane.Opened)
     async def _open(self, event: Pane.Opened) -> None:
         match target := event.target:
+            case Trend(attempt=Attempt() as attempt):
+                await self._open_detail(attempt)
             case Attempt():
                 await self._open_detail(target)
             case Heading():

@@ -14,6 +14,7 @@ SYMBOLS = {
     "✓ ✗ ! ○ ?": "passed, failed, broken, skipped, unknown",
     "✗✗✓": "a test's attempts, oldest first; the report shows the last",
     "≈": "flaky: failed and then passed, in this run",
+    "earlier ✓≈·✗": "earlier runs, oldest first: ≈ passed on a retry, · lacks the test",
     "⇄": "an arrival flipped the test's status",
     "⚑": "a finding points at the test",
     "(+1) (−1)": "how the last step or jump changed a count",

@@ -5,7 +5,9 @@ from collections.abc import Iterator
 from allure_tui.explorer.session import Session
 from allure_tui.explorer.test_list import Heading, TestList
 from allure_tui.explorer.view import View
+from allure_tui.history.record import Record
 from allure_tui.report.parts import MOST_LISTED, attempt_strip, finding_lines, mark_spans, title_spans
+from allure_tui.report.past import past_words
 from allure_tui.report.wrap import spread, width_of
 from allure_tui.retries.store import Flip, Test
 from allure_tui.text import GLYPHS, Line, duration, plural
@@ -69,7 +71,9 @@ def _attempts_column(session: Session, test: Test) -> Line:
 
 def _marks(session: Session, test: Test) -> Line:
     marks = mark_spans(test.survivor)
-    if test.flaky:
+    if past := session.analyses.past:
+        marks += [(f"  {text}", role) for text, role in _past_marks(test, past.record_of(test.survivor))]
+    elif test.flaky:
         marks.append((" flaky", "flip"))
     if test.survivor.failing:
         marks += settled_mark(session.is_settled(test))
@@ -79,11 +83,21 @@ def _marks(session: Session, test: Test) -> Line:
     return marks
 
 
+def _past_marks(test: Test, record: Record) -> Line:
+    """One remark at most, to leave room for the name."""
+    words = past_words(test.survivor, record)
+    if test.survivor.failing and record.flakes:
+        return [(f"{words[0][0]}, known flaky", words[0][1])]
+    return words or ([("flaky", "flip")] if test.flaky else [])
+
+
 def _heading_row(heading: Heading, width: int) -> Line:
     all_fail = heading.failing == heading.tests
     right = [(f"  {plural(heading.tests, 'test')}", "failed" if all_fail else "dim")]
     if heading.failing and not all_fail:
         right.insert(0, (f" ✗ {heading.failing:,} ·", "failed"))
+    if heading.new:
+        right.insert(0, (f"  {heading.new:,} new", "failed"))
     return spread([("+ " if heading.folded else "− ", "dim"), (heading.text, "strong")], right, width)
 
 

@@ -6,10 +6,12 @@ from allure_tui.explorer.evidence import Evidence
 from allure_tui.explorer.session import Session
 from allure_tui.explorer.test_list import Heading
 from allure_tui.gate.rules import Rule
-from allure_tui.model.attempt import File
+from allure_tui.history.record import WINDOW
+from allure_tui.model.attempt import Attempt, File
 from allure_tui.model.detail import Step
 from allure_tui.report.parts import and_more, title_spans
-from allure_tui.report.wrap import fit, spread
+from allure_tui.report.past import past_words, runs_strip
+from allure_tui.report.wrap import fit, spread, wrap
 from allure_tui.retries.store import Test
 from allure_tui.text import GLYPHS, Line, Linked, duration, first_line, plural, status_span
 from allure_tui.text.messages import message_rows
@@ -39,7 +41,7 @@ def preview_lines(
 
 def _test(session: Session, test: Test, evidence: Evidence, width: int, height: int) -> Iterator[Line]:
     """Its title, its attempts and what went wrong. Where rows are scarce, what went wrong comes first."""
-    attempts = list(_attempt_rows(session, test, width))
+    attempts = [*_attempt_rows(session, test, width), *_hindsight_rows(session, test.survivor, width)]
     if height < _ROOMY:
         if session.shows_the_replay or not evidence.attempt.went_wrong:
             yield from attempts
@@ -53,6 +55,20 @@ def _test(session: Session, test: Test, evidence: Evidence, width: int, height: 
     yield from attempts
     yield []
     yield from _evidence_lines(evidence, width, height - len(title_rows) - len(attempts) - 1)
+
+
+def _hindsight_rows(session: Session, survivor: Attempt, width: int) -> Iterator[Line]:
+    """Its earlier runs, and its category if the user has rules for those."""
+    if past := session.analyses.past:
+        record = past.record_of(survivor)
+        words = [(f"  {text}", role) for text, role in past_words(survivor, record)]
+        earlier = (
+            [("earlier ", "dim"), *runs_strip(record, WINDOW)] if record.entries else [("in no earlier run", "dim")]
+        )
+        yield from wrap([*earlier, *words], width)
+    hindsight = session.analyses.hindsight
+    if hindsight and hindsight.categories.has_rules and (category := hindsight.categories.of(survivor)):
+        yield fit([("category ", "dim"), (category, "text")], width)
 
 
 def _attempt_rows(session: Session, test: Test, width: int) -> Iterator[Line]:

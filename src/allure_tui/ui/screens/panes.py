@@ -188,7 +188,8 @@ class PanesScreen(Screen[None], inherit_bindings=False):
 
     def _offer_hints(self) -> None:
         focused = self.focused
-        hints_for_now = (focused, self.session.intake.running, self.session.shows_the_replay)
+        session = self.session
+        hints_for_now = (focused, session.intake.running, session.shows_the_replay, session.analyses.past)
         if isinstance(focused, Pane) and hints_for_now != self._hints_for:
             self._hints_for = hints_for_now
             bindings = {key: active.binding for key, active in self.active_bindings.items()}

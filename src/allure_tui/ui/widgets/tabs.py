@@ -51,7 +51,8 @@ class TestsTab(Tab, RowList):
     def hints(self) -> tuple[str, ...]:
         if self.session.shows_the_replay:
             return ("enter", "slash", "t", "x", "space", "right", "b", "n", "e")
-        return ("enter", "slash", "v", "I", "y", "M", "P", "t", "x")
+        trends = ("W",) if self.session.analyses.past else ()
+        return ("enter", "slash", "v", *trends, "I", "y", "M", "P", "t", "x")
 
     def note(self) -> Line:
         return lists.tests_note(self.session.tests)

@@ -1,0 +1,38 @@
+"""The `trends` command."""
+
+from contextlib import ExitStack
+from itertools import chain
+
+from allure_tui.cli.handing_on import hand_on
+from allure_tui.cli.options import Request
+from allure_tui.cli.output import show, show_json
+from allure_tui.cli.reading import open_pipeline, read_finished
+from allure_tui.errors import InputError
+from allure_tui.findings import history_mixes_environments, own_run_in_history, unreadable_file
+from allure_tui.history.trends import trends_of
+from allure_tui.report.documents import encode
+from allure_tui.report.parts import findings_section
+from allure_tui.report.trends import NO_PAST, muting_lines, trend_lines, trends_document, trends_markdown
+
+_CHECKS = (unreadable_file.check, own_run_in_history.check, history_mixes_environments.check)
+
+
+def trends(request: Request, cleanup: ExitStack) -> int:
+    if request.command:
+        raise InputError("trends reads finished results. Only the explorer and gate run a command.")
+    pipeline = open_pipeline(request, cleanup)
+    run = read_finished(pipeline) if request.results else pipeline.read()
+    past = run.setup.past.read()
+    if not past.runs:
+        causes = [f"{problem.file}: {problem.reason}." for problem in past.problems[:1]]
+        raise InputError(" ".join([f"{past.source} gives no earlier run.", *causes]) if past.source else NO_PAST)
+    if past.kind == "allure2" and not run.store:
+        raise InputError("Allure 2's history has no names. Pass the results too.")
+    found = trends_of(past, run.store)
+    findings = [finding for check in _CHECKS for finding in check(run)]
+    if request.as_json:
+        show_json(encode(trends_document(found), findings))
+    elif not request.prints_markdown:
+        show(chain(trend_lines(found), muting_lines(found), findings_section(findings)), request.ascii_only)
+    hand_on(request, run, lambda: trends_markdown(found))
+    return 0

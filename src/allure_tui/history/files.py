@@ -1,0 +1,124 @@
+"""Read the history files of Allure 3 and Allure 2."""
+
+import codecs
+import os
+import sys
+from collections import deque
+from typing import Any
+
+import msgspec
+from msgspec import Struct
+
+from allure_tui.background import give_way, paced
+from allure_tui.errors import Unreadable
+from allure_tui.formats.allure_detail import status_of
+from allure_tui.formats.files import opened
+from allure_tui.formats.json_pieces import Pieces
+from allure_tui.history.past import Name, Past, PastRun
+from allure_tui.history.record import Entry
+from allure_tui.model.attempt import DEFAULT_ENVIRONMENT
+from allure_tui.model.chunk import Problem
+from allure_tui.model.fields import milliseconds, record, suite_of, text
+from allure_tui.text import brief
+
+_LONGEST_LINE = 2**30
+
+
+class _Written(Struct, rename="camel", gc=False):
+    """An entry of Allure 3. The fields that are not named here, such as the trace, are never built."""
+
+    id: str = ""
+    name: str = ""
+    full_name: str | None = None
+    environment: str | None = None
+    status: Any = None
+    message: str | None = None
+    start: float | None = None
+    duration: float | None = None
+    labels: msgspec.Raw = msgspec.Raw()
+
+
+class _Line(Struct, rename="camel"):
+    test_results: dict[str, _Written | None] | None = None
+    timestamp: float | None = None
+    uuid: str | None = None
+
+
+class _Item(Struct, rename="camel", gc=False):
+    """An entry of Allure 2."""
+
+    status: Any = None
+    status_details: Any = None
+    time: Any = None
+
+
+class _Test(Struct):
+    items: list[_Item]
+
+
+_decode_line = msgspec.json.Decoder(_Line).decode
+
+
+def read_allure3(past: Past, path: str, limit: int | None) -> None:
+    """Add the last `limit` lines. With no file there has been no run yet."""
+    runs: deque[PastRun] = deque(maxlen=limit)
+    try:
+        if os.path.lexists(path):
+            with opened(path, sys.maxsize) as file:
+                for number, line in enumerate(iter(lambda: file.readline(_LONGEST_LINE), b""), 1):
+                    if not line.isspace() and (run := _run_in(line, number, past)):
+                        runs.append(run)
+    except Unreadable as error:
+        past.problems.append(Problem("unreadable", past.source, str(error)))
+    past.add(list(runs))
+
+
+def _run_in(line: bytes, number: int, past: Past) -> PastRun | None:
+    give_way()
+    try:
+        written = _decode_line(line.removeprefix(codecs.BOM_UTF8))
+    except (msgspec.DecodeError, UnicodeError, RecursionError):
+        written = _Line()
+    if written.test_results is None and written.uuid is None:
+        reason = f"line {number} is cut off, or is no run of Allure 3's history"
+        past.problems.append(Problem("unreadable", past.source, reason))
+        return None
+    run = PastRun(f"line {number}", written.timestamp or 0)
+    for written_key, each in paced((written.test_results or {}).items()):
+        if each is None:
+            continue
+        key = sys.intern(written_key)
+        environment = each.environment or DEFAULT_ENVIRONMENT.name
+        entry = Entry(status_of(each.status), each.start, each.duration or 0, hash(each.id), _error(each.message))
+        run.entries.setdefault(environment, {})[key] = entry
+        if (environment, key) not in past.names:
+            past.names[environment, key] = Name(_title_of(each), case_id=key.partition(".")[0])
+    return run
+
+
+def _title_of(written: _Written) -> str:
+    name = written.name or written.full_name or "(no name)"
+    labels = bytes(written.labels)
+    suite = suite_of(labels) if labels.startswith(b"[") else ""
+    return f"{suite} › {name}" if suite else name
+
+
+def _error(message: str | None) -> str:
+    return sys.intern(brief(message)) if message else ""
+
+
+def read_allure2(past: Past, path: str, shown: str) -> None:
+    try:
+        tests = Pieces(path).outline(dict[str, _Test])
+    except Unreadable as error:
+        past.problems.append(Problem("unreadable", shown, f"it is no history.json of Allure 2: {error}"))
+        return
+    for key, test in paced(tests.items()):
+        for age, item in enumerate(test.items):
+            if age == len(past.runs):
+                past.runs.append(PastRun(shown, 0, {DEFAULT_ENVIRONMENT.name: {}}))
+            time = record(item.time)
+            start = milliseconds(time.get("start"))
+            duration = milliseconds(time.get("duration")) or 0
+            entry = Entry(status_of(item.status), start, duration, 0, _error(text(item.status_details)))
+            past.runs[age].entries[DEFAULT_ENVIRONMENT.name][key] = entry

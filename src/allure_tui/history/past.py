@@ -1,0 +1,115 @@
+"""Earlier runs, and how a test is found in them."""
+
+from collections.abc import Hashable, Iterator
+from typing import Literal, NamedTuple
+
+from msgspec import Struct
+
+from allure_tui.history.record import Entry, Record
+from allure_tui.model.attempt import DEFAULT_ENVIRONMENT, MARKED_FLAKY, Attempt
+from allure_tui.model.chunk import Problem
+from allure_tui.retries.dialects import ALLURE3, Dialect, case_hash, hex_md5
+
+Kind = Literal["none", "allure3", "allure2", "results"]
+Key = Hashable
+_FALLBACK_LABEL = "_fallbackTestCaseId"
+
+
+class Name(NamedTuple):
+    """What a test is called, and how a resolution can name it."""
+
+    title: str
+    retry_hash: str = ""
+    case_id: str = ""
+
+
+class PastRun(Struct, eq=False):
+    name: str
+    time: float
+    entries: dict[str, dict[Key, Entry]] = {}
+    """By environment, and then by key."""
+
+    def all_entries(self) -> Iterator[Entry]:
+        return (entry for entries in self.entries.values() for entry in entries.values())
+
+
+class Past(Struct, eq=False):
+    """Allure 2 keeps no runs. There, the first run stands for each test's newest entry, and so on."""
+
+    dialect: Dialect
+    kind: Kind = "none"
+    source: str = ""
+    runs: list[PastRun] = []
+    """Newest first."""
+    names: dict[tuple[str, Key], Name] = {}
+    """By environment and key."""
+    repeats: list[str] = []
+    """The runs that were there twice, and are kept once."""
+    problems: list[Problem] = []
+
+    def add(self, runs: list[PastRun]) -> None:
+        seen = set()
+        for run in sorted(runs, key=lambda run: run.time, reverse=True):
+            fingerprint = sum(hash((entry.result, entry.start)) for entry in run.all_entries() if entry.start)
+            if fingerprint and fingerprint in seen:
+                self.repeats.append(run.name)
+            else:
+                self.runs.append(run)
+            seen.add(fingerprint)
+
+    def record_of(self, attempt: Attempt) -> Record:
+        """Its past in its own environment, without the run that it is itself from."""
+        if not self.runs:
+            return Record([])
+        entries = self.entries_of(attempt)
+        start = attempt.start
+        if start is not None and any(entry and (entry.start or 0) >= start for entry in entries):
+            entries = [entry for entry in entries if not (entry and self.is_no_past_of(attempt, entry))]
+        return Record(entries)
+
+    def entries_of(self, attempt: Attempt) -> list[Entry | None]:
+        """For each run."""
+        key, *fallbacks = self.keys_of(attempt)
+        environment = self.environment_of(attempt)
+        tables = [run.entries.get(environment, {}) for run in self.runs]
+        entries = [table.get(key) for table in tables]
+        for fallback in fallbacks:
+            if self.kind != "allure2" or not any(entries):
+                entries = [entry or table.get(fallback) for entry, table in zip(entries, tables, strict=True)]
+        return entries
+
+    def is_no_past_of(self, attempt: Attempt, entry: Entry) -> bool:
+        """Whether the entry is of the attempt's own run or, among results, of a later one."""
+        if entry.start is None or attempt.start is None:
+            return False
+        if entry.start != attempt.start:
+            return self.kind == "results" and entry.start > attempt.start
+        return self.kind == "allure2" or entry.result == self.result_of(attempt)
+
+    def result_of(self, attempt: Attempt) -> int:
+        uuid = attempt.uuid()
+        return hash(hex_md5(uuid) if self.kind == "allure3" else uuid)
+
+    def environment_of(self, attempt: Attempt) -> str:
+        return attempt.environment.name if self.dialect.splits_environments else DEFAULT_ENVIRONMENT.name
+
+    def keys_of(self, attempt: Attempt) -> list[Key]:
+        """The key, and then those that the test may have had before. None is in no run."""
+        if self.kind == "allure2":
+            return [self.dialect.retry_hash(attempt), attempt.identity.history_id]
+        if self.kind != "allure3":
+            return [attempt.key]
+        _, case = ALLURE3.case_of(attempt)
+        parameters = hex_md5(ALLURE3.parameters(attempt.raw_parameters))
+        fallbacks = [value for name, value in attempt.labels if name == _FALLBACK_LABEL][-1:]
+        key = f"{case_hash(case)}.{parameters}" if case else None
+        return [key, *(f"{fallback}.{parameters}" for fallback in fallbacks if fallback)]
+
+    def is_new_failure(self, attempt: Attempt) -> bool:
+        return attempt.failing and not self.record_of(attempt).failing_runs
+
+    def transition(self, attempt: Attempt, record: Record) -> str | None:
+        return None if self.kind == "none" else record.transition(attempt.status, self.dialect is ALLURE3)
+
+    def is_flaky_in_allure(self, attempt: Attempt, record: Record) -> bool:
+        return bool(attempt.marks & MARKED_FLAKY) or record.is_flaky_in_allure(attempt.status)

@@ -1,0 +1,84 @@
+"""Read earlier results, one run for each match of a pattern. Only these keep their retries."""
+
+import os
+import sys
+from collections.abc import Callable, Collection, Sequence
+from contextlib import closing
+
+from allure_tui.background import paced
+from allure_tui.errors import InputError
+from allure_tui.history.past import Key, Name, Past, PastRun
+from allure_tui.history.record import Entry
+from allure_tui.model.attempt import Attempt
+from allure_tui.model.chunk import Problem
+from allure_tui.retries.copies import Copies
+from allure_tui.retries.dialects import ALLURE3
+from allure_tui.retries.store import RetryStore, Test
+from allure_tui.sources.feed import Feed
+from allure_tui.sources.packing import is_packed
+from allure_tui.sources.source import Source
+from allure_tui.text import brief
+
+Prepare = Callable[[list[Attempt]], None]
+
+
+def read_results(past: Past, patterns: Sequence[str], current: Collection[str], prepare: Prepare) -> None:
+    """`current` are the real paths of this run's own results. `prepare` gives attempts their environments."""
+    matches = {os.path.realpath(path): path for path in Source(patterns).matches() if os.path.lexists(path)}
+    runs = []
+    for real, path in matches.items():
+        if real in current:
+            continue
+        try:
+            if store := _read(path, past, prepare):
+                run = as_a_past_run(store, past, path)
+                run.time = run.time or os.path.getmtime(path) * 1000
+                runs.append(run)
+        except InputError as error:
+            past.problems.append(Problem("unreadable", path, str(error).removesuffix(".")))
+    past.add(runs[::-1])  # of equal times, the later name is the newer
+
+
+def _read(path: str, past: Past, prepare: Prepare) -> RetryStore | None:
+    """None for a file that is no run, such as a log. Raises InputError."""
+    store = RetryStore(past.dialect)
+    copies = Copies()
+    problems = []
+    with closing(Source([path])) as source:
+        for chunk in Feed(source, past.dialect.key).read():
+            prepare(chunk.attempts)
+            problems += [problem for problem in chunk.problems if problem.kind == "unreadable"]
+            for attempt in chunk.attempts:
+                if not store.add_if_first(attempt) and not copies.is_copy(attempt, store.first_like(attempt)):
+                    store.add(attempt)
+        if not (store or problems) and (os.path.isdir(path) or is_packed(path)):
+            raise source.nothing_found()
+    past.problems += problems
+    return store or None
+
+
+def as_a_past_run(store: RetryStore, past: Past, name: str) -> PastRun:
+    """Its tests under the keys of this past, which learns their names."""
+    run = PastRun(name, max((attempt.stop or 0 for attempt in store.attempts), default=0))
+    for test in paced(store.tests()):
+        survivor = test.survivor
+        key: Key = past.keys_of(survivor)[0]
+        if key is None:
+            continue
+        environment = past.environment_of(survivor)
+        run.entries.setdefault(environment, {})[key] = _entry_of(test, past)
+        known = past.names.get((environment, key))
+        if known is None or not known.retry_hash:
+            past.names[environment, key] = Name(survivor.full_title, ALLURE3.retry_hash(survivor) or "")
+    return run
+
+
+def _entry_of(test: Test, past: Past) -> Entry:
+    survivor = test.survivor
+    entry = Entry(survivor.status, survivor.start, survivor.duration, past.result_of(survivor))
+    if survivor.failing or test.flaky:
+        failure = test.failures[0] if test.flaky else survivor
+        entry.error = sys.intern(brief(failure.message))
+        entry.passed_on_a_retry = test.flaky
+        entry.time_lost = test.time_lost
+    return entry

@@ -1,0 +1,20 @@
+"""What is known of a run beyond its own results: its past, and its tests' categories."""
+
+from msgspec import Struct
+
+from allure_tui.config.categorise import Categorised, Categoriser
+from allure_tui.history.past import Past
+from allure_tui.run.run import Run
+
+
+class Hindsight(Struct):
+    past: Past
+    categories: Categorised
+
+
+def hindsight_of(run: Run) -> Hindsight:
+    """Reads the past. Raises InputError if a category's rule fails."""
+    setup = run.setup
+    past = setup.past.read()
+    categoriser = Categoriser(setup.config.categories, setup.script, setup.classifier.labels_with_defaults)
+    return Hindsight(past, categoriser.categorise(run.store.survivors(), run.folders, past))
