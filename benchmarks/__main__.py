@@ -5,7 +5,6 @@ import os
 import platform
 import subprocess
 from contextlib import chdir
-from itertools import chain
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -19,19 +18,23 @@ from benchmarks.measure import HEADER
 from tests.support import peer
 
 PARTS = {
-    "commands": lambda data: chain([HEADER], commands.rows(data)),
-    "reports": lambda data: chain([HEADER], commands.report_rows(data)),
-    "past": lambda data: chain([HEADER], past.rows(data)),
-    "extremes": lambda data: chain([HEADER], extremes.rows(data)),
-    "explorer": lambda data: chain([HEADER], explorer.rows(data)),
-    "live": lambda data: chain([HEADER], live.rows(data)),
+    "commands": commands.rows,
+    "containers": commands.container_rows,
+    "reports": commands.report_rows,
+    "million": commands.million_rows,
+    "past": past.rows,
+    "extremes": extremes.rows,
+    "explorer": explorer.rows,
+    "explorer-million": explorer.million_rows,
+    "live": live.rows,
     "odds": lambda data: odds.tables(),
+    "cold": commands.cold_rows,
 }
 
 
 @click.command()
 @click.argument("parts", nargs=-1, type=click.Choice(list(PARTS)))
-@click.option("--data", type=Path, help="Keep the generated results here for the next run. They take 8 GB.")
+@click.option("--data", type=Path, help="Keep the generated results here for the next run. They take 12 GB.")
 def main(parts, data):
     """Run the named PARTS, or all. Needs npm, to install the real Allure."""
     subprocess.run([Path(peer.__file__).with_name("install-allure")], check=True, stdout=subprocess.DEVNULL)
@@ -43,6 +46,8 @@ def main(parts, data):
         os.environ["XDG_CONFIG_HOME"] = scratch
         for part in parts or PARTS:
             print(f"\n## {part.title()}\n")
+            if part != "odds":
+                print(HEADER)
             with chdir(scratch):
                 for row in PARTS[part](results):
                     print(row, flush=True)

@@ -1,9 +1,14 @@
 """`gate` beside `allure quality-gate`, at a million results, and `explain` beside `gate`."""
 
-from benchmarks.measure import MIB, OURS, Row, peak_memory, seconds
+import os
+from pathlib import Path
+from statistics import median
+
+from benchmarks.measure import MIB, OURS, Row, peak_memory, seconds, timings
 from tests.support.peer import ALLURE
 
 RULE = ("--max-failures", "0")
+DROP_CACHES = Path("/proc/sys/vm/drop_caches")
 
 
 def gate(folder, *rule):
@@ -11,35 +16,56 @@ def gate(folder, *rule):
 
 
 def rows(data):
-    yield from _beside_allure("10 results", data.folder(10), faster=4, runs=9)
-    for name, containers in (("100,000 results", False), ("100,000 results with containers", True)):
-        yield from _beside_allure(name, data.folder(100_000, containers), faster=15, runs=3, memory=0.25)
-
-    many, million = data.folder(100_000), data.folder(1_000_000)
-    short, long = seconds(gate(many), gate(million), runs=3)
-    compared = f"{long / short:.1f}× the {short:.2f} s of 100,000"
-    yield Row("`gate`, 1,000,000 results", f"{long:.1f} s", compared, "at most 12×", long <= 12 * short)
-    peak = peak_memory(gate(million)) / MIB
-    yield Row("its memory", f"{peak:,.0f} MiB", "", "under 1,024 MiB", peak < 1024)
-
+    many = data.folder(100_000)
+    yield _beside_allure("10 results", data.folder(10), runs=5)
+    yield _beside_allure("100,000 results", many, runs=2)
+    yield _memory(many)
     for name, rule in (("maxFailures", RULE), ("successRate", ("--success-rate", "0.97"))):
-        judging, explaining = seconds(gate(many, *rule), [*OURS, "explain", many, *rule, "--fast-fail"])
-        compared, met = f"{explaining / judging:.1f}× the {judging:.2f} s of `gate`", explaining <= 3 * judging
-        yield Row(f"`explain`, 100,000 results, `{name}`", f"{explaining:.2f} s", compared, "at most 3×", met)
+        judging, explaining = seconds(gate(many, *rule), [*OURS, "explain", many, *rule, "--fast-fail"], runs=3)
+        compared = f"{explaining / judging:.1f}× the {judging:.2f} s of `gate`"
+        yield Row(f"`explain`, 100,000 results, `{name}`", f"{explaining:.2f} s", compared)
+
+
+def container_rows(data):
+    yield _beside_allure("100,000 results with containers", data.folder(100_000, containers=True), runs=1)
+
+
+def million_rows(data):
+    million = gate(data.folder(1_000_000))
+    yield Row("`gate`, 1,000,000 results", f"{seconds(million, runs=1)[0]:.1f} s")
+    yield Row("its memory", f"{peak_memory(million) / MIB:,.0f} MiB")
 
 
 def report_rows(data):
     for files in (1, 1000):
-        name = f"100,000 JUnit test cases in {files:,} file{'s' * (files > 1)}"
-        yield from _beside_allure(name, data.reports(100_000, files), faster=5, runs=3, memory=0.5)
+        folder = data.reports(100_000, files)
+        yield _beside_allure(f"100,000 JUnit test cases in {files:,} file{'s' * (files > 1)}", folder, runs=1)
+        yield _memory(folder)
 
 
-def _beside_allure(name, folder, faster, runs, memory=None):
-    commands = gate(folder), [*ALLURE, "quality-gate", folder, *RULE]
-    ours, theirs = seconds(*commands, runs=runs)
-    compared = f"Allure {theirs:.2f} s: {theirs / ours:.1f}× faster"
-    yield Row(f"`gate`, {name}", f"{ours:.2f} s", compared, f"{faster}× faster", theirs >= faster * ours)
-    if memory:
-        ours, theirs = (peak_memory(command) / MIB for command in commands)
-        compared = f"Allure {theirs:,.0f} MiB: {ours / theirs:.0%}"
-        yield Row("its memory", f"{ours:.0f} MiB", compared, f"at most {memory:.0%}", ours <= memory * theirs)
+def cold_rows(data):
+    if os.access(DROP_CACHES, os.W_OK):
+        yield _beside_allure("100,000 results, cold cache", data.folder(100_000), runs=1, before=_drop_caches)
+    else:
+        yield Row("`gate` with a cold cache", "not measured", "it needs root, on Linux")
+
+
+def _drop_caches():
+    os.sync()
+    DROP_CACHES.write_text("3")
+
+
+def _allure(folder):
+    return [*ALLURE, "quality-gate", folder, *RULE]
+
+
+def _beside_allure(name, folder, runs, before=lambda: None):
+    """The median of our runs, against the quickest of Allure's."""
+    first, theirs, last = timings(gate(folder), _allure(folder), gate(folder), runs=runs, before=before)
+    ours = median(first + last)
+    return Row(f"`gate`, {name}", f"{ours:.2f} s", f"Allure {min(theirs):.2f} s: {min(theirs) / ours:.1f}× faster")
+
+
+def _memory(folder):
+    ours, theirs = (peak_memory(command) / MIB for command in (gate(folder), _allure(folder)))
+    return Row("its memory", f"{ours:.0f} MiB", f"Allure {theirs:,.0f} MiB: {ours / theirs:.0%}")

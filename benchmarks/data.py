@@ -1,6 +1,7 @@
 """The results directories that the benchmarks read."""
 
 import shutil
+import subprocess
 from collections.abc import Callable
 from pathlib import Path
 
@@ -13,12 +14,13 @@ class Data:
         self._root = root
 
     def made(self, name: str, make: Callable[[Path], object]) -> Path:
-        """The folder with that name, which is made unless an earlier run has left it."""
+        """The folder with that name, which is made unless an earlier run has left it. It is read into the cache."""
         folder = self._root / name
         if not folder.exists():
             shutil.rmtree(draft := self._root / "draft", ignore_errors=True)
             make(draft)
             draft.rename(folder)
+        subprocess.run(["find", folder, "-type", "f", "-exec", "cat", "{}", "+"], stdout=subprocess.DEVNULL, check=True)
         return folder
 
     def folder(self, results: int, containers: bool = False, failing: bool = False) -> Path:

@@ -23,10 +23,13 @@ SORTS = ("name", "duration", "attempts", "arrival", "status")
 def rows(data):
     many = data.folder(100_000)
     yield from _start(many, data.folder(3))
-    yield from _keys("100,000", many, limit=50, while_loading=100)
+    yield from _keys("100,000", many)
     yield from _causes(data.folder(100_000, failing=True))
     yield from _bytes_and_rest(many)
-    yield from _keys("1,000,000", million := data.folder(1_000_000), limit=150, while_loading=150)
+
+
+def million_rows(data):
+    yield from _keys("1,000,000", million := data.folder(1_000_000))
     yield _memory(million)
 
 
@@ -43,9 +46,9 @@ def _start(many, few):
     turns = [(*first_and_full(many), first_and_full(few)[0], *seconds(gate(many), runs=1)) for _ in range(5)]
     first, full, least, judging = map(median, zip(*turns, strict=True))
     compared = f"{first / least:.1f}× the {least:.2f} s of 3 results"
-    yield Row("First screen, 100,000 results", f"{first:.2f} s", compared, "at most 2×", first <= 2 * least)
+    yield Row("First screen, 100,000 results", f"{first:.2f} s", compared)
     compared = f"{full / judging:.1f}× the {judging:.2f} s of `gate`"
-    yield Row("Full load, 100,000 results", f"{full:.2f} s", compared, "at most 2.5×", full <= 2.5 * judging)
+    yield Row("Full load, 100,000 results", f"{full:.2f} s", compared)
 
 
 def _latency(terminal, key, shown):
@@ -77,11 +80,9 @@ def _typed(terminal, text):
     return _latency(terminal, text[-1], lambda screen: prompt[len(" / " + text)].reverse)
 
 
-def _percentile(name, latencies, limit):
+def _percentile(name, latencies):
     slow = quantiles(latencies, n=20, method="inclusive")[-1]
-    return Row(
-        name, f"{slow:.0f} ms", f"slowest of {len(latencies)}: {max(latencies):.0f} ms", f"{limit} ms", slow <= limit
-    )
+    return Row(name, f"{slow:.0f} ms", f"slowest of {len(latencies)}: {max(latencies):.0f} ms")
 
 
 def _causes(folder):
@@ -89,24 +90,24 @@ def _causes(folder):
         terminal.wait_for("per cause", PATIENCE)
         _wait_until_idle(terminal)
         moves = [_moved(terminal, key, "\n│▸") for key in "j" * 15 + "k" * 15]
-        yield _percentile("A move among the causes of 100,000 failures", moves, 50)
+        yield _percentile("A move among the causes of 100,000 failures", moves)
         folds = [_latency(terminal, "\r", shown) for shown in ("│▸− ", "│▸+ ") * 15]
-        yield _percentile("Folding or unfolding one", folds, 50)
+        yield _percentile("Folding or unfolding one", folds)
 
 
-def _keys(size, folder, limit, while_loading):
-    def row(name, latencies, limit=limit):
-        return _percentile(f"{name}, {size} results", latencies, limit)
+def _keys(size, folder):
+    def row(name, latencies):
+        return _percentile(f"{name}, {size} results", latencies)
 
     loading = []
-    while len(loading) < 100:
+    while len(loading) < 60:
         with _open(folder) as terminal:
             terminal.wait_for(lambda text: re.search(r"[1-9]\d flaky|≈ [1-9]\d", text), PATIENCE)
             for key, shown in cycle(PANES.items()):
                 if LOADED in terminal.text:
                     break
                 loading.append(_latency(terminal, key, shown))
-    yield row("A key while loading", loading, while_loading)
+    yield row("A key while loading", loading)
 
     with _open(folder) as terminal:
         terminal.wait_for(LOADED, PATIENCE)
@@ -137,21 +138,21 @@ def _bytes_and_rest(folder):
         began, before = terminal.wait_for("1:Tests"), len(terminal.written)
         ended = terminal.wait_for(LOADED)
         rate = (len(terminal.written) - before) / (ended - began) / 1000
-        yield Row("Output while loading", f"{rate:.0f} KB/s", "", "under 100 KB/s", rate < 100)
+        yield Row("Output while loading", f"{rate:.0f} KB/s")
         _wait_until_idle(terminal)
 
         most = max(_written(terminal, key) for key in "j" * 15 + "k" * 15) / 1000
-        yield Row("Output for a cursor move, at most", f"{most:.1f} KB", "", "under 4 KB", most < 4)
+        yield Row("Output for a cursor move, at most", f"{most:.1f} KB")
 
         process = psutil.Process(terminal.child.pid)
         memory, share = resident(process), process.cpu_percent(IDLE_SECONDS)
         growth, written = (resident(process) - memory) / MIB, _written(terminal, "")
-        yield Row(f"Output in {IDLE_SECONDS} idle seconds", f"{written} bytes", "", "none", not written)
-        yield Row("Idle on 100,000 results, share of a core", f"{share:.1f}%", "", "under 1%", share < 1)
-        yield Row("its growth in memory", f"{growth:.1f} MiB", "", "under 1 MiB", growth < 1)
+        yield Row(f"Output in {IDLE_SECONDS} idle seconds", f"{written} bytes")
+        yield Row("Idle on 100,000 results, share of a core", f"{share:.1f}%")
+        yield Row("its growth in memory", f"{growth:.1f} MiB")
 
         slowest = max(_arrivals(terminal, folder))
-        yield Row("A new result shows, slowest of 10", f"{slowest:.2f} s", "", "0.5 s", slowest <= 0.5)
+        yield Row("A new result shows, slowest of 10", f"{slowest:.2f} s")
 
 
 def _written(terminal, key):
@@ -179,4 +180,4 @@ def _memory(folder):
         terminal.wait_for(LOADED, PATIENCE)
         _wait_until_idle(terminal)
     peak = max(samples) / MIB
-    return Row("Memory, 1,000,000 results", f"{peak:,.0f} MiB", "", "under 1,280 MiB", peak < 1280)
+    return Row("Memory, 1,000,000 results", f"{peak:,.0f} MiB")

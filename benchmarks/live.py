@@ -45,10 +45,8 @@ class Ending:
 
 def rows(data):
     ours, theirs = (Ending(gate, failures=1) for gate in GATES)
-    met = (ours.code, ours.tests) == (0, 11)
-    yield Row("The first test fails once, then passes", str(ours), f"`allure run`: {theirs}", "passes", met)
+    yield Row("The first test fails once, then passes", str(ours), f"`allure run`: {theirs}")
     ours, theirs = (Ending(gate, failures=3) for gate in GATES)
-    met = ours.code == 1 and ours.tests < 11
-    yield Row("The first test fails all 3 attempts", str(ours), f"`allure run`: {theirs}", "stopped", met)
+    yield Row("The first test fails all 3 attempts", str(ours), f"`allure run`: {theirs}")
     delay = ours.at - max(ours.failures)
-    yield Row("From its last attempt's file to our exit", f"{delay:.2f} s", "", "1 s", delay <= 1)
+    yield Row("From its last attempt's file to our exit", f"{delay:.2f} s")

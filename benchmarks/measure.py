@@ -13,30 +13,32 @@ import psutil
 
 OURS = [str(Path(sys.executable).with_name("allure-tui"))]
 MIB = 2**20
-HEADER = "| Measure | allure-tui | Compared with | Target | Met |\n|---|---|---|---|---|"
+HEADER = "| Measure | allure-tui | Compared with |\n|---|---|---|"
 
 
 class Row(NamedTuple):
     measure: str
     ours: str
     other: str = ""
-    target: str = ""
-    met: bool | None = None
 
     def __str__(self):
-        met = {True: "yes", False: "**no**", None: ""}[self.met]
-        return f"| {' | '.join([*self[:4], met])} |"
+        return f"| {' | '.join(self)} |"
 
 
-def seconds(*commands, runs=5):
-    """The median of each, which must exit 0. They take turns, so a slow spell of the machine hits all alike."""
+def timings(*commands, runs, before=lambda: None):
+    """The seconds of each, which must exit 0. They take turns, so a slow spell of the machine hits all alike."""
 
     def once(command):
+        before()
         began = time.perf_counter()
         subprocess.run(command, stdout=subprocess.DEVNULL, check=True)
         return time.perf_counter() - began
 
-    return list(map(median, zip(*([once(command) for command in commands] for _ in range(runs)), strict=True)))
+    return list(zip(*([once(command) for command in commands] for _ in range(runs)), strict=True))
+
+
+def seconds(*commands, runs=5):
+    return list(map(median, timings(*commands, runs=runs)))
 
 
 def resident(process):

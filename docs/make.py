@@ -13,8 +13,10 @@ from tests.support.terminal import Terminal
 
 DOCS = Path(__file__).parent
 WIDTH, HEIGHT = 12, 24
+SCENES = [("[", 0, 700), *(("l", arrival, 350) for arrival in range(1, 21))]
+"""The animation: each frame's key, the arrival that it leads to, and its milliseconds."""
+PAUSES = {6: 2500, 17: 2500, 20: 4000}
 PICTURES = {
-    "explorer": ((130, 30), "bnn", "arrival 17 of"),
     "breach": ((80, 24), "b", "arrival 6 of"),
     "retraction": ((80, 24), "bnn", "arrival 17 of"),
 }
@@ -54,6 +56,21 @@ def of_the_demo(size, keys, shown):
     return terminal
 
 
+def animate_the_demo(path):
+    frames = []
+    with Terminal("--demo", "--theme", "dark", size=(100, 28)) as terminal:
+        terminal.wait_for("demo-results")
+        terminal.send("]")
+        terminal.wait_for("best ✓")
+        for key, arrival, _ in SCENES:
+            terminal.send(key)
+            terminal.wait_for(f"arrival {arrival} of")
+            terminal.drain(0.2)
+            frames.append(picture(terminal).quantize(64, dither=Image.Dither.NONE))
+    durations = [PAUSES.get(arrival, milliseconds) for _, arrival, milliseconds in SCENES]
+    frames[0].save(path, save_all=True, append_images=frames[1:], duration=durations, loop=0, optimize=True)
+
+
 def of_a_red_run():
     with TemporaryDirectory() as folder:
         write_java_suite(Path(folder, "results"))
@@ -81,6 +98,7 @@ def picture(terminal):
 
 if __name__ == "__main__":
     (DOCS / "keys.md").write_text(keys_page())
+    animate_the_demo(DOCS / "pictures" / "demo.gif")
     for name, scene in PICTURES.items():
         picture(of_the_demo(*scene)).save(DOCS / "pictures" / f"{name}.png", optimize=True)
     picture(of_a_red_run()).save(DOCS / "pictures" / "triage.png", optimize=True)

@@ -171,3 +171,20 @@ def test_the_real_allure_accepts_a_mute_rule(words):
     resolutions = {test["name"]: test["resolution"] for test in theirs["tests"]}
     assert resolutions == {"pay": "muted", "other": None}
     assert {name: test["resolution"] for name, test in listed("").items()} == resolutions
+
+
+def test_an_unquoted_pattern_is_refused():
+    write_runs(pay="fppf")
+    assert "Quote the pattern" in refusal("gate results --max-new-failures 0 --past past/97 past/98 past/99")
+    assert call("gate --max-new-failures 0 --past past/98 past/97").code == 0
+
+
+def test_a_pattern_that_matches_nothing_beside_another_is_named():
+    write_runs(pay="pp")
+    ended = call(f"gate results {PAST} --past psat/* --max-new-failures 0")
+    assert (ended.code, "psat/*: it matches nothing" in ended.out) == (3, True)
+
+
+def test_later_runs_are_no_past_to_pass_by():
+    write_runs(pay="ppp")
+    assert call(f"gate past/99 {PAST} --max-new-failures 0").code == 3

@@ -1,5 +1,8 @@
 import gzip
+import os
 import shutil
+import subprocess
+import sys
 import tarfile
 import tempfile
 import zipfile
@@ -145,3 +148,12 @@ def test_a_dump_is_read_packed_or_not(argument):
         make(f"dump/{name}", content)
     pack("all.tar", shutil.make_archive("dump", "zip", "dump").rpartition("/")[2])
     assert gate(write(result()), argument).json["rules"][0]["actual"] == 1
+
+
+def test_a_quit_signal_leaves_nothing_unpacked():
+    Path("tmp").mkdir()
+    script = "import os, signal, time; os.kill(os.getppid(), signal.SIGQUIT); time.sleep(30)"
+    ours = [sys.executable, "-m", "allure_tui", "gate", pack("all.zip", write(result())), "--max-failures=0", "--"]
+    environment = os.environ | {"TMPDIR": os.path.abspath("tmp")}
+    ended = subprocess.run([*ours, sys.executable, "-c", script], env=environment, capture_output=True, check=False)
+    assert (ended.returncode, os.listdir("tmp")) == (131, [])

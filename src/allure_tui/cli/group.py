@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from allure_tui.cli.options import TEST_COMMAND
+from allure_tui.cli.options import TEST_COMMAND, WORDS
 from allure_tui.cli.output import printable
 
 if TYPE_CHECKING:
@@ -33,6 +33,7 @@ class Commands(click.Group):
         completing = ctx.resilient_parsing
         if "--" in args and not completing:
             args = _set_test_command_aside(ctx, args)
+        ctx.meta[WORDS] = args
         if args == ["help"] and not os.path.exists("help"):
             args = ["--help"]
         if self._is_for_default_command(args, completing):

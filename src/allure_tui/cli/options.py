@@ -1,6 +1,7 @@
 """The options that the commands share, and what they come to."""
 
 import os
+import re
 from collections.abc import Callable
 from contextlib import ExitStack
 from pathlib import Path
@@ -18,6 +19,8 @@ from allure_tui.retries.dialects import DIALECTS
 _F = TypeVar("_F", bound=Callable[..., Any])
 TEST_COMMAND = "allure_tui.command"
 """The key in the context's `meta` for the words after `--`."""
+WORDS = "allure_tui.words"
+"""The key for the words before it."""
 
 
 def _all(*decorators: Callable[[_F], _F]) -> Callable[[_F], _F]:
@@ -179,8 +182,24 @@ def _check_the_past(arguments: Arguments) -> None:
         raise InputError("--past and --history each name the earlier runs. Give one of them.")
     if "" in (*arguments.past, arguments.history):
         raise InputError("--past or --history is empty. Is a variable not set?")
+    words = click.get_current_context().meta.get(WORDS, [])
+    for flag, value, following in zip(words, words[1:], words[2:], strict=False):
+        if flag == "--past" and len(arguments.results) > 1 and _could_match_one_pattern(value, following):
+            raise InputError(
+                f"--past takes only {value}, and {following} would count as this run's results. "
+                "Quote the pattern, as in --past 'nightly/*'; or, if it is meant so, put RESULTS first."
+            )
     if arguments.demo and (arguments.past or arguments.history):
         raise InputError("--demo has its own past. Leave out either it or --past and --history.")
+
+
+def _could_match_one_pattern(first: str, second: str) -> bool:
+    """Whether both lie in one subfolder, or differ only in their numbers."""
+    if not (os.path.lexists(first) and os.path.lexists(second)):
+        return False
+    parent = Path(first).parent
+    are_in_one_subfolder = parent == Path(second).parent and parent != Path()
+    return are_in_one_subfolder or re.sub(r"\d+", "", first) == re.sub(r"\d+", "", second)
 
 
 def _destination(typed: str | None, flag: str, demo: bool) -> Path | None:

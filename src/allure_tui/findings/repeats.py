@@ -74,6 +74,8 @@ class Repeats:
 
     def _other_setting(self, pairs: _Pairs) -> Oddity | None:
         for older, newer in pairs:
+            if older.raw_labels == newer.raw_labels:
+                continue
             if label := self._kinship.setting_changed(older, newer):
                 before, after = differing_parts(*changed_labels(older, newer)[label])
                 return Oddity("other setting", f"label {label} is {before}, then {after}", label)

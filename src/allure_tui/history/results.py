@@ -24,7 +24,12 @@ Prepare = Callable[[list[Attempt]], None]
 
 def read_results(past: Past, patterns: Sequence[str], current: Collection[str], prepare: Prepare) -> None:
     """`current` are the real paths of this run's own results. `prepare` gives attempts their environments."""
-    matches = {os.path.realpath(path): path for path in Source(patterns).matches() if os.path.lexists(path)}
+    by_pattern = {pattern: list(filter(os.path.lexists, Source([pattern]).matches())) for pattern in patterns}
+    matches = {os.path.realpath(path): path for paths in by_pattern.values() for path in paths}
+    if matches:  # with none at all, there has simply been no run yet
+        past.problems += [
+            Problem("unreadable", name, "it matches nothing") for name in patterns if not by_pattern[name]
+        ]
     runs = []
     for real, path in matches.items():
         if real in current:
@@ -52,7 +57,8 @@ def _read(path: str, past: Past, prepare: Prepare) -> RetryStore | None:
                 if not store.add_if_first(attempt) and not copies.is_copy(attempt, store.first_like(attempt)):
                     store.add(attempt)
         if not (store or problems) and (os.path.isdir(path) or is_packed(path)):
-            raise source.nothing_found()
+            hint = f"; for a folder of runs, write '{os.path.join(path, '*')}'" if os.path.isdir(path) else ""
+            raise InputError(f"it holds no results{hint}")
     past.problems += problems
     return store or None
 

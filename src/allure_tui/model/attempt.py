@@ -168,8 +168,11 @@ class Attempt(Struct, array_like=True, gc=False, eq=False):
 
     @property
     def suite(self) -> str:
-        """The innermost suite or, for want of one, the class."""
-        return suite_of(self.raw_labels) or class_in(self.identity.full_name)
+        """The innermost suite or, for want of one, the class. pytest's report has one suite, named after itself."""
+        suite = suite_of(self.raw_labels)
+        if suite == "pytest" and self.marks & UNTIMED:
+            return self.label("testClass") or suite
+        return suite or class_in(self.identity.full_name)
 
     @property
     def variant(self) -> str:

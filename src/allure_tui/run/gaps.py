@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from allure_tui.config.setup import Options, Setup
 from allure_tui.gate.rules import Rule
+from allure_tui.model.attempt import Attempt
 from allure_tui.retries.store import RetryStore
 from allure_tui.run.inventory import Inventory
 from allure_tui.text import plural, some
@@ -35,7 +36,7 @@ def gaps_in_judging(setup: Setup, rules: list[Rule], store: RetryStore) -> Itera
         yield f"{path} was not run, and its {keys} could change that (if you trust it, add --config {path})"
 
 
-def gaps_in_the_past(setup: Setup, rules: list[Rule]) -> Iterator[str]:
+def gaps_in_the_past(setup: Setup, rules: list[Rule], store: RetryStore) -> Iterator[str]:
     """What a rule or a filter lacks of the earlier runs."""
     past = setup.past.if_read
     if past is None or not setup.needs_the_past:
@@ -44,5 +45,12 @@ def gaps_in_the_past(setup: Setup, rules: list[Rule]) -> Iterator[str]:
     if needy and not past.runs:
         advice = f"{past.source} gave none" if past.source else "name some with --past or --history"
         yield f"{some(needy)} has no earlier run to judge by ({advice})"
+    elif needy and store and not any(past.record_of(attempt).entries for attempt in _spread_over(store)):
+        yield f"{some(needy)} has no earlier run to judge by (none in {past.source} is earlier and has these tests)"
     elif past.problems and not setup.options.allow_unreadable:
         yield "some of the earlier runs could not be read"
+
+
+def _spread_over(store: RetryStore) -> list[Attempt]:
+    """Enough attempts to tell by, and few enough for the explorer to ask at every frame."""
+    return store.attempts[:: max(1, len(store) // 200)]

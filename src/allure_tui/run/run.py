@@ -103,7 +103,7 @@ class Run:
         return [
             *gaps_in_reading(self._inventory, self.setup.options),
             *gaps_in_judging(self.setup, self.rules, self.store),
-            *gaps_in_the_past(self.setup, self.rules),
+            *gaps_in_the_past(self.setup, self.rules, self.store),
             *self.command_gaps,
         ]
 

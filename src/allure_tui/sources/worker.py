@@ -12,10 +12,12 @@ from msgspec import msgpack, structs
 from allure_tui.formats.format import KeyOf
 from allure_tui.model.attempt import Attempt
 from allure_tui.sources.batch import Batch, Job, read_batch
+from allure_tui.sources.warming import Warmer
 
 _FIELDS_SENT = Attempt.__struct_fields__.index("file_name")
 """Only those that a format sets: the shared defaults of the others would arrive as copies."""
 
+_warmer = Warmer()
 _decode_answer = msgpack.Decoder(tuple[Batch, list[int]]).decode
 
 
@@ -40,6 +42,7 @@ def _answer(request: bytes) -> Iterator[bytes]:
     jobs, key_of = pickle.loads(request)
     labels_sent: dict[bytes, int] = {}
     for job in jobs:
+        _warmer.warm(job)
         yield _pack(read_batch(job, key_of), labels_sent)
 
 

@@ -13,7 +13,7 @@ class Cause(NamedTuple):
     text: str
     failures: list[Attempt]
     new: frozenset[Attempt] = frozenset()
-    """Those that did not fail the last time, if there is a past."""
+    """Those that did not fail the last time, if there is a past, and are neither muted nor accepted."""
 
     def first(self, most: int) -> list[Attempt]:
         """So many of its failures: the new ones first, and by name."""
@@ -32,5 +32,10 @@ def causes_among(attempts: Iterable[Attempt], past: Past | None = None) -> list[
             by_text.setdefault(attempt.cause, []).append(attempt)
     causes = [Cause(text, failures) for text, failures in by_text.items()]
     if past:
-        causes = [cause._replace(new=frozenset(filter(past.is_new_failure, cause.failures))) for cause in causes]
+        causes = [cause._replace(new=_new_among(cause.failures, past)) for cause in causes]
     return sorted(causes, key=lambda cause: (not cause.new, -len(cause.failures), cause.text))
+
+
+def _new_among(failures: list[Attempt], past: Past) -> frozenset[Attempt]:
+    unexcused = (failure for failure in failures if failure.resolution not in ("muted", "accepted"))
+    return frozenset(filter(past.is_new_failure, unexcused))
