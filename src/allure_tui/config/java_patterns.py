@@ -15,11 +15,15 @@ _QUOTED = regex.compile(r"\\Q(.*?)(?:\\E|$)|\\.", regex.DOTALL)
 @cache
 def compiled(pattern: Pattern) -> "regex.Pattern[str]":
     """Raises InputError."""
-    source = _QUOTED.sub(lambda match: match[0] if match[1] is None else regex.escape(match[1]), pattern.source)
+    source = _QUOTED.sub(_unquoted, pattern.source)
     try:
         return regex.compile(source, regex.DOTALL)
     except (regex.error, RecursionError):
         raise InputError(f"{pattern.where} is not a valid regular expression.") from None
+
+
+def _unquoted(match: "regex.Match[str]") -> str:
+    return match[0] if match[1] is None else regex.escape(match[1])
 
 
 def matches_whole(pattern: Pattern, text: str) -> bool:

@@ -62,7 +62,8 @@ def _read(path: str, key_of: KeyOf) -> Contents | None:
         attempts[uuid].place = place_of(*pieces.span_of(piece))
         budget.spend(attempts[uuid])
     turn_of = {uuid: turn for turn, uuid in enumerate(texts(_optional(path, "test-result-ingest-order.json")))}
-    return Contents([attempts[uuid] for uuid in sorted(attempts, key=lambda uuid: turn_of.get(uuid, len(turn_of)))])
+    as_ingested = sorted(attempts, key=lambda uuid: turn_of.get(uuid, len(turn_of)))
+    return Contents([attempts[uuid] for uuid in as_ingested])
 
 
 def _read_detail(path: str, place: int) -> Detail:
