@@ -13,7 +13,7 @@ from benchmarks.make_results import attempt
 from benchmarks.measure import MIB, OURS, Row, memory_samples, resident, seconds
 from tests.support.terminal import Terminal
 
-LOADED, PATIENCE = " days ago", 300
+LOADED, PATIENCE = " days ago", 200
 IDLE_SECONDS = 20
 PANES = {"2": "✗ → ✓", "1": lambda text: " retracts " not in text[:1500], "?": "On the screen", "\x1bOP": "1:Tests"}
 """Keys whose effect cannot be taken for that of arriving results, with what each brings on screen."""
@@ -89,7 +89,7 @@ def _causes(folder):
     with _open(folder) as terminal:
         terminal.wait_for("per cause", PATIENCE)
         _wait_until_idle(terminal)
-        moves = [_moved(terminal, key, "\n│▸") for key in "j" * 15 + "k" * 15]
+        moves = [_moved(terminal, key, "\n│▸") for key in "jjjkkk" * 5]
         yield _percentile("A move among the causes of 100,000 failures", moves)
         folds = [_latency(terminal, "\r", shown) for shown in ("│▸− ", "│▸+ ") * 15]
         yield _percentile("Folding or unfolding one", folds)

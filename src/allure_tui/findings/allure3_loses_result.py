@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from allure_tui.background import paced
 from allure_tui.findings import scan
 from allure_tui.findings.finding import Case, Finding
 from allure_tui.model.attempt import UNTIMED, Attempt, Status
@@ -31,7 +32,7 @@ def check(run: Run) -> Iterator[Finding]:
 
 
 def _misread_survivors(run: Run) -> Iterator[tuple[Attempt, Loss]]:
-    for _, survivor in scan.attempts_at(run.store, scan.surviving_arrivals(run.store)):
+    for survivor in paced(run.store.survivors()):
         if loss := loss_of(survivor):
             yield survivor, loss
 

@@ -9,6 +9,9 @@ from allure_tui.retries.store import RetryStore
 from allure_tui.run.run import Run
 from allure_tui.text import plural
 
+_MOST_IN_ONE_SET = 200_000
+"""A set is the quickest way to tell that all differ, and beyond this takes too much memory."""
+
 
 def check(run: Run) -> Iterator[Finding]:
     cases = [*_copied_files(run), *_different_results(run.store)]
@@ -35,6 +38,8 @@ def _copied_files(run: Run) -> Iterator[Case]:
 def _different_results(store: RetryStore) -> Iterator[Case]:
     """One case for each uuid that several attempts in the store have."""
     if all(attempt.marks & UNTIMED for attempt in scan.all_attempts(store)):  # those have none
+        return
+    if len(store) <= _MOST_IN_ONE_SET and len(set(map(Attempt.uuid, scan.all_attempts(store)))) == len(store):
         return
     by_uuid: dict[str, list[Attempt]] = {}
     for _, attempt in scan.attempts_at(store, scan.may_share(store, Attempt.uuid)):

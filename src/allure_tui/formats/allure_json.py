@@ -117,7 +117,7 @@ def decode(data: bytes, key_of: KeyOf) -> Contents:
             data.decode()  # msgspec does not check the text that it skips
     except (ValueError, RecursionError):
         result, why_skipped = _decode_leniently(data)
-    if result.steps and len(data) > _MOST_BYTES_NEVER_TOO_DEEP:
+    if len(data) > _MOST_BYTES_NEVER_TOO_DEEP and data.count(b"[") > MAX_STEP_DEPTH and result.steps:
         _limit_depth(result.steps, lambda step: step.steps)
     attempt = _attempt_of(result, key_of)
     if attempt.raw_labels[:1] not in _LIST_OR_NOTHING or attempt.raw_parameters[:1] not in _LIST_OR_NOTHING:

@@ -3,7 +3,7 @@
 import os
 import time
 from collections.abc import Callable, Collection, Iterator
-from contextlib import closing
+from contextlib import closing, nullcontext
 
 from allure_tui.formats.files import reason_of
 from allure_tui.formats.format import KeyOf
@@ -54,12 +54,12 @@ class Feed:
                 self._left_out[path] = stamp_of(path)
         return sum(1 for path in self._left_out if holds_results(path))
 
-    def read(self, live: bool = False) -> Iterator[Chunk]:
+    def read(self, live: bool = False, shared_pool: Pool | None = None) -> Iterator[Chunk]:
         """Everything that is there now, from the start.
 
         If `live`, more may come: a fresh file may still be half written, and it is the caller who asks for a `review`.
         """
-        with closing(Pool(low_priority=live)) as pool:
+        with nullcontext(shared_pool) if shared_pool else closing(Pool(low_priority=live)) as pool:
             began_ns = time.time_ns() - CLOCK_SLACK_NS
             listings, problems = self._scan_all(pool.expect)
             if self._follows_a_command:

@@ -9,7 +9,7 @@ from msgspec import Struct
 from allure_tui.formats.asides import is_aside
 from allure_tui.formats.foreign import foreign_format, may_be_foreign
 from allure_tui.formats.metrics import is_metrics_file
-from allure_tui.formats.registry import METADATA_PREFIX, format_of
+from allure_tui.formats.registry import FORMATS, METADATA_PREFIX, format_of
 from allure_tui.model.attempt import Folder
 from allure_tui.model.chunk import Problem
 from allure_tui.model.collation import sort_names
@@ -42,8 +42,11 @@ class Listing(Struct):
 
     def add(self, names: Iterable[str]) -> None:
         """Take in those of the names that matter."""
+        is_a_result = FORMATS[0].claims  # nearly all are, and are spared the other questions
         for name in names:
-            if is_aside(name):
+            if is_a_result(name) and name[0] != ".":
+                self.results.append(name)
+            elif is_aside(name):
                 self.asides.append(name)
             elif format_of(name):
                 self.results.append(name)
