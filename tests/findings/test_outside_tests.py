@@ -106,7 +106,7 @@ def test_a_damaged_container_is_named_and_leaves_the_verdict():
 
 
 def test_reading_processes_find_them_too(monkeypatch):
-    monkeypatch.setattr(pool, "FILES_PER_WORKER", 1)
+    monkeypatch.setattr(pool, "FILES_PER_CORE", 1)
     write(result(uuid="a"), result("test_b"))
     container("box", ["a"], fixture())
     assert "no such account" in error_message()

@@ -131,6 +131,7 @@ def test_workers_read_it_as_we_do(monkeypatch):
     monkeypatch.setenv("PYTHONPATH", f"{Path('site').resolve()}:{repository}", prepend=os.pathsep)
     use_workers(monkeypatch)
     monkeypatch.setattr(pool, "read_batch", None)  # so only a worker can read
+    monkeypatch.setattr(pool.Pool, "_has_time_to_read", lambda *_: False)
     assert described(read_results()) == alone
 
 

@@ -5,6 +5,7 @@ from allure_tui import model
 
 WITHOUT_IO = {
     "collections.abc",
+    "contextlib",
     "enum",
     "functools",
     "json",

@@ -1,8 +1,14 @@
-from contextlib import ExitStack
+import os
+from contextlib import ExitStack, closing
 from pathlib import Path
 
+import pytest
+
 from allure_tui.config.setup import Options
+from allure_tui.retries.dialects import ALLURE3
 from allure_tui.run.pipeline import Pipeline
+from allure_tui.sources.batch import Job
+from allure_tui.sources.pool import Pool
 from tests.support.commands import call
 from tests.support.inputs import use_workers
 from tests.support.results import result, write
@@ -37,3 +43,32 @@ def test_a_late_retry_joins_an_attempt_that_a_worker_read(monkeypatch):
         for chunk in pipeline.feed.rescan(run.folders[0]):
             run.add(chunk)
     assert (run.store.counts()["passed"], run.store.counts()["failed"]) == (40, 0)
+
+
+def jobs_of(folder, size):
+    names = sorted(os.listdir(folder))
+    return [Job(folder, names[start : start + size]) for start in range(0, len(names), size)]
+
+
+def names_in(batches):
+    return [attempt.name for batch in batches for attempt in batch.attempts]
+
+
+@pytest.mark.parametrize("low_priority", [True, False])
+def test_a_reading_that_is_given_up_leaves_no_answers_for_the_next(monkeypatch, low_priority):
+    write(*(result(f"t{number}") for number in range(100)))
+    use_workers(monkeypatch)
+    jobs = jobs_of("results", 5)
+    with closing(Pool(low_priority)) as pool:
+        with closing(pool.read(jobs[::-1], ALLURE3.key)) as given_up:
+            next(given_up)
+        assert names_in(pool.read(jobs, ALLURE3.key)) == [f"t{number}" for number in range(100)]
+
+
+def test_requests_and_answers_that_are_larger_than_their_pipes_do_not_block_each_other(monkeypatch):
+    write(result("t", labels={"note": "x" * 2000}))
+    use_workers(monkeypatch)
+    (name,) = os.listdir("results")
+    jobs = [Job("results", [f"{'./' * 100}{name}"] * 1000)] * 12
+    with closing(Pool(low_priority=True)) as pool:
+        assert names_in(pool.read(jobs, ALLURE3.key)) == ["t"] * 12_000

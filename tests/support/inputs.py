@@ -34,11 +34,10 @@ def pack(name, *paths):
 
 
 def use_workers(monkeypatch):
-    """Have three worker processes read as few as 30 files, in many small batches."""
+    """Have three cores read as few as 30 files, in many small batches."""
     monkeypatch.setattr(reader, "BATCH_FILES", 7)
     monkeypatch.setattr(pool, "_cores", lambda: 3)
-    monkeypatch.setattr(pool, "FILES_PER_WORKER", 10)
-    monkeypatch.setattr(pool, "JOBS_PER_REQUEST", 4)
+    monkeypatch.setattr(pool, "FILES_PER_CORE", 10)
 
 
 def gate(*arguments):

@@ -2,7 +2,7 @@
 
 import re
 
-from allure_tui.model.attempt import Attempt
+from allure_tui.model.attempt import UNTIMED, Attempt
 from allure_tui.retries.labels import changes_on_retry
 
 _MOST_DIGITS = 8
@@ -34,6 +34,13 @@ def retry_number(attempt: Attempt) -> int:
             if value.isdecimal() and len(value) <= _MOST_DIGITS:
                 return int(value)
     return 0
+
+
+def are_in_one_report(attempts: list[Attempt]) -> bool:
+    """Whether they come from one file, in a format that has no starts."""
+    first = attempts[0]
+    in_its_file = (each.file_name == first.file_name and each.folder == first.folder for each in attempts)
+    return bool(first.marks & UNTIMED) and all(in_its_file)
 
 
 def same_thread(first: Attempt, second: Attempt) -> bool:

@@ -11,7 +11,7 @@ from allure_tui.text import plural
 
 
 def check(run: Run) -> Iterator[Finding]:
-    tests = scan.retried_tests_with(run.store, _lacks_a_start)
+    tests = scan.retried_tests_whose(run.store, lambda attempts: any(map(_lacks_a_start, attempts)))
     cases = [_case_of(test) for test in tests if test.retries_status_change and not _is_a_tie_of_reports(test)]
     if cases:
         yield Finding(

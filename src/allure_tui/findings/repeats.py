@@ -5,7 +5,7 @@ from itertools import pairwise
 from typing import Literal, NamedTuple
 
 from allure_tui.findings import scan
-from allure_tui.findings.clues import changed_labels, pause_between, retry_number, same_thread
+from allure_tui.findings.clues import are_in_one_report, changed_labels, pause_between, retry_number, same_thread
 from allure_tui.findings.finding import Case, covers_a_failure
 from allure_tui.findings.kinship import Kinship, are_twins, ran_together, steps_differ
 from allure_tui.findings.runs import split_into_runs
@@ -148,6 +148,5 @@ def _back_to_back(older: Attempt, newer: Attempt) -> bool:
 
 def _is_retried_in_one_report(test: Test) -> bool:
     """Such attempts share all their names and labels, so only a repeated pass could be odd."""
-    *earlier, last = test.as_they_arrived
-    are_failures_in_its_file = (each.went_wrong and each.file_name == last.file_name for each in earlier)
-    return bool(last.marks & UNTIMED) and all(are_failures_in_its_file) and earlier[0].folder == last.folder
+    attempts = test.as_they_arrived
+    return are_in_one_report(attempts) and all(each.went_wrong for each in attempts[:-1])

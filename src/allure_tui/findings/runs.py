@@ -50,11 +50,17 @@ def split_into_runs(store: RetryStore, kinship: Kinship) -> list[list[int]]:
 
 def _repeats_of_passes(store: RetryStore, kinship: Kinship) -> Iterator[tuple[int, int]]:
     """Each arrival that runs a test afresh, with that of the pass before it."""
-    for test in scan.retried_tests(store):
+    for test in scan.retried_tests_whose(store, _may_follow_a_pass):
         for before, after in pairwise(test.oldest_first):
             older = store.attempts[before]
             if older.status == "passed" and _is_afresh(older, store.attempts[after], kinship):
                 yield after, before
+
+
+def _may_follow_a_pass(attempts: list[Attempt]) -> bool:
+    """False for the usual retry, whose only pass started last."""
+    first_pass = min((attempt.start or 0 for attempt in attempts if attempt.status == "passed"), default=math.inf)
+    return sum((attempt.start or 0) >= first_pass for attempt in attempts) > 1
 
 
 def _is_afresh(passed: Attempt, again: Attempt, kinship: Kinship) -> bool:

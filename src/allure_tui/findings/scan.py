@@ -3,7 +3,6 @@
 from array import array
 from bisect import bisect_left
 from collections.abc import Callable, Hashable, Iterable, Iterator
-from itertools import compress
 
 from allure_tui.background import paced
 from allure_tui.model.attempt import Attempt, Status
@@ -35,10 +34,13 @@ def retried_tests(store: RetryStore) -> Iterator[Test]:
     return paced(store.retried())
 
 
-def retried_tests_with(store: RetryStore, condition: Callable[[Attempt], bool]) -> Iterator[Test]:
-    """Those of `retried_tests` that have such an attempt. If few do, this is much quicker than looking at each."""
-    wanted = set(compress(store.test_of, map(condition, all_attempts(store))))
-    return (store.test(number) for number in paced(store.histories) if number in wanted)
+def retried_tests_whose(store: RetryStore, condition: Callable[[list[Attempt]], bool]) -> Iterator[Test]:
+    """Those of `retried_tests` whose attempts meet the condition. If few do, this is quicker than making each test."""
+    attempts = store.attempts
+    arrived = len(attempts)
+    for number, history in paced(store.histories.items()):
+        if condition([attempts[arrival] for arrival in history.arrivals if arrival < arrived]):
+            yield store.test(number)
 
 
 def may_share(store: RetryStore, value_of: Callable[[Attempt], Hashable]) -> list[int]:

@@ -12,7 +12,7 @@ _UNJUDGED = ("skipped", "unknown")
 
 
 def check(run: Run) -> Iterator[Finding]:
-    tests = scan.retried_tests_with(run.store, lambda attempt: attempt.status in _UNJUDGED)
+    tests = scan.retried_tests_whose(run.store, lambda attempts: any(each.status in _UNJUDGED for each in attempts))
     cases = [case for test in tests if (case := _case_of(test))]
     if cases:
         yield Finding(

@@ -3,16 +3,16 @@
 from collections.abc import Iterator
 
 from allure_tui.findings import scan
-from allure_tui.findings.clues import retry_number
+from allure_tui.findings.clues import are_in_one_report, retry_number
 from allure_tui.findings.finding import Case, Finding, covers_a_failure
-from allure_tui.model.attempt import NO_START, UNTIMED
-from allure_tui.retries.store import RetryStore, Test
+from allure_tui.model.attempt import NO_START, UNTIMED, Attempt
+from allure_tui.retries.store import Test
 from allure_tui.run.run import Run
 from allure_tui.text import plural
 
 
 def check(run: Run) -> Iterator[Finding]:
-    tests = (test for test in scan.retried_tests(run.store) if _repeats_a_start(test, run.store))
+    tests = scan.retried_tests_whose(run.store, _repeat_a_start)
     cases = [case for test in tests if (case := _case_of(test))]
     if cases:
         yield Finding(
@@ -24,10 +24,11 @@ def check(run: Run) -> Iterator[Finding]:
         )
 
 
-def _repeats_a_start(test: Test, store: RetryStore) -> bool:
-    """Whether two of its attempts have one start. That is rare, and quicker to tell than which are the newest."""
-    starts = {store.attempts[arrival].start for arrival in test.arrivals}
-    return len(starts) < len(test.arrivals)
+def _repeat_a_start(attempts: list[Attempt]) -> bool:
+    """Whether two of them have one start. That is rare, and quicker to tell than which are the newest."""
+    if are_in_one_report(attempts):  # which gives their order
+        return False
+    return len({attempt.start for attempt in attempts}) < len(attempts)
 
 
 def _case_of(test: Test) -> Case | None:

@@ -3,12 +3,11 @@
 Exact for ASCII. Accented letters sort with their base letter, and other scripts by code point.
 """
 
-import re
 import unicodedata
 
 _ASCII_ORDER = "\t\n\v\f\r _-,;:!?.'\"()[]{}@*/\\&#%`^+<=>|~$0123456789abcdefghijklmnopqrstuvwxyz"
 _RANK = {character: rank for rank, character in enumerate(_ASCII_ORDER)}
-_SORTS_BY_CODE_POINT = re.compile(r"[-.0-9a-z]*")
+_SORT_BY_CODE_POINT = b"-.0123456789abcdefghijklmnopqrstuvwxyz"
 _CODE_POINTS = 0x110000
 
 CollationKey = tuple[list[float], list[str], list[bool]]
@@ -44,5 +43,6 @@ def _rank(letter: str, category: str) -> float:
 def sort_names(names: list[str]) -> None:
     """Sort in place, as Allure 3 does."""
     names.sort()
-    if not _SORTS_BY_CODE_POINT.fullmatch("".join(names)):  # UUIDs do, and are spared the cost
+    characters = "".join(names).encode("ascii", "replace")
+    if characters.translate(None, delete=_SORT_BY_CODE_POINT):  # UUIDs have no others, and are spared the cost
         names.sort(key=collation_key)

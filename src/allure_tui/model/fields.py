@@ -2,8 +2,11 @@
 
 import json
 import re
+from contextlib import suppress
 from functools import lru_cache
 from typing import Any, NamedTuple
+
+import msgspec
 
 Labels = tuple[tuple[str, str | None], ...]
 UNKNOWN_VALUE = "#___unknown_value___#"
@@ -15,6 +18,7 @@ LARGEST_EXACT_INTEGER = 2**53
 
 _SUITE_LABELS = ("subSuite", "suite", "parentSuite", "testClass", "feature")
 _LONGEST_FULL_NAME = 1000
+_BACKSLASH = ord("\\")
 _ID_LABELS = ("ALLURE_ID", "AS_ID")
 _CLASS_AND_METHOD = re.compile(r"(?:^|[.:+])([A-Z][\w$]*)(?:[.#]|::)\w+(?:[(\[].*)?$")
 _LEADING_INTEGER = re.compile(r"\s*[+-]?[0-9]{1,300}")
@@ -29,6 +33,14 @@ class _Digits(NamedTuple):
 
 
 _decode = json.JSONDecoder(parse_int=_Digits, parse_float=_Digits).decode
+
+
+class _Label(msgspec.Struct, gc=False):
+    name: str
+    value: str
+
+
+_decode_plain_labels = msgspec.json.Decoder(list[_Label]).decode
 
 
 class Parameter(NamedTuple):
@@ -146,7 +158,9 @@ def parameters_of(raw: bytes) -> tuple[Parameter, ...]:
 
 
 def _written_labels(raw: bytes) -> list[tuple[str, str | None]]:
-    labels = []
+    with suppress(ValueError, RecursionError):  # nearly all are plain, and this is several times quicker
+        return [(label.name, label.value) for label in _decode_plain_labels(raw)]
+    labels: list[tuple[str, str | None]] = []
     for entry in _raw_records(raw):
         written = entry.get("value")
         value = text(written) if isinstance(written, str) else None
@@ -193,7 +207,8 @@ def class_in(full_name: str) -> str:
 def allure_id(raw_labels: bytes) -> str:
     """The id that a label gives the test. One spelled as a tag comes too late to count."""
     # Most results have none, not even behind an escape, and are spared the parsing. `find` is quicker than `in`.
-    if raw_labels.find(b"_ID") < 0 and raw_labels.find(b"\\u00") < 0:
+    has_escapes = _BACKSLASH in raw_labels and raw_labels.find(b"\\u00") >= 0
+    if raw_labels.find(b"_ID") < 0 and not has_escapes:
         return ""
     for name, value in _written_labels(raw_labels):
         if name in _ID_LABELS and value != "-1":

@@ -73,9 +73,7 @@ class Allure2(Dialect):
     needs = "testCaseId or fullName"
 
     def case(self, identity: Identity, raw_labels: bytes) -> tuple[str, str]:
-        if identity.test_case_id:
-            return "testCaseId", identity.test_case_id
-        return "fullName", identity.full_name
+        return _case_by_names(identity)
 
     def parameters(self, raw_parameters: bytes) -> str:
         return _allure2_parameters(raw_parameters)
@@ -97,7 +95,7 @@ class Allure3(Allure2):
     def case(self, identity: Identity, raw_labels: bytes) -> tuple[str, str]:
         if found := allure_id(raw_labels):
             return "Allure id", f"ALLURE_ID={found}"
-        return super().case(identity, raw_labels)
+        return _case_by_names(identity)
 
     def parameters(self, raw_parameters: bytes) -> str:
         return _allure3_parameters(raw_parameters)
@@ -127,6 +125,12 @@ class Allure2Legacy(Dialect):
 
     def retry_hash(self, attempt: Attempt) -> str | None:
         return attempt.identity.history_id or None
+
+
+def _case_by_names(identity: Identity) -> tuple[str, str]:
+    if identity.test_case_id:
+        return "testCaseId", identity.test_case_id
+    return "fullName", identity.full_name
 
 
 _collated_name = lru_cache(4096)(collation_key)

@@ -12,6 +12,9 @@ from allure_tui.formats.registry import read_file
 from allure_tui.model.attempt import Attempt
 from allure_tui.model.chunk import ProblemKind
 from allure_tui.model.mishap import Mishap
+from allure_tui.sources.warming import Warmer
+
+_warmer = Warmer()
 
 
 class Job(Struct):
@@ -36,6 +39,7 @@ class Batch(Struct, array_like=True):
 
 
 def read_batch(job: Job, key_of: KeyOf) -> Batch:
+    _warmer.warm(job.directory, job.names)
     return _read_asides(job) if job.is_of_asides else _read_results(job, key_of)
 
 

@@ -9,6 +9,8 @@ import signal
 import subprocess
 import sys
 from collections.abc import Callable, Iterable, Sequence
+from queue import SimpleQueue
+from threading import Thread
 
 _LENGTH_BYTES = 4
 _PIPE_BYTES = 2**20
@@ -52,6 +54,10 @@ class Child:
         with contextlib.suppress(BrokenPipeError):  # receive() reports the child's death
             _write_message(self._requests, request)
 
+    def has_answered(self) -> bool:
+        """Whether an answer has begun to come, or the child has ended."""
+        return _has_data(self._answers, 0)
+
     def receive(self, seconds: float | None = None) -> bytes:
         """The next answer. Raises EOFError if the child ends first, and TimeoutError if it is silent for this long."""
         return _read_message(self._answers, seconds)
@@ -69,11 +75,20 @@ class Child:
 def serve(answer: Callable[[bytes], Iterable[bytes]]) -> None:
     """The child's side: give each request its answers, until the parent goes away."""
     requests, answers = map(int, sys.argv[-2:])
-    with contextlib.suppress(EOFError, BrokenPipeError):
-        while True:
-            request = _read_message(requests, None)
+    inbox: SimpleQueue[bytes | None] = SimpleQueue()
+    Thread(target=_take_in, args=(requests, inbox), daemon=True).start()
+    with contextlib.suppress(BrokenPipeError):
+        for request in iter(inbox.get, None):
             for message in answer(request):
                 _write_message(answers, message)
+
+
+def _take_in(requests: int, inbox: SimpleQueue[bytes | None]) -> None:
+    """At once, since a parent that waits to send would never take the answer that the child waits to send."""
+    with contextlib.suppress(EOFError):
+        while True:
+            inbox.put(_read_message(requests, None))
+    inbox.put(None)
 
 
 def _write_message(pipe: int, message: bytes) -> None:
@@ -102,7 +117,11 @@ def _read_exactly(pipe: int, size: int, seconds: float | None) -> bytes:
 def _await_data(pipe: int, seconds: float) -> None:
     """Raises TimeoutError. It counts short waits, since a deadline could pass while we are suspended."""
     for _ in range(math.ceil(seconds / _WAIT_SECONDS)):
-        readable, _, _ = select.select([pipe], [], [], _WAIT_SECONDS)
-        if readable:
+        if _has_data(pipe, _WAIT_SECONDS):
             return
     raise TimeoutError
+
+
+def _has_data(pipe: int, within_seconds: float) -> bool:
+    readable, _, _ = select.select([pipe], [], [], within_seconds)
+    return bool(readable)

@@ -1,76 +1,80 @@
 """Read a large directory on several cores."""
 
 import os
+from collections import deque
 from collections.abc import Iterator
 from contextlib import suppress
-from itertools import cycle, islice
 from typing import TYPE_CHECKING
 
-from allure_tui.errors import InputError
 from allure_tui.formats.format import KeyOf
 from allure_tui.formats.registry import format_of
 from allure_tui.sources.batch import Batch, Job, read_batch
-from allure_tui.sources.worker import Answers, request_for
 
 if TYPE_CHECKING:
-    from allure_tui.sources.child import Child
+    from allure_tui.sources.worker import Worker
 
-FILES_PER_WORKER = 5000
+FILES_PER_CORE = 5000
 """A worker takes as long to start as this many files take to read."""
-MOST_WORKERS = 4
+_MOST_CORES = 4
 """The process that stores the attempts cannot keep up with more."""
 _BYTES_OF_A_RESULT = 500
-JOBS_PER_REQUEST = 25
-"""Handed to a worker at once, so that it does not wait for us after each."""
+_MOST_JOBS_IN_HAND = 4
+"""Enough that a worker does not wait for us between two."""
 
 
 class Pool:
     """As many worker processes as the files are worth, which is none for a small directory."""
 
     def __init__(self, low_priority: bool) -> None:
-        """With `low_priority`, the workers leave the cores to our screen and to the user's tests."""
+        """With `low_priority`, workers do all the reading, and leave the cores to our screen and the user's tests.
+
+        Otherwise this process reads too, whenever it would wait for them.
+        """
         self._low_priority = low_priority
-        self._workers: list[Child] = []
+        self._workers: list[Worker] = []
 
     def expect(self, files: int) -> None:
         """Start the workers for this many files. Told during the listing, they start on a core that would be idle."""
-        wanted = min(_cores(), MOST_WORKERS, files // FILES_PER_WORKER)
-        if wanted < 2:  # one alone is no quicker than we are
+        cores = min(_cores(), _MOST_CORES, files // FILES_PER_CORE)
+        if cores < 2:
             return
-        from allure_tui.sources.child import Child
+        from allure_tui.sources.worker import Worker
 
+        wanted = cores if self._low_priority else cores - 1
         while len(self._workers) < wanted:
-            worker = Child.python("allure_tui.sources.worker")
-            self._workers.append(worker)
-            if self._low_priority:
-                worker.lower_priority()
+            self._workers.append(Worker(self._low_priority))
 
     def read(self, jobs: list[Job], key_of: KeyOf) -> Iterator[Batch]:
         """One batch for each job, in their order."""
         self.expect(sum(map(_weight_of, jobs)) if len(jobs) > 1 else 0)
-        if not self._workers:
-            for job in jobs:
-                yield read_batch(job, key_of)
-            return
-        jobs_per_round = len(self._workers) * JOBS_PER_REQUEST
-        for start in range(0, len(jobs), jobs_per_round):
-            yield from self._read_in_turns(jobs[start : start + jobs_per_round], key_of)
+        waiting = deque(jobs)
+        begun: deque[Batch | Worker] = deque()  # for each job, its batch or the worker that owes it
+        try:
+            while waiting or begun:
+                while worker := self._worker_with_room(len(waiting)):
+                    worker.take(waiting.popleft(), key_of)
+                    begun.append(worker)
+                if not begun or (waiting and self._has_time_to_read(begun[0])):
+                    begun.append(read_batch(waiting.popleft(), key_of))
+                else:
+                    first = begun.popleft()
+                    yield first if isinstance(first, Batch) else first.batch()
+        finally:
+            if begun:  # or the next reading would get their answers
+                self.close()
 
     def close(self) -> None:
-        for worker in self._workers:
-            worker.close()
+        while self._workers:
+            self._workers.pop().close()
 
-    def _read_in_turns(self, jobs: list[Job], key_of: KeyOf) -> Iterator[Batch]:
-        """The workers are dealt the jobs in turn and are heard in turn, which keeps the order."""
-        for turn, worker in enumerate(self._workers):
-            its_jobs = jobs[turn :: len(self._workers)]
-            worker.send(request_for(its_jobs, key_of))
-        turns = cycle([(worker, Answers()) for worker in self._workers])
-        try:
-            for worker, answers in islice(turns, len(jobs)):
-                yield answers.unpack(worker.receive())
-        except EOFError:
-            raise InputError("A process that was reading results has died. Is the machine out of memory?") from None
+    def _worker_with_room(self, jobs_waiting: int) -> "Worker | None":
+        """The least busy one, unless it has its share of what is left."""
+        share = min(_MOST_JOBS_IN_HAND, jobs_waiting / (len(self._workers) + 1))
+        with_room = [worker for worker in self._workers if worker.jobs_in_hand < share]
+        return min(with_room, key=lambda worker: worker.jobs_in_hand, default=None)
+
+    def _has_time_to_read(self, first: "Batch | Worker") -> bool:
+        return not (self._low_priority or isinstance(first, Batch) or first.has_a_batch())
 
 
 def _weight_of(job: Job) -> int:

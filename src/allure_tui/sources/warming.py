@@ -5,9 +5,7 @@ import resource
 from contextlib import suppress
 from threading import Thread
 
-from allure_tui.sources.batch import Job
-
-_THREADS = 16
+_THREADS = 4
 
 
 class Warmer:
@@ -16,12 +14,12 @@ class Warmer:
     def __init__(self) -> None:
         self._blocks_read = _blocks_read()
 
-    def warm(self, job: Job) -> None:
+    def warm(self, directory: str, names: list[str]) -> None:
         before = self._blocks_read
         self._blocks_read = _blocks_read()
-        if self._blocks_read - before < len(job.names) or not hasattr(os, "posix_fadvise"):
+        if self._blocks_read - before < len(names) or not hasattr(os, "posix_fadvise"):
             return
-        paths = [os.path.join(job.directory, name) for name in job.names]
+        paths = [os.path.join(directory, name) for name in names]
         threads = [Thread(target=_ask_for, args=(paths[turn::_THREADS],)) for turn in range(_THREADS)]
         for thread in threads:
             thread.start()

@@ -1,68 +1,55 @@
-"""A process that reads batches on another core, and how its requests and answers are spelled.
-
-A request holds several jobs, and each gets one answer. Labels are most of an attempt's bytes and mostly repeat, so each
-set of them is sent once for a request, and after that only its number.
-"""
+"""A process that reads batches on another core. A request holds one job, and its answer that job's batch."""
 
 import pickle
-from collections.abc import Iterator
+from operator import attrgetter
 
-from msgspec import msgpack, structs
+from msgspec import msgpack
 
+from allure_tui.errors import InputError
 from allure_tui.formats.format import KeyOf
 from allure_tui.model.attempt import Attempt
 from allure_tui.sources.batch import Batch, Job, read_batch
-from allure_tui.sources.warming import Warmer
+from allure_tui.sources.child import Child, serve
 
-_FIELDS_SENT = Attempt.__struct_fields__.index("file_name")
+_FIELDS = Attempt.__struct_fields__
+_fields_to_send = attrgetter(*_FIELDS[: _FIELDS.index("file_name")])
 """Only those that a format sets: the shared defaults of the others would arrive as copies."""
-
-_warmer = Warmer()
-_decode_answer = msgpack.Decoder(tuple[Batch, list[int]]).decode
+_decode_batch = msgpack.Decoder(Batch).decode
 
 
-def request_for(jobs: list[Job], key_of: KeyOf) -> bytes:
-    return pickle.dumps((jobs, key_of))
+class Worker:
+    """Our side of it. It answers in the order in which it took the jobs."""
+
+    def __init__(self, low_priority: bool) -> None:
+        self.jobs_in_hand = 0
+        self._child = Child.python(__name__)
+        if low_priority:
+            self._child.lower_priority()
+
+    def take(self, job: Job, key_of: KeyOf) -> None:
+        self._child.send(pickle.dumps((job, key_of)))
+        self.jobs_in_hand += 1
+
+    def has_a_batch(self) -> bool:
+        return self._child.has_answered()
+
+    def batch(self) -> Batch:
+        """That of its oldest job, once it is ready."""
+        self.jobs_in_hand -= 1
+        try:
+            return _decode_batch(self._child.receive())
+        except EOFError:
+            raise InputError("A process that was reading results has died. Is the machine out of memory?") from None
+
+    def close(self) -> None:
+        self._child.close()
 
 
-class Answers:
-    """Turns the answers to one request back into batches, in the order in which they came."""
-
-    def __init__(self) -> None:
-        self._labels: dict[int, bytes] = {}
-
-    def unpack(self, answer: bytes) -> Batch:
-        batch, label_numbers = _decode_answer(answer)
-        for attempt, number in zip(batch.attempts, label_numbers, strict=True):
-            attempt.raw_labels = self._labels.setdefault(number, attempt.raw_labels)
-        return batch
-
-
-def _answer(request: bytes) -> Iterator[bytes]:
-    jobs, key_of = pickle.loads(request)
-    labels_sent: dict[bytes, int] = {}
-    for job in jobs:
-        _warmer.warm(job)
-        yield _pack(read_batch(job, key_of), labels_sent)
-
-
-def _pack(batch: Batch, labels_sent: dict[bytes, int]) -> bytes:
-    attempts = []
-    label_numbers = []
-    for attempt in batch.attempts:
-        number = labels_sent.get(attempt.raw_labels)
-        if number is None:
-            number = len(labels_sent)
-            labels_sent[attempt.raw_labels] = number
-        else:
-            attempt.raw_labels = b""
-        attempts.append(structs.astuple(attempt)[:_FIELDS_SENT])
-        label_numbers.append(number)
-    batch_fields = (attempts, batch.files, batch.problems, batch.mishaps, batch.has_reports)
-    return msgpack.encode((batch_fields, label_numbers))
+def _answer(request: bytes) -> list[bytes]:
+    batch = read_batch(*pickle.loads(request))
+    attempts = list(map(_fields_to_send, batch.attempts))
+    return [msgpack.encode((attempts, batch.files, batch.problems, batch.mishaps, batch.has_reports))]
 
 
 if __name__ == "__main__":
-    from allure_tui.sources.child import serve
-
     serve(_answer)
