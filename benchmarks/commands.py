@@ -4,6 +4,7 @@ import os
 from pathlib import Path
 from statistics import median
 
+from benchmarks.data import warm
 from benchmarks.measure import MIB, OURS, Row, peak_memory, seconds, timings
 from tests.support.peer import ALLURE
 
@@ -18,7 +19,7 @@ def gate(folder, *rule):
 def rows(data):
     many = data.folder(100_000)
     yield _beside_allure("10 results", data.folder(10), runs=5)
-    yield _beside_allure("100,000 results", many, runs=2)
+    yield _beside_allure("100,000 results", many, runs=3)
     yield _memory(many)
     for name, rule in (("maxFailures", RULE), ("successRate", ("--success-rate", "0.97"))):
         judging, explaining = seconds(gate(many, *rule), [*OURS, "explain", many, *rule, "--fast-fail"], runs=3)
@@ -50,7 +51,7 @@ def cold_rows(data):
         yield Row("`gate` with a cold cache", "not measured", "it needs root, on Linux")
 
 
-def _drop_caches():
+def _drop_caches(folder):
     os.sync()
     DROP_CACHES.write_text("3")
 
@@ -59,9 +60,10 @@ def _allure(folder):
     return [*ALLURE, "quality-gate", folder, *RULE]
 
 
-def _beside_allure(name, folder, runs, before=lambda: None):
+def _beside_allure(name, folder, runs, before=warm):
     """The median of our runs, against the quickest of Allure's."""
-    first, theirs, last = timings(gate(folder), _allure(folder), gate(folder), runs=runs, before=before)
+    commands = (gate(folder), _allure(folder), gate(folder))
+    first, theirs, last = timings(*commands, runs=runs, before=lambda: before(folder))
     ours = median(first + last)
     return Row(f"`gate`, {name}", f"{ours:.2f} s", f"Allure {min(theirs):.2f} s: {min(theirs) / ours:.1f}× faster")
 

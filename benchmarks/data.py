@@ -1,5 +1,6 @@
 """The results directories that the benchmarks read."""
 
+import os
 import shutil
 import subprocess
 from collections.abc import Callable
@@ -7,6 +8,11 @@ from pathlib import Path
 
 from benchmarks.make_reports import make_reports
 from benchmarks.make_results import make_results
+
+
+def warm(folder: Path) -> None:
+    """Read it into the cache. A virtual machine may give up pages that have been idle for some seconds."""
+    subprocess.run(["find", folder, "-type", "f", "-exec", "cat", "{}", "+"], stdout=subprocess.DEVNULL, check=True)
 
 
 class Data:
@@ -20,7 +26,8 @@ class Data:
             shutil.rmtree(draft := self._root / "draft", ignore_errors=True)
             make(draft)
             draft.rename(folder)
-        subprocess.run(["find", folder, "-type", "f", "-exec", "cat", "{}", "+"], stdout=subprocess.DEVNULL, check=True)
+            os.sync()  # or the writing would go on during the measuring
+        warm(folder)
         return folder
 
     def folder(self, results: int, containers: bool = False, failing: bool = False) -> Path:

@@ -7,6 +7,7 @@ or by the type of a field, is parsed whole and read leniently, which is several 
 import json
 import re
 from collections.abc import Callable
+from operator import attrgetter
 from typing import Annotated, Any
 
 import msgspec
@@ -40,7 +41,6 @@ _FIELD_TYPES = {"status": str, "labels": list, "parameters": list, "steps": list
 """Allure 3 drops a file in which one of these has another type."""
 _LIST_OR_NOTHING = {b"[", b"n", b""}
 """How the JSON of a list, a null and a missing field begins."""
-_MOST_BYTES_NEVER_TOO_DEEP = len('{"steps":[]}') * MAX_STEP_DEPTH
 _JAVA_EXCEPTION = re.compile(r"(?:\w+\.)+[A-Z][\w$]*(?::|$)|.*Assertion")
 _ASKS_FOR_A_SKIP = re.compile(r"Skip(?:ped)?Exception|Assumption|TestAborted|Pending|Ignore|depends on not success")
 
@@ -80,6 +80,7 @@ class _Result(Struct, rename="camel", gc=False):
 
 
 _decode_strictly = msgspec.json.Decoder(_Result).decode
+_steps_in = attrgetter("steps")
 
 
 def _claims(name: str) -> bool:
@@ -117,8 +118,8 @@ def decode(data: bytes, key_of: KeyOf) -> Contents:
             data.decode()  # msgspec does not check the text that it skips
     except (ValueError, RecursionError):
         result, why_skipped = _decode_leniently(data)
-    if len(data) > _MOST_BYTES_NEVER_TOO_DEEP and data.count(b"[") > MAX_STEP_DEPTH and result.steps:
-        _limit_depth(result.steps, lambda step: step.steps)
+    if result.steps and any(map(_steps_in, result.steps)) and data.count(b"[") > MAX_STEP_DEPTH:
+        _limit_depth(result.steps, _steps_in)
     attempt = _attempt_of(result, key_of)
     if attempt.raw_labels[:1] not in _LIST_OR_NOTHING or attempt.raw_parameters[:1] not in _LIST_OR_NOTHING:
         _, why_skipped = _decode_leniently(data)
