@@ -117,6 +117,18 @@ def test_rules_on_metrics(rule, key, limit, better, value, passed):
     assert rules() == {rule: ({"key": key, "value": value}, passed)}
 
 
+@pytest.mark.parametrize(("words", "code"), [("", 3), ("--allow-unreadable", 0)])
+def test_a_damaged_line_of_the_history_is_named_and_the_others_are_the_baseline(words, code):
+    sample = {"id": "a", "key": "p95", "value": 110, "start": 1, "stop": 2}
+    write(result()).joinpath("a-perf.json").write_text(json.dumps([sample]))
+    Path("history.jsonl").write_text('{"timestamp": 1, "metrics": {"p95": 100}}\n{"timestamp": 2, "met')
+    write_config({"metricMaxDelta": {"key": "p95", "value": 10}}, historyPath="history.jsonl")
+    ended = call(f"gate results --json {words}")
+    assert (ended.code, ended.json["rules"][0]["actual"]["value"]) == (code, 10)
+    assert "history.jsonl: line 2 is cut off" in ended.findings["unreadable-file"]["message"]
+    assert call("gate results --max-failures 0").code == 0
+
+
 @pytest.mark.parametrize(
     ("words", "warning"), [("shard-*", "Nothing matches shard-*."), ("--env-label browsr", "the label browsr")]
 )

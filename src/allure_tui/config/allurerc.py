@@ -10,10 +10,10 @@ from msgspec import Struct
 from allure_tui.config.categories import Category, categories_of_a_config
 from allure_tui.config.slips import refuse_misplaced_rules, resolution_warnings, unknown_keys
 from allure_tui.errors import InputError, did_you_mean
-from allure_tui.formats.metrics import read_history
 from allure_tui.gate.rules import RESOLVED, RULES, CustomRule, Rule, config_keys
 from allure_tui.gate.rules.limits import is_name
 from allure_tui.model.attempt import Environment
+from allure_tui.model.chunk import Problem
 from allure_tui.model.fields import record, records, text
 
 KEYS = (
@@ -61,6 +61,8 @@ class Config(Struct):
     results_dirs: list[str] = []
     history_path: str = ""
     history_limit: int | None = None
+    baseline_problems: list[Problem] = []
+    """What could not be read of the history, if a rule on a metric's change has asked."""
     categories: list[Category] = []
     warnings: list[str] = []
 
@@ -117,8 +119,12 @@ class _History:
 
     @cached_property
     def _newest_values(self) -> dict[str, float]:
-        path = self._config.history_path
-        return read_history(path, self._config.history_limit) if path else {}
+        from allure_tui.history.baseline import read_baseline
+
+        config = self._config
+        if not config.history_path:
+            return {}
+        return read_baseline(config.history_path, config.history_limit, config.baseline_problems)
 
 
 def _typed(value: object, kind: type[_T], where: str) -> _T:

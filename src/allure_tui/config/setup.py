@@ -15,6 +15,7 @@ from allure_tui.errors import InputError, did_you_mean
 from allure_tui.gate.rules import RULES, MaxFailures, Rule
 from allure_tui.history.lazy import LazyPast
 from allure_tui.model.attempt import Environment
+from allure_tui.model.chunk import Problem
 from allure_tui.retries.dialects import ALLURE3, Dialect
 
 if TYPE_CHECKING:
@@ -66,6 +67,17 @@ class Setup(Struct):
     def needs_the_past(self) -> bool:
         """Whether the verdict can depend on it."""
         return self.classifier.filters_need_the_past or any(rule.needs_the_past for rule in self.rules)
+
+    @property
+    def baseline_problems(self) -> list[Problem]:
+        """None if flags replace the rules that would compare with it."""
+        return self.config.baseline_problems if self.origin == "config" else []
+
+    @property
+    def resolved_ids(self) -> set[str]:
+        """The retry hashes and test cases of which the config resolves every failure."""
+        broad = (rule for rule in self.config.resolutions if not rule.pattern and not rule.environments)
+        return {each for rule in broad for each in rule.retry_hashes or rule.test_case_ids or ()}
 
     @property
     def can_mute(self) -> bool:

@@ -9,11 +9,12 @@ from allure_tui.text import plural
 
 def check(run: Run) -> Iterator[Finding]:
     cases = [Case.of_problem(problem) for problem in run.problems_of("unreadable")]
-    bears_on_the_gate = bool(cases) or run.setup.needs_the_past
+    bears_on_the_gate = bool(cases) or run.setup.needs_the_past or run.setup.baseline_problems
     effect = "Any failure in there is left out" if cases else "That part of the past is left out"
     fix = "Mend those files or run their tests again" if cases else "Mend or remove it"
-    if past := run.setup.past.if_read:
-        cases += map(Case.of_problem, past.problems)
+    past = run.setup.past.if_read
+    of_the_past = run.setup.baseline_problems + (past.problems if past else [])
+    cases += map(Case.of_problem, dict.fromkeys(of_the_past))
     if not cases:
         return
     if run.setup.options.allow_unreadable:

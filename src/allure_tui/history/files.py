@@ -4,6 +4,7 @@ import codecs
 import os
 import sys
 from collections import deque
+from collections.abc import Iterator
 from typing import Any
 
 import msgspec
@@ -60,28 +61,39 @@ _decode_line = msgspec.json.Decoder(_Line).decode
 
 
 def read_allure3(past: Past, path: str, limit: int | None) -> None:
-    """Add the last `limit` lines. With no file there has been no run yet."""
+    """Add the last `limit` lines."""
     runs: deque[PastRun] = deque(maxlen=limit)
     try:
-        if os.path.lexists(path):
-            with opened(path, sys.maxsize) as file:
-                for number, line in enumerate(iter(lambda: file.readline(_LONGEST_LINE), b""), 1):
-                    if not line.isspace() and (run := _run_in(line, number, past)):
-                        runs.append(run)
+        for number, line in lines_of(path):
+            if run := _run_in(line, number, past):
+                runs.append(run)
     except Unreadable as error:
         past.problems.append(Problem("unreadable", past.source, str(error)))
     past.add(list(runs))
 
 
+def lines_of(path: str) -> Iterator[tuple[int, bytes]]:
+    """Those with any text, and their numbers. With no file there has been no run yet. Raises Unreadable."""
+    if not os.path.lexists(path):
+        return
+    with opened(path, sys.maxsize) as file:
+        for number, line in enumerate(iter(lambda: file.readline(_LONGEST_LINE), b""), 1):
+            if not line.isspace():
+                yield number, line.removeprefix(codecs.BOM_UTF8)
+
+
+def damaged_line(file: str, number: int) -> Problem:
+    return Problem("unreadable", file, f"line {number} is cut off, or is no run of Allure 3's history")
+
+
 def _run_in(line: bytes, number: int, past: Past) -> PastRun | None:
     give_way()
     try:
-        written = _decode_line(line.removeprefix(codecs.BOM_UTF8))
+        written = _decode_line(line)
     except (msgspec.DecodeError, UnicodeError, RecursionError):
         written = _Line()
     if written.test_results is None and written.uuid is None:
-        reason = f"line {number} is cut off, or is no run of Allure 3's history"
-        past.problems.append(Problem("unreadable", past.source, reason))
+        past.problems.append(damaged_line(past.source, number))
         return None
     run = PastRun(f"line {number}", written.timestamp or 0)
     for written_key, each in paced((written.test_results or {}).items()):

@@ -38,16 +38,15 @@ def gaps_in_judging(setup: Setup, rules: list[Rule], store: RetryStore) -> Itera
 
 def gaps_in_the_past(setup: Setup, rules: list[Rule], store: RetryStore) -> Iterator[str]:
     """What a rule or a filter lacks of the earlier runs."""
-    past = setup.past.if_read
-    if past is None or not setup.needs_the_past:
-        return
-    needy = [rule.name for rule in rules if rule.needs_the_past]
-    if needy and not past.runs:
+    past = setup.past.if_read if setup.needs_the_past else None
+    needy = some([rule.name for rule in rules if rule.needs_the_past])
+    is_damaged = setup.baseline_problems or (past and past.problems)
+    if past and needy and not past.runs:
         advice = f"{past.source} gave none" if past.source else "name some with --past or --history"
-        yield f"{some(needy)} has no earlier run to judge by ({advice})"
-    elif needy and store and not any(past.record_of(attempt).entries for attempt in _spread_over(store)):
-        yield f"{some(needy)} has no earlier run to judge by (none in {past.source} is earlier and has these tests)"
-    elif past.problems and not setup.options.allow_unreadable:
+        yield f"{needy} has no earlier run to judge by ({advice})"
+    elif past and needy and store and not any(past.record_of(attempt).entries for attempt in _spread_over(store)):
+        yield f"{needy} has no earlier run to judge by (none in {past.source} is earlier and has these tests)"
+    elif is_damaged and not setup.options.allow_unreadable:
         yield "some of the earlier runs could not be read"
 
 
