@@ -177,6 +177,8 @@ def test_findings_about_results(code, case, near_miss):
         ("unreadable-file", "TEST-a.xml", "a-attachment.xml", JUNIT[:-5]),
         ("unreadable-file", "cucumber.json", "a-attachment.json", CUCUMBER[:-5]),
         ("unread-format", "a.trx", "a-attachment.trx", "<TestRun><UnitTestResult/></TestRun>"),
+        ("unread-format", "A.TRX", "a-attachment.TRX", "<TestRun><UnitTestResult/></TestRun>"),
+        ("unread-format", "TEST-a.XML", "a-attachment.XML", JUNIT),
         ("unread-format", "a.xml", "environment.xml", "<assemblies><test/></assemblies>"),
     ],
 )

@@ -20,12 +20,19 @@ _ALLURE1_JSON = "-testsuite.json"
 
 def may_be_foreign(name: str) -> bool:
     """Whether no format claims such a name, and yet it is that of tests."""
-    return name.endswith((".trx", _ALLURE1_JSON)) and not is_attachment_name(name)
+    is_of_tests = name.lower().endswith(".trx") or name.endswith(_ALLURE1_JSON) or _is_xml_in_capitals(name)
+    return is_of_tests and not is_attachment_name(name)
+
+
+def _is_xml_in_capitals(name: str) -> bool:
+    return name.lower().endswith(".xml") and not name.endswith(".xml")
 
 
 def foreign_format(path: str) -> str:
-    """The name of the file's format, if it holds tests that only Allure 2 reads."""
-    return "Allure 1 JSON" if path.endswith(_ALLURE1_JSON) else _xml_format(path, _READ_BY_ALLURE2)
+    """The name of the file's format, if it holds tests that only Allure 2 reads, or that capitals hide from both."""
+    if path.endswith(_ALLURE1_JSON):
+        return "Allure 1 JSON"
+    return _xml_format(path, _READ_BY_ALLURE2 | (_UNDER_ANOTHER_NAME if _is_xml_in_capitals(path) else {}))
 
 
 def any_test_format(path: str) -> str:
