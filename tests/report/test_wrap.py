@@ -1,7 +1,7 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
-from allure_tui.report.wrap import fit, spread, width_of, wrap
+from allure_tui.report.wrap import fit, spread, unwrapped, width_of, wrap
 from allure_tui.text import plain
 
 SPANS = st.tuples(st.text("ab 結-", max_size=30), st.sampled_from(["text", "dim"]))
@@ -18,6 +18,11 @@ def test_wrapping_stays_within_the_width_and_loses_only_spaces(line, width):
     rows = wrap(line, width)
     assert max(width_of(row) for row in rows) <= width
     assert "".join(plain(row) for row in rows).replace(" ", "") == plain(line).replace(" ", "")
+
+
+@given(LINES, st.integers(4, 40))
+def test_wrapping_can_be_undone(line, width):
+    assert unwrapped(wrap(line, width), 0, None) == plain(line).rstrip()
 
 
 def test_an_item_wraps_under_its_first_word():

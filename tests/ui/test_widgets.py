@@ -78,6 +78,19 @@ async def test_text_that_is_dragged_over_is_copied(results):
         assert "Copied the selection" in screen.rows[-1]
 
 
+async def test_a_line_that_is_wrapped_is_copied_in_one_piece(results):
+    line = "GET " + " and ".join(f"https://shop.test/{'a' * 50}/{number}" for number in range(3)) + " END"
+    details = {"message": "boom", "trace": line}
+    write(result("bad", "failed", statusDetails=details, attachments=[{"name": "log", "source": "log.txt"}]))
+    (results / "log.txt").write_text(f"{line}\n")
+    async with explore(size=(80, 40)) as screen:
+        for _ in ("the detail", "the attachment"):
+            await screen.press("enter")
+            x, y = screen.place_of("END")
+            await screen.drag(screen.place_of("GET"), (x + 2, y))
+            assert screen.app.clipboard == line
+
+
 async def test_a_click_on_a_tab_s_name_shows_it():
     async with explore() as screen:
         await screen.click("2:Flips")

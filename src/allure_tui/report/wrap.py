@@ -11,6 +11,17 @@ _WORD_OR_SPACES = re.compile(r" +|[^ ]+")
 _NARROWEST_WRAP = 4
 
 
+class Continued(list[Span]):
+    """A row that goes on with the line of the row above."""
+
+    def __init__(self, spans: Line, indent: int = 0, dropped: str = "") -> None:
+        super().__init__(spans)
+        self.indent = indent
+        """The characters at its start that the line lacks."""
+        self.dropped = dropped
+        """The spaces of the line whose place the break has taken."""
+
+
 def printable(line: Line) -> Line:
     """The line sanitised, and without its empty spans."""
     return [(sanitise(text), role) for text, role in line if text]
@@ -66,17 +77,34 @@ def wrap(line: Line, width: int) -> list[Line]:
     indent = min(_indent_of(plain(line)), width // 2)
     rows: list[Line] = [[]]
     used = 0
+    dropped = ""
     for piece, role in _pieces(line, width - indent):
         size = cell_len(piece)
         if used + size > width:
             if piece.isspace():  # the break takes its place
                 used = width
+                dropped += piece
                 continue
-            rows.append([(" " * indent, "text")])
+            rows.append(Continued([(" " * indent, "text")], indent, dropped))
             used = indent
+            dropped = ""
         rows[-1].append((piece, role))
         used += size
     return rows
+
+
+def unwrapped(rows: list[Line], first: int, last: int | None) -> str:
+    """Their text as it was before wrapping, from a character of the first row up to one of the last."""
+    text = ""
+    for number, row in enumerate(rows):
+        start = 0 if number else first
+        if number and isinstance(row, Continued):
+            text += row.dropped
+            start = row.indent
+        elif number:
+            text = text.rstrip(" ") + "\n"
+        text += plain(printable(row))[start : last if number == len(rows) - 1 else None]
+    return text.rstrip(" ")
 
 
 def _indent_of(text: str) -> int:

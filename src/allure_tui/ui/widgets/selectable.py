@@ -4,8 +4,8 @@ from rich.cells import cell_len
 from textual.selection import Selection
 from textual.strip import Strip
 
-from allure_tui.report.wrap import printable
-from allure_tui.text import Line, plain
+from allure_tui.report.wrap import unwrapped
+from allure_tui.text import Line
 from allure_tui.ui.widgets.pane import Pane
 
 
@@ -21,8 +21,13 @@ class SelectablePane(Pane):
         return self.scroll_offset.y + y
 
     def get_selection(self, selection: Selection) -> tuple[str, str] | None:
-        text = "\n".join(plain(printable(row)).rstrip() or " " for row in self.selectable_rows())
-        return (selection.extract(text), "\n") if text else None
+        left, top = selection.start or (0, 0)
+        right, bottom = selection.end or (None, None)
+        rows = self.selectable_rows()
+        if bottom is None or bottom >= len(rows):
+            right, bottom = None, len(rows)
+        text = unwrapped(rows[top : bottom + 1], left, right)
+        return (text, "\n") if text else None
 
     def render_line(self, y: int) -> Strip:
         whole = super().render_line(y)

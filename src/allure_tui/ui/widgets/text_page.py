@@ -9,6 +9,7 @@ from textual.binding import Binding, BindingType
 from allure_tui.explorer.pager import Pager
 from allure_tui.explorer.session import Session
 from allure_tui.formats.attachments import AttachedFile
+from allure_tui.report.wrap import Continued
 from allure_tui.text import Line, file_size
 from allure_tui.ui.lines.syntax import cut_like, highlighter_for, with_matches
 from allure_tui.ui.widgets.pane import FAR
@@ -41,7 +42,8 @@ class TextPage(SelectablePane):
         self._bar_follows_pager = False
 
     def title(self) -> Line:
-        place = f"{self._pager.percent}% of {file_size(self._pager.size)}"
+        size = self.file.size if self.file else self._pager.size  # JSON is paged with indents that it may lack
+        place = f"{self._pager.percent}% of {file_size(size)}"
         return [(self._title, "strong"), (" ─ ", "border"), (place, "dim"), (self._search_state, "warning")]
 
     def prepare(self) -> int:
@@ -60,7 +62,8 @@ class TextPage(SelectablePane):
 
     def _coloured(self, rows: list[str]) -> list[Line]:
         line = self._highlight("".join(rows))
-        return cut_like(with_matches(line, self._needle) if self._needle else line, rows)
+        first, *others = cut_like(with_matches(line, self._needle) if self._needle else line, rows)
+        return [first, *map(Continued, others)]
 
     def text(self, most: int) -> str:
         """Its first `most` characters."""
