@@ -182,3 +182,12 @@ def test_only_web_links_are_hyperlinks_and_text_is_highlighted():
         row = next(number for number, text in enumerate(terminal.text.splitlines()) if "amount" in text)
         colours = {cell.data: cell.fg for cell in terminal.screen.buffer[row].values()}
         assert len({colours["a"], colours[":"], colours["8"]}) == 3
+
+
+async def test_the_preview_shows_a_tear_down_that_failed_too():
+    failure = result("bad", "failed", message="wrong total")
+    after = {"name": "close_browser", "status": "broken", "statusDetails": {"message": "no session"}}
+    container = {"children": [failure["uuid"]], "afters": [after]}
+    write(failure).joinpath("a-container.json").write_text(json.dumps(container))
+    async with explore() as screen:
+        await screen.until("! tear-down close_browser  no session")

@@ -7,8 +7,8 @@ from allure_tui.explorer.session import Session
 from allure_tui.explorer.test_list import Heading
 from allure_tui.gate.rules import Rule
 from allure_tui.history.record import WINDOW
-from allure_tui.model.attempt import Attempt, File
-from allure_tui.model.detail import Step
+from allure_tui.model.attempt import FAILING, Attempt, File
+from allure_tui.model.detail import Fixtures, Step
 from allure_tui.report.parts import and_more, title_spans
 from allure_tui.report.past import past_words, runs_strip
 from allure_tui.report.wrap import fit, spread, wrap
@@ -105,7 +105,7 @@ def _evidence_lines(evidence: Evidence, width: int, height: int) -> Iterator[Lin
     most_attachments = _MOST_ATTACHMENTS if is_roomy else 1
     frames = own_frames(body.error_trace, attempt.identity.full_name, 5 if is_roomy else 1, width)
     parts = [
-        list(_failed_step(body, width)),
+        [*_failed_step(body, width), *_failed_tear_down(evidence.fixtures, body, width)],
         list(frames)[: None if is_roomy else 1],
         [
             *attachment_lines(attachments[:most_attachments], File(attempt.folder, attempt.file_name), ""),
@@ -145,6 +145,17 @@ def _failed_step(body: Step, width: int) -> Iterator[Line]:
             break
         line = longer
     yield fit(line, width)
+
+
+def _failed_tear_down(fixtures: Fixtures | None, body: Step, width: int) -> Iterator[Line]:
+    """One row for the first that failed, unless its error is the test's own."""
+    failed = [step for step in (fixtures.afters if fixtures else ()) if step.status in FAILING]
+    others = [step for step in failed if first_line(step.error_message) not in body.error_message]
+    for step in others[:1]:
+        name = (f"tear-down {first_line(step.name)}", "text")
+        yield fit(
+            [(f"{GLYPHS[step.status]} ", step.status), name, (f"  {first_line(step.error_message)}", "dim")], width
+        )
 
 
 def _group(session: Session, heading: Heading, evidence: Evidence | None, width: int, height: int) -> Iterator[Line]:
