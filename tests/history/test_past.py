@@ -161,6 +161,15 @@ def test_trends():
     assert "no earlier run" in refusal("trends results")
 
 
+@pytest.mark.parametrize("output", ["", "--markdown -"])
+def test_no_mute_rule_is_offered_that_the_config_has(output):
+    write_runs(pay="rprp", cart="rppp")
+    rule = call(f"trends results {PAST} --json").json["flaky"][0]["mute_rule"]
+    write_config(resolutions={"rules": [rule]})
+    offered = call(f"trends results {PAST} {output}").out.partition("To mute")[2]
+    assert ("cart: flaky" in offered, "pay: flaky" in offered) == (True, False)
+
+
 @pytest.mark.skipif(not peer.INSTALLED, reason="needs the real Allure")
 @pytest.mark.parametrize("words", ["results --history history.jsonl", "--history history.jsonl"])
 def test_the_real_allure_accepts_a_mute_rule(words):

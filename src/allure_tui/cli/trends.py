@@ -29,10 +29,11 @@ def trends(request: Request, cleanup: ExitStack) -> int:
     if past.kind == "allure2" and not run.store:
         raise InputError("Allure 2's history has no names. Pass the results too.")
     found = trends_of(past, run.store)
+    resolved = run.setup.resolved_ids
     findings = [finding for check in _CHECKS for finding in check(run)]
     if request.as_json:
         show_json(encode(trends_document(found), findings))
     elif not request.prints_markdown:
-        show(chain(trend_lines(found), muting_lines(found), findings_section(findings)), request.ascii_only)
-    hand_on(request, run, lambda: trends_markdown(found))
+        show(chain(trend_lines(found), muting_lines(found, resolved), findings_section(findings)), request.ascii_only)
+    hand_on(request, run, lambda: trends_markdown(found, resolved))
     return 0

@@ -53,7 +53,7 @@ class _Searcher:
         self._compiled = cache(Regex)
         self._messages: list[str] = []
 
-    def answer(self, request: bytes) -> list[bytes]:
+    def answer(self, request: bytes) -> bytes:
         from regress import RegressError
 
         source, flags, messages = json.loads(request)
@@ -62,13 +62,13 @@ class _Searcher:
         try:
             find = self._compiled(source, flags).find
         except (RegressError, UnicodeError):
-            return [b"null"]
+            return b"null"
         found: list[int] = []
         for start in range(0, len(self._messages), _MESSAGES_AT_A_TIME):
             signal.alarm(PATIENCE_SECONDS)  # with no handler it ends the process, even if the parent has gone
             found += compress(count(start), map(find, self._messages[start : start + _MESSAGES_AT_A_TIME]))
         signal.alarm(0)
-        return [json.dumps(found).encode()]
+        return json.dumps(found).encode()
 
 
 if __name__ == "__main__":

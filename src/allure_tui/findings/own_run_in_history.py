@@ -11,7 +11,7 @@ def check(run: Run) -> Iterator[Finding]:
     past = run.past
     if not past or past.kind == "results":  # a pattern may well match this run too
         return
-    own = dict.fromkeys(each.name for _, each in own_and_later_runs(run.store.survivors(), past))
+    own = dict.fromkeys(each.name for each in own_and_later_runs(run.store.survivors(), past))
     cases = [Case(f"{past.source}: {name} is this run", file=past.source) for name in own]
     cases += [Case(f"{past.source}: {name} repeats another run", file=past.source) for name in past.repeats]
     if cases:

@@ -108,16 +108,17 @@ def trends_of(past: Past, store: RetryStore) -> Trends:
 
 def _before(survivors: list[Attempt], past: Past) -> list[PastRun]:
     """The runs other than that of the survivors, and those after it."""
-    left_out = {run for _, run in own_and_later_runs(survivors, past)}
+    left_out = set(own_and_later_runs(survivors, past))
     return [run for run in past.runs if run not in left_out]
 
 
-def own_and_later_runs(survivors: list[Attempt], past: Past) -> Iterator[tuple[Attempt, PastRun]]:
+def own_and_later_runs(survivors: list[Attempt], past: Past) -> Iterator[PastRun]:
+    """Each once for every survivor that shows it to be one."""
     for attempt in paced(survivors if past.runs else []):
         start = attempt.start or 0
         for run, entry in zip(past.runs, past.entries_of(attempt), strict=True):
             if entry and (entry.start or 0) >= start and past.is_no_past_of(attempt, entry):
-                yield attempt, run
+                yield run
 
 
 def _tests_of_the_latest(

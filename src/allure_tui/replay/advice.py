@@ -7,7 +7,7 @@ import sys
 from typing import Any, NamedTuple
 
 from allure_tui.config.file import is_code
-from allure_tui.gate.rules import Rule, Safety
+from allure_tui.gate.rules import Rule
 from allure_tui.run.run import Run
 
 
@@ -15,11 +15,6 @@ class Suggestion(NamedTuple):
     instruction: str
     """A sentence, which leads up to the lines if there are any."""
     lines: list[str]
-
-
-def safety(rule: Rule, run: Run) -> Safety:
-    """Whether a rule may fast-fail. That holds for any run under this set-up, even if these results have no retries."""
-    return rule.safety(run)
 
 
 def expected_of(rule: Rule, infinite: float | None = None) -> Any:

@@ -11,7 +11,7 @@ from allure_tui.formats.details import full_message, own_message
 from allure_tui.gate.verdict import Judgement, Verdict
 from allure_tui.model.attempt import UNTIMED, Attempt
 from allure_tui.model.fields import labels_of
-from allure_tui.replay.advice import expected_of, safety
+from allure_tui.replay.advice import expected_of
 from allure_tui.retries.dialects import Dialect
 from allure_tui.retries.store import Test
 from allure_tui.run.run import Run
@@ -169,7 +169,7 @@ def explain_document(explanation: "Explanation") -> Document:
         "green_order": _files_in_order(explanation, odds.green),
         "culprits": (_culprit(explanation, arrival) for arrival in culprits),
         "rules": [
-            {"rule": rule.name, "fast_fail": rule.fast, "safe_to_fast_fail": safety(rule, run).safe}
+            {"rule": rule.name, "fast_fail": rule.fast, "safe_to_fast_fail": rule.safety(run).safe}
             for rule in run.rules
             if rule.in_allure
         ],

@@ -1,7 +1,6 @@
 """A report in Markdown, for a job's summary or a comment."""
 
 from collections.abc import Callable, Iterator, Sequence
-from heapq import nsmallest
 
 from allure_tui.findings.finding import Finding
 from allure_tui.formats.details import full_message
@@ -10,12 +9,12 @@ from allure_tui.history.past import Past
 from allure_tui.model.attempt import Attempt
 from allure_tui.report.gate import rule_row, verdict_line
 from allure_tui.report.markup import block, code, prose, table_row
-from allure_tui.report.parts import mark_spans, scope_line
+from allure_tui.report.parts import costliest, mark_spans, scope_line
 from allure_tui.report.past import past_words, runs_strip
 from allure_tui.retries.store import Test
 from allure_tui.run.run import Run
 from allure_tui.text import GLYPHS, Line, brief, duration, gist, inert, plain, plural
-from allure_tui.triage.causes import Cause, by_name, causes_among
+from allure_tui.triage.causes import Cause, causes_among
 
 MOST_BYTES = 59_000
 """A comment on GitHub takes 65,536 characters."""
@@ -128,7 +127,7 @@ def _flaky(tests: Sequence[Test], most: int, past: Past | None) -> list[str]:
     if not tests:
         return []
     lines = ["### Flaky: failed, and then passed", ""]
-    for test in nsmallest(most, tests, key=lambda test: (-test.time_lost, by_name(test.survivor))):
+    for test in costliest(tests, most):
         error = brief(full_message(test.failures[0])) or "(no message)"
         lines.append(f"- {_test(test.survivor, past)}, {duration(test.time_lost)} lost: {code(error)}")
     return lines + left_out(len(tests), most, "flaky test")

@@ -47,8 +47,7 @@ def scope_line(run: Run) -> Line:
     results = plural(len(run.store), "result")
     line = [(f"{folders} · {run.store.dialect.name} · {tests} from {results}", "dim")]
     if ended := end_of(run):
-        minute = clock(ended).rpartition(":")[0]
-        line += [(" · ", "dim"), age_span(ended), (f" ({minute})", "dim")]
+        line += [(" · ", "dim"), age_span(ended), (f" ({clock(ended, seconds=False)})", "dim")]
     return line
 
 
@@ -108,9 +107,14 @@ def message_lines(attempt: Attempt, indent: str = "    ") -> list[Line]:
     return [[(indent + line, "text")] for line in lines]
 
 
+def costliest(tests: Sequence[Test], most: int) -> list[Test]:
+    """Those that have lost the most time."""
+    return nsmallest(most, tests, key=lambda test: (-test.time_lost, by_name(test.survivor)))
+
+
 def flaky_lines(tests: Sequence[Test], most: int, past: Past | None) -> Iterator[Line]:
     """The flaky tests that cost the most time, each with its first error."""
-    for test in nsmallest(most, tests, key=lambda test: (-test.time_lost, by_name(test.survivor))):
+    for test in costliest(tests, most):
         lost = (f"  {duration(test.time_lost)} lost", "dim")
         line = [("  ", "text"), *attempt_strip(test), (" ", "text"), *title_spans(test.survivor)]
         yield Linked([*line, *mark_spans(test.survivor), lost, *past_spans(test.survivor, past)], test.failures[0])

@@ -79,14 +79,16 @@ def trend_lines(trends: Trends, most: int = _MOST_LISTED) -> Iterator[Line]:
         yield [("Nothing has changed in the latest run, and no test is known to be flaky.", "text")]
 
 
-def muting_lines(trends: Trends) -> Iterator[Line]:
-    if rules := _mute_rules(trends):
+def muting_lines(trends: Trends, resolved_ids: set[str]) -> Iterator[Line]:
+    if rules := _mute_rules(trends, resolved_ids):
         yield from heading("To mute the flakiest", f"paste those that you choose into {WHERE}")
         yield from ([(rule, "accent")] for rule in rules)
 
 
-def _mute_rules(trends: Trends) -> list[str]:
-    rules = [pasteable(rule) for rule in map(mute_rule_for, trends.flaky[:_MOST_MUTE_RULES]) if rule]
+def _mute_rules(trends: Trends, resolved_ids: set[str]) -> list[str]:
+    """For the flakiest tests that have none yet."""
+    unresolved = [each for each in trends.flaky if resolved_ids.isdisjoint((each.name.retry_hash, each.name.case_id))]
+    rules = [pasteable(rule) for rule in map(mute_rule_for, unresolved[:_MOST_MUTE_RULES]) if rule]
     return [f"{rule}," for rule in rules[:-1]] + rules[-1:]
 
 
@@ -103,7 +105,7 @@ def _chart(tallies: list[Tally]) -> Iterator[Line]:
     scale = min(_BAR_CELLS / max(1, longest), 3)
     rows = [
         [
-            (clock(tally.time).rpartition(":")[0], "dim"),
+            (clock(tally.time, seconds=False), "dim"),
             _count(GLYPHS["passed"], tally.counts["passed"], "passed"),
             _count(GLYPHS["failed"], count, "failed"),
             _count(FLAKY, tally.flaky, "flip"),
@@ -124,7 +126,7 @@ def _cells(count: int, scale: float) -> int:
     return max(round(count * scale), 1) if count else 0
 
 
-def trends_markdown(trends: Trends) -> str:
+def trends_markdown(trends: Trends, resolved_ids: set[str]) -> str:
     def sections(most: int) -> Iterator[list[str]]:
         yield ["## Trends", "", code(_scope(trends))]
         if trends.tallies:
@@ -132,7 +134,7 @@ def trends_markdown(trends: Trends) -> str:
         for section in _sections(trends):
             items = [_item(trend, section) for trend in section.tests[:most]]
             yield [f"### {section.title}", "", *items, *left_out(len(section.tests), most, "test")]
-        if rules := _mute_rules(trends):
+        if rules := _mute_rules(trends, resolved_ids):
             yield ["### To mute the flakiest", "", f"Paste those that you choose into {WHERE}.", "", *block(rules)]
 
     return within_the_limit(sections)

@@ -1,4 +1,4 @@
-"""A child process that answers one request at a time. Messages are bytes behind a four-byte length."""
+"""A child process that answers requests in their order. Messages are bytes behind a four-byte length."""
 
 import contextlib
 import fcntl
@@ -8,7 +8,7 @@ import select
 import signal
 import subprocess
 import sys
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from queue import SimpleQueue
 from threading import Thread
 
@@ -72,15 +72,14 @@ class Child:
             os.close(self._answers)
 
 
-def serve(answer: Callable[[bytes], Iterable[bytes]]) -> None:
-    """The child's side: give each request its answers, until the parent goes away."""
+def serve(answer: Callable[[bytes], bytes]) -> None:
+    """The child's side: give each request its answer, until the parent goes away."""
     requests, answers = map(int, sys.argv[-2:])
     inbox: SimpleQueue[bytes | None] = SimpleQueue()
     Thread(target=_take_in, args=(requests, inbox), daemon=True).start()
     with contextlib.suppress(BrokenPipeError):
         for request in iter(inbox.get, None):
-            for message in answer(request):
-                _write_message(answers, message)
+            _write_message(answers, answer(request))
 
 
 def _take_in(requests: int, inbox: SimpleQueue[bytes | None]) -> None:

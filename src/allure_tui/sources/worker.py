@@ -45,10 +45,10 @@ class Worker:
         self._child.close()
 
 
-def _answer(request: bytes) -> list[bytes]:
+def _answer(request: bytes) -> bytes:
     batch = read_batch(*pickle.loads(request))
     attempts = list(map(_fields_to_send, batch.attempts))
-    return [msgpack.encode((attempts, batch.files, batch.problems, batch.mishaps, batch.has_reports))]
+    return msgpack.encode((attempts, batch.files, batch.problems, batch.mishaps, batch.has_reports))
 
 
 if __name__ == "__main__":

@@ -2,10 +2,9 @@
 
 import re
 from functools import lru_cache
-from os.path import commonprefix
 from typing import NamedTuple
 
-from allure_tui.text.wording import shorten, shorten_in_the_middle
+from allure_tui.text.wording import shared_length, shorten, shorten_in_the_middle
 
 _DIGITS = re.compile(r"0*(\d+)")
 _QUALIFIED = re.compile(
@@ -90,7 +89,7 @@ def _telling_part(name: str, room: int, other_names: list[str]) -> str:
     excess = len(name) - room + 1
     if len(name) <= room:
         return name
-    shared = (len(commonprefix([name, other])) for other in other_names if other != name)  # noqa: RUF071
+    shared = (shared_length(name, other) for other in other_names if other != name)
     in_common = min((length for length in shared if length >= _LEAST_SHARED), default=0)
     starts = _word_starts(name)
     resumes = max((start for start in starts if start <= in_common), default=0)
@@ -112,6 +111,5 @@ def _around_the_difference(title: Title, short: Title, other: Title, room: int) 
 
 def _window(text: str, other: str, room: int) -> str:
     """So much of the text, around the place at which it parts from the other."""
-    in_common = commonprefix([text, other])  # noqa: RUF071  # these are no paths
-    start = min(len(in_common) - room // 3, len(text) - room + 1)
+    start = min(shared_length(text, other) - room // 3, len(text) - room + 1)
     return shorten(text, room) if start <= 1 else shorten("…" + text[start:], room)

@@ -2,7 +2,6 @@
 
 import time
 from collections.abc import Sequence
-from os.path import commonprefix
 
 from allure_tui.text.safety import COLOUR_CODE
 
@@ -27,12 +26,17 @@ def shorten_in_the_middle(text: str, most: int) -> str:
     return f"{text[:head]}…{text[len(text) - tail :]}"
 
 
+def shared_length(first: str, second: str) -> int:
+    """How many characters the two begin with alike."""
+    differences = (place for place, (one, other) in enumerate(zip(first, second, strict=False)) if one != other)
+    return next(differences, min(len(first), len(second)))
+
+
 def differing_parts(first: str, second: str, most: int = 40) -> tuple[str, str]:
     """Both texts in about `most` characters, from a little before the place at which they part."""
     if max(len(first), len(second)) <= most:
         return first, second
-    in_common = commonprefix([first, second])  # noqa: RUF071  # these are no paths
-    start = len(in_common) - most // 3
+    start = shared_length(first, second) - most // 3
     if start <= 1:
         return shorten(first, most), shorten(second, most)
     return "…" + shorten(first[start:], most), "…" + shorten(second[start:], most)
@@ -70,10 +74,10 @@ def duration(ms: float) -> str:
     return f"{ms / DAY:.3g} d"
 
 
-def clock(ms: float) -> str:
+def clock(ms: float, seconds: bool = True) -> str:
     """A moment in local time, or the bare number if no calendar has it."""
     try:
-        return time.strftime("%Y-%m-%d %H:%M:%S", time.localtime(ms / SECOND))
+        return time.strftime("%Y-%m-%d %H:%M:%S" if seconds else "%Y-%m-%d %H:%M", time.localtime(ms / SECOND))
     except (OverflowError, OSError, ValueError):
         return f"{ms:.4g} ms"
 
