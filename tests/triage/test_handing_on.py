@@ -12,6 +12,7 @@ from markdown_it import MarkdownIt
 
 from tests.support.commands import call, counts, refusal
 from tests.support.java_suite import write_java_suite
+from tests.support.reports import FAILURE, case, save, suite
 from tests.support.results import false_red, result, write, write_config
 
 HOSTILE = "<img src=x> [a](http://e.test) www.e.test @octocat #12 GH-7 :tada: `` | \n/close\n# h *b* &lt; \\"
@@ -82,16 +83,22 @@ def test_markdown_stays_within_its_limit_and_says_what_it_left_out():
     assert "more causes left out" in text
 
 
-def test_real_pytest_reruns_just_the_failures_through_the_plan():
+@pytest.mark.parametrize("output", ["--alluredir=results", "--junitxml=results/junit.xml"])
+def test_real_pytest_reruns_just_the_failures_through_the_plan(output):
     Path("test_shop.py").write_text(SUITE)
     command = [sys.executable, "-m", "pytest", "-q", "-p", "no:cacheprovider"]
-    subprocess.run([*command, "--alluredir=results"], capture_output=True, check=False)
+    subprocess.run([*command, output], capture_output=True, check=False)
     assert "Wrote plan.json, for 2 failing tests" in call("summary results --testplan plan.json").err
     with_the_plan = os.environ | {"ALLURE_TESTPLAN_PATH": "plan.json"}
     subprocess.run([*command, "--alluredir=rerun"], env=with_the_plan, capture_output=True, check=False)
     names = sorted(test["name"] for test in call("summary rerun --json").json["tests"])
     assert names == ["test_card[amex]", "test_card[visa]", "test_fails"]
     assert counts("rerun") == {"passed": 1, "failed": 2}
+
+
+def test_a_plan_from_another_runner_s_report_comes_with_a_warning():
+    save(suite(case("pay", FAILURE)))
+    assert "check what the plan runs" in call("summary results --testplan plan.json").err
 
 
 def test_a_plan_has_selectors_and_ids_and_names_what_it_cannot_hold():

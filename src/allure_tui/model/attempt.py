@@ -168,11 +168,16 @@ class Attempt(Struct, array_like=True, gc=False, eq=False):
 
     @property
     def suite(self) -> str:
-        """The innermost suite or, for want of one, the class. pytest's report has one suite, named after itself."""
+        """The innermost suite or, for want of one, the class."""
         suite = suite_of(self.raw_labels)
-        if suite == "pytest" and self.marks & UNTIMED:
+        if self.is_from_a_pytest_report:
             return self.label("testClass") or suite
         return suite or class_in(self.identity.full_name)
+
+    @property
+    def is_from_a_pytest_report(self) -> bool:
+        """Such a report has one suite, which is named after pytest."""
+        return bool(self.marks & UNTIMED) and suite_of(self.raw_labels) == "pytest"
 
     @property
     def variant(self) -> str:

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from allure_tui.errors import InputError, Unreadable
 from allure_tui.formats.files import read_json, reason_of
-from allure_tui.model.attempt import Attempt
+from allure_tui.model.attempt import UNTIMED, Attempt
 from allure_tui.model.fields import record
 from allure_tui.text import plural, some
 
@@ -43,7 +43,11 @@ def write_plan(file: Path, tests: Sequence[Attempt], what: str) -> str:
         outcome = f"Wrote {file}, for {plural(len(tests) - len(nameless), what)}."
     else:
         outcome = f"There is no {what} to put in a plan, so none was written to {file}. With no plan, every test runs."
-    return f"{outcome} Left out, for want of a full name: {some(nameless)}." if nameless else outcome
+    if nameless:
+        outcome += f" Left out, for want of a full name: {some(nameless)}."
+    if entries and any(test.marks & UNTIMED and not test.is_from_a_pytest_report for test in tests):
+        outcome += " Names from a report may not be those of the runner's Allure adapter, so check what the plan runs."
+    return outcome
 
 
 def _entries(tests: Iterable[Attempt]) -> list[dict[str, str]]:
@@ -54,5 +58,13 @@ def _entries(tests: Iterable[Attempt]) -> list[dict[str, str]]:
 
 def _entry(test: Attempt) -> dict[str, str]:
     allure_id = test.label("ALLURE_ID")
-    entry = {"selector": test.identity.full_name, "id": "" if allure_id == "-1" else allure_id}
+    entry = {"selector": _selector(test), "id": "" if allure_id == "-1" else allure_id}
     return {key: value for key, value in entry.items() if value}
+
+
+def _selector(test: Attempt) -> str:
+    """pytest's report has `module.function[variant]`, where its adapter has `module#function`."""
+    identity = test.identity
+    if test.is_from_a_pytest_report and identity.full_name:
+        return f"{test.label('testClass')}#{identity.name.partition('[')[0]}"
+    return identity.full_name
