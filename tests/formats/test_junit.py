@@ -146,3 +146,11 @@ def test_real_pytest_with_reruns():
         "test_flaky": 1,
     }
     assert [test["name"] for test in tests if test["flaky"]] == ["test_flaky"]
+
+
+@pytest.mark.parametrize(("again", "is_another_run"), [(["pay", "cart", "ship"], True), (["pay"], False)])
+def test_the_report_of_another_run_is_told_from_that_of_a_rerun(again, is_another_run):
+    first = [case("pay", FAILURE), case("cart"), case("ship")]
+    save(suite(*first, attributes='name="shop" timestamp="2026-01-05T10:00:00"'), "first.xml")
+    save(suite(*map(case, again), attributes='name="shop" timestamp="2026-01-05T10:00:09"'), "second.xml")
+    assert ("several-runs" in call("summary results --json").findings) == is_another_run

@@ -18,7 +18,7 @@ from allure_tui.background import paced
 from allure_tui.findings import scan
 from allure_tui.findings.clues import pause_between, retry_number, same_process
 from allure_tui.findings.kinship import Kinship
-from allure_tui.model.attempt import Attempt
+from allure_tui.model.attempt import UNTIMED, Attempt
 from allure_tui.retries.store import RetryStore
 from allure_tui.text.wording import DAY, HOUR, MINUTE, SECOND
 
@@ -64,7 +64,7 @@ def _may_follow_a_pass(attempts: list[Attempt]) -> bool:
 
 
 def _is_afresh(passed: Attempt, again: Attempt, kinship: Kinship) -> bool:
-    pause = pause_between(passed, again)
+    pause = _pause_between_reports(passed, again) if passed.marks & UNTIMED else pause_between(passed, again)
     if pause is None or pause < 0 or retry_number(again):
         return False
     if pause >= HOUR:
@@ -72,6 +72,13 @@ def _is_afresh(passed: Attempt, again: Attempt, kinship: Kinship) -> bool:
     if kinship.why_different(passed, again) or kinship.setting_changed(passed, again):
         return False
     return not kinship.is_rerun_with_a_variant(passed, again)
+
+
+def _pause_between_reports(older: Attempt, newer: Attempt) -> float | None:
+    """At most, since a report has only the starts of its suites. None within one report."""
+    if older.start is None or newer.start is None or older.start == newer.start or older.file == newer.file:
+        return None
+    return newer.start - older.start - older.duration if newer.marks & UNTIMED else None
 
 
 def _are_reruns_of_suites(afresh: dict[int, int], store: RetryStore) -> bool:
