@@ -197,3 +197,12 @@ def test_a_pattern_that_matches_nothing_beside_another_is_named():
 def test_later_runs_are_no_past_to_pass_by():
     write_runs(pay="ppp")
     assert call(f"gate past/99 {PAST} --max-new-failures 0").code == 3
+
+
+def test_with_only_later_runs_no_failure_is_called_new():
+    write_runs(pay="fff")
+    words = "past/99 --past past/98 --past results"
+    judged = call(f"gate {words} --max-new-failures 0")
+    assert (judged.code, "with no earlier run, every failure counts" in judged.out) == (1, True)
+    summed = call(f"summary {words}")
+    assert ("new" in summed.out, "gives no earlier run" in summed.err) == (False, True)

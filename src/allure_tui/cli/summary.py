@@ -50,7 +50,7 @@ def _print_summary(request: Request, run: Run) -> None:
     hindsight = hindsight_of(run)
     findings = find(run)
     if hindsight.past.kind == "results" and not hindsight.past.runs:
-        warn(f"--past {hindsight.past.source} gives no earlier run.")
+        warn(f"--past {hindsight.past.source} gives no earlier run of these tests.")
     if request.as_json:
         show_json(encode(summary_document(run, hindsight), findings))
     elif not request.prints_markdown:

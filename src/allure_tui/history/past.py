@@ -12,6 +12,7 @@ from allure_tui.retries.dialects import ALLURE3, Dialect, case_hash, hex_md5
 
 Kind = Literal["none", "allure3", "allure2", "results"]
 Key = Hashable
+_SAMPLE_SIZE = 200
 _FALLBACK_LABEL = "_fallbackTestCaseId"
 
 
@@ -66,6 +67,11 @@ class Past(Struct, eq=False):
         if start is not None and any(entry and (entry.start or 0) >= start for entry in entries):
             entries = [entry for entry in entries if not (entry and self.is_no_past_of(attempt, entry))]
         return Record(entries)
+
+    def precedes(self, attempts: list[Attempt]) -> bool:
+        """Whether it has an earlier run of these tests. It takes a sample, since the explorer asks for each frame."""
+        sample = attempts[:: max(1, len(attempts) // _SAMPLE_SIZE)]
+        return not sample or any(self.record_of(attempt).entries for attempt in sample)
 
     def entries_of(self, attempt: Attempt) -> list[Entry | None]:
         """For each run."""

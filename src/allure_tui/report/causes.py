@@ -22,6 +22,7 @@ def tally(causes: Sequence[Cause]) -> str:
 def cause_lines(causes: Sequence[Cause], run: Run, everything: bool = False) -> Iterator[Line]:
     """The largest causes with a few tests each; or `everything`, with each test's file."""
     retried = {test.survivor: test for test in run.store.retried() if test.survivor.failing}
+    past = run.past
     shown = causes if everything else causes[:_MOST_CAUSES]
     listed = 0
     for cause in shown:
@@ -29,7 +30,7 @@ def cause_lines(causes: Sequence[Cause], run: Run, everything: bool = False) -> 
         listed += len(failures)
         yield [(f"  {len(cause.failures):,} × ", "failed"), (cause.text, "strong"), *_how_many_are_new(cause)]
         for number, failure in enumerate(failures):
-            note = _attempts_note(retried.get(failure)) + past_spans(failure, run.past)
+            note = _attempts_note(retried.get(failure)) + past_spans(failure, past)
             yield attempt_line(failure, note, indent="    ")
             if everything or failure.message not in (earlier.message for earlier in failures[:number]):
                 yield from _message_if_it_adds(failure)[: None if everything or number == 0 else 1]

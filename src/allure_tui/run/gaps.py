@@ -4,7 +4,6 @@ from collections.abc import Iterator
 
 from allure_tui.config.setup import Options, Setup
 from allure_tui.gate.rules import Rule
-from allure_tui.model.attempt import Attempt
 from allure_tui.retries.store import RetryStore
 from allure_tui.run.inventory import Inventory
 from allure_tui.text import plural, some
@@ -44,12 +43,7 @@ def gaps_in_the_past(setup: Setup, rules: list[Rule], store: RetryStore) -> Iter
     if past and needy and not past.runs:
         advice = f"{past.source} gave none" if past.source else "name some with --past or --history"
         yield f"{needy} has no earlier run to judge by ({advice})"
-    elif past and needy and store and not any(past.record_of(attempt).entries for attempt in _spread_over(store)):
+    elif past and needy and not past.precedes(store.attempts):
         yield f"{needy} has no earlier run to judge by (none in {past.source} is earlier and has these tests)"
     elif is_damaged and not setup.options.allow_unreadable:
         yield "some of the earlier runs could not be read"
-
-
-def _spread_over(store: RetryStore) -> list[Attempt]:
-    """Enough attempts to tell by, and few enough for the explorer to ask at every frame."""
-    return store.attempts[:: max(1, len(store) // 200)]

@@ -111,7 +111,9 @@ class Run:
     def past(self) -> Past | None:
         """The earlier runs, if they have been read and there are any."""
         past = self.setup.past.if_read
-        return past if past and past.runs else None
+        if not past or not past.runs:
+            return None
+        return past if past.kind != "results" or past.precedes(self.store.attempts) else None
 
     @property
     def max_attempts(self) -> int | None:
