@@ -18,7 +18,8 @@ def test_version_and_help():
 
 
 @pytest.mark.parametrize(
-    ("typed", "offered"), [("su", "summary"), ("gate --max-fa", "--max-failures"), ("--ord", "--order")]
+    ("typed", "offered"),
+    [("su", "summary"), ("gate --max-fa", "--max-failures"), ("--ord", "--order"), ("--theme li", "light")],
 )
 def test_shell_completion(monkeypatch, typed, offered):
     monkeypatch.setenv("_ALLURE_TUI_COMPLETE", "bash_complete")

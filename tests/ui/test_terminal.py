@@ -177,7 +177,7 @@ def test_the_demo_goes_red_and_then_flips():
 
 def test_the_explorer_runs_real_pytest_and_shows_its_output():
     with Terminal("results", "--", *suite_command(FLAKY), size=(140, 40)) as terminal:
-        terminal.wait_for("Leaving out 4 results")
+        terminal.wait_for("Leaving out 4 result files")
         for text in ("3 passed, 1 rerun", "the command exited with 0", "arrival 4 of 4", "The run passes"):
             terminal.wait_for(text)
         terminal.send("q")

@@ -38,11 +38,17 @@ def cli() -> None:
     """
 
 
+def _complete_theme(context: click.Context, parameter: click.Parameter, typed: str) -> list[str]:
+    from allure_tui.explorer.themes import theme_files
+
+    return [name for name in theme_files() if name.startswith(typed)]
+
+
 @cli.command(short_help="Open the explorer. This is the default.")
 @options.common
 @options.replay
 @options.poll
-@click.option("--theme", metavar="NAME", help="A theme's name, or a .toml file.")
+@click.option("--theme", metavar="NAME", shell_complete=_complete_theme, help="A theme's name, or a .toml file.")
 @click.option("--no-mouse", is_flag=True, help="Leave the mouse to the terminal.")
 @click.option("--json", "as_json", is_flag=True, hidden=True)
 def explore(theme: str | None, no_mouse: bool, **values: Any) -> None:

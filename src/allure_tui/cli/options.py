@@ -59,7 +59,11 @@ common = _all(
     click.option("--allow-unreadable", is_flag=True, help="Judge the readable results only, as Allure does."),
     click.option("--allow-empty", is_flag=True, help="Accept RESULTS that are missing or empty, if another has some."),
     click.option(
-        "--past", multiple=True, metavar="PATTERN", help="Earlier results: each match is one run. Repeatable."
+        "--past",
+        type=_PATH,
+        multiple=True,
+        metavar="PATTERN",
+        help="Earlier results: each match is one run. Repeatable.",
     ),
     click.option("--history", type=_PATH, metavar="FILE", help="Allure's history file, in place of historyPath."),
     click.option("--known-issues", type=_PATH, metavar="FILE", help="Accepted for Allure's sake, and never written."),
@@ -187,7 +191,7 @@ def _check_the_past(arguments: Arguments) -> None:
         if flag == "--past" and len(arguments.results) > 1 and _could_match_one_pattern(value, following):
             raise InputError(
                 f"--past takes only {value}, and {following} would count as this run's results. "
-                "Quote the pattern, as in --past 'nightly/*'; or, if it is meant so, put RESULTS first."
+                "Quote the pattern, as in --past 'nightly/*'; or, if it is meant so, put all RESULTS before --past."
             )
     if arguments.demo and (arguments.past or arguments.history):
         raise InputError("--demo has its own past. Leave out either it or --past and --history.")

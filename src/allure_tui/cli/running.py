@@ -16,7 +16,7 @@ from allure_tui.run.run import Run
 from allure_tui.run.supervise import await_certain_breach, conclude
 from allure_tui.runner.command import Command
 from allure_tui.runner.job_control import suspending_together
-from allure_tui.text import plural, some
+from allure_tui.text import some
 
 
 def run_tests(
@@ -30,9 +30,8 @@ def run_tests(
 
     With `may_stop`, a certain breach ends it early, and `warn_of_budget` is told if a test exceeds --max-attempts.
     """
-    left_out = pipeline.feed.leave_out_present()
-    if left_out:
-        warn(f"Leaving out {plural(left_out, 'result')} from before the command started.")
+    if notice := pipeline.leave_out_present():
+        warn(notice)
     if may_stop and (advice := _early_exit_advice(pipeline.setup)):
         warn(advice)
 

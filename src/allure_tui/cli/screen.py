@@ -18,7 +18,6 @@ from allure_tui.explorer.settings import remembered_theme
 from allure_tui.explorer.themes import Theme, load_theme, shipped_theme
 from allure_tui.run.pipeline import Pipeline
 from allure_tui.runner.command import Command
-from allure_tui.text import plural
 from allure_tui.ui.app import Explorer
 from allure_tui.ui.lines.parting import parting_lines
 from allure_tui.ui.screens.panes import WIDE
@@ -39,8 +38,8 @@ def open_explorer(request: Request, outer: ExitStack, theme_choice: str | None, 
 
     command = None
     if request.command:
-        if left_out := pipeline.feed.leave_out_present():
-            notices.append(f"Leaving out {plural(left_out, 'result')} from before the command started.")
+        if notice := pipeline.leave_out_present():
+            notices.append(notice)
         command = Command(request.command, subprocess.PIPE, _output_width())
         cleanup.callback(command.stop)
     session = Session(pipeline, request.order, request.batch, command, request.poll)

@@ -42,7 +42,7 @@ def and_more(total: int, shown: int, indent: str = "  ") -> list[Line]:
 
 def scope_line(run: Run) -> Line:
     """What was read: the folders, the dialect, how many tests and results, and when they ran."""
-    folders = some([str(folder) for folder in run.folders])
+    folders = some([str(folder) for folder in run.folders]) or "no folder"
     tests = plural(sum(run.store.counts().values()), "test")
     results = plural(len(run.store), "result")
     line = [(f"{folders} · {run.store.dialect.name} · {tests} from {results}", "dim")]

@@ -207,7 +207,8 @@ def _retraction(replay: Replay, trigger: int) -> str:
     retry = replay.run.store.attempts[arrival]
     verb = _VERBS.get(retry.status, retry.status)
     resolution = f" and is {retry.resolution}" if retry.resolution else ""
-    return f"retracted at {arrival + 1:,} by a retry that {verb}{resolution}"
+    fate = "superseded" if retry.failing and not retry.hidden_from else "retracted"
+    return f"{fate} at {arrival + 1:,} by a retry that {verb}{resolution}"
 
 
 def _percentage(share: float) -> str:

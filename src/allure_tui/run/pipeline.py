@@ -46,6 +46,11 @@ class Pipeline:
         if not self._arguments:
             self.feed.source = self._source()
 
+    def leave_out_present(self) -> str:
+        """Ignore what is there before the test command starts. Returns a notice, if that is anything."""
+        files = self.feed.leave_out_present()
+        return f"Leaving out {plural(files, 'result file')} from before the command started." if files else ""
+
     def read(self, on_progress: Callable[[Run], None] = lambda run: None) -> Run:
         """A run of everything that is there now."""
         run = Run(self.setup)

@@ -54,7 +54,7 @@ class GeneralKeys(PanesScreen):
         if isinstance(self.front, Page) and self.front.heading == "Help":
             self.close_page()
         elif not self.prompt.is_open:
-            await self.open_page(Page(self.session, "Help", lambda width: help_lines(self.key_groups())))
+            await self.open_page(Page(self.session, "Help", lambda width: help_lines(self.key_groups(), width)))
 
     async def action_palette(self) -> None:
         self.prompt.close()

@@ -4,8 +4,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 from allure_tui.explorer.query import TERMS
-from allure_tui.report.wrap import width_of
-from allure_tui.text import Line, table
+from allure_tui.report.wrap import width_of, wrap
+from allure_tui.text import Line
 
 if TYPE_CHECKING:
     from textual.binding import Binding
@@ -41,6 +41,7 @@ _SPELLINGS = {
 }
 _ALWAYS_OFFERED = ("question_mark", "q")
 _KEY_COLUMN = 14
+_LEAST_FOR_A_MEANING = 30
 
 
 class Hint(NamedTuple):
@@ -81,7 +82,7 @@ def hints_line(hints: Sequence[Hint], width: int) -> Line:
         kept.remove(optional.pop())
 
 
-def help_lines(groups: Mapping[str, Sequence["Binding"]]) -> Iterator[Line]:
+def help_lines(groups: Mapping[str, Sequence["Binding"]], width: int) -> Iterator[Line]:
     sections = {"On the screen": SYMBOLS}
     for heading, bindings in groups.items():
         sections[heading] = {" ".join(spelled(binding)): binding.tooltip for binding in bindings}
@@ -90,5 +91,8 @@ def help_lines(groups: Mapping[str, Sequence["Binding"]]) -> Iterator[Line]:
         if number:
             yield []
         yield [(heading, "strong")]
-        rows = [[(key.ljust(_KEY_COLUMN), "accent"), (meaning, "text")] for key, meaning in entries.items()]
-        yield from table(rows, "<<", "  ")
+        column = max(_KEY_COLUMN, *map(len, entries))
+        for key, meaning in entries.items():
+            rows = wrap([(meaning, "text")], max(_LEAST_FOR_A_MEANING, width - column - 4))
+            yield [(f"  {key:<{column}}  ", "accent"), *rows[0]]
+            yield from ([(" " * (column + 4), "text"), *row] for row in rows[1:])
