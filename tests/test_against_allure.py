@@ -16,7 +16,8 @@ from tests.support.results import result, write
 pytestmark = pytest.mark.skipif(
     not peer.INSTALLED, reason="the comparison with the real Allure needs Node: run tests/support/install-allure first"
 )
-ROUNDS, RUNS_PER_ROUND = 4, 65
+ROUNDS = 4
+RUNS_PER_ROUND = 65
 PARAMETERS = [
     {"name": "n", "value": "1"},
     {"name": "n", "value": 2},

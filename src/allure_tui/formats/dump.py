@@ -109,8 +109,13 @@ def _fixtures_by_result(path: str, modified: float) -> dict[str, list[_Json]]:
 def _environments(path: str) -> dict[str, Environment]:
     """By their ids, and by their names."""
     entries = records(_optional(path, "environments.json"))
-    found = [Environment(text(entry.get("id")), text(entry.get("name")) or text(entry.get("id"))) for entry in entries]
+    found = [_environment_of(entry) for entry in entries]
     return {each.id: each for each in found} | {each.name: each for each in found}
+
+
+def _environment_of(entry: _Json) -> Environment:
+    identifier = text(entry.get("id"))
+    return Environment(identifier, text(entry.get("name")) or identifier)
 
 
 def _attempt_of(result: _Json, uuid: str, environments: dict[str, Environment], key_of: KeyOf) -> Attempt:

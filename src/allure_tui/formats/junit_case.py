@@ -82,8 +82,10 @@ def earlier_attempts(case: Element) -> list[Element]:
 
 def error_of(element: Element, document: Document) -> Error:
     """That of a test case, or of an element that is itself an error."""
-    is_an_error = element.tag in TEXTS
-    found = [element] if is_an_error else [each for tag in OUTCOMES for each in element.children if each.tag == tag]
+    if element.tag in TEXTS:
+        found = [element]
+    else:
+        found = [child for tag in OUTCOMES for child in element.children if child.tag == tag]
     if not found:
         return Error("", "", is_borrowed=False)
     traces = (document.plain((each.child("stackTrace") or each).text) for each in found)

@@ -22,11 +22,16 @@ def code(text: str) -> str:
 
 def prose(text: str) -> str:
     """A sentence that may quote results. Each word that is not plainly a word or a number becomes code."""
-    words = []
-    for word in shorten_in_the_middle(sanitise(text), 2 * _LONGEST).split():
-        bare = word.rstrip(_CLOSING_PUNCTUATION)
-        words.append(word if _HARMLESS.fullmatch(bare) else code(bare or word) + word[len(bare or word) :])
-    return " ".join(words)
+    words = shorten_in_the_middle(sanitise(text), 2 * _LONGEST).split()
+    return " ".join(map(_word_of_prose, words))
+
+
+def _word_of_prose(word: str) -> str:
+    bare = word.rstrip(_CLOSING_PUNCTUATION)
+    if _HARMLESS.fullmatch(bare):
+        return word
+    quoted = bare or word  # punctuation stays outside the code, unless there is nothing else
+    return code(quoted) + word.removeprefix(quoted)
 
 
 def table_row(cells: Iterable[str]) -> str:

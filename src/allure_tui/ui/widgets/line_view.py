@@ -9,7 +9,7 @@ from textual.strip import Strip
 
 from allure_tui.explorer.session import Session
 from allure_tui.report.wrap import fit, width_of
-from allure_tui.text import Line
+from allure_tui.text import Line, Span
 from allure_tui.ui.theme import RoleStyles
 
 if TYPE_CHECKING:
@@ -102,9 +102,16 @@ def _changed_cells(old: Line, new: Line, width: int) -> tuple[int, int]:
     """From the first span that differs to the last cell that is not blank in both. The rest need not be sent."""
     in_common = list(takewhile(lambda pair: pair[0] == pair[1], zip(old, new, strict=False)))
     start = width_of([span for span, _ in in_common])
-    end = max(width_of(_without_plain_blanks_at_the_end(line)) for line in (old, new))
+    end = max(_used_width(old), _used_width(new))
     return (start, end) if start < end else (0, width)
 
 
-def _without_plain_blanks_at_the_end(line: Line) -> Line:
-    return list(dropwhile(lambda span: span[1] == "text" and not span[0].strip(" "), reversed(line)))
+def _used_width(line: Line) -> int:
+    """Without the plain blanks at its end."""
+    used = dropwhile(_is_plain_blank, reversed(line))
+    return width_of(list(used))
+
+
+def _is_plain_blank(span: Span) -> bool:
+    text, role = span
+    return role == "text" and not text.strip(" ")
