@@ -4,10 +4,10 @@ Threads share one interpreter, so a long loop would slow down every key. Such a 
 `give_way` between its steps. Both do nothing outside a `Worker`, so the commands with no screen lose no time.
 """
 
+import threading
 import time
 from collections.abc import Callable, Iterable, Iterator
 from itertools import chain, islice
-from threading import Event, Thread, current_thread
 from typing import TypeVar
 
 _T = TypeVar("_T")
@@ -15,6 +15,8 @@ _LONGEST_WAIT_SECONDS = 0.1
 """So that a key held down cannot stop all other work."""
 _NAP_SECONDS = 0.005
 _ITEMS_AT_A_TIME = 100
+_ENDING_SECONDS = 5
+"""So that a read that hangs cannot keep the user from leaving."""
 
 
 class RightOfWay:
@@ -40,13 +42,13 @@ class _Cancelled(BaseException):
     """Not an Exception, so that no handler on the way takes it for a fault."""
 
 
-class Worker(Thread):
+class Worker(threading.Thread):
     """A thread that waits, or ends if it was cancelled, wherever its work gives way."""
 
     def __init__(self, work: Callable[[], None], right_of_way: RightOfWay) -> None:
         super().__init__(daemon=True)
         self.right_of_way = right_of_way
-        self.cancelled = Event()
+        self.cancelled = threading.Event()
         self._work = work
 
     def run(self) -> None:
@@ -56,8 +58,19 @@ class Worker(Thread):
             return
 
 
+def end_workers() -> None:
+    """Cancel them all, and wait. One that is inside NumPy as Python exits would abort the process."""
+    workers = [thread for thread in threading.enumerate() if isinstance(thread, Worker)]
+    for worker in workers:
+        worker.cancelled.set()
+    deadline = time.monotonic() + _ENDING_SECONDS
+    for worker in workers:
+        if worker.is_alive():  # one that has yet to start cannot be joined
+            worker.join(deadline - time.monotonic())
+
+
 def give_way() -> None:
-    worker = current_thread()
+    worker = threading.current_thread()
     if isinstance(worker, Worker):
         worker.right_of_way.wait()
         if worker.cancelled.is_set():
@@ -67,7 +80,7 @@ def give_way() -> None:
 def paced(items: Iterable[_T]) -> Iterator[_T]:
     """The same items, giving way after every hundred."""
     remaining = iter(items)
-    if not isinstance(current_thread(), Worker):
+    if not isinstance(threading.current_thread(), Worker):
         return remaining
 
     def next_hundred() -> list[_T]:

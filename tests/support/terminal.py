@@ -89,4 +89,5 @@ class Terminal:
             assert time.monotonic() < deadline, f"it has not ended:\n{self.text}"
             self.read(0.05)
         self.drain(0.01)
+        assert self.child.signalstatus is None, f"a signal has ended it:\n{self.text}"
         return self.child.exitstatus

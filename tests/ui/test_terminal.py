@@ -78,6 +78,30 @@ def test_a_crash_restores_the_terminal_and_prints_no_local():
         assert (b"ZeroDivisionError" in terminal.written, b"s3cret" in terminal.written) == (True, False)
 
 
+def test_quitting_during_an_analysis():
+    Path("slow.py").write_text(
+        "import pathlib, numpy\n"
+        "from allure_tui.background import give_way\n"
+        "from allure_tui.explorer import analyses\n"
+        "from allure_tui.__main__ import main\n"
+        "def find(run):\n"
+        "    pathlib.Path('begun').touch()\n"
+        "    try:\n"
+        "        while True:\n"
+        "            numpy.unique(numpy.arange(200))\n"
+        "            give_way()\n"
+        "    finally:\n"
+        "        pathlib.Path('ended').touch()\n"
+        "analyses.find = find\n"
+        "main()"
+    )
+    with Terminal("results", command=[sys.executable, "slow.py"]) as terminal:
+        terminal.wait_for(lambda text: Path("begun").exists())
+        terminal.send("q")
+        assert terminal.exit_code() == 0
+    assert Path("ended").exists()
+
+
 def test_line_noise_and_resizing():
     with opened() as terminal:
         terminal.send(b"\xff")

@@ -2,6 +2,7 @@
 
 from copy import copy
 
+from allure_tui.background import end_workers
 from allure_tui.explorer.analyses import Analyses
 from allure_tui.explorer.arrangement import Arrangement, Choice
 from allure_tui.explorer.intake import Intake
@@ -54,7 +55,7 @@ class Session:
         self.tests = TestList(self.view)
 
     def close(self) -> None:
-        self.intake.close()
+        end_workers()
 
     @property
     def run(self) -> Run:
