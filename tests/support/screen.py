@@ -85,5 +85,8 @@ async def explore(results="results", size=(80, 24), ascii_only=False, **options)
         app = Explorer(session, shipped_theme("dark"), ascii_only)
         async with app.run_test(size=size) as pilot:
             screen = Screen(app, pilot)
-            await screen.settle()
-            yield screen
+            try:
+                await screen.settle()
+                yield screen
+            finally:
+                app.workers.cancel_all()  # a real exit does this before it closes the screens, and run_test after

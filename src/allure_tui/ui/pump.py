@@ -32,4 +32,5 @@ async def pump(session: Session, redraw: Callable[[], None]) -> None:
             await asyncio.sleep(_BREATH_SECONDS)
         if progress.next_in != 0:
             with suppress(TimeoutError):
-                await asyncio.wait_for(woken.wait(), progress.next_in)
+                async with asyncio.timeout(progress.next_in):  # in Python 3.11, wait_for can lose a cancellation
+                    await woken.wait()
