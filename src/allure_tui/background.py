@@ -15,8 +15,8 @@ _LONGEST_WAIT_SECONDS = 0.1
 """So that a key held down cannot stop all other work."""
 _NAP_SECONDS = 0.005
 _ITEMS_AT_A_TIME = 100
-_ENDING_SECONDS = 5
-"""So that a read that hangs cannot keep the user from leaving."""
+_ENDING_SECONDS = 2
+"""So that a slow disk cannot keep the user from leaving."""
 
 
 class RightOfWay:
