@@ -2,12 +2,14 @@
 
 import json
 import re
+import time
 from pathlib import Path
 
 import pytest
 from PIL import Image
 
 from allure_tui.text.names import Title, fitted
+from allure_tui.ui.actions import navigating
 from tests.support.java_suite import write_java_suite
 from tests.support.results import false_red, result, write, write_config
 from tests.support.screen import explore
@@ -152,6 +154,18 @@ async def test_a_bad_image_gets_a_message(fault, message):
     async with explore(size=(140, 40)) as screen:
         await screen.press("I")
         await screen.until(message)
+
+
+async def test_a_slow_search_for_images_still_gets_its_answer(monkeypatch):
+    def images_of(session, attempt):
+        time.sleep(1.5)
+        return []
+
+    monkeypatch.setattr(navigating, "images_of", images_of)
+    write(result("test_pay", "failed"))
+    async with explore() as screen:
+        await screen.press("I")
+        assert "This attempt has no image." in screen.text
 
 
 @pytest.mark.parametrize(

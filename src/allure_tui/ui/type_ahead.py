@@ -7,6 +7,7 @@ Textual sends each key at once to the widget that has the focus. After `/` that 
 import asyncio
 from collections import deque
 from collections.abc import Awaitable, Callable
+from contextlib import suppress
 from typing import Any
 
 from textual import events
@@ -91,16 +92,24 @@ class TypeAhead:
         """Wait for what has been sent to the focused widget, and then to each of its ancestors."""
         start: DOMNode = self._app.focused or self._app.screen
         for node in start.ancestors_with_self:
-            await _called_back(node.call_later)
+            await _caught_up(node)
 
     async def _repaint(self) -> None:
-        await _called_back(self._app.screen.call_after_refresh)
+        painted = asyncio.Event()
+        if self._app.screen.call_after_refresh(painted.set):
+            await _wait_a_while(painted)
         await self._bubble()
 
 
-async def _called_back(schedule: Callable[[Callable[[], None]], bool]) -> None:
+async def _caught_up(node: DOMNode) -> None:
+    """Wait until it has handled its messages, however slow an action is, or has been removed."""
     reached = asyncio.Event()
-    if schedule(reached.set):
-        timer = asyncio.get_running_loop().call_later(_LOST_MESSAGE_SECONDS, reached.set)
-        await reached.wait()
-        timer.cancel()
+    if node.call_later(reached.set):
+        while node.is_running and not reached.is_set():
+            await _wait_a_while(reached)
+
+
+async def _wait_a_while(event: asyncio.Event) -> None:
+    with suppress(TimeoutError):
+        async with asyncio.timeout(_LOST_MESSAGE_SECONDS):
+            await event.wait()
