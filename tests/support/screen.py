@@ -2,7 +2,7 @@
 
 import asyncio
 import time
-from contextlib import ExitStack, asynccontextmanager
+from contextlib import ExitStack, asynccontextmanager, contextmanager
 
 from textual import events
 
@@ -27,6 +27,10 @@ class Screen:
     def text(self):
         return "\n".join(self.rows)
 
+    @property
+    def _is_laid_out(self):
+        return self.app.screen._compositor.size == self.app.size
+
     def row_with(self, text):
         """The first, with single spaces."""
         found = [" ".join(row.split()) for row in self.rows if text in row]
@@ -49,23 +53,35 @@ class Screen:
         """On a text, or at a column and row."""
         for _ in range(times):
             offset = self.place_of(place) if isinstance(place, str) else place
-            await self._mouse((events.MouseDown, offset), (events.MouseUp, offset))
+            await self.mouse((events.MouseDown, offset), (events.MouseUp, offset))
 
     async def drag(self, start, end):
-        await self._mouse((events.MouseDown, start), (events.MouseMove, end), (events.MouseUp, end))
+        await self.mouse((events.MouseDown, start), (events.MouseMove, end), (events.MouseUp, end))
 
     async def wheel(self, place, down=True):
-        await self._mouse((events.MouseScrollDown if down else events.MouseScrollUp, place))
+        await self.mouse((events.MouseScrollDown if down else events.MouseScrollUp, place))
 
-    async def _mouse(self, *steps):
+    async def resize(self, columns, rows):
+        await self.pilot.resize_terminal(columns, rows)
+        await self.settle()
+
+    async def mouse(self, *steps):
         """As the driver sends them. Pilot's own go past the application, and it has no wheel."""
         for kind, (x, y) in steps:
             self.app.post_message(kind(None, x, y, 0, 0, 1, False, False, False, screen_x=x, screen_y=y))
             await self.pilot.pause()
         await self.settle()
 
+    @contextmanager
+    def between_frames(self):
+        """Nothing is drawn or laid out meanwhile."""
+        with self.app.batch_update():
+            yield
+        self.app.screen.check_idle()
+
     async def settle(self):
-        await self.until(lambda: self.app.type_ahead.idle and self.app.session.idle)
+        await self.pilot.pause(0)  # for what has been posted to reach the application
+        await self.until(lambda: self.app.type_ahead.idle and self.app.session.idle and self._is_laid_out)
         await self.pilot.pause()
 
     async def until(self, wanted):

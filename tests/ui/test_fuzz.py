@@ -48,7 +48,7 @@ async def test_no_keys_clicks_or_file_changes_break_the_screen(seed):
             elif choice < 80:
                 await screen.wheel(here, down=dice.random() < 0.5)
             elif choice < 86:
-                await screen.pilot.resize_terminal(dice.randint(10, 160), dice.randint(3, 50))
+                await screen.resize(dice.randint(10, 160), dice.randint(3, 50))
             elif choice < 97:
                 write_hostile_result(dice)
             elif files := sorted(folder.glob("*-result.json")):

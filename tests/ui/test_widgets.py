@@ -1,6 +1,7 @@
 """What comes with real widgets: prompts that edit, scroll bars that drag, and text that can be selected."""
 
 import pytest
+from textual import events
 
 from tests.support.results import false_red, result, write
 from tests.support.screen import explore
@@ -106,3 +107,26 @@ async def test_tab_goes_round_the_panes(size):
             met.append(screen.app.focused.id)
         assert met[-1] == "tests"
         assert {"gate", "timeline"} <= set(met)
+
+
+async def test_a_click_on_a_page_that_has_just_closed_does_nothing():
+    async with explore() as screen:
+        await screen.press("question_mark")
+        place = screen.place_of("On the screen")
+        with screen.between_frames():
+            await screen.press("escape")
+            await screen.click(place)
+        await screen.until("1:Tests")
+        assert screen.app.screen.get_selected_text() is None
+
+
+async def test_a_page_can_close_in_the_middle_of_a_drag():
+    async with explore() as screen:
+        await screen.press("question_mark")
+        x, y = screen.place_of("On the screen")
+        await screen.mouse((events.MouseDown, (x, y)), (events.MouseMove, (x + 5, y)))
+        with screen.between_frames():
+            await screen.press("escape")
+            await screen.mouse((events.MouseMove, (x + 9, y)))
+        await screen.mouse((events.MouseMove, (x + 9, y + 1)), (events.MouseUp, (x + 9, y + 1)))
+        await screen.until("1:Tests")

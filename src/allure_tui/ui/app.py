@@ -57,8 +57,15 @@ class Explorer(QuietlyCrashingApp[None]):
     async def on_event(self, event: events.Event) -> None:
         if isinstance(event, Typed) and not event.is_forwarded:
             self.type_ahead.add(event)
-        else:
+        elif not self._is_a_click_on_a_closed_page(event):
             await super().on_event(event)
+
+    def _is_a_click_on_a_closed_page(self, event: events.Event) -> bool:
+        """It stays drawn until the next frame, and Textual would crash trying to select its text."""
+        if not isinstance(event, events.MouseDown):
+            return False
+        widget, _ = self.screen.get_widget_and_offset_at(event.screen_x, event.screen_y)
+        return widget is not None and not widget.is_attached
 
     def _must_wait(self, event: Typed) -> bool:
         return isinstance(event, events.Key) and self.screen is self.main and self.main.is_too_early_for(event.key)
