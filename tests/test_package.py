@@ -37,4 +37,4 @@ def test_the_wheel_holds_the_themes_and_runs_outside_the_checkout():
         terminal.wait_for("demo-results")
         terminal.send("T")
         terminal.wait_for("shipped")
-        assert "high-contrast" in terminal.text
+        terminal.wait_for("high-contrast")

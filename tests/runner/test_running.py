@@ -99,7 +99,7 @@ def test_the_explorer_too_says_what_it_had_to_end():
     command = script(result(), then="subprocess.Popen(['nohup', 'sleep', '90'])")
     with Terminal("results", "--max-failures=0", "--", *command, size=(200, 40)) as terminal:
         terminal.wait_for("left sleep running")
-        assert "INCOMPLETE" in terminal.text
+        terminal.wait_for("INCOMPLETE")
 
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGQUIT])

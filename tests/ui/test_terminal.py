@@ -195,8 +195,7 @@ def test_the_demo_goes_red_and_then_flips():
         terminal.wait_for("arrival")
         terminal.send("++")
         terminal.wait_for("✗ 1 failed")
-        terminal.wait_for("FALSE RED")
-        assert "✗ 0 failed" in terminal.text
+        terminal.wait_for(lambda text: "FALSE RED" in text and "✗ 0 failed" in text)
 
 
 def test_the_explorer_runs_real_pytest_and_shows_its_output():
@@ -214,15 +213,14 @@ def test_keys_typed_ahead_act_on_the_filtered_list(tests):
     with Terminal("results") as terminal:
         terminal.wait_for("1:Tests" if tests < 100 else "arrival 6,004 of")
         terminal.send("/x_\rjjy")
-        terminal.wait_for("Copied the name")
-        assert "Copied the name: x_0002" in terminal.text
+        terminal.wait_for("Copied the name: x_0002")
 
 
 def test_keys_typed_ahead_reach_the_palette_and_a_page():
     with opened() as terminal:
         terminal.send("Amin\r9\r1\x1b[Bw\x1by")
         terminal.wait_for("Copied the name: test_cart")
-        assert "breaches minTestsCount" in terminal.text
+        terminal.wait_for("breaches minTestsCount")
 
 
 @pytest.mark.parametrize(("key", "shown"), [("2", "retracts 2"), ("b", "arrival 2 of"), ("/", "status:failed")])

@@ -178,7 +178,7 @@ def test_a_terminal_with_graphics_gets_a_sharp_image(answer, codes):
         terminal.wait_for("Screenshot")
         terminal.send("I")
         terminal.wait_for("▀▀▀")
-        assert b"\x1b[c" in terminal.written
+        terminal.wait_for(lambda text: b"\x1b[c" in terminal.written)
         terminal.send(answer)
         terminal.wait_for(lambda text: codes in terminal.written)
 
