@@ -58,9 +58,13 @@ class Worker(threading.Thread):
             return
 
 
-def end_workers() -> None:
-    """Cancel them all, and wait. One that is inside NumPy as Python exits would abort the process."""
-    workers = [thread for thread in threading.enumerate() if isinstance(thread, Worker)]
+def end_all_workers() -> None:
+    """One that is inside NumPy as Python exits would abort the process."""
+    end_workers([thread for thread in threading.enumerate() if isinstance(thread, Worker)])
+
+
+def end_workers(workers: list[Worker]) -> None:
+    """Cancel them, and wait."""
     for worker in workers:
         worker.cancelled.set()
     deadline = time.monotonic() + _ENDING_SECONDS

@@ -3,7 +3,7 @@
 from contextlib import suppress
 from queue import Empty, Full, Queue
 
-from allure_tui.background import Worker, give_way
+from allure_tui.background import Worker, end_workers, give_way
 from allure_tui.explorer.job import Background
 from allure_tui.model.chunk import Chunk
 from allure_tui.run.pipeline import Milestone, Pipeline
@@ -31,8 +31,7 @@ class Loader:
         return news
 
     def close(self) -> None:
-        self._worker.cancelled.set()
-        self._worker.join(timeout=2)
+        end_workers([self._worker])
 
     def _follow(self, pipeline: Pipeline, command: Command | None, poll: bool) -> None:
         try:

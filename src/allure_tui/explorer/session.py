@@ -2,7 +2,7 @@
 
 from copy import copy
 
-from allure_tui.background import end_workers
+from allure_tui.background import end_all_workers
 from allure_tui.explorer.analyses import Analyses
 from allure_tui.explorer.arrangement import Arrangement, Choice
 from allure_tui.explorer.intake import Intake
@@ -55,7 +55,7 @@ class Session:
         self.tests = TestList(self.view)
 
     def close(self) -> None:
-        end_workers()
+        end_all_workers()
 
     @property
     def run(self) -> Run:

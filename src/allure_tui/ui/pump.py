@@ -6,6 +6,7 @@ from contextlib import suppress
 
 from allure_tui.explorer.scheduler import Scheduler
 from allure_tui.explorer.session import Session
+from allure_tui.ui.waiting import wait_at_most
 
 _BREATH_SECONDS = 0.001
 """A sleep of 0 would not let a key through."""
@@ -31,6 +32,4 @@ async def pump(session: Session, redraw: Callable[[], None]) -> None:
         while session.background.right_of_way.claimed:
             await asyncio.sleep(_BREATH_SECONDS)
         if progress.next_in != 0:
-            with suppress(TimeoutError):
-                async with asyncio.timeout(progress.next_in):  # in Python 3.11, wait_for can lose a cancellation
-                    await woken.wait()
+            await wait_at_most(progress.next_in, woken)

@@ -7,13 +7,14 @@ Textual sends each key at once to the widget that has the focus. After `/` that 
 import asyncio
 from collections import deque
 from collections.abc import Awaitable, Callable
-from contextlib import suppress
 from typing import Any
 
 from textual import events
 from textual.app import App
 from textual.dom import DOMNode
 from textual.widgets import Input
+
+from allure_tui.ui.waiting import wait_at_most
 
 Typed = events.Key | events.Paste
 _NAP_SECONDS = 0.002
@@ -97,7 +98,7 @@ class TypeAhead:
     async def _repaint(self) -> None:
         painted = asyncio.Event()
         if self._app.screen.call_after_refresh(painted.set):
-            await _wait_a_while(painted)
+            await wait_at_most(_LOST_MESSAGE_SECONDS, painted)
         await self._bubble()
 
 
@@ -106,10 +107,4 @@ async def _caught_up(node: DOMNode) -> None:
     reached = asyncio.Event()
     if node.call_later(reached.set):
         while node.is_running and not reached.is_set():
-            await _wait_a_while(reached)
-
-
-async def _wait_a_while(event: asyncio.Event) -> None:
-    with suppress(TimeoutError):
-        async with asyncio.timeout(_LOST_MESSAGE_SECONDS):
-            await event.wait()
+            await wait_at_most(_LOST_MESSAGE_SECONDS, reached)
