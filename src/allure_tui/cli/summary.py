@@ -55,7 +55,12 @@ def _print_summary(request: Request, run: Run) -> None:
         show_json(encode(summary_document(run, hindsight), findings))
     elif not request.prints_markdown:
         show(summary_lines(run, findings, hindsight.categories, request.all_failures), request.ascii_only)
-    hand_on(request, run, lambda: run_markdown(run, None if run.rules_assumed else judge(run), findings))
+
+    def markdown() -> str:
+        verdict = None if run.rules_assumed else judge(run)
+        return run_markdown(run, verdict, findings)
+
+    hand_on(request, run, markdown)
 
 
 def _print_verdict(request: Request, verdict: Verdict) -> None:

@@ -114,7 +114,8 @@ def _matchers(rule: dict[str, Any], where: str) -> list[Matcher]:
     written = rule.get("matchers")
     if (written is None) == (not short) or written == []:
         raise InputError(f"{where} needs either matchers, or some of {', '.join(_SHORT_KEYS)}.")
-    found = [_matcher(each, where) for each in (written if isinstance(written, list) else [written or short])]
+    listed = written if isinstance(written, list) else [written or short]
+    found = [_matcher(each, where) for each in listed]
     for matcher in found:
         for pattern in matcher.patterns:
             _check(pattern)

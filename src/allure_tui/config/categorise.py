@@ -116,7 +116,9 @@ class _Sieve:
 
     def _with_label(self, name: str, pattern: Pattern, attempts: list[Attempt]) -> list[Attempt]:
         label_sets = {attempt.raw_labels for attempt in attempts}
-        values = {raw: {value or "" for label, value in self._labels_of(raw) if label == name} for raw in label_sets}
+        values = {}
+        for raw in label_sets:
+            values[raw] = {value or "" for label, value in self._labels_of(raw) if label == name}
         matching = self._found_in(pattern, set().union(*values.values()))
         return [attempt for attempt in attempts if not matching.isdisjoint(values[attempt.raw_labels])]
 

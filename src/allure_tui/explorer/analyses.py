@@ -157,7 +157,8 @@ def _explaining(as_read: Run, shown: Run, choice: Choice) -> Work[GateAnalysis]:
 def _finding(run: Run) -> Work[Findings]:
     def look() -> Findings:
         found = find(run)
-        flagged = {attempt for finding in found for case in finding.cases for attempt in case.attempts}
+        cases = (case for finding in found for case in finding.cases)
+        flagged = {attempt for case in cases for attempt in case.attempts}
         return Findings(found, flagged)
 
     return look

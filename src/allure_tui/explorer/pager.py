@@ -51,7 +51,10 @@ class Pager:
     def pieces(self) -> list[list[str]]:
         """The same rows, with those of one line together."""
         rows = islice(self._rows_from(self.top), self.height)
-        return [[text for _, text in piece] for _, piece in groupby(rows, key=lambda row: row[0].piece)]
+        pieces = []
+        for _, rows_of_a_piece in groupby(rows, key=lambda row: row[0].piece):
+            pieces.append([text for _, text in rows_of_a_piece])
+        return pieces
 
     @property
     def percent(self) -> int:

@@ -54,7 +54,8 @@ def fitted(title: Title, room: int, neighbours: tuple[Title, ...] = ()) -> Title
 
     First the packages go, then the end of the suite, then what the name shares with its neighbours', then its middle.
     """
-    names = [unqualified(other).name for other in neighbours] if len(str(title)) > room else []
+    is_too_long = len(str(title)) > room
+    names = [unqualified(other).name for other in neighbours] if is_too_long else []
     short = _shortened(title, room, names)
     for other in neighbours:
         if other != title and _shortened(other, room, names) == short:

@@ -55,8 +55,9 @@ def text_lines(title: str, text: str, role: str = "text", indent: str = "  ") ->
             (indent, "text"),
             *message_line(shorten(COLOUR_CODE.sub("", row).expandtabs(4), _LONGEST), role, is_diff),
         ]
-    is_cut = len(start) < len(text) or len(rows) > _MOST_LINES or any(len(row) > _LONGEST for row in rows)
-    if is_cut:
+    is_too_long = len(start) < len(text) or len(rows) > _MOST_LINES
+    is_too_wide = any(len(row) > _LONGEST for row in rows)
+    if is_too_long or is_too_wide:
         yield Linked([(f"{indent}▸ open all {len(text):,} characters", "accent")], LongText(title, text))
 
 

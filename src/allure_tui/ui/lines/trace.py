@@ -26,7 +26,9 @@ def message_line(row: str, role: str = "text", is_diff: bool = False) -> Line:
 
 
 def holds_a_diff(text: str) -> bool:
-    signs = {change[1] for row in text.splitlines()[:MOST_LINES] if (change := _IN_A_DIFF.match(row))}
+    rows = text.splitlines()[:MOST_LINES]
+    changes = map(_IN_A_DIFF.match, rows)
+    signs = {change[1] for change in changes if change}
     return signs >= {"+", "-"}
 
 

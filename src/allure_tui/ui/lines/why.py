@@ -121,7 +121,8 @@ def key_difference(left: Attempt, right: Attempt, dialect: Dialect) -> list[str]
     if left_key is None or right_key is None:
         return [f"a result with no {dialect.needs} has no key"]
     if left_key == right_key:
-        one, other = left.identity.instance, right.identity.instance
+        one = left.identity.instance
+        other = right.identity.instance
         return [] if one == other else [f"one is {one or 'alone in its report'}, and one {other or 'alone in its'}"]
     parts = []
     if dialect.case_of(left) != dialect.case_of(right):

@@ -25,7 +25,8 @@ class SelectablePane(Pane):
         right, bottom = selection.end or (None, None)
         rows = self.selectable_rows()
         if bottom is None or bottom >= len(rows):
-            right, bottom = None, len(rows)
+            right = None
+            bottom = len(rows)
         text = unwrapped(rows[top : bottom + 1], left, right)
         return (text, "\n") if text else None
 
