@@ -8,7 +8,7 @@ from tests.support.results import false_red, write
 
 ROOT = Path(allure_tui.__file__).parent
 LAYERS = [
-    *["__version__", "text", "errors", "background", "demo"],
+    *["__version__", "text", "errors", "background", "writing", "demo"],
     *["model", "formats", "sources", "retries", "history", "gate", "config", "runner", "run", "replay", "findings"],
     *["triage", "report"],
     *["explorer", "ui", "cli", "__main__"],
@@ -37,4 +37,4 @@ def test_the_gate_starts_without_the_heavy_libraries():
     command = [sys.executable, "-X", "importtime", "-m", "allure_tui", "gate", write(*false_red()), "--max-failures=0"]
     log = subprocess.run(command, capture_output=True, text=True, check=True).stderr
     loaded = {line.rpartition("|")[2].strip() for line in log.splitlines()}
-    assert loaded & {"msgspec", "textual", "numpy", "rich", "yaml"} == {"msgspec"}
+    assert loaded & {"msgspec", "textual", "numpy", "rich", "ruamel"} == {"msgspec"}

@@ -6,6 +6,7 @@ import psutil
 import pytest
 
 from allure_tui.config import script
+from allure_tui.config.yaml_file import parse_yaml
 from tests.support import peer
 from tests.support.commands import call, refusal
 from tests.support.results import result, write, write_config
@@ -81,6 +82,17 @@ def test_what_only_looks_like_a_slip_is_accepted(text):
     code, _, err = call("gate results")
     assert code == 0
     assert err == ""
+
+
+@pytest.mark.parametrize(
+    ("written", "meant"),
+    [
+        *[("010", 10), ("0o10", 8), ("0x10", 16), ("1e3", 1000), ("~", None), ("True", True)],
+        *[(text, text) for text in ("1:30", "1_000", "0b1", "2026-01-01", "no", "on", "=")],
+    ],
+)
+def test_yaml_means_what_it_means_to_allure(written, meant):
+    assert parse_yaml(f"key: {written}".encode()) == {"key": meant}
 
 
 def test_a_repeated_json_key_draws_a_warning():

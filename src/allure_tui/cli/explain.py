@@ -4,7 +4,7 @@ from contextlib import ExitStack
 from itertools import chain
 from pathlib import Path
 
-from allure_tui.cli.handing_on import hand_on
+from allure_tui.cli.export import export
 from allure_tui.cli.options import Arguments, Request
 from allure_tui.cli.output import show, show_json, warn
 from allure_tui.cli.reading import open_pipeline, read_finished
@@ -16,6 +16,7 @@ from allure_tui.report.documents import encode, explain_document
 from allure_tui.report.explain import explain_lines
 from allure_tui.report.markdown import run_markdown
 from allure_tui.report.parts import findings_section, scope_line
+from allure_tui.run.pipeline import Pipeline
 from allure_tui.run.run import Run
 from allure_tui.text import some
 
@@ -30,7 +31,8 @@ def explain(request: Request, cleanup: ExitStack, check: bool, reproduce_in: Pat
         raise InputError("explain reads finished results. Only the explorer and gate run a command.")
     if reproduce_in:
         reproduce.check_destination(reproduce_in)
-    run = read_finished(open_pipeline(request, cleanup))
+    pipeline = open_pipeline(request, cleanup)
+    run = read_finished(pipeline)
     if len(run.store) == 0:
         files = [problem.file for problem in run.problems.values()]
         raise InputError(f"No result can be read: {some(files)}.")
@@ -40,7 +42,7 @@ def explain(request: Request, cleanup: ExitStack, check: bool, reproduce_in: Pat
         warn("No rule was given, so maxFailures: 0 with fastFail is assumed.")
 
     explanation = Explanation(run, request.order, request.batch)
-    _print_report(request, run, explanation)
+    _print_report(request, pipeline, run, explanation)
     if reproduce_in:
         _write_reproduction(explanation, reproduce_in)
     return _exit_code_of_check(explanation) if check else 0
@@ -55,7 +57,7 @@ def reproduction_folder(typed: str | None, arguments: Arguments) -> Path | None:
     return Path(typed)
 
 
-def _print_report(request: Request, run: Run, explanation: Explanation) -> None:
+def _print_report(request: Request, pipeline: Pipeline, run: Run, explanation: Explanation) -> None:
     findings = find(run)
     if request.as_json:
         show_json(encode(explain_document(explanation), findings))
@@ -63,7 +65,7 @@ def _print_report(request: Request, run: Run, explanation: Explanation) -> None:
         lines = chain(explain_lines(explanation), findings_section(findings), [[], scope_line(run)])
         show(lines, request.ascii_only)
     verdict = None if run.rules_assumed else explanation.verdict
-    hand_on(request, run, lambda: run_markdown(run, verdict, findings, list(explain_lines(explanation))))
+    export(request, pipeline, run, lambda: run_markdown(run, verdict, findings, list(explain_lines(explanation))))
 
 
 def _exit_code_of_check(explanation: Explanation) -> int:

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from contextlib import ExitStack
 from functools import cache
 
-from allure_tui.cli.handing_on import hand_on
+from allure_tui.cli.export import export
 from allure_tui.cli.options import Request
 from allure_tui.cli.output import show, show_json, warn
 from allure_tui.cli.reading import open_pipeline, read_finished
@@ -38,7 +38,7 @@ def gate(request: Request, cleanup: ExitStack) -> int:
     if request.options.max_attempts:
         _check_budget(run, warn_once)
 
-    _print_report(request, run, verdict)
+    _print_report(request, pipeline, run, verdict)
     return EXIT_CODES[verdict.word]
 
 
@@ -62,7 +62,7 @@ def _check_budget(run: Run, warn_of_budget: Callable[[str], None]) -> None:
         warn_of_budget(warning)
 
 
-def _print_report(request: Request, run: Run, verdict: Verdict) -> None:
+def _print_report(request: Request, pipeline: Pipeline, run: Run, verdict: Verdict) -> None:
     left_out = list(COSTLY) if len(run.store) > COSTLY_FINDINGS_UP_TO else []
     findings = find(run, left_out)
     if request.as_json:
@@ -73,7 +73,7 @@ def _print_report(request: Request, run: Run, verdict: Verdict) -> None:
         if verdict.stopped_by:  # the command was stopped in the middle of a line
             show([[], []])
         show(gate_lines(run, verdict, findings, left_out, request.all_failures), request.ascii_only)
-    hand_on(request, run, lambda: _markdown(run, verdict, findings, left_out))
+    export(request, pipeline, run, lambda: _markdown(run, verdict, findings, left_out))
 
 
 def _markdown(run: Run, verdict: Verdict, findings: list[Finding], left_out: list[str]) -> str:

@@ -69,7 +69,10 @@ def show_text(text: str) -> None:
 
 def warn(message: str) -> None:
     """Print a message on standard error, behind the program's name."""
-    click.echo(f"allure-tui: {printable(message)}", err=True)
+    try:
+        click.echo(f"allure-tui: {printable(message)}", err=True)
+    except OSError:  # nobody is listening, and the exit code still stands
+        _discard(sys.stderr)
 
 
 def printable(message: str) -> str:
@@ -130,5 +133,11 @@ def _write(pieces: Iterable[str]) -> None:
         sys.stdout.writelines(pieces)
         sys.stdout.flush()
     except BrokenPipeError:  # the reader has seen enough; the exit code still stands
-        nowhere = os.open(os.devnull, os.O_WRONLY)
-        os.dup2(nowhere, sys.stdout.fileno())
+        _discard(sys.stdout)
+
+
+def _discard(stream: TextIO) -> None:
+    """Send the stream nowhere, or Python would fail to flush it on leaving, and change the exit code."""
+    nowhere = os.open(os.devnull, os.O_WRONLY)
+    os.dup2(nowhere, stream.fileno())
+    os.close(nowhere)

@@ -3,7 +3,7 @@
 import gc
 from contextlib import ExitStack
 
-from allure_tui.cli.handing_on import prepare
+from allure_tui.cli.export import prepare
 from allure_tui.cli.options import Request
 from allure_tui.cli.output import warn
 from allure_tui.cli.progress import progress
@@ -17,8 +17,7 @@ def open_pipeline(request: Request, cleanup: ExitStack) -> Pipeline:
     for warning in pipeline.setup.warnings:
         warn(warning)
     pipeline.feed.source.check(may_appear=bool(request.command))
-    if request.markdown or request.testplan:
-        prepare(request, pipeline.feed.source.folders())
+    prepare(request, pipeline)
     return pipeline
 
 

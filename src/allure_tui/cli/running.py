@@ -1,5 +1,6 @@
 """Run the tests that are given after `--`, for a command that has no screen."""
 
+import subprocess
 import sys
 from collections.abc import Callable
 from contextlib import ExitStack
@@ -60,7 +61,10 @@ def _start_command(request: Request, cleanup: ExitStack) -> Command:
     """Start the tests and pass signals on to them. After one, we still report, and then exit by that signal."""
     while_starting: list[int] = []
     signals.handle(while_starting.append)
-    command = Command(request.command, sys.stderr.fileno() if request.as_json or request.prints_markdown else None)
+    output = None
+    if request.as_json or request.prints_markdown:
+        output = sys.stderr.fileno() if sys.stderr else subprocess.DEVNULL
+    command = Command(request.command, output)
     cleanup.enter_context(suspending_together(command))
 
     def exit_if_interrupted() -> None:

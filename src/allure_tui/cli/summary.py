@@ -2,7 +2,7 @@
 
 from contextlib import ExitStack
 
-from allure_tui.cli.handing_on import hand_on
+from allure_tui.cli.export import export
 from allure_tui.cli.options import Request
 from allure_tui.cli.output import show, show_json, warn
 from allure_tui.cli.reading import open_pipeline, read_finished
@@ -13,6 +13,7 @@ from allure_tui.report.gate import verdict_line
 from allure_tui.report.markdown import run_markdown
 from allure_tui.report.summary import summary_lines
 from allure_tui.run.hindsight import hindsight_of
+from allure_tui.run.pipeline import Pipeline
 from allure_tui.run.run import Run
 from allure_tui.text import plain
 
@@ -26,7 +27,7 @@ def summary(request: Request, cleanup: ExitStack, for_explorer: bool = False) ->
     pipeline = open_pipeline(request, cleanup)
     if not request.command:
         run = read_finished(pipeline)
-        _print_summary(request, run)
+        _print_summary(request, pipeline, run)
         if request.options.limits:
             _print_verdict(request, judge(run))
         return 0
@@ -35,7 +36,7 @@ def summary(request: Request, cleanup: ExitStack, for_explorer: bool = False) ->
 
     run, verdict = run_tests(pipeline, request, cleanup, may_stop=False)
     warn_of_gaps(run)
-    _print_summary(request, run)
+    _print_summary(request, pipeline, run)
     if for_explorer and pipeline.setup.origin != "assumed":
         warn(plain(verdict_line(verdict)))
         return EXIT_CODES[verdict.word]
@@ -46,7 +47,7 @@ def summary(request: Request, cleanup: ExitStack, for_explorer: bool = False) ->
     return 0
 
 
-def _print_summary(request: Request, run: Run) -> None:
+def _print_summary(request: Request, pipeline: Pipeline, run: Run) -> None:
     hindsight = hindsight_of(run)
     findings = find(run)
     if hindsight.past.kind == "results" and not hindsight.past.runs:
@@ -60,7 +61,7 @@ def _print_summary(request: Request, run: Run) -> None:
         verdict = None if run.rules_assumed else judge(run)
         return run_markdown(run, verdict, findings)
 
-    hand_on(request, run, markdown)
+    export(request, pipeline, run, markdown)
 
 
 def _print_verdict(request: Request, verdict: Verdict) -> None:

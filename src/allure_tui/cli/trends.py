@@ -3,7 +3,7 @@
 from contextlib import ExitStack
 from itertools import chain
 
-from allure_tui.cli.handing_on import hand_on
+from allure_tui.cli.export import export
 from allure_tui.cli.options import Request
 from allure_tui.cli.output import show, show_json
 from allure_tui.cli.reading import open_pipeline, read_finished
@@ -35,5 +35,5 @@ def trends(request: Request, cleanup: ExitStack) -> int:
         show_json(encode(trends_document(found), findings))
     elif not request.prints_markdown:
         show(chain(trend_lines(found), muting_lines(found, resolved), findings_section(findings)), request.ascii_only)
-    hand_on(request, run, lambda: trends_markdown(found, resolved))
+    export(request, pipeline, run, lambda: trends_markdown(found, resolved))
     return 0

@@ -26,6 +26,10 @@ def find_config() -> str | None:
     return None
 
 
+def is_config_name(name: str) -> bool:
+    return name.startswith("allurerc.") and name.removeprefix("allurerc") in _SUFFIXES
+
+
 def is_code(path: str) -> bool:
     """Whether the config is JavaScript or TypeScript, which cannot be read without running it."""
     return path.lower().endswith(_CODE)

@@ -1,7 +1,6 @@
 """What is remembered between runs. Nothing here may stop the explorer: a home can be read-only."""
 
 import json
-import os
 from pathlib import Path
 from typing import Any
 
@@ -10,6 +9,7 @@ from platformdirs import user_config_path
 from allure_tui.errors import Unreadable
 from allure_tui.formats.files import read_json
 from allure_tui.model.fields import record, text
+from allure_tui.writing import replace_file
 
 VERSION = 1
 
@@ -45,9 +45,6 @@ def _read_settings() -> dict[str, Any]:
 
 
 def _write_settings(settings: dict[str, Any]) -> None:
-    """Replace the file in one step, so that another explorer never reads half of it."""
     file = _settings_file()
     file.parent.mkdir(parents=True, exist_ok=True)
-    draft = file.with_suffix(f".{os.getpid()}.tmp")
-    draft.write_text(json.dumps(settings, indent=2) + "\n")
-    draft.replace(file)
+    replace_file(file, json.dumps(settings, indent=2) + "\n")

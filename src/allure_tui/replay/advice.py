@@ -1,5 +1,6 @@
 """Which rules may fast-fail without ever stopping a run that would pass, and a config that does just that."""
 
+import io
 import json
 import math
 import os
@@ -79,10 +80,12 @@ def _json_file(run: Run) -> list[str]:
 
 
 def _yaml_key(run: Run) -> list[str]:
-    import yaml
+    from ruamel.yaml import YAML
 
-    document = {"qualityGate": {"rules": suggested_groups(run)}}
-    return yaml.safe_dump(document, sort_keys=False).splitlines()
+    yaml = YAML()
+    text = io.StringIO()
+    yaml.dump({"qualityGate": {"rules": suggested_groups(run)}}, text)
+    return text.getvalue().splitlines()
 
 
 def _for_a_script(path: str) -> Suggestion:

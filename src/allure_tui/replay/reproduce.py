@@ -5,9 +5,12 @@ repair it last. Between them lie containers, which take long enough to end a bat
 """
 
 import json
+import shutil
+from contextlib import suppress
 from pathlib import Path
 
 from allure_tui.errors import InputError
+from allure_tui.formats.files import reason_of
 from allure_tui.gate.rules import Rule, peers_of
 from allure_tui.gate.rules.example import Cause, Document, Example
 from allure_tui.replay.advice import unsafe_fast_rules
@@ -57,7 +60,17 @@ def _tripped_rule(explanation: Explanation) -> Rule | None:
 
 
 def write(example: Example, folder: Path) -> None:
-    """Write an allurerc.json and allure-results into the folder."""
+    """Write an allurerc.json and allure-results into the folder, which is new or empty. Raises InputError."""
+    try:
+        _write_example(example, folder)
+    except OSError as error:
+        shutil.rmtree(folder / "allure-results", ignore_errors=True)
+        with suppress(OSError):
+            (folder / "allurerc.json").unlink()
+        raise InputError(f"{folder} cannot be written: {reason_of(error)}.") from None
+
+
+def _write_example(example: Example, folder: Path) -> None:
     results = folder / "allure-results"
     results.mkdir(parents=True)
     config: Document = {"qualityGate": {"rules": example.groups}}

@@ -11,11 +11,13 @@ from allure_tui.text import sanitise, shorten_in_the_middle
 _LONGEST = 400
 _HARMLESS = re.compile(r"\(?(?:[^\W\d_]+(?:['-][^\W\d_]+)*|\d{1,3}(?:[,.]\d{1,3})*%?|[≤≥·×—±]+)\)?")
 _CLOSING_PUNCTUATION = ".,:;?"
+_LONG_RUN_OF_BACKTICKS = re.compile("`{10,}")
+"""A fence must be longer than any run inside it, and GitHub takes none of over 80 for a fence."""
 
 
 def code(text: str) -> str:
     """Any text as a code span on one line."""
-    text = shorten_in_the_middle(sanitise(text).strip(), _LONGEST) or " "
+    text = _quotable(text.strip(), _LONGEST).strip() or " "
     fence = _fence_for(text, least=1)
     return f"{fence} {text} {fence}" if "`" in text else f"{fence}{text}{fence}"
 
@@ -41,9 +43,14 @@ def table_row(cells: Iterable[str]) -> str:
 
 def block(lines: Iterable[str]) -> list[str]:
     """Any lines as a block of code."""
-    texts = [shorten_in_the_middle(sanitise(line), 2 * _LONGEST) for line in lines]
+    texts = [_quotable(line, 2 * _LONGEST) for line in lines]
     fence = _fence_for("\n".join(texts), least=3)
     return [f"{fence}text", *texts, fence]
+
+
+def _quotable(text: str, most: int) -> str:
+    short = shorten_in_the_middle(sanitise(text), most)
+    return _LONG_RUN_OF_BACKTICKS.sub("````…````", short)
 
 
 def _fence_for(text: str, least: int) -> str:

@@ -1,15 +1,97 @@
-"""Keep what we write out of the user's results."""
+"""The one guard for every file that we write: it harms no input, no config and no file of another kind."""
 
-from collections.abc import Iterable
+import re
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
+from typing import NamedTuple
 
-from allure_tui.errors import InputError
-from allure_tui.model.attempt import Folder
+from allure_tui.config.file import is_config_name
+from allure_tui.errors import InputError, Unreadable
+from allure_tui.formats.files import read_json, read_text, reason_of
+from allure_tui.model.fields import record, records
+from allure_tui.run.pipeline import Pipeline
+from allure_tui.sources.source import Source
+
+_MARKDOWN_SUFFIXES = (".md", ".markdown", ".mdx")
+_OUR_HEADING = re.compile(r"^## (. (PASSED|FAILED|INCOMPLETE|\S+ failing)|⚠️ |No failing test|Trends)", re.MULTILINE)
+_DATA_OR_CODE = re.compile(r"\s*(#!|\{|\[\s*[{\"\]]|<\?xml|<test)|(?s:.*)\0")
+_NAME_OF_A_TOOL_FILE = re.compile(r"\..*|[A-Z]\w*file")
 
 
-def refuse_among_results(file: Path, folders: Iterable[Folder], what: str) -> None:
-    """Raises InputError if the file would lie in a folder of results. Allure reads none of their subfolders."""
-    parent = file.resolve().parent
-    for folder in folders:
-        if parent == Path(folder.path).resolve() and folder.has_a_part_in(file.name):
-            raise InputError(f"{what} is never written among the results. Name a file outside {folder}.")
+class Kind(NamedTuple):
+    """A kind of output."""
+
+    name: str
+    describes: Callable[[Path], bool]
+    """Whether a regular file that has something in it is of this kind. Raises Unreadable."""
+
+    def is_kind_of(self, file: Path) -> bool:
+        try:
+            return file.is_file() and self.describes(file)
+        except Unreadable:
+            return False
+
+
+def _is_a_test_plan(file: Path) -> bool:
+    plan = record(read_json(str(file)))
+    if plan.keys() != {"version", "tests"} or plan["version"] != "1.0":
+        return False
+    tests = records(plan["tests"])
+    return tests == plan["tests"] and all(test.keys() <= {"id", "selector"} for test in tests)
+
+
+def _is_markdown(file: Path) -> bool:
+    """Any text is valid Markdown, so the name has to tell. A CI's job summary has no suffix."""
+    text = read_text(str(file))
+    if _DATA_OR_CODE.match(text):
+        return False
+    if file.suffix.lower() in _MARKDOWN_SUFFIXES or _OUR_HEADING.search(text):
+        return True
+    return not file.suffix and not _NAME_OF_A_TOOL_FILE.fullmatch(file.name)
+
+
+TEST_PLAN = Kind("a test plan", _is_a_test_plan)
+MARKDOWN = Kind("Markdown", _is_markdown)
+
+
+def check_destination(file: Path, kind: Kind, pipeline: Pipeline) -> None:
+    """Raise InputError unless output of that kind may go to the file."""
+    if file.is_dir() or not file.parent.is_dir():
+        raise InputError(f"{file} cannot be written: name a file in a folder that exists.")
+    target = file.resolve()
+    for folder in pipeline.feed.source.folders():
+        holds_it = Path(folder.path).resolve() in (target.parent, file.parent.resolve())
+        if holds_it and not folder.only:
+            raise InputError(
+                f"{kind.name.capitalize()} is never written among the results. Name a file outside {folder}."
+            )
+    for what, path in _inputs(pipeline):
+        if Path(path).resolve() in (target, target.parent):
+            raise InputError(f"{file} is {what}, so {kind.name} is not written to it. Name another file.")
+    if is_config_name(target.name):
+        raise InputError(f"{file} has the name of a config, so {kind.name} is not written to it. Name another file.")
+    if file.is_file() and file.stat().st_size and not kind.is_kind_of(file):
+        raise InputError(f"{file} is there already, and is not {kind.name}. Name another file, or remove that one.")
+
+
+def _inputs(pipeline: Pipeline) -> Iterator[tuple[str, str]]:
+    """Yield what each input is, and its path."""
+    setup = pipeline.setup
+    for path in pipeline.feed.source.matches():
+        yield "among the results", path
+    for path in Source(setup.options.past).matches() if setup.options.past else ():
+        yield "among the earlier runs", path
+    if history := setup.config.history_path:
+        yield "the history", history
+    if setup.config_path:
+        yield "the config", setup.config_path
+
+
+@contextmanager
+def writing_to(file: Path) -> Iterator[None]:
+    """Turn an OSError into an InputError that names the file."""
+    try:
+        yield
+    except OSError as error:
+        raise InputError(f"{file} cannot be written: {reason_of(error)}.") from None

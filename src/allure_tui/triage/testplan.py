@@ -1,27 +1,18 @@
 """Allure's test plan: the tests that an adapter should run. One that is empty or missing makes it run them all."""
 
 import json
-import os
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-from allure_tui.errors import InputError, Unreadable
-from allure_tui.formats.files import read_json, reason_of
 from allure_tui.model.attempt import UNTIMED, Attempt
-from allure_tui.model.fields import record
 from allure_tui.text import plural, some
-
-
-def is_a_plan(file: Path) -> bool:
-    try:
-        return os.path.isfile(file) and record(read_json(str(file))).keys() >= {"version", "tests"}
-    except Unreadable:
-        return False
+from allure_tui.triage.destination import TEST_PLAN, writing_to
+from allure_tui.writing import replace_file
 
 
 def remove_stale_plan(file: Path) -> None:
-    if is_a_plan(file):
-        file.unlink()
+    if TEST_PLAN.is_kind_of(file):
+        file.resolve().unlink()
 
 
 def write_plan(file: Path, tests: Sequence[Attempt], what: str) -> str:
@@ -30,14 +21,11 @@ def write_plan(file: Path, tests: Sequence[Attempt], what: str) -> str:
     `what` is such as "failing test".
     """
     entries = _entries(tests)
-    try:
+    with writing_to(file):
         if entries:
-            file.write_text(json.dumps({"version": "1.0", "tests": entries}, indent=2) + "\n")
+            replace_file(file, json.dumps({"version": "1.0", "tests": entries}, indent=2) + "\n")
         else:
             remove_stale_plan(file)
-    except OSError as error:
-        raise InputError(f"{file} cannot be written: {reason_of(error)}.") from None
-
     nameless = [test.title for test in tests if not _entry(test)]
     if entries:
         outcome = f"Wrote {file}, for {plural(len(tests) - len(nameless), what)}."

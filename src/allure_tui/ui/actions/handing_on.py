@@ -7,7 +7,7 @@ from typing import ClassVar
 
 from textual.binding import Binding, BindingType
 
-from allure_tui.errors import InputError, Unreadable
+from allure_tui.errors import Unreadable
 from allure_tui.explorer.evidence import telling_attempt
 from allure_tui.explorer.test_list import Heading
 from allure_tui.findings.checks import find
@@ -22,9 +22,9 @@ from allure_tui.report.trends import mute_rule_for
 from allure_tui.retries.dialects import ALLURE3
 from allure_tui.run.run import Run
 from allure_tui.text import first_line, plural, sanitise
-from allure_tui.triage.destination import refuse_among_results
+from allure_tui.triage.destination import TEST_PLAN, check_destination
 from allure_tui.triage.muting import mute_rule, pasteable
-from allure_tui.triage.testplan import is_a_plan, write_plan
+from allure_tui.triage.testplan import write_plan
 from allure_tui.ui.screens.panes import PanesScreen
 from allure_tui.ui.widgets.image_page import ImagePage
 from allure_tui.ui.widgets.prompt import Request
@@ -143,11 +143,9 @@ class HandingOnKeys(PanesScreen):
 
         def write(typed: str) -> str:
             file = Path(os.path.expanduser(typed.strip()))
-            if os.path.exists(file) and not is_a_plan(file):
-                raise InputError(f"{file} is there already, and is no test plan.")
-            refuse_among_results(file, session.run.folders, "A test plan")
+            check_destination(file, TEST_PLAN, session.pipeline)
             outcome = write_plan(file, tests, what)
-            return f"{outcome} Run them with ALLURE_TESTPLAN_PATH={file}" if is_a_plan(file) else outcome
+            return f"{outcome} Run them with ALLURE_TESTPLAN_PATH={file}" if TEST_PLAN.is_kind_of(file) else outcome
 
         label = f"Test plan of {plural(len(tests), what)}, to"
         self.ask_for(Request(label, "testplan.json", replace_on_typing=True, on_submit=write))
