@@ -1,6 +1,7 @@
 import re
 from pathlib import Path
 
+from allure_tui.findings.codes import CODES
 from docs.make import keys_page
 
 ROOT = Path(__file__).parent.parent
@@ -15,11 +16,11 @@ def test_every_finding_is_listed():
     raised = re.findall(r'Finding\(\s*(?:code=)?"([\w-]+)"', source)
     listed = re.findall(r"^\| `([\w-]+)` \|", (ROOT / "docs/findings.md").read_text(), re.MULTILINE)
     assert raised
-    assert set(raised) == set(listed)
+    assert set(raised) == set(listed) == set(CODES)
 
 
 def test_links_lead_somewhere():
-    pages = [ROOT / "README.md", *ROOT.glob("docs/*.md")]
+    pages = [*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")]
     links = [page.parent / link for page in pages for link in re.findall(r"\]\((?!https:)(.*?)[#)]", page.read_text())]
     assert links
     assert [link for link in links if not link.exists()] == []

@@ -4,8 +4,9 @@ import importlib
 import pkgutil
 
 from allure_tui import findings
-from allure_tui.findings.checks import CHECKS, COSTLY, ON_REPEATS, find
-from allure_tui.model.chunk import Chunk, Problem
+from allure_tui.findings.checks import CHECKS, COSTLY, find
+from allure_tui.model.chunk import Chunk
+from allure_tui.model.losses import Loss, misread
 from allure_tui.report.parts import finding_lines
 from allure_tui.text import plain
 from tests.support.results import add, empty_run, result, run_of
@@ -26,13 +27,15 @@ def test_every_check_is_registered_once():
     checks = [module.check for module in modules if hasattr(module, "check")]
     assert checks
     for check in checks:
-        assert [*CHECKS, *ON_REPEATS, *COSTLY.values()].count(check) == 1, check.__module__
+        assert [*CHECKS, *COSTLY.values()].count(check) == 1, check.__module__
 
 
 def test_a_file_that_allure_skips_brings_all_its_attempts():
     run = run_of([result("a", "failed"), result("b"), result("c")])
     in_one_file(run.store.attempts[:2], "both")
-    run.add(Chunk(problems=[Problem("allure3-skips", "results/both", "it has a byte-order mark")]))
+    for attempt in run.store.attempts[:2]:
+        misread(attempt, None, Loss.LINK)
+    run.add(Chunk(has_losses=True))
     finding = finding_of(run, "allure3-skips-file")
     assert [attempt.name for attempt in finding.cases[0].attempts] == ["a", "b"]
     assert finding.hides_failure

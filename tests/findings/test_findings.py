@@ -176,10 +176,7 @@ def test_findings_about_results(code, case, near_miss):
         ("unreadable-file", "a-result.json", "a-result.json.tmp", "{"),
         ("unreadable-file", "TEST-a.xml", "a-attachment.xml", JUNIT[:-5]),
         ("unreadable-file", "cucumber.json", "a-attachment.json", CUCUMBER[:-5]),
-        ("unread-format", "a.trx", "a-attachment.trx", "<TestRun><UnitTestResult/></TestRun>"),
-        ("unread-format", "A.TRX", "a-attachment.TRX", "<TestRun><UnitTestResult/></TestRun>"),
-        ("unread-format", "TEST-a.XML", "a-attachment.XML", JUNIT),
-        ("unread-format", "a.xml", "environment.xml", "<assemblies><test/></assemblies>"),
+        ("unread-format", "a.XML", "a-attachment.XML", '<testng-results><test-method a="" status="FAIL"/>'),
     ],
 )
 def test_findings_about_files_make_a_gate_incomplete(code, name, near_name, text):

@@ -44,7 +44,7 @@ def container(uuid, children, *befores, **fields):
 
 
 def error_message():
-    ended = call("gate results --json --max-failures 9")
+    ended = call("gate results --json --max-failures 9 --allow no-test-ran")
     assert ended.code == 0
     return ended.findings.get("error-outside-tests", {}).get("message", "")
 
@@ -97,11 +97,11 @@ def test_a_container_in_another_encoding(encoding):
     assert "no such account" in error_message()
 
 
-def test_a_damaged_container_is_named_and_leaves_the_verdict():
+def test_a_damaged_container_makes_a_pass_incomplete():
     write(result())
     Path("results/a-container.json").write_text('{"befores": [')
     ended = call("gate results --json --max-failures 0")
-    assert ended.code == 0
+    assert ended.code == 3
     assert ended.findings["unreadable-fixtures"]["files"] == ["results/a-container.json"]
 
 

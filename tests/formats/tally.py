@@ -29,6 +29,8 @@ def _rows(path):
 
 
 def _read(path, key_of):
+    if not _holds_tests(path):
+        return None
     attempts = []
     for place, (name, status, start, message) in enumerate(_rows(path)):
         identity = Identity(uuid="", name=name, full_name=f"shop#{name}", test_case_id="", history_id=name)

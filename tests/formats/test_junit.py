@@ -36,7 +36,6 @@ def test_a_failure_that_allure_loses_is_counted_and_explained(report):
 @pytest.mark.parametrize(
     "cases",
     [
-        case(inside=FAILURE) + case(),
         case(inside='<flakyFailure message="wrong"/>'),
         case(inside='<flakyError message="wrong"><stackTrace>at a.B(B.java:1)</stackTrace></flakyError>'),
     ],

@@ -62,7 +62,7 @@ def test_dumps_join_retries_across_shards_and_not_across_environments():
     dump("1.zip", dumped("pay", "failed", 1), dumped("pay", "failed", 1, "arm"))
     dump("2.zip", dumped("pay", "passed", 2))
     assert counts("1.zip 2.zip") == {"passed": 1, "failed": 1}
-    assert "reads no dumps" in call("explain 1.zip 2.zip --max-failures 1").out
+    assert "and no dumps" in call("explain 1.zip 2.zip --max-failures 1").out
 
 
 def test_a_dump_keeps_its_resolutions_and_shows_no_masked_value():

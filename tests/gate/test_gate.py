@@ -21,6 +21,8 @@ def test_fast_fail_cannot_turn_a_green_run_red(command):
         "verdict": "passed",
         "stopped_early": False,
         "rules": [{"rule": "maxFailures", "expected": 0, "actual": 0, "passed": True, "files": []}],
+        "gaps": [],
+        "hidden_failures": [],
         "findings_left_out": [],
         "findings": [],
     }

@@ -23,6 +23,8 @@ def test_the_json_names_the_breach_the_culprit_and_the_odds():
         "order": "name",
         "batch": 1,
         "final_passed": True,
+        "verdict": "passed",
+        "false_green": False,
         "first_breach": {"arrival": 2, "rule": "maxFailures", "actual": 1},
         "outcome": "order-dependent",
         "red_probability": {"value": 0.5, "low": 0.5, "high": 0.5, "exact": True},
@@ -120,11 +122,14 @@ def test_a_wrong_order_is_refused():
     assert "Did you mean shuffle?" in refusal("explain results --order shufle")
 
 
-def test_no_fix_is_offered_for_a_config_that_was_not_run():
+def test_a_config_that_was_not_run_is_named_first_and_gets_its_fix():
     write(*false_red())
     Path("allurerc.mjs").write_text("export default {}")
     code, out, _ = call("explain results --check")
-    assert (code, "qualityGate" in out) == (3, False)
+    assert code == 3
+    assert out.startswith("RULES UNKNOWN  The rules in allurerc.mjs were not seen")
+    assert "PASSED" not in out
+    assert "Take fastFail out of allurerc.mjs" in out
 
 
 @pytest.mark.parametrize("rule", ["maxFailures", "maxDuration", "minTestsCount"])

@@ -55,7 +55,7 @@ def flaky_suite(tests, flaky):
 
 @given(model.results(), model.groups())
 def test_the_final_verdict_judges_the_survivors(results, gate):
-    assert (judge(run_of(results, *gate)).word == "passed") == model.passes(results, gate)
+    assert (not judge(run_of(results, *gate)).breaches) == model.passes(results, gate)
 
 
 @given(model.results(), model.groups(), BATCHES)

@@ -93,7 +93,9 @@ def test_max_flaky_does_not_see_muted_failures():
 def test_the_replay_leaves_max_flaky_out(flags):
     write(*false_red())
     without = call(f"explain results --json --check {flags}")
-    assert call(f"explain results --json --check {flags} --max-flaky 0") == without
+    with_it = call(f"explain results --json --check {flags} --max-flaky 0")
+    assert with_it.code == without.code
+    assert with_it.json == without.json | {"verdict": "failed", "false_green": True}
     assert "Allure has no maxFlaky" in call(f"explain results {flags} --max-flaky 0").out
 
 

@@ -14,7 +14,7 @@ def test_a_snapshot_stays_as_it_was():
     run.add(Chunk(problems=[Problem("unreadable", "cut", "it is empty")], files_read=1))
     assert (snapshot.store.counts()["failed"], len(snapshot.folders)) == (1, 1)
     assert (snapshot.gaps, snapshot.files_read) == ([], 0)
-    assert run.gaps == ["1 file could not be read"]
+    assert [gap.text for gap in run.gaps] == ["cut could not be read"]
 
 
 def test_an_arrangement_takes_later_arrivals_at_its_end():
@@ -30,7 +30,8 @@ def test_a_regrouped_run_keeps_its_rules_and_gaps():
     run.judge_by([])
     run.command_gaps = ["the command exited with 4"]
     regrouped = run.regrouped(DIALECTS["allure2"])
-    assert (regrouped.rules, regrouped.gaps, regrouped.folders) == ([], run.command_gaps, run.folders)
+    assert (regrouped.rules, regrouped.gaps, regrouped.folders) == ([], run.gaps, run.folders)
+    assert run.gaps[0].text == "the command exited with 4"
 
 
 def test_a_copy_stands_in_when_its_original_is_removed():

@@ -136,12 +136,12 @@ def test_no_signal_cuts_the_clean_up_short(monkeypatch, number, during_the_act):
 
 
 @pytest.mark.parametrize("words", ["results", "results --json", "summary results"])
-def test_rule_flags_without_the_word_gate_give_the_verdict_and_a_warning(words):
+def test_rule_flags_without_the_word_gate_give_the_verdict(words):
     write(result(status="failed"))
     code, out, err = call(f"{words} --max-failures 0")
-    assert code == 0
+    assert code == (0 if "summary" in words else 1)
     assert "FAILED  Breached: maxFailures." in (err if "--json" in words else out)
-    assert "allure-tui gate" in err
+    assert ("allure-tui gate" in err) == ("summary" in words)
     assert call(words).err == ""
 
 
@@ -175,4 +175,4 @@ def test_a_signal_is_passed_on():
 def test_a_job_that_leaves_out_the_word_gate_is_not_silently_green(rule, code, said):
     words = [*COMMAND, "results", *rule, "--", *script(result(status="failed"))]
     done = subprocess.run(words, capture_output=True, text=True)
-    assert (done.returncode, said in done.stderr) == (code, True)
+    assert (done.returncode, said in done.stdout + done.stderr) == (code, True)

@@ -83,7 +83,7 @@ def test_a_missing_path_is_an_error_unless_allowed():
         ("log.txt", "log.txt is a file"),
         ("s2.7z", "a kind that allure-tui cannot open"),
         ("art/s1/*", "pass the folder"),
-        ("*.out", "junit.out is JUnit XML"),
+        ("*.out", "junit.out is a report that"),
     ],
 )
 def test_no_results_at_all_is_an_error(arguments, words, flag):

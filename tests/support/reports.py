@@ -31,6 +31,16 @@ def suites(*inside):
     return f"<testsuites>{''.join(inside)}</testsuites>"
 
 
+def report(path, *names, at=None, attributes="", inside=""):
+    """Write a JUnit report, `at` seconds after ten o'clock. A test whose name starts with ! fails."""
+    if at is not None:
+        attributes += f' timestamp="2026-03-01T{10 + at // 3600}:{at // 60 % 60:02}:{at % 60:02}"'
+    cases = (case(name.lstrip("!"), FAILURE if name.startswith("!") else "") for name in names)
+    Path(path).parent.mkdir(parents=True, exist_ok=True)
+    Path(path).write_text(suite(inside, *cases, attributes=f'name="shop" {attributes}'))
+    return path
+
+
 def allure1(*tests):
     """Each test is a name, a status and a start."""
     cases = (

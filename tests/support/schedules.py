@@ -1,11 +1,12 @@
 """Seeded runs of many shapes, as runners schedule them."""
 
 import random
+from itertools import groupby
 from typing import NamedTuple
 
 from tests.support.results import result
 
-RERUNS = ("none", "at once", "at the end", "by test plan", "by file", "in another job")
+RERUNS = ("none", "at once", "at the end", "by test plan", "by file", "in another job", "by class", "by serial group")
 
 
 class Test(NamedTuple):
@@ -70,6 +71,11 @@ class Schedule:
     def _job(self, tests, host, start):
         free_at = {self._pid + worker: start for worker in range(self.workers)}
         self._pid += self.workers
+        if self.reruns in ("by class", "by serial group"):
+            for _, group in groupby(tests, key=lambda test: test.suite):
+                pid = min(free_at, key=free_at.get)
+                free_at[pid] = self._group(list(group), host, pid, free_at[pid])
+            return max(free_at.values())
         for test in tests:
             pid = min(free_at, key=free_at.get)
             for _ in range(3 if self.reruns == "at once" else 1):
@@ -78,17 +84,30 @@ class Schedule:
                     break
         return max(free_at.values())
 
-    def _attempt(self, test, host, pid, at):
-        self._tried[test] += 1
+    def _group(self, tests, host, pid, at):
+        """One process repeats them all while any fails. A serial group skips the rest, and numbers its retries."""
+        is_serial = self.reruns == "by serial group"
+        for retry in range(12):
+            has_failed = False
+            for test in tests:
+                skips = is_serial and has_failed
+                at = self._attempt(test, host, pid, at, skips, retry if is_serial else 0)
+                has_failed |= self._tried[test] <= test.failures
+            if not has_failed:
+                break
+        return at
+
+    def _attempt(self, test, host, pid, at, skips=False, retry=0):
+        self._tried[test] += not skips
         at += self.chance.choice([5, 90, 900]) if self.chance.random() < self.slow_fixtures else 0.003
         took = self.chance.choice([0, 2, 40, 3000])
         labels = {"suite": test.suite, "host": host, "framework": "pytest"}
         if self.has_thread_labels:
             labels["thread"] = f"{pid}-MainThread"
-        failed = self._tried[test] <= test.failures
+        failed = not skips and self._tried[test] <= test.failures
         document = result(
             f"{test.function}[{test.variant}]" if test.variant else test.function,
-            "failed" if failed else "passed",
+            "skipped" if skips else "failed" if failed else "passed",
             at=at,
             took=took,
             message="expected 200, got 503" if failed else None,
@@ -96,5 +115,7 @@ class Schedule:
             parameters={"card": test.variant} if test.variant else None,
             fullName=f"shop.{test.suite}#{test.function}",
         )
+        if retry:
+            document.setdefault("parameters", []).append({"name": "Retry", "value": str(retry), "excluded": True})
         self.results.append(document)
         return at + took / 1000

@@ -132,7 +132,16 @@ async def test_a_key_switches_the_dialect():
 async def test_a_script_runs_once_the_user_agrees():
     Path("allurerc.mjs").write_text("export default { qualityGate: { rules: [{ minTestsCount: 7 }] } };")
     async with explore() as screen:
-        await screen.press("C", "n")
+        await screen.until("Run it with Node?")
+        await screen.press("n")
+    async with explore() as screen:
+        assert "Run it with Node?" not in screen.text
         assert "was not run" in screen.text
         await screen.press("C", "y")
         await screen.until("The run breaches minTestsCount")
+
+
+async def test_a_hidden_failure_makes_the_verdict_incomplete():
+    write(result(status="failed"), result(status="skipped", at=1), result("test_b"))
+    async with explore(limits={"maxFailures": "0"}) as screen:
+        assert "INCOMPLETE No rule is breached, but 1 failure" in screen.row_with("INCOMPLETE")

@@ -8,6 +8,7 @@ from allure_tui.cli.export import export
 from allure_tui.cli.options import Arguments, Request
 from allure_tui.cli.output import show, show_json, warn
 from allure_tui.cli.reading import open_pipeline, read_finished
+from allure_tui.cli.trust import with_trusted_config
 from allure_tui.errors import InputError
 from allure_tui.findings.checks import find
 from allure_tui.replay import reproduce
@@ -31,7 +32,7 @@ def explain(request: Request, cleanup: ExitStack, check: bool, reproduce_in: Pat
         raise InputError("explain reads finished results. Only the explorer and gate run a command.")
     if reproduce_in:
         reproduce.check_destination(reproduce_in)
-    pipeline = open_pipeline(request, cleanup)
+    pipeline = open_pipeline(with_trusted_config(request, may_ask=True), cleanup)
     run = read_finished(pipeline)
     if len(run.store) == 0:
         files = [problem.file for problem in run.problems.values()]
@@ -70,12 +71,12 @@ def _print_report(request: Request, pipeline: Pipeline, run: Run, explanation: E
 
 def _exit_code_of_check(explanation: Explanation) -> int:
     run = explanation.run
-    real_rules_are_unknown = run.setup.unrun_config and run.rules_assumed
+    real_rules_are_unknown = run.setup.untrusted_path and run.rules_assumed
     if real_rules_are_unknown:
         return _UNSURE
     if explanation.can_disagree:
         return _CAN_DISAGREE
-    if explanation.undecided or explanation.verdict.gaps:
+    if explanation.undecided or explanation.verdict.word == "incomplete":
         return _UNSURE
     return _AGREES
 

@@ -24,8 +24,7 @@ COSTLY_FINDINGS_UP_TO = 10_000
 def gate(request: Request, cleanup: ExitStack) -> int:
     """Judge the results, print the report, and return the verdict's exit code."""
     pipeline = open_pipeline(request, cleanup)
-    if pipeline.setup.origin == "assumed":
-        raise InputError(_no_rules(pipeline.setup))
+    require_rules(pipeline.setup)
 
     warn_once = cache(warn)  # an exceeded budget may be noticed both while the tests run and afterwards
     if request.command:
@@ -83,10 +82,12 @@ def _markdown(run: Run, verdict: Verdict, findings: list[Finding], left_out: lis
     return run_markdown(run, verdict, findings) + notes
 
 
-def _no_rules(setup: Setup) -> str:
-    """Why there is no rule, and how to give one."""
-    script = setup.unrun_config
-    if script:
-        return f"No rules to judge by (config-not-run): {script} is code, and runs only if you add --config {script}."
+def require_rules(setup: Setup) -> None:
+    """Raise InputError if there is no rule to judge by."""
+    if setup.origin != "assumed":
+        return
+    if script := setup.untrusted_path:
+        why = f"{script} is code, and runs only if you add --config {script}"
+        raise InputError(f"No rules to judge by (config-not-run): {why}.")
     where = setup.config_path or "an allurerc"
-    return f"No rules to judge by. Pass one, such as --max-failures 0, or add qualityGate.rules to {where}."
+    raise InputError(f"No rules to judge by. Pass one, such as --max-failures 0, or add qualityGate.rules to {where}.")

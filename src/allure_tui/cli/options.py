@@ -11,7 +11,8 @@ import click
 from msgspec import Struct, structs
 
 from allure_tui.config.setup import Options
-from allure_tui.errors import InputError
+from allure_tui.errors import InputError, did_you_mean
+from allure_tui.findings.codes import CODES, OF_UNREAD_FILES
 from allure_tui.gate.rules import FLAGS
 from allure_tui.replay.orders import ORDERS, Order
 from allure_tui.retries.dialects import DIALECTS
@@ -38,6 +39,10 @@ def _complete_order(context: click.Context, parameter: click.Parameter, typed: s
     return [name for name in ORDERS if name.startswith(typed)]
 
 
+def _complete_code(context: click.Context, parameter: click.Parameter, typed: str) -> list[str]:
+    return [code for code in CODES if code.startswith(typed)]
+
+
 _PATH = click.Path(readable=False)
 common = _all(
     click.argument("results", nargs=-1, type=_PATH),
@@ -56,6 +61,13 @@ common = _all(
         help="Whose grouping applies: allure3 (default), allure2 (2.45 and later) or allure2-legacy.",
     ),
     click.option("--max-attempts", type=click.IntRange(1), metavar="N", help="The runner's attempts per test."),
+    click.option(
+        "--allow",
+        multiple=True,
+        metavar="CODE",
+        shell_complete=_complete_code,
+        help="Accept this finding, so that it makes no pass incomplete. Repeatable.",
+    ),
     click.option("--allow-unreadable", is_flag=True, help="Judge the readable results only, as Allure does."),
     click.option("--allow-empty", is_flag=True, help="Accept RESULTS that are missing or empty, if another has some."),
     click.option(
@@ -105,6 +117,7 @@ class Arguments(Struct, frozen=True, kw_only=True):
     env_label: str | None
     dialect: str
     max_attempts: int | None
+    allow: tuple[str, ...]
     allow_unreadable: bool
     allow_empty: bool
     past: tuple[str, ...]
@@ -230,6 +243,18 @@ def _enter_demo(arguments: Arguments, cleanup: ExitStack) -> Arguments:
     return structs.replace(arguments, results=(results,), config=config, past=(PAST,))
 
 
+def _allowed_findings(arguments: Arguments) -> frozenset[str]:
+    for code in arguments.allow:
+        if code not in CODES:
+            raise InputError(f"--allow takes the code of a finding, and {code} is none. {did_you_mean(code, CODES)}")
+    allowed = set(arguments.allow)
+    if arguments.allow_unreadable:
+        allowed.update(OF_UNREAD_FILES)
+    if arguments.allow_empty:
+        allowed.add("empty-input")
+    return frozenset(allowed)
+
+
 def _options_from(arguments: Arguments, launch_directory: str) -> Options:
     return Options(
         limits=arguments.limits,
@@ -240,8 +265,7 @@ def _options_from(arguments: Arguments, launch_directory: str) -> Options:
         env_label=arguments.env_label,
         dialect=DIALECTS[arguments.dialect],
         max_attempts=arguments.max_attempts,
-        allow_unreadable=arguments.allow_unreadable,
-        allow_empty=arguments.allow_empty,
+        allowed=_allowed_findings(arguments),
         past=arguments.past,
         history=arguments.history or "",
         launch_directory=launch_directory,

@@ -14,7 +14,7 @@ from allure_tui.errors import InputError
 from allure_tui.gate.verdict import Verdict
 from allure_tui.run.pipeline import Pipeline
 from allure_tui.run.run import Run
-from allure_tui.run.supervise import await_certain_breach, conclude
+from allure_tui.run.supervise import conclude, follow_command
 from allure_tui.runner.command import Command
 from allure_tui.runner.job_control import suspending_together
 from allure_tui.text import some
@@ -38,13 +38,11 @@ def run_tests(
 
     with signals.handlers_restored():
         command = _start_command(request, cleanup)
-        certain = await_certain_breach(pipeline, command, warn_of_budget, request.poll) if may_stop else None
-        if not certain:
-            command.ended.wait()
+        followed = follow_command(pipeline, command, may_stop, warn_of_budget, request.poll)
         command.stop()
 
-    run, verdict = conclude(pipeline, command, certain)
-    if run.is_empty and not run.command_gaps:
+    run, verdict = conclude(pipeline, command, followed)
+    if run.is_empty and not (run.command_gaps or run.overwritten):
         raise InputError(f"The command wrote no results to {pipeline.feed.source}.")
     if not verdict.stopped_by:
         warn_of_idle_arguments(pipeline)

@@ -12,6 +12,7 @@ from threading import Lock
 
 from allure_tui.cli.options import Request
 from allure_tui.cli.output import show, speaks_utf8
+from allure_tui.cli.trust import with_trusted_config
 from allure_tui.errors import InputError
 from allure_tui.explorer.session import Session
 from allure_tui.explorer.settings import remembered_theme
@@ -31,6 +32,7 @@ def open_explorer(request: Request, outer: ExitStack, theme_choice: str | None, 
     cleanup = outer.pop_all()
     clean_up = _one_thread_at_a_time(cleanup.close)  # the thread that notices a lost terminal calls it too
     outer.callback(clean_up)
+    request = with_trusted_config(request, may_ask=False)  # the screen asks
     pipeline = Pipeline(request.results, request.options, cleanup)
     pipeline.feed.source.check(may_appear=bool(request.command))
     notices: list[str] = []

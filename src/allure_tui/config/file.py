@@ -35,6 +35,10 @@ def is_code(path: str) -> bool:
     return path.lower().endswith(_CODE)
 
 
+def trust_question(script: str) -> str:
+    return f"{script} holds your gate's rules, but is code, and can do all that you can. Run it with Node?"
+
+
 def start_script(path: str) -> "Script":
     """Run a config that is code. The caller closes it."""
     from allure_tui.config.script import Script

@@ -4,6 +4,7 @@ import json
 import signal
 from functools import cache
 from itertools import compress, count
+from threading import Lock
 
 from allure_tui.errors import InputError
 from allure_tui.sources.child import Child, serve
@@ -18,6 +19,7 @@ class Patterns:
     def __init__(self) -> None:
         self._child: Child | None = None
         self._sent: list[str] | None = None
+        self._turn = Lock()
 
     def close(self) -> None:
         if self._child:
@@ -28,6 +30,10 @@ class Patterns:
 
         The same list of messages, given again, is not sent again.
         """
+        with self._turn:
+            return self._ask(source, flags, messages, where)
+
+    def _ask(self, source: str, flags: str, messages: list[str], where: str) -> list[int]:
         if self._child is None:
             self._child = Child.python("allure_tui.config.patterns")
         self._child.send(json.dumps([source, flags, None if messages is self._sent else messages]).encode())

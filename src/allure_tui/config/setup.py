@@ -10,7 +10,7 @@ from allure_tui.config.allurerc import KEYS, Config, parse_config
 from allure_tui.config.classify import Classifier
 from allure_tui.config.file import check_exists, find_config, is_code, read_data, start_script
 from allure_tui.config.resolutions import Resolver
-from allure_tui.config.unrun import UnrunScript
+from allure_tui.config.untrusted_script import UntrustedScript
 from allure_tui.errors import InputError, did_you_mean
 from allure_tui.gate.rules import RULES, MaxFailures, Rule
 from allure_tui.history.lazy import LazyPast
@@ -36,8 +36,8 @@ class Options(Struct, frozen=True):
     env_label: str | None = None
     dialect: Dialect = ALLURE3
     max_attempts: int | None = None
-    allow_unreadable: bool = False
-    allow_empty: bool = False
+    allowed: frozenset[str] = frozenset()
+    """The codes of the findings that make no pass incomplete."""
     past: tuple[str, ...] = ()
     """Patterns of earlier results."""
     history: str = ""
@@ -56,12 +56,12 @@ class Setup(Struct):
     past: LazyPast
     script: "Script | None" = None
     config_path: str = ""
-    unrun_config: str = ""
+    untrusted_path: str = ""
     """A script that was found but not named, and so was not run."""
     warnings: list[str] = []
     """Whole sentences about the config, for the user to see however the run goes."""
-    unrun_script: UnrunScript | None = None
-    """What can be told of `unrun_config` without running it, if flags give the rules."""
+    untrusted_script: UntrustedScript | None = None
+    """What can be told of `untrusted_path` without running it, if flags give the rules."""
 
     @property
     def needs_the_past(self) -> bool:
@@ -97,22 +97,24 @@ def open_setup(options: Options) -> Iterator[Setup]:
     """The set-up that the options come to. Leaving it ends the processes that a config needs. Raises InputError."""
     flag_rules = _flag_rules(options)
     flags_replace_config = any(rule.in_allure for rule in flag_rules)
-    path, unrun_path = _config_paths(options)
+    path, untrusted_path = _config_paths(options)
     with ExitStack() as cleanup:
         config, resolver, script, warnings = _load(path, options, cleanup)
         if flags_replace_config:
             config.filters = {}
-        origin, rules = _choose_rules(flag_rules, config, options.fast_fail, has_unrun_script=bool(unrun_path))
+        origin, rules = _choose_rules(flag_rules, config, options.fast_fail, has_untrusted_script=bool(untrusted_path))
         forced = _forced_environment(options, config)
         history = config.history_path if options.dialect is ALLURE3 else options.history
         past = LazyPast(options.dialect, options.past, history, config.history_limit)
         classifier = Classifier(config, resolver, script, forced, options.env_label or "", past)
         past.prepare = classifier.assign_environments
         rules = [rule.with_past(past.is_new_failure) for rule in rules]
-        unrun_script = None
-        if unrun_path and flags_replace_config:
-            unrun_script = UnrunScript(unrun_path, options.results_named, bool(forced), bool(options.env_label))
-        yield Setup(options, config, classifier, rules, origin, past, script, path, unrun_path, warnings, unrun_script)
+        untrusted_script = None
+        if untrusted_path and flags_replace_config:
+            untrusted_script = UntrustedScript(options.results_named, bool(forced), bool(options.env_label))
+        yield Setup(
+            options, config, classifier, rules, origin, past, script, path, untrusted_path, warnings, untrusted_script
+        )
 
 
 def _flag_rules(options: Options) -> list[Rule]:
@@ -125,7 +127,7 @@ def _flag_rules(options: Options) -> list[Rule]:
 
 
 def _choose_rules(
-    flag_rules: list[Rule], config: Config, fast_fail: bool, has_unrun_script: bool
+    flag_rules: list[Rule], config: Config, fast_fail: bool, has_untrusted_script: bool
 ) -> tuple[Origin, list[Rule]]:
     """A flag for one of Allure's rules replaces the config's rules, as it does in Allure. Any other adds to them."""
     if any(rule.in_allure for rule in flag_rules):
@@ -133,7 +135,7 @@ def _choose_rules(
     if config.rules:
         from_config = [structs.replace(rule, fast=rule.fast or fast_fail) for rule in config.rules]
         return "config", from_config + flag_rules
-    if flag_rules and not has_unrun_script:  # a script may hold rules that these would have to be added to
+    if flag_rules and not has_untrusted_script:  # a script may hold rules that these would have to be added to
         return "flags", flag_rules
     return "assumed", [MaxFailures(0, fast=True), *flag_rules]
 

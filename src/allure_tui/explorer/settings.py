@@ -1,13 +1,15 @@
 """What is remembered between runs. Nothing here may stop the explorer: a home can be read-only."""
 
 import json
+import os
+from hashlib import sha256
 from pathlib import Path
 from typing import Any
 
 from platformdirs import user_config_path
 
 from allure_tui.errors import Unreadable
-from allure_tui.formats.files import read_json
+from allure_tui.formats.files import read_bytes, read_json
 from allure_tui.model.fields import record, text
 from allure_tui.writing import replace_file
 
@@ -26,8 +28,32 @@ def remembered_theme() -> str:
 
 def remember_theme(choice: str) -> bool:
     """Save the choice, and return whether that worked. Keys that a later release wrote are kept."""
+    return _remember("theme", choice)
+
+
+def remembered_trust(script: str) -> bool | None:
+    """Whether the user let this config run. None if they were never asked about this file with this content."""
+    answer = record(record(_read_settings().get("scripts")).get(os.path.realpath(script)))
+    return answer.get("run") is True if answer.get("sha256") == _digest_of(script) else None
+
+
+def remember_trust(script: str, may_run: bool) -> bool:
+    """Save the answer, and return whether that worked."""
+    answers = record(_read_settings().get("scripts"))
+    answers[os.path.realpath(script)] = {"sha256": _digest_of(script), "run": may_run}
+    return _remember("scripts", answers)
+
+
+def _digest_of(file: str) -> str:
     try:
-        _write_settings({"version": VERSION, **_read_settings(), "theme": choice})
+        return sha256(read_bytes(file)).hexdigest()
+    except Unreadable:
+        return ""
+
+
+def _remember(key: str, value: object) -> bool:
+    try:
+        _write_settings({"version": VERSION, **_read_settings(), key: value})
     except OSError:
         return False
     return True

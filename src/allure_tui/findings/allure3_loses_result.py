@@ -3,11 +3,12 @@
 from collections.abc import Iterator
 
 from allure_tui.background import paced
-from allure_tui.findings import scan
 from allure_tui.findings.finding import Case, Finding
 from allure_tui.model.attempt import UNTIMED, Attempt, Status
-from allure_tui.model.losses import Loss, loss_of, status_in_allure
-from allure_tui.retries.store import Test
+from allure_tui.model.losses import SKIPPED_FILE, Loss, loss_of, status_in_allure
+from allure_tui.retries import scan
+from allure_tui.retries.legs import legs_by_test
+from allure_tui.retries.store import NEVER, RetryStore, Test
 from allure_tui.run.run import Run
 from allure_tui.text import plural
 
@@ -17,6 +18,7 @@ def check(run: Run) -> Iterator[Finding]:
         return
     found = [(survivor, status_in_allure(survivor), loss) for survivor, loss in _misread_survivors(run)]
     found += filter(None, map(_loss_by_file_order, scan.retried_tests(run.store)))
+    found += _lost_legs(run.store) if run.has_legs else []
     if not found:
         return
     found.sort(key=lambda each: not each[0].failing)
@@ -33,7 +35,8 @@ def check(run: Run) -> Iterator[Finding]:
 
 def _misread_survivors(run: Run) -> Iterator[tuple[Attempt, Loss]]:
     for survivor in paced(run.store.survivors()):
-        if loss := loss_of(survivor):
+        loss = loss_of(survivor)
+        if loss and loss not in SKIPPED_FILE:
             yield survivor, loss
 
 
@@ -44,6 +47,16 @@ def _loss_by_file_order(test: Test) -> tuple[Attempt, Status | None, Loss] | Non
     if loss_of(survivor) or not untimed or status_in_allure(untimed[-1]) == survivor.status:
         return None
     return survivor, status_in_allure(untimed[-1]), Loss.FILE_ORDER
+
+
+def _lost_legs(store: RetryStore) -> Iterator[tuple[Attempt, None, Loss]]:
+    """Yield the survivors of every leg but the one that Allure reads last."""
+    for arrivals in legs_by_test(store):
+        last_leg = store.test_of[arrivals[-1]]
+        for arrival in arrivals:
+            attempt = store.attempts[arrival]
+            if store.test_of[arrival] != last_leg and store.superseded_at[arrival] == NEVER and not loss_of(attempt):
+                yield attempt, None, Loss.LEG
 
 
 def _case_of(survivor: Attempt, status: Status | None) -> Case:

@@ -15,29 +15,23 @@ from allure_tui.findings import (
     flags_replace_rules,
     history_mixes_environments,
     hook_outlives_retry,
-    merged_across_label,
-    merged_different_tests,
-    missing_start,
+    lost_failures,
     no_retry_key,
     no_test_ran,
     own_run_in_history,
-    ran_after_passing,
+    repeats,
     rule_not_evaluated,
     several_runs,
     shared_rule_total,
-    skip_hides_failure,
     split_by_id,
     split_by_parameter,
-    tied_start,
     unknown_status,
     unread_format,
     unreadable_file,
     unreadable_fixtures,
     versions_disagree,
-    written_twice,
 )
 from allure_tui.findings.finding import Finding
-from allure_tui.findings.repeats import Repeats
 from allure_tui.run.run import Run
 
 Check = Callable[[Run], Iterable[Finding]]
@@ -46,6 +40,9 @@ CHECKS: tuple[Check, ...] = (
     unreadable_file.check,
     unread_format.check,
     empty_input.check,
+    lost_failures.unread_results,
+    lost_failures.failures_in_header,
+    lost_failures.overwritten_failure,
     allure3_skips_file.check,
     allure3_loses_result.check,
     counted_twice.check,
@@ -55,9 +52,9 @@ CHECKS: tuple[Check, ...] = (
     unreadable_fixtures.check,
     unknown_status.check,
     hook_outlives_retry.check,
-    skip_hides_failure.check,
-    tied_start.check,
-    missing_start.check,
+    repeats.skip_hides_failure,
+    repeats.tied_start,
+    repeats.missing_start,
     own_run_in_history.check,
     history_mixes_environments.check,
     categories_ignored.check,
@@ -68,15 +65,13 @@ CHECKS: tuple[Check, ...] = (
     no_retry_key.check,
     split_by_parameter.check,
     split_by_id.check,
-)
-ON_REPEATS: tuple[Callable[[Repeats], Iterable[Finding]], ...] = (
-    merged_different_tests.check,
-    merged_across_label.check,
-    ran_after_passing.check,
-    written_twice.check,
+    repeats.merged_different_tests,
+    repeats.merged_across_label,
+    repeats.ran_after_passing,
+    repeats.unconfirmed_retry,
+    repeats.written_twice,
     several_runs.check,
 )
-"""They share one look at the tests that have several attempts."""
 COSTLY: dict[str, Check] = {"versions-disagree": versions_disagree.check}
 """By their codes, those that would slow `gate` down on a large run. It leaves them out there, and says so."""
 
@@ -87,9 +82,6 @@ def find(run: Run, left_out: Collection[str] = ()) -> list[Finding]:
     for check in CHECKS:
         give_way()
         findings += check(run)
-    repeats = Repeats(run)
-    for check_repeats in ON_REPEATS:
-        findings += check_repeats(repeats)
     for code, check in COSTLY.items():
         if code not in left_out:
             findings += check(run)

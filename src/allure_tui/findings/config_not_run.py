@@ -8,10 +8,10 @@ from allure_tui.run.run import Run
 
 
 def check(run: Run) -> Iterator[Finding]:
-    path = run.setup.unrun_config
+    path = run.setup.untrusted_path
     if not path:
         return
-    script = run.setup.unrun_script
+    script = run.setup.untrusted_script
     doubt = script.doubt(run.store, run.rules) if script else None
     cases = [Case(path, file=path)]
     if doubt:

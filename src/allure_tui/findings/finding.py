@@ -1,11 +1,13 @@
 """What a check reports: one finding for each kind of surprise, however many times it happened."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 from msgspec import Struct
 
+from allure_tui.findings.codes import OF_UNREAD_FILES
 from allure_tui.model.attempt import Attempt
 from allure_tui.model.chunk import Problem
+from allure_tui.run.run import Run
 
 _CASES_IN_MESSAGE = 3
 
@@ -21,9 +23,9 @@ class Case(Struct):
     hides_failure: bool = False
 
     @classmethod
-    def of_problem(cls, problem: Problem) -> "Case":
+    def of_problem(cls, problem: Problem, hides_failure: bool = False) -> "Case":
         """The case of a file or an input, with what is wrong with it."""
-        return cls(f"{problem.file}: {problem.reason}", file=problem.file)
+        return cls(f"{problem.file}: {problem.reason}", file=problem.file, hides_failure=hides_failure)
 
 
 class Finding(Struct):
@@ -70,6 +72,15 @@ class Finding(Struct):
         return f"{self.happened}{listed}. {self.effect}. {self.fix}."
 
 
-def covers_a_failure(survivor: Attempt, others: Iterable[Attempt]) -> bool:
-    """Whether one of the others failed, and the survivor does not show it."""
-    return not survivor.failing and any(other.failing for other in others)
+def consequence(run: Run, code: str) -> str:
+    """Return the end of the effect of a finding that makes a pass incomplete."""
+    return ", which you have allowed" if run.allows(code) else ", so a gate that would pass is incomplete"
+
+
+def way_out(run: Run, code: str) -> str:
+    """Return the end of its fix."""
+    if run.allows(code):
+        return ""
+    if code in OF_UNREAD_FILES:
+        return ", or pass --allow-unreadable to judge the rest"
+    return ", or pass --allow-empty" if code == "empty-input" else f", or pass --allow {code}"

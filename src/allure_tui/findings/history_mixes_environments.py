@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from allure_tui.findings import scan
 from allure_tui.findings.finding import Case, Finding
+from allure_tui.retries import scan
 from allure_tui.run.run import Run
 from allure_tui.text import plural, some
 

@@ -3,10 +3,10 @@
 import re
 from collections.abc import Iterator
 
-from allure_tui.findings import scan
-from allure_tui.findings.clues import same_process
 from allure_tui.findings.finding import Case, Finding
 from allure_tui.model.attempt import Attempt
+from allure_tui.retries import scan
+from allure_tui.retries.signals import same_process
 from allure_tui.run.run import Run
 from allure_tui.text import plural
 

@@ -2,9 +2,9 @@
 
 from collections.abc import Hashable, Iterator
 
-from allure_tui.findings import scan
 from allure_tui.findings.finding import Case, Finding
 from allure_tui.model.attempt import Attempt
+from allure_tui.retries import scan
 from allure_tui.run.run import Run
 from allure_tui.text import plural
 

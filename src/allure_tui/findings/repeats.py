@@ -1,152 +1,165 @@
-"""Tell retries from what only looks like them. Each test with several attempts gets at most one explanation."""
+"""Tests whose attempts are not simply retries."""
 
+from collections import Counter
 from collections.abc import Iterator
-from itertools import pairwise
-from typing import Literal, NamedTuple
 
-from allure_tui.findings import scan
-from allure_tui.findings.clues import are_in_one_report, changed_labels, pause_between, retry_number, same_thread
-from allure_tui.findings.finding import Case, covers_a_failure
-from allure_tui.findings.kinship import Kinship, are_twins, ran_together, steps_differ
-from allure_tui.findings.runs import split_into_runs
-from allure_tui.model.attempt import UNTIMED, Attempt
+from allure_tui.findings.finding import Case, Finding
+from allure_tui.model.attempt import NO_START, UNTIMED, Attempt
+from allure_tui.retries import scan
+from allure_tui.retries.repeats import Oddity
+from allure_tui.retries.signals import are_in_one_report
 from allure_tui.retries.store import Test
 from allure_tui.run.run import Run
-from allure_tui.text import differing_parts, plain, strip
+from allure_tui.text import plural
 
-Kind = Literal["different tests", "other setting", "written twice", "ran after passing"]
-_Pairs = list[tuple[Attempt, Attempt]]
-_BACK_TO_BACK_MS = 1000
-_MOST_PAIRS_READ_FROM_DISK = 10
-_MOST_IN_STRIP = 12
+_Reasons = list[tuple[Test, str]]
 
 
-class Oddity(NamedTuple):
-    """Why a test's attempts are not simply retries."""
-
-    kind: Kind
-    text: str
-    label: str = ""
-    """For another setting, the label that names it."""
-
-
-class Repeats:
-    """What the checks on repeated tests share, worked out once."""
-
-    def __init__(self, run: Run) -> None:
-        self.run = run
-        store = run.store
-        self._kinship = Kinship(store)
-        self.runs = split_into_runs(store, self._kinship)
-        """The arrivals of each run, if there are several."""
-        self._run_of = {store.attempts[arrival]: number for number, each in enumerate(self.runs) for arrival in each}
-        self._oddities = [(test, odd) for test in scan.retried_tests(store) if (odd := self._oddity_of(test))]
-
-    def oddities(self, kind: Kind) -> Iterator[tuple[Test, Oddity]]:
-        return ((test, oddity) for test, oddity in self._oddities if oddity.kind == kind)
-
-    def cases(self, kind: Kind) -> list[Case]:
-        cases = []
-        for test, oddity in self.oddities(kind):
-            hides_failure = kind != "written twice" and covers_a_failure(test.survivor, test.retries)
-            cases.append(Case(f"{test.survivor.full_title}: {oddity.text}", test.attempts, hides_failure=hides_failure))
-        return cases
-
-    def _oddity_of(self, test: Test) -> Oddity | None:
-        """Attempts in different runs may differ in any way, so only neighbours within one run are compared."""
-        if _is_retried_in_one_report(test):
-            return None
-        run_of = self._run_of.get
-        pairs = [(older, newer) for older, newer in pairwise(test.attempts) if run_of(older) == run_of(newer)]
-        return (
-            self._different_tests(pairs)
-            or self._other_setting(pairs)
-            or _written_twice(pairs)
-            or _namesakes(pairs)
-            or self._ran_after_passing(test, pairs)
+def merged_different_tests(run: Run) -> Iterator[Finding]:
+    if cases := _cases(run, "merged-different-tests"):
+        yield Finding(
+            code="merged-different-tests",
+            happened=f"What look like different tests share one key, in {plural(len(cases), 'group')}",
+            effect="Only the newest of each group is counted, and the others pass for its retries",
+            fix="Give each test its own Allure id, full name or text parameter",
+            cases=cases,
         )
 
-    def _different_tests(self, pairs: _Pairs) -> Oddity | None:
-        for older, newer in pairs:
-            if reason := self._kinship.why_different(older, newer):
-                return Oddity("different tests", reason)
-        return None
 
-    def _other_setting(self, pairs: _Pairs) -> Oddity | None:
-        for older, newer in pairs:
-            if older.raw_labels == newer.raw_labels:
-                continue
-            if label := self._kinship.setting_changed(older, newer):
-                before, after = differing_parts(*changed_labels(older, newer)[label])
-                return Oddity("other setting", f"label {label} is {before}, then {after}", label)
-            hosts = (older.label("host"), newer.label("host"))
-            if all(hosts) and hosts[0] != hosts[1] and _overlap_beyond_doubt(older, newer):
-                return Oddity("other setting", "it ran on {} and {} at once".format(*differing_parts(*hosts)), "host")
-        return None
-
-    def _ran_after_passing(self, test: Test, pairs: _Pairs) -> Oddity | None:
-        last_run = self._run_of.get(test.survivor)
-        attempts = [attempt for attempt in test.attempts if self._run_of.get(attempt) == last_run]
-        if not covers_a_failure(test.survivor, attempts):
-            return None
-        for older, newer in pairs:
-            if self._run_of.get(newer) == last_run and older.status == "passed" and not self._had_reason(older, newer):
-                glyphs = plain(strip(attempt.status for attempt in attempts[:_MOST_IN_STRIP]))
-                return Oddity("ran after passing", glyphs + "…" * (len(attempts) > _MOST_IN_STRIP))
-        return None
-
-    def _had_reason(self, passed: Attempt, again: Attempt) -> bool:
-        """Whether the runner repeated a pass because another test failed. Without times, the order is not known."""
-        if passed.marks & UNTIMED and passed.file == again.file:
-            return False
-        if retry_number(again) or pause_between(passed, again) is None or passed.start == again.start:
-            return True
-        kinship = self._kinship
-        return kinship.is_rerun_with_a_variant(passed, again) or kinship.is_rerun_with_its_suite(passed, again)
+def merged_across_label(run: Run) -> Iterator[Finding]:
+    code = "merged-across-label"
+    cases = _cases(run, code)
+    if not cases:
+        return
+    labels = sorted(oddity.label for _, oddity in _oddities(run, code))
+    [(label, _)] = Counter(labels).most_common(1)
+    yield Finding(
+        code="merged-across-label",
+        happened=f"Runs in different settings were merged as retries, in {plural(len(cases), 'test')}",
+        effect="Only the run that started last is counted",
+        fix=_how_to_part(label, run),
+        cases=cases,
+    )
 
 
-def _overlap_beyond_doubt(older: Attempt, newer: Attempt) -> bool:
-    """The clocks of two hosts may disagree a little, and a retry may be started before the failure is written."""
-    return ran_together(older, newer) and -(pause_between(older, newer) or 0) > older.duration / 2
+def _how_to_part(label: str, run: Run) -> str:
+    if not label:
+        return "Judge each folder by itself, or pass one that is an earlier run with --past"
+    options = run.setup.options
+    flag_is_free = not (options.env_label or options.environment or options.environment_name)
+    if flag_is_free and run.store.dialect.splits_environments:
+        return f"Pass --env-label {label} to count each, and give Allure matching environments or a parameter"
+    return f"Give each result its {label} as a parameter too"
 
 
-def _written_twice(pairs: _Pairs) -> Oddity | None:
-    for older, newer in pairs:
-        overlap = (pause_between(older, newer) or 0) < 0
-        if overlap and are_twins(older, newer):
-            return Oddity("written twice", f"two results, {(newer.start or 0) - (older.start or 0):g} ms apart")
-    return None
+def ran_after_passing(run: Run) -> Iterator[Finding]:
+    if cases := _cases(run, "ran-after-passing"):
+        yield Finding(
+            code="ran-after-passing",
+            happened=f"{plural(len(cases), 'test')} ran again after passing, as data rows, instances or repeats do",
+            effect="They have one key, so only the last counts and the failure passes for a retried one",
+            fix="Give each row, instance or repeat a text parameter of its own",
+            cases=cases,
+        )
 
 
-def _namesakes(pairs: _Pairs) -> Oddity | None:
-    """Different tests that nothing in their names tells apart."""
-    retries_are_numbered = any(retry_number(attempt) for pair in pairs for attempt in pair)
-    for number, (older, newer) in enumerate(pairs):
-        framework = newer.label("framework").lower()
-        is_no_retry = (retries_are_numbered or _tells_of_retries(newer)) and retry_number(newer) == 0
-        may_be_swapped = older.start == newer.start and retry_number(older) > 0
-        if is_no_retry and not may_be_swapped and _back_to_back(older, newer):
-            return Oddity("different tests", "two tests in one run have this title")
-        if framework.startswith("cucumber") and number < _MOST_PAIRS_READ_FROM_DISK and steps_differ(older, newer):
-            return Oddity("different tests", "two scenarios with other steps have this name")
-        if _overlap_beyond_doubt(older, newer) and not same_thread(older, newer) and not retry_number(newer):
-            return Oddity("different tests", "two of its attempts ran at the same time")
-    return None
+def unconfirmed_retry(run: Run) -> Iterator[Finding]:
+    if cases := _cases(run, "unconfirmed-retry"):
+        yield Finding(
+            code="unconfirmed-retry",
+            happened=f"The reports repeat the name of {plural(len(cases), 'failed test')}, with no sign of a retry",
+            effect="Only the last is counted, though it may be another test or data row",
+            fix="Give each test its own name; if they are retries, pass --allow unconfirmed-retry",
+            cases=cases,
+        )
 
 
-def _tells_of_retries(attempt: Attempt) -> bool:
-    """Vitest writes one result however often it retries. Adapters for Mocha that have this label number retries."""
-    framework = attempt.label("framework").lower()
-    return framework == "vitest" or (framework == "mocha" and bool(attempt.label("_fallbackTestCaseId")))
+def written_twice(run: Run) -> Iterator[Finding]:
+    if cases := _cases(run, "written-twice"):
+        yield Finding(
+            code="written-twice",
+            happened=f"One attempt was written twice, for {plural(len(cases), 'test')}",
+            effect="The counts are right, but each shows a retry that never ran, which a fast-fail rule may count",
+            fix="Register Allure's listener once: most adapters register it themselves",
+            cases=cases,
+        )
 
 
-def _back_to_back(older: Attempt, newer: Attempt) -> bool:
-    """Whether one thread went straight from the one to the other."""
-    pause = pause_between(older, newer)
-    return pause is not None and pause < _BACK_TO_BACK_MS and same_thread(older, newer)
+def skip_hides_failure(run: Run) -> Iterator[Finding]:
+    if cases := _cases(run, "skip-hides-failure"):
+        yield Finding(
+            code="skip-hides-failure",
+            happened=f"A skipped or unknown attempt stands for the failure of {plural(len(cases), 'test')}",
+            effect="The failure is not in the counts, though no retry passed",
+            fix="Find out why the retry did not run, and make that cause fail the test",
+            cases=cases,
+        )
 
 
-def _is_retried_in_one_report(test: Test) -> bool:
-    """Such attempts share all their names and labels, so only a repeated pass could be odd."""
-    attempts = test.as_they_arrived
-    return are_in_one_report(attempts) and all(each.went_wrong for each in attempts[:-1])
+def tied_start(run: Run) -> Iterator[Finding]:
+    tests = scan.retried_tests_whose(run.store, _repeat_a_start)
+    if cases := _cases(run, "tied-start", [(test, text) for test in tests if (text := _tie_in(test))]):
+        yield Finding(
+            code="tied-start",
+            happened=f"The newest attempts at {plural(len(cases), 'test')} have the same start, or none",
+            effect="The one read last is counted, so file names decide the counts",
+            fix="Make the adapter stamp each attempt with its own start, or the runner each suite with a timestamp",
+            cases=cases,
+        )
+
+
+def _repeat_a_start(attempts: list[Attempt]) -> bool:
+    """Whether two of them have one start. That is rare, and quicker to tell than which are the newest."""
+    if are_in_one_report(attempts):  # which gives their order
+        return False
+    return len({attempt.start for attempt in attempts}) < len(attempts)
+
+
+def _tie_in(test: Test) -> str:
+    """Describe an attempt with another status that is as new as the survivor, if there is one."""
+    survivor = test.survivor
+    contenders = test.contenders
+    if survivor.marks & UNTIMED:  # within a report, the order is that of the attempts
+        contenders = list({attempt.file: attempt for attempt in contenders}.values())
+    rival = next((attempt for attempt in contenders if attempt.status != survivor.status), None)
+    if not rival or any(attempt.marks & NO_START for attempt in test.attempts):
+        return ""
+    return f"{survivor.status} was read after {rival.status}"
+
+
+def missing_start(run: Run) -> Iterator[Finding]:
+    reasons = []
+    for test in scan.retried_tests_whose(run.store, lambda attempts: any(map(_lacks_a_start, attempts))):
+        is_a_tie_of_reports = all(attempt.marks & UNTIMED and attempt.start is None for attempt in test.attempts)
+        if test.retries_status_change and not is_a_tie_of_reports:
+            timeless = next(filter(_lacks_a_start, test.attempts))
+            reasons.append((test, f"a {timeless.status} attempt has no start, and {test.survivor.status} is shown"))
+    if cases := _cases(run, "missing-start", reasons):
+        yield Finding(
+            code="missing-start",
+            happened=f"A missing start decides the survivor of {plural(len(cases), 'test')}",
+            effect=(
+                "Allure 3 goes by the stop or else takes such an attempt for the newest, and Allure 2 for the oldest"
+            ),
+            fix="Make the adapter write a start in every result",
+            cases=cases,
+        )
+
+
+def _lacks_a_start(attempt: Attempt) -> bool:
+    return attempt.start is None or bool(attempt.marks & NO_START)
+
+
+def _oddities(run: Run, code: str) -> list[tuple[Test, Oddity]]:
+    of_failures = [(each.test, each.oddity) for each in run.repeats.unretried]
+    return [(test, oddity) for test, oddity in run.repeats.oddities + of_failures if oddity.code == code]
+
+
+def _cases(run: Run, code: str, others: _Reasons | None = None) -> list[Case]:
+    """Make one case for each test that has this oddity, or is among the others."""
+    reasons = (others or []) + [(test, oddity.text) for test, oddity in _oddities(run, code)]
+    cases = {test.survivor: Case(f"{test.survivor.full_title}: {text}", test.attempts) for test, text in reasons}
+    for hidden in run.hidden_failures:
+        if hidden.code == code and (survivor := hidden.survivor):
+            cases.setdefault(survivor, Case(f"{survivor.full_title}: {hidden.reason}", [survivor])).hides_failure = True
+    return list(cases.values())

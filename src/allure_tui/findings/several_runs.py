@@ -3,16 +3,16 @@
 from collections.abc import Iterator
 
 from allure_tui.findings.finding import Case, Finding
-from allure_tui.findings.repeats import Repeats
 from allure_tui.retries.store import RetryStore
+from allure_tui.run.run import Run
 from allure_tui.text import clock, plural
 
 _MOST_DESCRIBED = 10
 
 
-def check(repeats: Repeats) -> Iterator[Finding]:
-    store = repeats.run.store
-    runs = repeats.runs
+def check(run: Run) -> Iterator[Finding]:
+    store = run.store
+    runs = run.repeats.runs.arrivals
     if not runs:
         return
     old_arrivals = [arrival for arrivals in runs[:-1] for arrival in arrivals]

@@ -4,14 +4,14 @@ import re
 from collections.abc import Hashable, Iterator
 from itertools import pairwise
 
-from allure_tui.findings import scan
-from allure_tui.findings.clues import changed_labels, same_process
 from allure_tui.findings.finding import Case, Finding
-from allure_tui.findings.kinship import ran_together
 from allure_tui.model.attempt import UNTIMED, Attempt
 from allure_tui.model.fields import allure_id
+from allure_tui.retries import scan
 from allure_tui.retries.dialects import ALLURE3, Dialect
 from allure_tui.retries.difference import parameter_differences
+from allure_tui.retries.heuristics import ran_together
+from allure_tui.retries.signals import changed_labels, same_process
 from allure_tui.run.run import Run
 from allure_tui.text import differing_parts, plural
 

@@ -6,12 +6,12 @@ Most are the variants of a parametrized test. The check looks among them for one
 
 from collections.abc import Iterator
 
-from allure_tui.findings import scan
-from allure_tui.findings.clues import is_new_each_time, retry_number, same_thread
 from allure_tui.findings.finding import Case, Finding
 from allure_tui.model.attempt import Attempt
+from allure_tui.retries import scan
 from allure_tui.retries.dialects import Dialect
 from allure_tui.retries.difference import Difference, parameter_differences
+from allure_tui.retries.signals import is_new_each_time, retry_number, same_thread
 from allure_tui.retries.store import Test
 from allure_tui.run.run import Run
 from allure_tui.text import plural

@@ -1,42 +1,43 @@
 """Tests that never finished, or whose status is no word that Allure knows."""
 
-import re
 from collections.abc import Iterator
 
 from allure_tui.errors import Unreadable
-from allure_tui.findings import scan
 from allure_tui.findings.finding import Case, Finding
 from allure_tui.formats.details import read_detail
 from allure_tui.model.attempt import Attempt
+from allure_tui.retries import scan
 from allure_tui.run.run import Run
 from allure_tui.text import brief, plural, shorten
 
 _MOST_READ_FROM_DISK = 200
-_SOUNDS_LIKE_A_FAILURE = re.compile("err|fail|broke|time.?d?.?out|abort|crash", re.IGNORECASE)
 
 
 def check(run: Run) -> Iterator[Finding]:
     survivors = scan.survivors_with(run.store, "unknown")
     survivors.sort(key=lambda attempt: not attempt.message)
-    cases = [_case_of(attempt, number < _MOST_READ_FROM_DISK) for number, attempt in enumerate(survivors)]
+    hidden = {each.survivor for each in run.hidden_failures if each.code == "unknown-status"}
+    cases = [
+        Case(_describe(attempt, number < _MOST_READ_FROM_DISK), [attempt], hides_failure=attempt in hidden)
+        for number, attempt in enumerate(survivors)
+    ]
     if cases:
         yield Finding(
             code="unknown-status",
             happened=f"{plural(len(cases), 'test')} did not finish, or gave a status that Allure does not know",
-            effect="No rule counts that as a failure",
+            effect="Allure does not count that as a failure",
             fix="Find out why the test did not end as passed, failed, broken or skipped",
             cases=cases,
         )
 
 
-def _case_of(attempt: Attempt, may_read: bool) -> Case:
+def _describe(attempt: Attempt, may_read: bool) -> str:
     word = _written_status(attempt) if may_read else "unknown"
     status = f"its status is {shorten(word, 40)}" if word else "it has no status"
     if not word and not attempt.duration and attempt.label("framework") == "vitest":
         status += ", as with test.todo"
     error = brief(attempt.message)
-    text = f"{attempt.full_title}: {status}, after {error}" if error else f"{attempt.full_title}: {status}"
-    return Case(text, [attempt], hides_failure=bool(_SOUNDS_LIKE_A_FAILURE.search(word)) or (bool(error) and not word))
+    return f"{attempt.full_title}: {status}, after {error}" if error else f"{attempt.full_title}: {status}"
 
 
 def _written_status(attempt: Attempt) -> str:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from allure_tui.findings.finding import Case, Finding
+from allure_tui.findings.finding import Case, Finding, consequence, way_out
 from allure_tui.run.run import Run
 from allure_tui.text import plural
 
@@ -17,11 +17,9 @@ def check(run: Run) -> Iterator[Finding]:
     cases += map(Case.of_problem, dict.fromkeys(of_the_past))
     if not cases:
         return
-    if run.setup.options.allow_unreadable:
-        effect += ", as --allow-unreadable asks"
-    elif bears_on_the_gate:
-        effect += ", so a gate that would pass is incomplete"
-        fix += ", or pass --allow-unreadable to judge the rest"
+    if bears_on_the_gate:
+        effect += consequence(run, "unreadable-file")
+        fix += way_out(run, "unreadable-file")
     yield Finding(
         code="unreadable-file",
         happened=f"{plural(len({case.file for case in cases}), 'file')} could not be read",

@@ -2,18 +2,18 @@
 
 from collections.abc import Iterator
 
-from allure_tui.findings.finding import Case, Finding
+from allure_tui.findings.finding import Case, Finding, consequence, way_out
 from allure_tui.run.run import Run
 from allure_tui.text import plural
 
 
 def check(run: Run) -> Iterator[Finding]:
-    problems = sorted(run.problems_of("unreadable-aside"), key=lambda problem: problem.file)
+    problems = sorted(run.problems_of("unreadable-sidecar"), key=lambda problem: problem.file)
     if problems:
         yield Finding(
             code="unreadable-fixtures",
             happened=f"{plural(len(problems), 'file')} of fixtures or global errors could not be read",
-            effect="The counts and the verdict stand, but an error outside the tests may go unreported",
-            fix="Find out what cut the run, or the copying of its results, short",
+            effect="An error outside the tests may go unreported" + consequence(run, "unreadable-fixtures"),
+            fix="Find out what cut the file short" + way_out(run, "unreadable-fixtures"),
             cases=[Case.of_problem(problem) for problem in problems],
         )

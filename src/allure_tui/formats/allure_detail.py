@@ -1,13 +1,15 @@
 """Steps, attachments and links, as Allure's JSON spells them in results, containers and globals."""
 
+import re
 from typing import Any
 
 from allure_tui.formats.files import MAX_STEP_DEPTH
-from allure_tui.model.attempt import STATUSES, Status
+from allure_tui.model.attempt import STATUSES, Attempt, Status
 from allure_tui.model.detail import Attachment, Detail, Step
 from allure_tui.model.fields import link_of, milliseconds, named_parameters, record, records, text, texts
 
 _STATUS_OF: dict[str, Status] = {status: status for status in STATUSES}
+_HARMLESS_STATUS = re.compile(r"ok|pass|success|skip|pending|todo|ignored|disabled|excluded|not.?run", re.IGNORECASE)
 
 
 def status_of(value: object) -> Status:
@@ -15,6 +17,14 @@ def status_of(value: object) -> Status:
     if not isinstance(value, str):
         return "unknown"
     return _STATUS_OF.get(value) or _STATUS_OF.get(value.lower(), "unknown")
+
+
+def is_harmless(unknown: Attempt, written_status: str) -> bool:
+    """Whether an unknown status is another word for a pass or a skip, or is Vitest's result for a `test.todo`."""
+    if _HARMLESS_STATUS.fullmatch(written_status):
+        return True
+    did_nothing = not (unknown.duration or unknown.message)
+    return did_nothing and written_status in ("", "unknown") and unknown.label("framework") == "vitest"
 
 
 def detail_of(result: dict[str, Any]) -> Detail:

@@ -15,7 +15,7 @@ from msgspec import Meta, Raw, Struct
 
 from allure_tui.errors import Unreadable
 from allure_tui.formats import cucumber
-from allure_tui.formats.allure_detail import detail_of, status_of, step_of
+from allure_tui.formats.allure_detail import detail_of, is_harmless, status_of, step_of
 from allure_tui.formats.files import MAX_STEP_DEPTH, TOO_DEEP, parse_json, read_bytes, read_json
 from allure_tui.formats.format import Contents, Format, KeyOf
 from allure_tui.model.attempt import (
@@ -26,6 +26,7 @@ from allure_tui.model.attempt import (
     MESSAGE_KEPT,
     MUTES_ITSELF,
     NO_START,
+    NOT_A_FAILURE,
     Attempt,
     Identity,
     pack_identity,
@@ -33,6 +34,7 @@ from allure_tui.model.attempt import (
 from allure_tui.model.cause import cause_of
 from allure_tui.model.detail import Detail, Step
 from allure_tui.model.fields import LARGEST_EXACT_INTEGER, LARGEST_TIME, milliseconds, record, records, text, texts
+from allure_tui.model.losses import Loss, misread
 from allure_tui.text import first_line
 
 _SUFFIX = "-result.json"
@@ -111,7 +113,7 @@ FORMAT = Format(
 
 def decode(data: bytes, key_of: KeyOf) -> Contents:
     """The attempt in the bytes of a result file. Raises Unreadable."""
-    why_skipped = ""
+    why_skipped = None
     try:
         result = _decode_strictly(data)
         if not data.isascii():
@@ -125,7 +127,9 @@ def decode(data: bytes, key_of: KeyOf) -> Contents:
         _, why_skipped = _decode_leniently(data)
     if attempt.status != "passed":
         _look_into_the_error(attempt, result, data)
-    return Contents([attempt], why_skipped)
+    if why_skipped:
+        misread(attempt, None, why_skipped)
+    return Contents([attempt])
 
 
 def _look_into_the_error(attempt: Attempt, result: _Result, data: bytes) -> None:
@@ -133,6 +137,8 @@ def _look_into_the_error(attempt: Attempt, result: _Result, data: bytes) -> None
     details = result.status_details or _StatusDetails()
     message = details.message or ""
     trace = "\n".join(details.trace) if isinstance(details.trace, list) else details.trace or ""
+    if attempt.status == "unknown" and is_harmless(attempt, result.status or ""):
+        attempt.marks |= NOT_A_FAILURE
     if attempt.status == "skipped":
         if not _is_a_failure_to_retry(attempt, trace):
             return
@@ -208,7 +214,7 @@ def _limit_depth(steps: list[Any], children_of: Callable[[Any], list[Any] | None
     raise Unreadable(TOO_DEEP)
 
 
-def _decode_leniently(data: bytes) -> tuple[_Result, str]:
+def _decode_leniently(data: bytes) -> tuple[_Result, Loss | None]:
     """The result with its odd fields left out, and why Allure 3 would skip the file, if it would."""
     document = parse_json(data)
     if not isinstance(document, dict):
@@ -248,16 +254,16 @@ def _raw_list(value: object) -> Raw:
     return Raw(json.dumps(records(value)).encode())
 
 
-def _why_allure3_skips(data: bytes, document: dict[str, Any]) -> str:
+def _why_allure3_skips(data: bytes, document: dict[str, Any]) -> Loss | None:
     constants: list[str] = []
     try:
         json.loads(data.decode(), parse_constant=constants.append)  # as strict as Node
     except ValueError:
-        return "it has a byte-order mark or is not in UTF-8"
+        return Loss.NOT_PLAIN_UTF8
     if constants:
-        return f"it holds {constants[0]}, which JSON does not allow"
+        return Loss.NOT_A_NUMBER
     for name, kind in _FIELD_TYPES.items():
         value = document.get(name)
         if value is not None and not isinstance(value, kind):
-            return f"its {name} field has the wrong type"
-    return ""
+            return Loss.WRONG_TYPE
+    return None

@@ -1,12 +1,13 @@
 """What the formats of reports share: making attempts, and sorting out those that have one key."""
 
 import json
+from collections import Counter
 from collections.abc import Iterable
 from functools import lru_cache
 
 from allure_tui.errors import Unreadable
 from allure_tui.formats.format import KeyOf
-from allure_tui.model.attempt import MESSAGE_KEPT, Attempt, Identity, Status, pack_identity
+from allure_tui.model.attempt import MESSAGE_KEPT, Attempt, Identity, Status, Variant, pack_identity
 from allure_tui.model.cause import cause_of
 from allure_tui.model.detail import Step
 from allure_tui.model.losses import Loss, misread, status_in_allure
@@ -45,12 +46,24 @@ class Budget:
             )
 
 
-def set_apart(attempt: Attempt, instance: str, key_of: KeyOf) -> None:
+def set_apart(attempt: Attempt, instance: str, variant: Variant, key_of: KeyOf) -> None:
     """Make it a test of its own among those to which Allure gives its key."""
     identity = attempt.identity
     identity.instance = instance
+    identity.variant = variant
     attempt.packed_identity = pack_identity(identity)
     attempt.key = key_of(identity, attempt.raw_labels, attempt.raw_parameters)
+
+
+def variants_named(names: list[str]) -> list[Variant]:
+    """Return a variant for each name. A name that comes again gets a number."""
+    times: Counter[str] = Counter()
+    variants = []
+    for number, name in enumerate(names):
+        times[name] += 1
+        unique = name if times[name] == 1 else f"{name} #{times[name]}"
+        variants.append(Variant(unique, number, len(names)))
+    return variants
 
 
 def hide_all_but_the_last(tests: Iterable[Attempt], loss: Loss) -> None:

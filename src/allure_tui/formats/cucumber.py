@@ -3,6 +3,7 @@
 import base64
 import binascii
 import re
+import zlib
 from collections.abc import Iterator
 from functools import partial
 from os.path import basename
@@ -12,11 +13,20 @@ from msgspec import Raw, Struct
 
 from allure_tui.background import paced
 from allure_tui.errors import Unreadable
-from allure_tui.formats.building import Budget, describe_error, hide_all_but_the_last, raw_pairs, set_apart, step
-from allure_tui.formats.format import Contents, Format, KeyOf, may_be_a_json_report
+from allure_tui.formats.building import (
+    Budget,
+    describe_error,
+    hide_all_but_the_last,
+    raw_pairs,
+    set_apart,
+    step,
+    variants_named,
+)
+from allure_tui.formats.format import Contents, Format, KeyOf
 from allure_tui.formats.json_pieces import Pieces, head_of, parsed, pieces_at, place_of
 from allure_tui.formats.junit_case import start_of
-from allure_tui.model.attempt import BORROWED_MESSAGE, UNTIMED, Attempt, Identity, Status, pack_identity
+from allure_tui.formats.names import allure3_takes_for_cucumber, is_named_like_a_report, may_be_a_report
+from allure_tui.model.attempt import BORROWED_MESSAGE, NOT_A_FAILURE, UNTIMED, Attempt, Identity, Status, pack_identity
 from allure_tui.model.detail import Attachment, Detail, Step
 from allure_tui.model.fields import milliseconds, record, records, text
 from allure_tui.model.losses import Loss, misread
@@ -37,8 +47,7 @@ _WITHOUT_AN_ERROR = {
     "ambiguous": "Several definitions match the step",
     "pending": "The step is pending",
 }
-_STARTS_LIKE_FEATURES = re.compile(r'(?s)\[.*"(?:elements"\s*:\s*\[|keyword"\s*:\s*"Feature")')
-_NAMED_LIKE_A_REPORT = re.compile("cucumber|behave|report", re.IGNORECASE)
+_HOLDS_FEATURES = re.compile(r'"(?:elements"\s*:\s*\[|keyword"\s*:\s*"Feature")')
 _IS_A_ROW = re.compile(r"outline|template|;\d+$", re.IGNORECASE)
 _NANOSECONDS = 10**6
 _Json = dict[str, Any]
@@ -54,15 +63,25 @@ class _Feature(Struct):
 
 
 def is_a_report(path: str) -> bool:
-    """Also one that is cut off. Of a file with next to nothing in it, only the name can tell."""
+    """Also one that is damaged. Of a file with nothing telling in it, only the name can say."""
+    is_named_like_one = is_named_like_a_report(basename(path))
     try:
         head = head_of(path)
     except Unreadable:
-        return bool(_NAMED_LIKE_A_REPORT.search(basename(path)))
-    if _STARTS_LIKE_FEATURES.match(head):
-        return '"keyword"' in head or ('"steps"' in head or '"before"' in head) or not head.rstrip().endswith("]")
-    is_barely_begun = not head or (head.startswith("[") and not head.rstrip().endswith("]"))
-    return is_barely_begun and bool(_NAMED_LIKE_A_REPORT.search(basename(path)))
+        return is_named_like_one
+    if head.startswith("{"):
+        return False
+    if _HOLDS_FEATURES.search(head):
+        return any(key in head for key in ('"keyword"', '"steps"', '"before"')) or not head.rstrip().endswith("]")
+    return is_named_like_one and not _is_whole_json(path)
+
+
+def _is_whole_json(path: str) -> bool:
+    try:
+        Pieces(path).outline(Raw)
+    except Unreadable:
+        return False
+    return True
 
 
 def read(path: str, key_of: KeyOf) -> Contents | None:
@@ -80,7 +99,7 @@ def read(path: str, key_of: KeyOf) -> Contents | None:
             budget.spend(attempt)
         attempts += found
         is_english = text(feature.keyword).lower() == "feature"
-        if loss := _why_allure_skips(path, pieces, is_english, allure_has_its_feature):
+        if loss := _why_allure_skips(pieces, is_english, allure_has_its_feature):
             for attempt in found:
                 misread(attempt, None, loss)
         allure_has_its_feature |= is_english
@@ -93,12 +112,16 @@ def _read_detail(path: str, place: int) -> Detail:
     return Detail(body, text(scenario.get("description")).strip(), links=[], title_path=[], flaky=False)
 
 
-FORMAT = Format(claims=may_be_a_json_report, read=read, read_detail=_read_detail, holds_tests=is_a_report)
+FORMAT = Format(
+    claims=lambda name: may_be_a_report(name, ".json"),
+    read=read,
+    read_detail=_read_detail,
+    holds_tests=is_a_report,
+    allure3_claims=allure3_takes_for_cucumber,
+)
 
 
-def _why_allure_skips(path: str, pieces: Pieces, is_english: bool, has_its_feature: bool) -> Loss | None:
-    if path.endswith("-result.json"):
-        return Loss.FILE_NAME
+def _why_allure_skips(pieces: Pieces, is_english: bool, has_its_feature: bool) -> Loss | None:
     if not pieces.is_plain:
         return Loss.ENCODING
     if not is_english:
@@ -114,6 +137,7 @@ def _attempts_in(feature: _Feature, pieces: Pieces, key_of: KeyOf) -> list[Attem
         attempt.place = place
         attempts.append(attempt)
         signs = {key: scenario.get(key) for key in ("keyword", "id", "line")}
+        signs["steps"] = _digest_of_steps(scenario)
         rows_by_key.setdefault(attempt.key, []).append((attempt, signs))
     rows_by_key.pop(None, None)
     for rows in rows_by_key.values():
@@ -136,21 +160,29 @@ def _scenarios_in(feature: _Feature, pieces: Pieces) -> Iterator[tuple[_Json, _J
             background = {}
 
 
+def _digest_of_steps(scenario: _Json) -> str:
+    """The steps hold a row's values, and stay the same when it moves to another line."""
+    steps = [(each.get("name"), each.get("arguments")) for each in records(scenario.get("steps"))]
+    return f"{zlib.crc32(ascii(steps).encode()):08x}"
+
+
 def _set_rows_apart(rows: list[tuple[Attempt, _Json]], key_of: KeyOf) -> None:
     """Scenarios of one name are different tests, unless they have one line too.
 
     The row of an outline is known by its line even when it is alone, so that a report of its rerun supersedes it.
     """
     by_instance: dict[str, list[Attempt]] = {}
+    steps_of: dict[Attempt, str] = {attempt: signs["steps"] for attempt, signs in rows}
     for number, (attempt, signs) in enumerate(rows, 1):
         line = signs["line"] if isinstance(signs["line"], int) else None
         by_instance.setdefault(f"line {line}" if line else f"row {number}", []).append(attempt)
     first_signs = rows[0][1]
     is_an_outline = any(_IS_A_ROW.search(text(first_signs[key])) for key in ("keyword", "id"))
     if len(by_instance) > 1 or is_an_outline:
-        for instance, attempts in by_instance.items():
+        variants = variants_named([steps_of[attempts[0]] for attempts in by_instance.values()])
+        for (instance, attempts), variant in zip(by_instance.items(), variants, strict=True):
             for attempt in attempts:
-                set_apart(attempt, instance, key_of)
+                set_apart(attempt, instance, variant, key_of)
     hide_all_but_the_last((attempts[-1] for attempts in by_instance.values()), Loss.NAMESAKE)
 
 
@@ -182,6 +214,8 @@ def _attempt_of(scenario: _Json, background: _Json, feature: _Feature, key_of: K
     )
     if body.status != "passed":
         describe_error(attempt, identity, body.message, body.trace, (each.name for each in body.failed_steps))
+    if not steps:
+        attempt.marks |= NOT_A_FAILURE
     misread(attempt, _worst([_status_of(each) for each in steps]), Loss.HOOK)
     return attempt
 

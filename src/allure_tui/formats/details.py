@@ -8,16 +8,18 @@ from allure_tui.model.detail import Detail
 
 
 def format_of_attempt(attempt: Attempt) -> Format | None:
-    """Where several claim its file's name, its marks tell: only the formats with no starts are ever second."""
+    """A result's name tells its format. A report's content does."""
     claiming = [each for each in registry.FORMATS if each.claims(attempt.file_name)]
-    return next(reversed(claiming) if attempt.marks & UNTIMED else iter(claiming), None)
+    if attempt.marks & UNTIMED:
+        return next((each for each in claiming if not each.is_written_once and each.holds_tests(attempt.path)), None)
+    return next(iter(claiming), None)
 
 
 def read_detail(attempt: Attempt) -> Detail:
     """All that the file says of the attempt. Raises Unreadable if the file has gone or changed."""
     found = format_of_attempt(attempt)
     if found is None:
-        raise Unreadable("it is in no format that allure-tui reads")
+        raise Unreadable("it has changed")
     return found.read_detail(attempt.path, attempt.place)
 
 

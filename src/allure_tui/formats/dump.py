@@ -10,7 +10,7 @@ from msgspec import Raw
 
 from allure_tui.background import paced
 from allure_tui.errors import Unreadable
-from allure_tui.formats.allure_detail import status_of
+from allure_tui.formats.allure_detail import is_harmless, status_of
 from allure_tui.formats.building import Budget, describe_error, step
 from allure_tui.formats.files import MAX_STEP_DEPTH
 from allure_tui.formats.format import Contents, Format, KeyOf
@@ -24,6 +24,7 @@ from allure_tui.model.attempt import (
     MARKED_FLAKY,
     MUTES_ITSELF,
     NO_START,
+    NOT_A_FAILURE,
     Attempt,
     Environment,
     Identity,
@@ -152,6 +153,8 @@ def _attempt_of(result: _Json, uuid: str, environments: dict[str, Environment], 
             attempt, identity, body.error_message, body.error_trace, (each.name for each in body.failed_steps)
         )
         attempt.marks |= 0 if body.message else BORROWED_MESSAGE
+    if body.status == "unknown" and is_harmless(attempt, text(result.get("status"))):
+        attempt.marks |= NOT_A_FAILURE
     return attempt
 
 

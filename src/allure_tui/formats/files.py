@@ -60,13 +60,20 @@ def opened(path: str, most_bytes: int) -> Iterator[BinaryIO]:
         raise Unreadable(reason_of(error)) from None
 
 
+def why_blank(data: bytes) -> str:
+    """Say so if there is nothing in the data. A machine that dies while it writes can leave a file of NUL bytes."""
+    if data.strip(b" \t\r\n\0\xef\xbb\xbf"):
+        return ""
+    return "it holds only NUL bytes" if b"\0" in data else "it is empty"
+
+
 def parse_json(data: bytes) -> Any:
     """The JSON value. Raises Unreadable, which says where and never what: the file may hold secrets."""
     try:
         return json.loads(data)
     except json.JSONDecodeError as error:
-        if not error.doc.strip():
-            raise Unreadable("it is empty") from None
+        if reason := why_blank(data):
+            raise Unreadable(reason) from None
         raise Unreadable(f"it is cut off or not JSON (line {error.lineno}, column {error.colno})") from None
     except UnicodeDecodeError as error:
         raise Unreadable(f"it is not valid {error.encoding.upper()} (byte {error.start})") from None

@@ -1,60 +1,77 @@
-"""Recognise tests that we do not read."""
+"""Recognise tests in formats that we do not read, and whether any of them failed."""
 
-import os
+import mmap
+import re
+from typing import NamedTuple
 
 from allure_tui.errors import Unreadable
-from allure_tui.formats import cucumber, junit
-from allure_tui.formats.format import is_attachment_name
-from allure_tui.formats.xml_stream import Document
-
-_READ_BY_ALLURE2 = {"TestRun": "TRX", "assemblies": "xUnit.net XML"}
-_READ_BY_NO_ALLURE = {"test-run": "NUnit XML", "testng-results": "TestNG XML"}
-"""They usually lie beside a JUnit report of the same tests, so they count only if they are named."""
-_UNDER_ANOTHER_NAME = {
-    **dict.fromkeys(junit.ROOTS, "JUnit XML whose name does not end in .xml"),
-    "test-suite": "Allure 1 XML whose name does not end in -testsuite.xml",
-}
-_TEST_CASES = ("testcase", "test-case", "UnitTestResult", "test", "test-method")
-_ALLURE1_JSON = "-testsuite.json"
+from allure_tui.formats.files import opened
+from allure_tui.formats.format import Contents, Format, KeyOf
+from allure_tui.formats.json_pieces import head_of
+from allure_tui.formats.names import may_be_a_report
+from allure_tui.formats.xml_stream import MAX_REPORT_BYTES
+from allure_tui.model.detail import Detail
 
 
-def may_be_foreign(name: str) -> bool:
-    """Whether no format claims such a name, and yet it is that of tests."""
-    is_of_tests = name.lower().endswith(".trx") or name.endswith(_ALLURE1_JSON) or _is_xml_in_capitals(name)
-    return is_of_tests and not is_attachment_name(name)
+class _Foreign(NamedTuple):
+    name: str
+    start: str
+    """A pattern for the start of such a file."""
+    failure: bytes
+    """A pattern that is found in one that shows a failure."""
 
 
-def _is_xml_in_capitals(name: str) -> bool:
-    return name.lower().endswith(".xml") and not name.endswith(".xml")
+_XML = r"(?s)(?:<[?!][^>]*>\s*)*<"
+_JSON = r"(?s)\{"
+_FOREIGN = (
+    _Foreign("TRX", _XML + r"TestRun\b", rb'outcome="(?:Failed|Error)'),
+    _Foreign("xUnit.net XML", _XML + r"assemblies\b", rb'result="Fail"'),
+    _Foreign("NUnit XML", _XML + r"test-(?:run|results)\b", rb'result="(?:Fail|Error)'),
+    _Foreign("TestNG XML", _XML + r"testng-results\b", rb'<test-method [^>]*status="FAIL"'),
+    _Foreign("Robot Framework XML", _XML + r"robot [^>]*generat", rb'<stat [^>]*fail="[1-9]'),
+    _Foreign("Mocha JSON", _JSON + r'\s*"stats"\s*:\s*\{[^{}]*"passes"', rb'"failures"\s*:\s*[1-9]'),
+    _Foreign("Jest JSON", _JSON + r'.*"numFailedTestSuites"', rb'"numFailedTestSuites"\s*:\s*[1-9]'),
+    _Foreign("Playwright JSON", _JSON + r'\s*"config"\s*:.*"forbidOnly"', rb'"unexpected"\s*:\s*[1-9]'),
+    _Foreign("the JSON of go test", _JSON + r'(?:"Time":"[^"]*",)?"Action":"', rb'"Action":"fail"'),
+    _Foreign(
+        "Cucumber's messages",
+        _JSON + r'\s*"(?:meta"\s*:.*"protocolVersion"|source"\s*:.*x\.cucumber\.gherkin|testRunStarted")',
+        rb'"testRunFinished"[^\n]*"success"\s*:\s*false|\A(?![\s\S]*"testRunFinished")',
+    ),
+    _Foreign("Allure 1 JSON", _JSON + r'.*"testCases"\s*:\s*\[.*"status"', rb'(?i)"status"\s*:\s*"(?:failed|broken)"'),
+)
 
 
 def foreign_format(path: str) -> str:
-    """The name of the file's format, if it holds tests that only Allure 2 reads, or that capitals hide from both."""
-    if path.endswith(_ALLURE1_JSON):
-        return "Allure 1 JSON"
-    return _xml_format(path, _READ_BY_ALLURE2 | (_UNDER_ANOTHER_NAME if _is_xml_in_capitals(path) else {}))
+    """Return the name of the file's format, if it is one of those that are not read."""
+    found = _recognise(path)
+    return found.name if found else ""
 
 
-def any_test_format(path: str) -> str:
-    """The same for a file that was named and not read, whatever its format and its name."""
-    found = foreign_format(path) or _xml_format(path, _READ_BY_NO_ALLURE | _UNDER_ANOTHER_NAME)
-    if not found and os.path.getsize(path) and cucumber.is_a_report(path):
-        return "Cucumber JSON whose name does not end in .json"
-    return found
-
-
-def is_a_report_of_no_tests(path: str) -> bool:
-    """For a file that holds none."""
+def _recognise(path: str) -> _Foreign | None:
     try:
-        return Document(path).root_tag() in _UNDER_ANOTHER_NAME
+        head = head_of(path)
     except Unreadable:
-        return False
+        return None
+    return next((each for each in _FOREIGN if re.match(each.start, head)), None)
 
 
-def _xml_format(path: str, roots: dict[str, str]) -> str:
-    name = ""
-    try:
-        name = roots.get(Document(path).root_tag(), "")
-        return name if name and next(Document(path, records=_TEST_CASES).records(), None) else ""
-    except Unreadable:  # there may be tests further on
-        return name
+def _read(path: str, key_of: KeyOf) -> Contents | None:
+    found = _recognise(path)
+    if found is None:
+        return None
+    with opened(path, MAX_REPORT_BYTES) as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as data:
+        has_failures = bool(re.search(found.failure, data))
+    return Contents([], ("foreign-failures", f"{found.name}, with failures") if has_failures else None)
+
+
+def _read_detail(path: str, place: int) -> Detail:
+    raise Unreadable("it is in a format that allure-tui does not read")
+
+
+FORMAT = Format(
+    claims=lambda name: may_be_a_report(name, ".xml", ".json", ".ndjson", ".jsonl", ".trx"),
+    read=_read,
+    read_detail=_read_detail,
+    holds_tests=lambda path: False,
+)

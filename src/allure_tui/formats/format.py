@@ -5,12 +5,9 @@ from collections.abc import Callable
 from msgspec import Struct
 
 from allure_tui.model.attempt import Attempt, Identity
+from allure_tui.model.chunk import ProblemKind
 from allure_tui.model.detail import Detail
 
-_OTHER_JSON = (
-    *("-container.json", "-globals.json", "-check.json", "-perf.json", "-testsuite.json", "performance.json"),
-    *("executor.json", "categories.json", "package.json", "package-lock.json"),
-)
 KeyOf = Callable[[Identity, bytes, bytes], bytes | None]
 """Derives the retry key from an identity, raw labels and raw parameters."""
 
@@ -20,8 +17,8 @@ class Contents(Struct, gc=False):
 
     attempts: list[Attempt]
     """Any number, in the order in which they arrive. Each has a `place` of its own."""
-    why_allure3_skips: str = ""
-    """Empty if Allure 3 reads the file too."""
+    problem: tuple[ProblemKind, str] | None = None
+    """What the file shows beyond those attempts, and that makes a pass incomplete."""
 
 
 class Format(Struct, frozen=True, kw_only=True):
@@ -40,14 +37,7 @@ class Format(Struct, frozen=True, kw_only=True):
 
     A report may be named by itself, is checked for changes more often, and is never split between batches.
     """
+    allure3_claims: Callable[[str], bool] = lambda name: True
+    """Whether Allure 3 reads a file with this name in this format too."""
     has_containers: bool = False
     """Whether its fixtures lie in `*-container.json` files."""
-
-
-def is_attachment_name(name: str) -> bool:
-    return "-attachment." in name
-
-
-def may_be_a_json_report(name: str) -> bool:
-    """Whether the name is that of a JSON file, and none of those that are known to hold something else."""
-    return name.endswith(".json") and not name.endswith(_OTHER_JSON) and not is_attachment_name(name)

@@ -9,7 +9,7 @@ import msgspec
 from msgspec import Raw
 
 from allure_tui.errors import Unreadable
-from allure_tui.formats.files import TOO_DEEP, opened
+from allure_tui.formats.files import TOO_DEEP, opened, why_blank
 
 MAX_REPORT_BYTES = 512 * 2**20
 _HEAD_BYTES = 2**16
@@ -38,15 +38,17 @@ class Pieces:
 
     def outline(self, shape: type[_T]) -> _T:
         """The report as that type, in which each result is left `Raw`. Raises Unreadable."""
-        if not self.data.strip():
-            raise Unreadable("it is empty")
+        if reason := why_blank(self.data):
+            raise Unreadable(reason)
         try:
             return msgspec.json.decode(self.data, type=shape)
         except msgspec.ValidationError as error:
             where = str(error).partition(" - at ")[2].replace("`", "") or "its top"
             raise Unreadable(f"it has a value of the wrong type, at {where}") from None
         except (msgspec.DecodeError, UnicodeError):
-            raise Unreadable("it is cut off or not JSON") from None
+            has_a_banner = not self.data.lstrip().startswith((b"[", b"{"))
+            fault = "has something else before its JSON" if has_a_banner else "is cut off or not JSON"
+            raise Unreadable(f"it {fault}") from None
         except RecursionError:
             raise Unreadable(TOO_DEEP) from None
 

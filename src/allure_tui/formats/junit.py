@@ -10,23 +10,35 @@ from msgspec import Struct
 
 from allure_tui.errors import Unreadable
 from allure_tui.formats import junit_case
-from allure_tui.formats.building import Budget, describe_error, hide_all_but_the_last, raw_pairs, set_apart
-from allure_tui.formats.format import Contents, Format, KeyOf, is_attachment_name
+from allure_tui.formats.building import (
+    Budget,
+    describe_error,
+    hide_all_but_the_last,
+    raw_pairs,
+    set_apart,
+    variants_named,
+)
+from allure_tui.formats.format import Contents, Format, KeyOf
 from allure_tui.formats.junit_case import EARLIER_ATTEMPTS, MOST_ATTEMPTS, OUTCOMES, milliseconds_of, start_of
+from allure_tui.formats.names import allure3_takes_for_xml, may_be_a_report
 from allure_tui.formats.xml_stream import Document, Element
 from allure_tui.model.attempt import (
     BORROWED_MESSAGE,
     FAILED_AS_SKIP,
+    NO_SIGN_OF_A_RETRY,
     UNTIMED,
     Attempt,
     Identity,
+    Origin,
     Status,
     pack_identity,
 )
 from allure_tui.model.losses import Loss, loss_of, misread, status_in_allure
+from allure_tui.text import plural
 
 ROOTS = ("testsuite", "testsuites")
 _PATHS_THAT_ALLURE_READS = (["testsuite"], ["testsuites", "testsuite"])
+_OF_THE_SYSTEM = ("os.name", "os.arch", "java.specification.version", "go.version")
 _NO_ERROR_KEPT = "pytest ran it again, and its report keeps no error of this attempt"
 
 
@@ -37,6 +49,7 @@ class _Suite(NamedTuple):
     labels: tuple[tuple[str, str], ...]
     is_read_by_allure: bool
     is_of_pytest: bool
+    origin: Origin
     classes: dict[str, tuple[str, bytes]]
     """The name and the labels of each, by its name as written."""
 
@@ -48,16 +61,12 @@ class _Case(Struct, gc=False):
     properties: str = ""
 
 
-def _claims(name: str) -> bool:
-    return name.endswith(".xml") and name != "environment.xml" and not is_attachment_name(name)
-
-
 def _holds_tests(path: str) -> bool:
     try:
         if Document(path).root_tag() not in ROOTS:
             return False
         document = Document(path, records=("testcase", "error", "failure"))
-        return next(document.records(), None) is not None
+        return next(document.records(), None) is not None or _read(path, lambda *_: None) != Contents([])
     except Unreadable:
         return True
 
@@ -65,10 +74,20 @@ def _holds_tests(path: str) -> bool:
 def _read(path: str, key_of: KeyOf) -> Contents | None:
     if Document(path).root_tag() not in ROOTS:
         return None
-    return Contents(_Reading(path, key_of).attempts())
+    reading = _Reading(path, key_of)
+    attempts = reading.attempts()
+    unshown = reading.unshown_failures
+    reason = f"its header counts {plural(unshown, 'failure or error')} that no test shows"
+    return Contents(attempts, ("header", reason) if unshown > 0 else None)
 
 
-FORMAT = Format(claims=_claims, read=_read, read_detail=junit_case.read_detail, holds_tests=_holds_tests)
+FORMAT = Format(
+    claims=lambda name: may_be_a_report(name, ".xml"),
+    read=_read,
+    read_detail=junit_case.read_detail,
+    holds_tests=_holds_tests,
+    allure3_claims=allure3_takes_for_xml,
+)
 
 
 class _Reading:
@@ -81,6 +100,9 @@ class _Reading:
         self._suites: dict[int, _Suite] = {}
         self._cases: list[_Case] = []
         self._drops_the_file = False
+        self._shown = 0
+        self._counted_by_suites = 0
+        self.unshown_failures = 0
         self._dropped_suites: set[int] = set()
 
     def attempts(self) -> list[Attempt]:
@@ -92,6 +114,8 @@ class _Reading:
         root = self._document.root
         if root and root.tag == "testsuites":
             self._close_suite(root, ())
+        counted = max(self._counted_by_suites, junit_case.failures_counted(root) if root else 0)
+        self.unshown_failures = counted - self._shown
         self._note_what_allure_drops()
         self._sort_out_namesakes()
         attempts: list[Attempt] = []
@@ -119,19 +143,29 @@ class _Reading:
             labels=tuple((label, value) for label, value in labels.items() if value),
             is_read_by_allure=[each.tag for each in path] in _PATHS_THAT_ALLURE_READS,
             is_of_pytest=name == "pytest" or self._text(path[0], "name") == "pytest tests",
+            origin=self._origin_of(path),
             classes={},
         )
+
+    def _origin_of(self, path: tuple[Element, ...]) -> Origin:
+        element = path[-1]
+        properties = [each for owner in path for each in owner.items("properties", "property")]
+        system = [self._text(each, "value") for each in properties if each.attributes.get("name") in _OF_THE_SYSTEM]
+        duration = milliseconds_of(element.attributes.get("time", ""))
+        return Origin(self._text(element, "hostname"), " ".join(sorted(system)), duration)
 
     def _text(self, element: Element, attribute: str) -> str:
         return self._document.plain(element.attributes.get(attribute, ""))
 
     def _add_case(self, case: Element, suite: _Suite) -> None:
         identity, labels = self._names(case, suite)
+        identity.origin = suite.origin
         is_plain_pass = junit_case.is_a_plain_pass(case)
         status = "passed" if is_plain_pass else junit_case.status_of(case)
         own = self._attempt(case, case.offset * MOST_ATTEMPTS, status, identity, labels, suite)
         found = _Case(suite, own)
         if not is_plain_pass:
+            self._shown += junit_case.failures_shown(case)
             misread(own, *junit_case.status_in_allure(case))
             found.earlier = list(self._earlier_attempts(case, identity, labels, suite))
             found.properties = self._properties(case)
@@ -195,8 +229,11 @@ class _Reading:
         """An error that lies directly in a suite becomes a test of its own."""
         is_bare = not element.attributes and not element.children and element.offset not in self._suites
         self._drops_the_file |= is_bare and len(ancestors) == 1
+        if element.offset in self._suites or len(ancestors) == 1:
+            self._counted_by_suites += junit_case.failures_counted(element) if len(ancestors) == 1 else 0
         for error in element.children:
             if error.tag in ("error", "failure"):
+                self._shown += 1
                 suite = self._suite_of((*ancestors, element))
                 identity = Identity("", f"({error.tag} outside its tests)", "", "", "")
                 labels = raw_pairs(suite.labels)
@@ -260,6 +297,8 @@ class _Reading:
                 attempt.message = attempt.cause = _NO_ERROR_KEPT
             elif attempt.status == "skipped" and last.status != "skipped" and b"org.testng" in self._document.head:
                 attempt.marks |= FAILED_AS_SKIP
+            elif not (case.suite.is_of_pytest or b'"go.version"' in self._document.head):
+                attempt.marks |= NO_SIGN_OF_A_RETRY
             misread(attempt, None)
         for place, case in zip(places, cases, strict=True):
             self._cases[place] = case
@@ -270,10 +309,10 @@ class _Reading:
 
     def _set_apart(self, places_by_test: list[list[int]], instances: list[str]) -> None:
         lasts = [self._cases[places[-1]] for places in places_by_test]
-        for places, instance in zip(places_by_test, instances, strict=True):
+        for places, variant in zip(places_by_test, variants_named(instances), strict=True):
             for place in places:
                 for attempt in (*self._cases[place].earlier, self._cases[place].own):
-                    set_apart(attempt, instance, self._key_of)
+                    set_apart(attempt, variant.name, variant, self._key_of)
         hide_all_but_the_last((case.own for case in lasts), Loss.NAMESAKE)
 
     def _instances(self, suites: list[_Suite]) -> list[str]:

@@ -28,7 +28,11 @@ TEXTS = frozenset({*OUTCOMES, *EARLIER_ATTEMPTS, "stackTrace"})
 MOST_ATTEMPTS = 1024
 """A place is a test case's offset times this, plus the number of an earlier attempt in it."""
 _OUTPUTS = {"system-out": "Output", "system-err": "Error output"}
-_NOT_RUN = ("notrun", "disabled", "skipped")
+_STATUS_WORDS: dict[str, Status] = {
+    **dict.fromkeys(("fail", "failed", "failure"), "failed"),
+    **dict.fromkeys(("error", "errored", "broken", "timeout"), "broken"),
+    **dict.fromkeys(("notrun", "disabled", "skipped", "suppressed"), "skipped"),
+}
 _SAYS_NOTHING = ("", "failed", "failure", "error", "test failed")
 _GO_TEST_NOISE = re.compile(r"\s*(===|---) [A-Z]+")
 _ATTACHED = re.compile(r"\[\[ATTACHMENT\|(.+?)\]\]")
@@ -49,7 +53,7 @@ def is_a_plain_pass(case: Element) -> bool:
     for child in case.children:
         if child.tag not in _OUTPUTS:
             return False
-    return "status" not in case.attributes
+    return "status" not in case.attributes and "result" not in case.attributes
 
 
 def status_of(case: Element) -> Status:
@@ -59,7 +63,18 @@ def status_of(case: Element) -> Status:
     for tag, status in OUTCOMES.items():
         if tag in tags:
             return status
-    return "skipped" if case.attributes.get("status", "").lower() in _NOT_RUN else "passed"
+    words = (case.attributes.get(name, "").lower() for name in ("result", "status"))
+    return next((_STATUS_WORDS[word] for word in words if word in _STATUS_WORDS), "passed")
+
+
+def failures_shown(case: Element) -> int:
+    elements = sum(child.tag in ("failure", "error", *EARLIER_ATTEMPTS) for child in case.children)
+    return elements or status_of(case) in ("failed", "broken")
+
+
+def failures_counted(suite: Element) -> int:
+    counts = (suite.attributes.get(name, "").strip() for name in ("failures", "errors"))
+    return sum(int(count) for count in counts if count.isdecimal() and len(count) < 10)
 
 
 def status_in_allure(case: Element) -> tuple[Status, Loss]:

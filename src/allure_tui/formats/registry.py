@@ -1,9 +1,16 @@
 """The formats that are read, and which of them a file is in."""
 
 import os
+from contextlib import suppress
 from importlib import import_module
 
+from allure_tui.errors import Unreadable
+from allure_tui.formats.foreign import foreign_format
 from allure_tui.formats.format import Contents, Format, KeyOf
+from allure_tui.formats.json_pieces import head_of
+from allure_tui.formats.names import METADATA_PREFIX
+from allure_tui.model.attempt import Identity
+from allure_tui.model.losses import Loss, misread
 
 _MODULES = [
     "allure_json",
@@ -11,13 +18,11 @@ _MODULES = [
     "junit",
     "dump",
     "cucumber",
+    "foreign",
 ]
 """Of those that claim its name, a file belongs to the first that can make something of it."""
 
 FORMATS: list[Format] = [import_module(f"allure_tui.formats.{module}").FORMAT for module in _MODULES]
-
-METADATA_PREFIX = "._"
-"""macOS puts such a twin, which holds only metadata, beside each file that it archives or copies."""
 
 
 def format_of(name: str) -> Format | None:
@@ -50,5 +55,33 @@ def read_file(path: str, name: str, key_of: KeyOf) -> tuple[Format, Contents] | 
     """What the file holds, or None if it is in no format after all. Raises Unreadable."""
     for candidate in FORMATS:
         if candidate.claims(name) and (contents := candidate.read(path, key_of)) is not None:
+            if not candidate.allure3_claims(name):
+                for attempt in contents.attempts:
+                    misread(attempt, None, Loss.FILE_NAME)
             return candidate, contents
+    return None
+
+
+def format_by_content(path: str) -> Format | None:
+    """The format of reports in which the file gives attempts, whatever its name."""
+    for candidate in FORMATS:
+        with suppress(Unreadable):
+            contents = None if candidate.is_written_once else candidate.read(path, _no_key)
+            if contents and contents.attempts:
+                return candidate
+    return None
+
+
+def is_a_report_of_no_tests(path: str) -> bool:
+    """Whether the file is whole, and is in a format that we read. Cucumber writes an empty list."""
+    try:
+        found = read_file(path, os.path.basename(path), _no_key)
+        if found is None:
+            return head_of(path).split() in (["[]"], ["[", "]"])
+    except Unreadable:
+        return False
+    return not foreign_format(path) and found[1] == Contents([])
+
+
+def _no_key(identity: Identity, raw_labels: bytes, raw_parameters: bytes) -> None:
     return None

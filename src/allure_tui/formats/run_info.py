@@ -7,8 +7,8 @@ from msgspec import Struct
 
 from allure_tui.errors import Unreadable
 from allure_tui.formats.allure_detail import attachments_of
-from allure_tui.formats.asides import GLOBALS_SUFFIX
 from allure_tui.formats.files import confine, read_json, read_text
+from allure_tui.formats.sidecar_files import GLOBALS_SUFFIX
 from allure_tui.model.attempt import Folder
 from allure_tui.model.detail import Attachment
 from allure_tui.model.fields import record, records, text

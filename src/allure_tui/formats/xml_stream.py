@@ -23,7 +23,8 @@ from msgspec import Struct
 
 from allure_tui.background import give_way
 from allure_tui.errors import Unreadable
-from allure_tui.formats.files import opened
+from allure_tui.formats.files import opened, why_blank
+from allure_tui.formats.names import is_named_like_a_report
 from allure_tui.text import file_size
 
 MAX_REPORT_BYTES = 4 * 2**30
@@ -38,6 +39,7 @@ _CONTROLS = bytes(byte for byte in range(32) if byte not in b"\t\n\r\x1b")
 _MASK = bytes.maketrans(b"&\x1b" + _CONTROLS, b"\x7f\x7f" + b" " * len(_CONTROLS))
 _MASKED = re.compile(r"\x7f(?:(?P<colour>\[[0-9;]*m)|#(?P<number>\d{1,7}|x[0-9a-fA-F]{1,6});|(?P<name>\w+);)?")
 _LITERAL_AMPERSAND = re.compile(r"\x7f(?!\[[0-9;]*m)")
+_START_OF_A_REPORT = re.compile(rb"<(\w+:)?tests?(?:-?s|\Z)|<\w{0,4}\Z")
 _BEFORE_THE_DOCUMENT = codecs.BOM_UTF8 + b" \t\r\n"
 
 
@@ -107,10 +109,16 @@ class Document:
         try:
             self._read_until(lambda: self.root is not None)
         except Unreadable:
-            has_no_element = not re.search(rb"<[^?!]|^[^<]", self.head)
-            if self.root is None and (has_no_element or re.search(rb"<(\w+:)?tests?(?:-?s|\Z)|<\w{0,4}\Z", self.head)):
+            if self.root is None and self._may_be_a_damaged_report():
                 raise
         return self.root.tag if self.root else ""
+
+    def _may_be_a_damaged_report(self) -> bool:
+        name = os.path.basename(self._path)
+        if _START_OF_A_REPORT.search(self.head) or is_named_like_a_report(name):
+            return True
+        has_no_element = why_blank(self.head) or not re.search(rb"<[^?!]|^[^<]", self.head)
+        return bool(has_no_element) and name != "environment.xml"
 
     def element_at(self, offset: int) -> Element:
         """The element that starts there. Raises Unreadable."""
@@ -176,8 +184,8 @@ class Document:
         try:
             self._parser.Parse(block.translate(_MASK), not block)
         except expat.ExpatError as error:
-            if not self.head:
-                raise Unreadable("it is empty") from None
+            if reason := why_blank(self.head):
+                raise Unreadable(reason) from None
             fault = "not well-formed XML" if block else "cut off"
             raise Unreadable(f"it is {fault} (line {error.lineno}, column {error.offset + 1})") from None
         self._fed += len(block)

@@ -2,6 +2,7 @@
 
 from typing import TYPE_CHECKING, Protocol
 
+from allure_tui.gate.doubts import Gap, HiddenFailure
 from allure_tui.history.past import Past
 from allure_tui.model.metrics import MetricsFile
 from allure_tui.retries.store import RetryStore
@@ -16,8 +17,15 @@ class Evidence(Protocol):
     metrics: dict[MetricsFile, int]
 
     @property
-    def gaps(self) -> list[str]:
-        """Why a gate that would pass is incomplete."""
+    def gaps(self) -> list[Gap]:
+        """What went unjudged, and was not allowed to."""
+
+    @property
+    def hidden_failures(self) -> list[HiddenFailure]:
+        """Those that are neither muted nor accepted."""
+
+    def allows(self, code: str) -> bool:
+        """Whether the user has accepted this finding."""
 
     @property
     def past(self) -> Past | None:

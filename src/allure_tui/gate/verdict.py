@@ -1,9 +1,10 @@
-"""The final pass: every rule over the survivors. It cannot depend on order, unless starts are tied."""
+"""The verdict: every rule over the survivors, and then again as if the failures that no rule saw had counted."""
 
 from typing import Any, Literal
 
 from msgspec import Struct
 
+from allure_tui.gate.doubts import Gap, HiddenFailure
 from allure_tui.gate.evidence import Evidence
 from allure_tui.gate.rules import Rule
 from allure_tui.model.attempt import Attempt
@@ -26,8 +27,11 @@ class Judgement(Struct):
 
 class Verdict(Struct):
     judgements: list[Judgement]
-    gaps: list[str]
-    """Why a gate that would pass is incomplete."""
+    gaps: list[Gap]
+    at_risk: list[Rule] = []
+    """The rules that hold, and would not if the hidden failures had counted."""
+    hidden: list[HiddenFailure] = []
+    """The hidden failures that count against those."""
     stopped_by: Rule | None = None
     """The rule whose certain breach ended the run early."""
 
@@ -39,14 +43,31 @@ class Verdict(Struct):
     def word(self) -> Word:
         if self.breaches:
             return "failed"
-        return "incomplete" if self.gaps else "passed"
+        return "incomplete" if self.gaps or self.at_risk else "passed"
 
 
 def judge(run: Evidence) -> Verdict:
     """Judge the run as it stands by each of its rules."""
     survivors = run.store.survivors()
     judgements = [_judge(rule, run, survivors) for rule in run.rules]
-    return Verdict(judgements, run.gaps)
+    verdict = Verdict(judgements, run.gaps)
+    if not verdict.breaches:
+        _count_hidden_failures(verdict, run, survivors)
+    return verdict
+
+
+def _count_hidden_failures(verdict: Verdict, run: Evidence, survivors: list[Attempt]) -> None:
+    hidden = [each for each in run.hidden_failures if not run.allows(each.code)]
+    if not hidden:
+        return
+    stand_ins = {each.survivor: each.failure for each in reversed(hidden) if each.replaces_it}
+    extra = [each.failure for each in hidden if not each.replaces_it]
+    at_worst = [stand_ins.get(survivor, survivor) for survivor in survivors] + extra
+    judgements = (_judge(rule, run, at_worst) for rule in run.rules)
+    breaches = [judgement for judgement in judgements if judgement.passed is False]
+    offenders = {offender for breach in breaches for offender in breach.offenders}
+    verdict.at_risk = [breach.rule for breach in breaches]
+    verdict.hidden = [each for each in hidden if each.failure in offenders]
 
 
 def _judge(rule: Rule, run: Evidence, survivors: list[Attempt]) -> Judgement:

@@ -69,7 +69,7 @@ def read_allure3(past: Past, path: str, limit: int | None) -> None:
                 runs.append(run)
     except Unreadable as error:
         past.problems.append(Problem("unreadable", past.source, str(error)))
-    past.add(list(runs))
+    past.add(sorted(runs, key=lambda run: run.time, reverse=True))
 
 
 def lines_of(path: str) -> Iterator[tuple[int, bytes]]:

@@ -4,6 +4,7 @@ import os
 from collections.abc import Callable, Sequence
 from threading import Lock
 
+from allure_tui.history.identities import Identities
 from allure_tui.history.past import Past
 from allure_tui.model.attempt import Attempt, Folder
 from allure_tui.retries.dialects import ALLURE3, Dialect
@@ -38,9 +39,8 @@ class LazyPast:
         if self._patterns:
             from allure_tui.history.results import read_results
 
-            past = Past(self._dialect, "results", " ".join(self._patterns))
-            current = {os.path.realpath(str(folder)) for folder in self.folders}
-            read_results(past, self._patterns, current, self.prepare)
+            past = Past(self._dialect, "results", " ".join(self._patterns), identities=Identities(self._dialect))
+            read_results(past, self._patterns, self.folders, self.prepare)
             return past
 
         from allure_tui.history.files import read_allure2, read_allure3

@@ -5,6 +5,7 @@ from typing import Literal, NamedTuple
 
 from msgspec import Struct
 
+from allure_tui.history.identities import Identities
 from allure_tui.history.record import Entry, Record
 from allure_tui.model.attempt import DEFAULT_ENVIRONMENT, MARKED_FLAKY, Attempt
 from allure_tui.model.chunk import Problem
@@ -47,10 +48,15 @@ class Past(Struct, eq=False):
     repeats: list[str] = []
     """The runs that were there twice, and are kept once."""
     problems: list[Problem] = []
+    identities: Identities | None = None
+    """For earlier results. A history file has Allure's keys."""
+    is_in_order: bool = True
+    """False if neither times nor numbers tell the order of the runs."""
 
     def add(self, runs: list[PastRun]) -> None:
+        """Add runs that are in order, newest first."""
         seen = set()
-        for run in sorted(runs, key=lambda run: run.time, reverse=True):
+        for run in runs:
             fingerprint = sum(hash((entry.result, entry.start)) for entry in run.all_entries() if entry.start)
             if fingerprint and fingerprint in seen:
                 self.repeats.append(run.name)
@@ -104,7 +110,7 @@ class Past(Struct, eq=False):
         if self.kind == "allure2":
             return [self.dialect.retry_hash(attempt), attempt.identity.history_id]
         if self.kind != "allure3":
-            return [attempt.key]
+            return [self.identities.key_of(attempt) if self.identities else attempt.key]
         _, case = ALLURE3.case_of(attempt)
         parameters = hex_md5(ALLURE3.parameters(attempt.raw_parameters))
         fallbacks = [value for name, value in attempt.labels if name == _FALLBACK_LABEL][-1:]
@@ -112,7 +118,18 @@ class Past(Struct, eq=False):
         return [key, *(f"{fallback}.{parameters}" for fallback in fallbacks if fallback)]
 
     def is_new_failure(self, attempt: Attempt) -> bool:
-        return attempt.failing and not self.record_of(attempt).failing_runs
+        if not attempt.failing:
+            return False
+        record = self.record_of(attempt)
+        if self.is_in_order:
+            return not record.failing_runs
+        return not any(entry.failing for entry in record.entries)
+
+    def leaves_in_doubt(self, attempts: list[Attempt]) -> bool:
+        """Whether the unknown order of the runs decides if one of the failures is new."""
+        failures = () if self.is_in_order else (each for each in attempts if each.failing and not each.hidden_from)
+        ran = ({entry.failing for entry in self.record_of(each).entries if entry.really_ran} for each in failures)
+        return {True, False} in ran
 
     def transition(self, attempt: Attempt, record: Record) -> str | None:
         return None if self.kind == "none" else record.transition(attempt.status, self.dialect is ALLURE3)

@@ -1,73 +1,112 @@
 """Read earlier results, one run for each match of a pattern. Only these keep their retries."""
 
 import os
+import re
 import sys
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Sequence
 from contextlib import closing
 
 from allure_tui.background import paced
 from allure_tui.errors import InputError
+from allure_tui.history.own_run import OwnRun
 from allure_tui.history.past import Key, Name, Past, PastRun
 from allure_tui.history.record import Entry
-from allure_tui.model.attempt import Attempt
+from allure_tui.model.attempt import Attempt, Folder
 from allure_tui.model.chunk import Problem
 from allure_tui.retries.copies import Copies
 from allure_tui.retries.dialects import ALLURE3
+from allure_tui.retries.legs import sort_out_reports
 from allure_tui.retries.store import RetryStore, Test
+from allure_tui.sources.archive_entries import is_packed
 from allure_tui.sources.feed import Feed
-from allure_tui.sources.packing import is_packed
 from allure_tui.sources.pool import Pool
 from allure_tui.sources.source import Source
 from allure_tui.text import brief
+from allure_tui.text.names import natural_key
 
 Prepare = Callable[[list[Attempt]], None]
 
 
-def read_results(past: Past, patterns: Sequence[str], current: Collection[str], prepare: Prepare) -> None:
-    """`current` are the real paths of this run's own results. `prepare` gives attempts their environments."""
+def read_results(past: Past, patterns: Sequence[str], current: list[Folder], prepare: Prepare) -> None:
+    """`current` are this run's own folders. `prepare` gives attempts their environments."""
     by_pattern = {pattern: list(filter(os.path.lexists, Source([pattern]).matches())) for pattern in patterns}
     matches = {os.path.realpath(path): path for paths in by_pattern.values() for path in paths}
     if matches:  # with none at all, there has simply been no run yet
         past.problems += [
             Problem("unreadable", name, "it matches nothing") for name in patterns if not by_pattern[name]
         ]
+    own = OwnRun(current)
+    paths = sorted(matches.values(), key=natural_key)
+    own_paths = list(filter(own.lies_at, paths))
+    runs = []
     with closing(Pool(low_priority=False)) as pool:
-        runs = [
-            run for real, path in matches.items() if real not in current and (run := _run_at(path, past, prepare, pool))
-        ]
-    past.add(runs[::-1])  # of equal times, the later name is the newer
+        for path in paths:
+            if path not in own_paths and (run := _run_at(path, past, own, prepare, pool)):
+                runs.append(run)
+    if all(run.time for run in runs):
+        runs.sort(key=lambda run: run.time)  # of equal times, the later name is the newer
+    else:
+        runs = _by_number(runs, own_paths, past)
+    past.add(runs[::-1])
 
 
-def _run_at(path: str, past: Past, prepare: Prepare, pool: Pool) -> PastRun | None:
+def _by_number(runs: list[PastRun], own_paths: list[str], past: Past) -> list[PastRun]:
+    """Leave runs with no times in the order of their names. A cache restores the times of files at random."""
+    shapes = {_shape_of(run.name) for run in runs}
+    past.is_in_order = len(shapes) == 1
+    for own in own_paths:
+        if shapes == {_shape_of(own)}:
+            return [run for run in runs if natural_key(run.name) < natural_key(own)]
+    return runs
+
+
+def _shape_of(path: str) -> str:
+    """Return the path without its numbers and its suffixes."""
+    return re.sub(r"\d+", "", re.sub(r"(\.[a-z]\w*)+$", "", os.path.relpath(path)))
+
+
+def _run_at(path: str, past: Past, own: OwnRun, prepare: Prepare, pool: Pool) -> PastRun | None:
     try:
-        store = _read(path, past, prepare, pool)
+        with closing(Source([path])) as source:
+            store = _read(source, path, past, prepare, pool)
+            if store is None or own.is_copied_in(store.attempts):
+                return None
     except InputError as error:
         past.problems.append(Problem("unreadable", path, str(error).removesuffix(".")))
         return None
-    if store is None:
-        return None
-    run = as_a_past_run(store, past, path)
-    run.time = run.time or os.path.getmtime(path) * 1000
-    return run
+    if past.identities:
+        past.identities.learn(store.survivors())
+    return as_a_past_run(store, past, path)
 
 
-def _read(path: str, past: Past, prepare: Prepare, pool: Pool) -> RetryStore | None:
-    """None for a file that is no run, such as a log. Raises InputError."""
+def _read(source: Source, path: str, past: Past, prepare: Prepare, pool: Pool) -> RetryStore | None:
+    """Return None for a file that is no run, such as a log. Raises InputError."""
     store = RetryStore(past.dialect)
     copies = Copies()
     problems = []
-    with closing(Source([path])) as source:
-        for chunk in Feed(source, past.dialect.key).read(shared_pool=pool):
-            prepare(chunk.attempts)
-            problems += [problem for problem in chunk.problems if problem.kind == "unreadable"]
-            for attempt in chunk.attempts:
-                if not store.add_if_first(attempt) and not copies.is_copy(attempt, store.first_like(attempt)):
-                    store.add(attempt)
-        if not (store or problems) and (os.path.isdir(path) or is_packed(path)):
-            hint = f"; for a folder of runs, write '{os.path.join(path, '*')}'" if os.path.isdir(path) else ""
-            raise InputError(f"it holds no results{hint}")
+    has_reports = False
+    for chunk in Feed(source, past.dialect.key).read(shared_pool=pool):
+        prepare(chunk.attempts)
+        has_reports |= chunk.has_reports
+        problems += [problem for problem in chunk.problems if problem.kind == "unreadable"]
+        for attempt in chunk.attempts:
+            if not store.add_if_first(attempt) and not copies.is_copy(attempt, store.first_like(attempt)):
+                store.add(attempt)
+    if not (store or problems) and (os.path.isdir(path) or is_packed(path)):
+        hint = f"; for a folder of runs, write '{os.path.join(path, '*')}'" if os.path.isdir(path) else ""
+        raise InputError(f"it holds no results{hint}")
     past.problems += problems
-    return store or None
+    return (_with_legs_apart(store) if has_reports else store) or None
+
+
+def _with_legs_apart(store: RetryStore) -> RetryStore:
+    corrections = sort_out_reports(store)
+    if not corrections:
+        return store
+    corrected = RetryStore(store.dialect)
+    for attempt in store.attempts:
+        corrected.add(corrections.get(attempt, attempt))
+    return corrected
 
 
 def as_a_past_run(store: RetryStore, past: Past, name: str) -> PastRun:
@@ -79,7 +118,9 @@ def as_a_past_run(store: RetryStore, past: Past, name: str) -> PastRun:
         if key is None:
             continue
         environment = past.environment_of(survivor)
-        run.entries.setdefault(environment, {})[key] = _entry_of(survivor, retried.get(survivor), past)
+        entries = run.entries.setdefault(environment, {})
+        if key not in entries or entries[key].failing:  # of tests that cannot be told apart, none excuses another
+            entries[key] = _entry_of(survivor, retried.get(survivor), past)
         known = past.names.get((environment, key))
         if known is None or not known.retry_hash:
             past.names[environment, key] = Name(survivor.full_title, ALLURE3.retry_hash(survivor) or "")

@@ -35,6 +35,12 @@ UNTIMED = 64
 FROM_A_DUMP = 128
 HAS_AN_ISSUE = 256
 """A dump says so."""
+RERUN = 512
+"""Another report is the rerun of its failure, and so is newer whatever their times say."""
+NO_SIGN_OF_A_RETRY = 1024
+"""A report repeats its name, and nothing shows that the repeat is a retry."""
+NOT_A_FAILURE = 2048
+"""Its status is unknown for a harmless reason, such as that the test is yet to be written."""
 # The higher bits are for `model.losses`.
 
 
@@ -85,6 +91,24 @@ class Environment(Struct, frozen=True):
 DEFAULT_ENVIRONMENT = Environment("default", "default")
 
 
+class Origin(Struct, array_like=True, frozen=True, gc=False):
+    """Where and for how long a report's suite ran, as far as the report says."""
+
+    host: str = ""
+    system: str = ""
+    duration: float = 0
+
+
+class Variant(Struct, array_like=True, frozen=True, gc=False):
+    """One of several tests to which Allure gives the same key."""
+
+    name: str
+    """As far as possible, the same in every run."""
+    number: int
+    """From 0."""
+    among: int
+
+
 class Identity(Struct, array_like=True, gc=False):
     """A result's names. An empty one is absent."""
 
@@ -99,6 +123,11 @@ class Identity(Struct, array_like=True, gc=False):
     """What tells it from another test to which Allure gives the same key, such as a project or a line."""
     environment: Environment | None = None
     """The one that a dump has it in."""
+    origin: Origin | None = None
+    variant: Variant | None = None
+    """If it has an `instance`, how it is found in other runs."""
+    leg: Variant | None = None
+    """The leg of a matrix that it ran in."""
 
 
 class _IdentityStart(Struct, array_like=True, gc=False):
@@ -185,8 +214,10 @@ class Attempt(Struct, array_like=True, gc=False, eq=False):
         extras = []
         if self.environment is not DEFAULT_ENVIRONMENT:
             extras.append(self.environment.name)
-        if self.marks & UNTIMED and (instance := self.identity.instance):
-            extras.append(instance)
+        if self.marks & UNTIMED:
+            identity = self.identity
+            extras += [identity.leg.name] if identity.leg else []
+            extras += [identity.instance] if identity.instance else []
         name = self.name
         if not name.endswith("]"):  # or it names its variant itself
             values = (each.shown for each in self.parameters if not (each.excluded or each.secret))
@@ -238,6 +269,11 @@ class Attempt(Struct, array_like=True, gc=False, eq=False):
     def went_wrong(self) -> bool:
         """Whether it failed, whatever status it was given for that."""
         return self.status in FAILING or bool(self.marks & FAILED_AS_SKIP)
+
+    @property
+    def may_have_failed(self) -> bool:
+        """Whether it went wrong, did not finish, or has a status such as `error`."""
+        return self.went_wrong or (self.status == "unknown" and not self.marks & NOT_A_FAILURE)
 
     @property
     def labels(self) -> Labels:

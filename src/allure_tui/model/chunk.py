@@ -6,17 +6,28 @@ from msgspec import Struct
 
 from allure_tui.model.attempt import Attempt, File, Folder
 from allure_tui.model.metrics import MetricsFile
-from allure_tui.model.mishap import Mishap
+from allure_tui.model.outside_error import OutsideTestError
 
-ProblemKind = Literal["unreadable", "pending", "allure3-skips", "foreign", "empty", "unreadable-aside"]
+ProblemKind = Literal[
+    "unreadable",
+    "unreadable-sidecar",
+    "pending",  # unreadable, and perhaps half written
+    "empty",  # an input with no results
+    "foreign",  # a named file in a format that is not read
+    "foreign-failures",  # such a file that was not named, and shows failures
+    "header",  # a report that counts failures which none of its tests shows
+    "unread",  # results that lie in or below a named folder
+]
 
 
 class Problem(Struct, frozen=True):
-    """Why a file or an input gave no attempts; or, for `allure3-skips`, why Allure 3 misses those that it gave."""
+    """Why a file or an input gave no attempts, or not all that it should."""
 
     kind: ProblemKind
     file: str
     reason: str
+    failures: tuple[str, ...] = ()
+    """The names of the tests that fail in unread results, if they are known."""
 
 
 class Chunk(Struct):
@@ -28,13 +39,15 @@ class Chunk(Struct):
     attempts: list[Attempt] = []
     problems: list[Problem] = []
     metrics: list[MetricsFile] = []
-    mishaps: dict[File, list[Mishap]] = {}
+    outside_errors: dict[File, list[OutsideTestError]] = {}
     folders: list[Folder] = []
     announced: int = 0
     """How many more files have been found, for progress."""
     files_read: int = 0
     has_reports: bool = False
     """Whether any attempt is from a file that holds many."""
+    has_losses: bool = False
+    """Whether Allure 3 skips any of the files."""
     removed: set[str] = set()
     """Files that are gone or have changed: what was read from them no longer holds."""
     omissions: list[Problem] | None = None

@@ -1,4 +1,4 @@
-"""How Allure 3 misreads a result in a report. It is kept in the higher bits of the attempt's marks."""
+"""How Allure 3 misses or misreads a result. It is kept in the higher bits of the attempt's marks."""
 
 from enum import Enum
 
@@ -24,7 +24,7 @@ class Loss(Enum):
         "it ignores a test's failures if there are several",
         "use the runner's Allure adapter; Vitest writes one for each retry, and pytest for each subtest",
     )
-    NOT_RUN = ("it ignores status=notrun", "have the runner write a skipped element")
+    NOT_RUN = ("it ignores a status that is only in an attribute", "have the runner write a failure or skipped element")
     NESTED = (
         "it reads only tests that lie directly in a top-level suite",
         "use a reporter that writes flat suites, or the runner's Allure adapter",
@@ -40,17 +40,28 @@ class Loss(Enum):
     LATER_FEATURE = ("it reads only the first feature of a file", "write a report for each feature")
     LANGUAGE = ("it reads only features in English", "use allure-cucumberjs or allure-cucumber-jvm")
     HOOK = ("it ignores hooks and backgrounds", "use allure-cucumberjs or allure-cucumber-jvm")
-    FILE_NAME = ("it takes a report named *-result.json for one of its own results", "give the report another name")
+    FILE_NAME = ("it goes by the name, and takes this one for no report", "give the report another name")
     FILE_ORDER = (
         "it counts the report that it reads last, whatever their times",
         "give Allure only the last run's report, or use the runner's Allure adapter",
     )
+
+    LEG = (
+        "it takes the legs of a matrix for retries, and counts the last",
+        "give each leg an environment, or a gate of its own",
+    )
+    NOT_PLAIN_UTF8 = ("it has a byte-order mark or is not in UTF-8", "write UTF-8 with no byte-order mark")
+    NOT_A_NUMBER = ("it holds NaN or Infinity, which JSON does not allow", "write strict JSON")
+    WRONG_TYPE = ("its status or one of its lists has the wrong type", "write the status as text, and lists as lists")
+    LINK = ("it is a symbolic link", "copy the file")
 
     def __init__(self, how: str, fix: str) -> None:
         self.how = how
         self.fix = fix
 
 
+SKIPPED_FILE = (Loss.NOT_PLAIN_UTF8, Loss.NOT_A_NUMBER, Loss.WRONG_TYPE, Loss.LINK)
+"""The reasons for which Allure skips a whole file. They speak of that file, where the others speak of Allure."""
 _LOSSES = list(Loss)
 
 
@@ -61,6 +72,10 @@ def misread(attempt: Attempt, seen_as: Status | None, loss: Loss | None = None) 
     number = _LOSSES.index(loss) + 1 if loss else 0
     attempt.marks &= (1 << _VIEW_SHIFT) - 1
     attempt.marks |= (_VIEWS.index(seen_as) + 1) << _VIEW_SHIFT | number << _LOSS_SHIFT
+
+
+def any_is_misread(attempts: list[Attempt]) -> bool:
+    return max((attempt.marks for attempt in attempts), default=0) >> _VIEW_SHIFT > 0
 
 
 def status_in_allure(attempt: Attempt) -> Status | None:

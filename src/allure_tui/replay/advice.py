@@ -52,7 +52,7 @@ def suggested_groups(run: Run) -> list[dict[str, Any]]:
 def suggestion(run: Run) -> Suggestion:
     """How to make Allure's gate safe, in the format of the user's config. Nothing of it is shown but its rules."""
     setup = run.setup
-    path = setup.config_path or setup.unrun_config
+    path = setup.config_path or setup.untrusted_path
     if setup.origin == "flags" and not run.rules_edited:
         drop = "Leave out --fast-fail, and Allure judges the finished run"
         if path:

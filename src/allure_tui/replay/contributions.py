@@ -4,7 +4,10 @@ from collections.abc import Hashable
 from functools import cache
 from typing import NamedTuple
 
+import numpy as np
+
 from allure_tui.gate.rules import Predicate, Rule, peers_of
+from allure_tui.model.losses import status_in_allure
 from allure_tui.replay.columns import Columns, Flags, union
 from allure_tui.replay.reports import in_allure
 from allure_tui.run.run import Run
@@ -34,12 +37,18 @@ class Contributions:
             alike.setdefault((peer.group > rule.group, peer.mask, rule.counters_fed_by(peer)), []).append(peer)
         self.rule = rule
         self.shares = [
-            _share_of(peers[0], rule, run, columns, as_allure_reads=run.has_reports)._replace(groups=len(peers))
+            _share_of(peers[0], rule, run, columns, as_allure_reads=run.may_differ_in_allure)._replace(
+                groups=len(peers)
+            )
             for peers in alike.values()
         ]
-        self.own = _share_of(rule, rule, run, columns, as_allure_reads=run.has_reports)
+        self.own = _share_of(rule, rule, run, columns, as_allure_reads=run.may_differ_in_allure)
         """The share of the rule's own group, which is all that the final pass judges."""
-        self.recounted = _share_of(rule, rule, run, columns, as_allure_reads=False) if run.has_reports else self.own
+        if run.copies.copies:
+            self.own = _without_copied_results(self.own, run)
+        self.recounted = (
+            _share_of(rule, rule, run, columns, as_allure_reads=False) if run.may_differ_in_allure else self.own
+        )
         """The same for the results as they really are. The other shares hold what Allure makes of them."""
         self.harmful = [counter.harmful for counter in rule.counters]
         """For each counter, whether one more moves the rule towards a breach."""
@@ -58,6 +67,13 @@ class Contributions:
 def moving_any(rules: list[Contributions], harmful: bool, size: int) -> Flags:
     """Of `size` attempts, those that harm one of the rules, or those that help one."""
     return union((each.any(harmful) for each in rules), size)
+
+
+def _without_copied_results(share: GroupShare, run: Run) -> GroupShare:
+    """Allure counts a result while it reads, and then takes it for a retry of its own copy."""
+    copied = {original for copy, original in run.copies.copies if status_in_allure(copy)}
+    kept = np.array([attempt not in copied for attempt in run.store.attempts], bool)
+    return share._replace(seen=share.seen & kept, by_counter=[flags & kept for flags in share.by_counter])
 
 
 def _share_of(peer: Rule, rule: Rule, run: Run, columns: Columns, as_allure_reads: bool) -> GroupShare:

@@ -54,10 +54,24 @@ class Explanation:
     @property
     def is_misread(self) -> bool:
         """Whether Allure's final pass can differ from the final verdict, which no change to fastFail would mend."""
-        if not self.run.has_reports:
+        if not self.run.may_differ_in_allure:
             return False
         odds = self._odds_in_one_batch
         return (odds.red if self.final_passed else odds.green) is not None
+
+    @property
+    def is_falsely_green(self) -> bool:
+        """Whether Allure's gate can pass this run, though ours does not."""
+        if self.verdict.word == "passed" or self._has_unknown_rules:
+            return False
+        if self.final_passed or self.run.may_differ_in_allure or self.decided_by_a_tie:
+            return self._odds_in_one_batch.green is not None
+        return False
+
+    @property
+    def _has_unknown_rules(self) -> bool:
+        """Whether Allure would judge by code that we have not run."""
+        return any(gap.code in ("config-not-run", "rule-not-evaluated") for gap in self.verdict.gaps)
 
     @cached_property
     def _finest_bounds(self) -> Bounds:
@@ -85,7 +99,7 @@ class Explanation:
             return odds_with_reports([self.finest_odds, self._odds_in_one_batch])
         quality_gate = quality_gate_odds(self._inventory)
         run = run_odds(self.arranger)
-        if run.chance is None and not self.decided_by_a_tie:
+        if run.chance is None and not (self.decided_by_a_tie or self.is_misread):
             run = self._run_odds_without_times()
         return RealOdds(quality_gate, run)
 
@@ -129,6 +143,6 @@ class Explanation:
     @cached_property
     def decided_by_a_tie(self) -> bool:
         """Whether the final pass itself may depend on order."""
-        if self.run.has_reports:
+        if self.run.may_differ_in_allure:
             return self._odds_in_one_batch.outcome == "order-dependent"
         return any(self._finest_bounds.at_the_end(each) is None for each in self._inventory.rules)

@@ -34,7 +34,7 @@ def exact_share(bounds: Bounds, streamed: list[Contributions]) -> float | None:
     tolerance = contributions.rule.tolerance
     if tolerance is None or len(contributions.shares) > 1:
         return None
-    harmful = contributions.own.by_counter[0] & bounds.can_count
+    harmful = contributions.shares[0].by_counter[0] & bounds.can_count
     if (harmful & bounds.inventory.tied).any():
         return None
 

@@ -8,7 +8,7 @@ from allure_tui.model.attempt import Attempt
 from allure_tui.model.metrics import MetricsFile
 from allure_tui.replay.columns import Columns, Flags, Numbers
 from allure_tui.replay.contributions import Contributions
-from allure_tui.replay.reports import rank_in_allure
+from allure_tui.replay.reports import rank_in_allure, tests_in_allure
 from allure_tui.replay.stretches import first_of_own, running_minimum, starts_of_stretches
 from allure_tui.run.run import Run
 
@@ -41,7 +41,7 @@ class Inventory:
         self.results_before = np.cumsum(self.results_in) - self.results_in
         """For each directory, the results in those that are read before it."""
 
-        self.test_of = np.array(run.store.test_of, int)
+        self.test_of = tests_in_allure(run)
         self.siblings = np.bincount(self.test_of, minlength=self.size)[self.test_of] - 1
         """For each attempt, how many others its test has."""
         self.newer = np.zeros(self.size, int)
@@ -60,7 +60,7 @@ class Inventory:
         """Fill in `newer` and `tied`, by lining up the attempts of retried tests: test by test, newest first."""
         store = self.run.store
         retried = np.flatnonzero(self.siblings)
-        rank = partial(rank_in_allure, store) if self.run.has_reports else store.dialect.rank
+        rank = partial(rank_in_allure, store) if self.run.may_differ_in_allure else store.dialect.rank
         ranks = np.array([rank(store.attempts[arrival]) for arrival in retried.tolist()], float)
         newest_first = np.lexsort((-ranks, self.test_of[retried]))
         self._lined_up = retried[newest_first]

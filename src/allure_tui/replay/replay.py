@@ -47,8 +47,8 @@ class Replay:
         self.size = len(run.store)
         self.superseded_at = np.array(run.store.superseded_at)
         self.superseded_in_allure = self.superseded_at
-        if run.has_reports:
-            self.superseded_in_allure = superseded_in_allure(run.store, self.superseded_at)
+        if run.may_differ_in_allure:
+            self.superseded_in_allure = superseded_in_allure(run, self.superseded_at)
         self.tracks = {rule: track_of(rule, self) for rule in run.rules if rule.evaluated}
         self._tracks_in_allure = [track for track in self.tracks.values() if track.rule.in_allure]
         self._fast_tracks = [track for track in self._tracks_in_allure if track.rule.fast]
@@ -126,7 +126,7 @@ class Replay:
 
     @property
     def passes_in_allure(self) -> bool:
-        """Whether Allure's final pass is green. Only with reports can that differ from a true recount."""
+        """Whether Allure's final pass is green. Only where it misreads results can that differ from a true recount."""
         return all(track.passes_in_allure for track in self._tracks_in_allure)
 
     @cached_property

@@ -14,7 +14,9 @@ from allure_tui.model.attempt import UNTIMED, Attempt
 from allure_tui.model.losses import as_in_allure, status_in_allure
 from allure_tui.model.metrics import MetricsFile
 from allure_tui.replay.columns import Columns, Numbers
+from allure_tui.retries.legs import legs_by_test
 from allure_tui.retries.store import RetryStore
+from allure_tui.run.run import Run
 
 
 @cache
@@ -29,12 +31,21 @@ def rank_in_allure(store: RetryStore, attempt: Attempt) -> float:
     return math.inf if attempt.marks & UNTIMED else store.dialect.rank(attempt)
 
 
-def superseded_in_allure(store: RetryStore, superseded_at: Numbers) -> Numbers:
+def tests_in_allure(run: Run) -> Numbers:
+    """Return the store's `test_of`, with the legs of a matrix as the one test that Allure takes them for."""
+    tests = np.array(run.store.test_of, int)
+    for arrivals in legs_by_test(run.store) if run.has_legs else ():
+        tests[arrivals] = arrivals[0]
+    return tests
+
+
+def superseded_in_allure(run: Run, superseded_at: Numbers) -> Numbers:
     """The store's `superseded_at`, worked out again by Allure's ranks."""
     found = superseded_at.copy()
     never = np.iinfo(found.dtype).max
-    for test in store.retried():
-        leader, *others = test.arrivals
+    store = run.store
+    groups = [test.arrivals for test in store.retried()] + (legs_by_test(store) if run.has_legs else [])
+    for leader, *others in groups:
         for arrival in others:
             is_older = rank_in_allure(store, store.attempts[arrival]) < rank_in_allure(store, store.attempts[leader])
             found[arrival if is_older else leader] = arrival

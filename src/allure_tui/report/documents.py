@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from allure_tui.findings.finding import Finding
 from allure_tui.formats.details import full_message, own_message
+from allure_tui.gate.doubts import HiddenFailure
 from allure_tui.gate.verdict import Judgement, Verdict
 from allure_tui.model.attempt import UNTIMED, Attempt
 from allure_tui.model.fields import labels_of
@@ -131,7 +132,19 @@ def gate_document(run: Run, verdict: Verdict, left_out: Sequence[str]) -> Docume
         "verdict": verdict.word,
         "stopped_early": verdict.stopped_by is not None,
         "rules": [_judgement(judgement, run) for judgement in verdict.judgements],
+        "gaps": [{"message": gap.text, "finding": gap.code or None} for gap in verdict.gaps],
+        "hidden_failures": map(_hidden_failure, verdict.hidden),
         "findings_left_out": list(left_out),
+    }
+
+
+def _hidden_failure(hidden: HiddenFailure) -> Document:
+    failure = hidden.failure
+    return {
+        "name": failure.name,
+        "file": failure.file,
+        "message": full_message(failure) or None,
+        "finding": hidden.code,
     }
 
 
@@ -161,6 +174,8 @@ def explain_document(explanation: "Explanation") -> Document:
         "order": str(explanation.order),
         "batch": explanation.batch,
         "final_passed": explanation.final_passed,
+        "verdict": explanation.verdict.word,
+        "false_green": explanation.is_falsely_green,
         "first_breach": _first_breach(explanation),
         "outcome": odds.outcome,
         "red_probability": {"value": odds.value, "low": odds.low, "high": odds.high, "exact": odds.exact},

@@ -9,6 +9,8 @@ from allure_tui.replay.explanation import Explanation
 from allure_tui.report.gate import offender_lines
 from allure_tui.report.parts import and_more, attempt_line, heading, message_lines
 from allure_tui.report.story import WHAT_IF, Risk, cause, false_red_sentence, headline, odds_sentence
+from allure_tui.report.verdict import doubt_lines
+from allure_tui.run.run import Run
 from allure_tui.text import Line, duration
 
 
@@ -16,20 +18,26 @@ def explain_lines(explanation: Explanation, most: int = 5) -> Iterator[Line]:
     """The whole explanation. `most` is the number of tests that a list shows."""
     replay = explanation.replay
     risk = Risk.of(explanation)
+    run = explanation.run
+    verdict = explanation.verdict
     word, role, sentence = headline(replay, replay.size, risk)
-    yield [(word, role), (f"  {sentence}", "strong")]
-    if ours := [rule.name for rule in explanation.run.rules if not rule.in_allure]:
+    script = run.setup.untrusted_path if run.rules_assumed else ""
+    if script:
+        unseen = f"  The rules in {script} were not seen: it is code. If you trust it, add --config {script}."
+        yield [("RULES UNKNOWN", "warning"), (unseen, "strong")]
+        yield [(sentence, "text")]
+    else:
+        yield [(word, role), (f"  {sentence}", "strong")]
+    yield from doubt_lines(verdict, most)
+    if ours := [rule.name for rule in run.rules if not rule.in_allure]:
         yield [(f"Allure has no {' or '.join(ours)}, so what follows is about its gate without that.", "text")]
     if not explanation.final_passed:
         yield from _real_failure(explanation)
-    if explanation.run.rules_assumed:
+    if run.rules_assumed:
         yield from _what_if(explanation, risk)
-    elif explanation.final_passed and explanation.verdict.gaps and risk.can_disagree:
+    elif explanation.final_passed and verdict.word == "incomplete" and risk.can_disagree:
         yield [(f"As far as it was judged, the run passes; {false_red_sentence(risk)}", "text")]
-    if explanation.run.has_reports:
-        yield from _of_reports(explanation)
-    elif explanation.decided_by_a_tie:
-        yield [("Attempts with equal starts make the final verdict itself depend on the order of the files.", "text")]
+    yield from _where_allure_is_wrong(explanation)
     if explanation.final_passed and risk.can_disagree and not explanation.is_misread:
         yield from _why(explanation, most)
     yield from _fix(explanation, risk)
@@ -46,18 +54,32 @@ def _real_failure(explanation: Explanation) -> Iterator[Line]:
         yield [("Allure's gate is rightly red, whatever the order of the files.", "text")]
 
 
-def _of_reports(explanation: Explanation) -> Iterator[Line]:
-    if explanation.is_misread:
-        colour = "red" if explanation.final_passed else "green"
-        misreads = (
-            "knows no start for the results in these reports"
-            if explanation.decided_by_a_tie
-            else "misreads the reports"
-        )
-        yield [(f"FALSE {colour.upper()}", "warning"), (f"  Allure {misreads}.", "strong")]
+def _where_allure_is_wrong(explanation: Explanation) -> Iterator[Line]:
+    """Yield how its final pass can differ from our verdict."""
+    run = explanation.run
+    if explanation.is_falsely_green or explanation.is_misread:
+        word = "FALSE GREEN" if explanation.is_falsely_green else "FALSE RED"
+        yield [(word, "warning"), (f"  {_what_allure_misses(explanation)}", "strong")]
         yield [("No change to fastFail mends that. Use allure-tui gate in place of Allure's.", "text")]
-    if any(attempt.marks & FROM_A_DUMP for attempt in explanation.run.store.attempts):
-        yield [("allure quality-gate reads no dumps. This replay takes each for one file of results.", "text")]
+    if explanation.decided_by_a_tie and not run.has_reports:
+        yield [("Attempts with equal starts make Allure's final pass depend on the order of the files.", "text")]
+    if any(folder.is_unpacked or folder.only for folder in run.folders) or _has_dumps(run):
+        yield [("allure quality-gate reads only folders, and no dumps. This replay gives it all that we read.", "text")]
+
+
+def _what_allure_misses(explanation: Explanation) -> str:
+    verdict = explanation.verdict
+    if explanation.is_falsely_green and explanation.final_passed:
+        if verdict.breaches:
+            return "Allure's gate passes this run, since it lacks the rule."
+        return f"Allure's gate can pass this run: it overlooks {'such a failure' if verdict.hidden else 'that'}."
+    if explanation.decided_by_a_tie:
+        return "Allure cannot tell which attempt is the newest, and counts the one that it reads last."
+    return "Allure misses or misreads some of the results; the findings say which."
+
+
+def _has_dumps(run: Run) -> bool:
+    return run.has_reports and any(attempt.marks & FROM_A_DUMP for attempt in run.store.attempts)
 
 
 def _what_if(explanation: Explanation, risk: Risk) -> Iterator[Line]:
@@ -66,11 +88,8 @@ def _what_if(explanation: Explanation, risk: Risk) -> Iterator[Line]:
     if not explanation.final_passed:
         answer = "It should be red." if risk.can_disagree else "It would be red, and rightly so."
     yield []
-    yield [(WHAT_IF, "dim")]
+    yield [(WHAT_IF if explanation.run.setup.untrusted_path else f"No rule was given. {WHAT_IF}", "dim")]
     yield [(answer, "text")]
-    path = explanation.run.setup.unrun_config
-    if path:
-        yield [(f"For your own rules, add --config {path}.", "warning")]
 
 
 def _why(explanation: Explanation, most: int) -> Iterator[Line]:
@@ -112,10 +131,12 @@ def _fix(explanation: Explanation, risk: Risk) -> Iterator[Line]:
     if not unsafe or explanation.is_misread:
         return
     is_at_risk = explanation.final_passed and risk.can_disagree
-    if run.rules_assumed and (run.setup.unrun_config or not is_at_risk):
+    if run.rules_assumed and not is_at_risk:
         return
     if is_at_risk:
-        yield from heading("The fix")
+        yield from heading(
+            "The fix", "if its rules fast-fail" if run.rules_assumed and run.setup.untrusted_path else ""
+        )
     else:
         yield from heading("To keep a passing run from going red")
         for rule in unsafe:

@@ -14,6 +14,7 @@ from allure_tui.report.parts import (
     heading,
     scope_line,
 )
+from allure_tui.report.verdict import doubt_lines, verdict_line
 from allure_tui.run.run import Run
 from allure_tui.text import Line, Span, some, table
 from allure_tui.triage.causes import by_name, causes_among
@@ -40,6 +41,7 @@ def gate_lines(
     if left_out:
         yield [(f"To save time on a run this large, {some(left_out)} was not looked for. summary does.", "dim")]
     yield verdict_line(verdict)
+    yield from doubt_lines(verdict)
 
 
 def rule_row(judgement: Judgement, verdict: Verdict, run: Run) -> list[Span]:
@@ -78,16 +80,3 @@ def offender_lines(run: Run, judgement: Judgement, everything: bool = False) -> 
         for attempt in nsmallest(most, offenders, key=lambda each: (-peak.of(each) if peak else 0, by_name(each))):
             yield attempt_line(attempt, [(f"  {peak.remark(attempt)}", "warning")] if peak else None)
         yield from and_more(len(offenders), most)
-
-
-def verdict_line(verdict: Verdict) -> Line:
-    """The verdict's word, and its reason."""
-    if verdict.stopped_by:
-        why = f"Stopped early: no further result could undo the breach of {verdict.stopped_by.name}."
-        return [("FAILED", "failed"), (f"  {why}", "text")]
-    if verdict.breaches:
-        names = [judgement.rule.name for judgement in verdict.breaches]
-        return [("FAILED", "failed"), (f"  Breached: {some(names, 5)}.", "text")]
-    if verdict.gaps:
-        return [("INCOMPLETE", "warning"), (f"  No rule is breached, but {' and '.join(verdict.gaps)}.", "text")]
-    return [("PASSED", "passed"), ("  Every rule holds on the finished run.", "text")]

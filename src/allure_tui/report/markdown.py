@@ -7,10 +7,11 @@ from allure_tui.formats.details import full_message
 from allure_tui.gate.verdict import Verdict
 from allure_tui.history.past import Past
 from allure_tui.model.attempt import Attempt
-from allure_tui.report.gate import rule_row, verdict_line
+from allure_tui.report.gate import rule_row
 from allure_tui.report.markup import block, code, prose, table_row
 from allure_tui.report.parts import costliest, mark_spans, scope_line
 from allure_tui.report.past import past_words, runs_strip
+from allure_tui.report.verdict import error_of, first_hidden, verdict_line, ways_out
 from allure_tui.retries.store import Test
 from allure_tui.run.run import Run
 from allure_tui.text import GLYPHS, Line, brief, duration, gist, inert, plain, plural
@@ -33,6 +34,7 @@ def run_markdown(run: Run, verdict: Verdict | None, findings: Sequence[Finding],
         if story:
             yield [*block(map(plain, story[: 2 * most])), *left_out(len(story), 2 * most, "line")]
         if verdict:
+            yield _hidden_failures(verdict, most)
             yield _rules(run, verdict, most)
             yield from _other_offenders(verdict, most)
         yield _causes(causes, most, run.past)
@@ -71,6 +73,16 @@ def _heading(run: Run, verdict: Verdict | None) -> list[str]:
     failing = counts["failed"] + counts["broken"]
     title = f"{_SIGNS['failed']} {plural(failing, 'failing test')}" if failing else "No failing test"
     return [f"## {title}", "", *facts]
+
+
+def _hidden_failures(verdict: Verdict, most: int) -> list[str]:
+    if not verdict.hidden:
+        return []
+    lines = ["### Failures that no rule saw", ""]
+    for hidden in first_hidden(verdict, most):
+        error = code(error_of(hidden) or "(no message)")
+        lines.append(f"- {_test(hidden.failure)}: {error} (**{hidden.code}:** {prose(hidden.reason)})")
+    return [*lines, *left_out(len(verdict.hidden), most, "failure"), "", prose(ways_out(verdict))]
 
 
 def _rules(run: Run, verdict: Verdict, most: int) -> list[str]:

@@ -4,16 +4,18 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from allure_tui.gate.rules import Rule, peers_of
+from allure_tui.gate.verdict import Verdict
 from allure_tui.model.losses import loss_of
 from allure_tui.replay.explanation import Explanation
 from allure_tui.replay.odds import Odds
 from allure_tui.replay.real import GateOdds, RealOdds, RunOdds
 from allure_tui.replay.replay import Breach, Replay
 from allure_tui.replay.track import Track
+from allure_tui.report.verdict import why_incomplete
 from allure_tui.retries.store import NEVER
 from allure_tui.text import plural, shorten
 
-WHAT_IF = "No rule was given. What if Allure's gate had maxFailures: 0 with fastFail?"
+WHAT_IF = "What if Allure's gate had maxFailures: 0 with fastFail?"
 _MOST_NAMED = 2
 _LONGEST_NAME = 60
 _LONGEST_NAMES = 50
@@ -33,10 +35,11 @@ class Risk(NamedTuple):
     can_disagree: bool
     undecided: bool
     odds: RealOdds
+    verdict: Verdict
 
     @classmethod
     def of(cls, explanation: Explanation) -> "Risk":
-        return cls(explanation.can_disagree, explanation.undecided, explanation.real_odds)
+        return cls(explanation.can_disagree, explanation.undecided, explanation.real_odds, explanation.verdict)
 
     @property
     def is_real(self) -> bool:
@@ -53,25 +56,24 @@ def headline(replay: Replay, position: int, risk: Risk | None) -> Headline:
         return _during_the_replay(replay, position)
     breached = [track for track in replay.tracks.values() if not track.now(replay.size).passed]
     if breached:
-        falsely_green = risk and risk.can_disagree and replay.run.has_reports
+        falsely_green = risk and risk.can_disagree and replay.run.may_differ_in_allure
         in_allure = f" {false_green_sentence(risk)}" if risk and falsely_green else ""
         return Headline("FAILED", "failed", _failure(replay, breached) + in_allure)
-    gaps = replay.run.gaps
-    if gaps:
-        return Headline("INCOMPLETE", "warning", f"No rule is breached, but {' and '.join(gaps)}.")
+    if reason := why_incomplete(replay.run.gaps, risk.verdict if risk else None):
+        return Headline("INCOMPLETE", "warning", reason)
+    if not risk:
+        return Headline("NO VERDICT YET", "dim", "No rule is breached. Looking for failures that no rule saw…")
     if replay.run.rules_assumed:
         return Headline("PASSED", "passed", _own_result(replay))
-    return _of_a_run_that_passes(replay, risk)
+    return _of_a_run_that_passes(risk)
 
 
-def _of_a_run_that_passes(replay: Replay, risk: Risk | None) -> Headline:
-    if risk and risk.can_disagree:
+def _of_a_run_that_passes(risk: Risk) -> Headline:
+    if risk.can_disagree:
         if risk.is_real:
             return Headline("FALSE RED RISK", "warning", f"The run passes, but {false_red_sentence(risk)}")
         return Headline("PASSED", "passed", f"The run passes, and {false_red_sentence(risk)}")
-    if not risk and replay.breach:
-        return Headline("FALSE RED RISK", "warning", "The run passes, but Allure can fail it.")
-    if risk and not risk.undecided:
+    if not risk.undecided:
         return Headline("PASSED", "passed", "Every rule holds, and no order of these files makes Allure fail them.")
     return Headline("PASSED", "passed", "Every rule holds on the finished run.")
 

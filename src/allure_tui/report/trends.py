@@ -105,7 +105,7 @@ def _chart(tallies: list[Tally]) -> Iterator[Line]:
     scale = min(_BAR_CELLS / max(1, longest), 3)
     rows = [
         [
-            (clock(tally.time, seconds=False), "dim"),
+            (clock(tally.time, seconds=False) if tally.time else tally.name, "dim"),
             _count(GLYPHS["passed"], tally.counts["passed"], "passed"),
             _count(GLYPHS["failed"], count, "failed"),
             _count(FLAKY, tally.flaky, "flip"),

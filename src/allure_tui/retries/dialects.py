@@ -5,16 +5,23 @@ from abc import ABC, abstractmethod
 from functools import lru_cache
 from hashlib import blake2b, md5
 
-from allure_tui.model.attempt import ALREADY_HASHED, NO_START, Attempt, Identity
+from allure_tui.model.attempt import ALREADY_HASHED, NO_START, RERUN, Attempt, Identity, Variant
 from allure_tui.model.collation import collation_key
 from allure_tui.model.fields import UNKNOWN_VALUE, allure_id, parameters_of
 
-_KEY_BYTES = 15
+_BEFORE_ANY_START = -(2**50)
+_BEFORE_ITS_RERUN = -(2**52)
+KEY_BYTES = 15
 """One more would make each key take a third more memory."""
 
 
 def hex_md5(text: str) -> str:
     return md5(text.encode(), usedforsecurity=False).hexdigest()
+
+
+def key_in_leg(key: bytes, leg: Variant | None) -> bytes:
+    """Return the key for that leg. Its first bytes stay the key that all legs have in Allure."""
+    return key[:KEY_BYTES] + (f"{leg.number}/".encode() if leg else b"")
 
 
 def case_hash(case: str) -> str:
@@ -46,9 +53,14 @@ class Dialect(ABC):
 
     def rank(self, attempt: Attempt) -> float:
         """How new the attempt is. The highest survives; of equals, the one that is read last."""
+        if attempt.marks & RERUN:
+            return _BEFORE_ITS_RERUN + (attempt.start or 0)
         if attempt.start is None or attempt.marks & NO_START:
-            return -math.inf
+            return self.rank_without_a_start(attempt)
         return attempt.start
+
+    def rank_without_a_start(self, attempt: Attempt) -> float:
+        return _BEFORE_ANY_START
 
     def key(self, identity: Identity, raw_labels: bytes, raw_parameters: bytes) -> bytes | None:
         """A key that groups as `retry_hash` does within one environment, at a third of the cost."""
@@ -58,7 +70,8 @@ class Dialect(ABC):
         hashed = f"{len(case)}:{case}{self.parameters(raw_parameters)}"
         if identity.instance:
             hashed += f"\0{identity.instance}"
-        return blake2b(hashed.encode()).digest()[:_KEY_BYTES]
+        key = blake2b(hashed.encode()).digest()[:KEY_BYTES]
+        return key_in_leg(key, identity.leg) if identity.leg else key
 
     def key_of(self, attempt: Attempt) -> bytes | None:
         return self.key(attempt.identity, attempt.raw_labels, attempt.raw_parameters)
@@ -107,7 +120,8 @@ class Allure3(Allure2):
         parameters = self.parameters(attempt.raw_parameters)
         return hex_md5(f"{case_hash(case)}:{hex_md5(parameters)}:{attempt.environment.id}")
 
-    def rank(self, attempt: Attempt) -> float:
+    def rank_without_a_start(self, attempt: Attempt) -> float:
+        """The stop stands in, if there is one."""
         return math.inf if attempt.start is None else attempt.start
 
 

@@ -4,10 +4,11 @@ from os.path import basename
 
 from msgspec import Struct, structs
 
-from allure_tui.formats.asides import is_aside
-from allure_tui.model.attempt import File
+from allure_tui.formats.names import is_generated
+from allure_tui.formats.sidecar_files import is_sidecar
+from allure_tui.model.attempt import Attempt, File
 from allure_tui.model.chunk import Chunk, Problem
-from allure_tui.model.mishap import Mishap
+from allure_tui.model.outside_error import OutsideTestError
 
 
 class Inventory(Struct):
@@ -15,17 +16,22 @@ class Inventory(Struct):
     """By file."""
     omissions: list[Problem] = []
     """What the arguments name in vain."""
-    mishaps: dict[File, list[Mishap]] = {}
+    outside_errors: dict[File, list[OutsideTestError]] = {}
     announced: int = 0
     files_read: int = 0
     has_reports: bool = False
+    has_losses: bool = False
+    has_legs: bool = False
+    overwritten: list[Attempt] = []
 
     def add(self, chunk: Chunk) -> None:
         for file in chunk.removed:
             self.problems.pop(file, None)
         if chunk.removed:
-            self.mishaps = {file: found for file, found in self.mishaps.items() if file.shown not in chunk.removed}
-        self.mishaps.update(chunk.mishaps)
+            self.outside_errors = {
+                file: found for file, found in self.outside_errors.items() if file.shown not in chunk.removed
+            }
+        self.outside_errors.update(chunk.outside_errors)
         for problem in chunk.problems:
             self.problems[problem.file] = problem
         if chunk.omissions is not None:
@@ -33,13 +39,14 @@ class Inventory(Struct):
         self.announced += chunk.announced
         self.files_read += chunk.files_read
         self.has_reports |= chunk.has_reports
+        self.has_losses |= chunk.has_losses
 
     def gave_nothing(self, file: str) -> bool:
         """Whether the file is known to have given neither attempts nor metrics."""
-        if is_aside(basename(file)):
+        name = basename(file)
+        if is_sidecar(name) and is_generated(name):
             return True
-        problem = self.problems.get(file)
-        return problem is not None and problem.kind != "allure3-skips"
+        return file in self.problems and self.problems[file].kind != "header"
 
     def problems_of(self, *kinds: str) -> list[Problem]:
         problems = (*self.problems.values(), *self.omissions)
@@ -47,4 +54,4 @@ class Inventory(Struct):
 
     def snapshot(self) -> "Inventory":
         """A view for another thread, which later chunks leave as it is."""
-        return structs.replace(self, problems=self.problems.copy(), mishaps=self.mishaps.copy())
+        return structs.replace(self, problems=self.problems.copy(), outside_errors=self.outside_errors.copy())

@@ -8,6 +8,7 @@ from allure_tui.background import paced
 from allure_tui.model.attempt import Attempt
 from allure_tui.model.metrics import MetricsFile
 from allure_tui.retries.copies import Copies
+from allure_tui.retries.legs import sort_out_reports
 from allure_tui.retries.store import RetryStore
 
 Entry = Attempt | MetricsFile
@@ -58,6 +59,14 @@ class Log(Struct, eq=False):
             else:
                 log.add_metrics(entry)
         return log
+
+    def with_reports_sorted_out(self) -> "Log":
+        """Return this log, or another in which the legs of a matrix are apart and reruns are newest."""
+        corrections = sort_out_reports(self.store)
+        if not corrections:
+            return self
+        entries = (corrections.get(entry, entry) if isinstance(entry, Attempt) else entry for entry in self.entries())
+        return self.arranged(entries, RetryStore(self.store.dialect))
 
     def arranged(self, entries: Iterable[Entry], store: RetryStore) -> "Log":
         """A log of this one's entries in another order. It fills the given store, which is empty."""

@@ -15,6 +15,7 @@ from allure_tui.run.run import Run
 from allure_tui.sources import watch
 from allure_tui.sources.feed import Feed
 from allure_tui.sources.source import Source
+from allure_tui.sources.unread import UnreadSearch
 from allure_tui.text import plural, some
 
 if TYPE_CHECKING:
@@ -35,13 +36,13 @@ class Pipeline:
         self._arguments = arguments
         self._cleanup = cleanup
         self.setup = cleanup.enter_context(open_setup(options))
-        self.feed = Feed(self._source(), options.dialect.key)
+        self.feed = Feed(self._source(), options.dialect.key, UnreadSearch(options.past))
         self.hint = ""
         """Where the results may be, if `follow` found none at first."""
 
     def trust_config(self) -> None:
         """Run the config that was only found. On InputError, all stays as it was."""
-        options = structs.replace(self.setup.options, config=self.setup.unrun_config)
+        options = structs.replace(self.setup.options, config=self.setup.untrusted_path)
         self.setup = self._cleanup.enter_context(open_setup(options))
         if not self._arguments:
             self.feed.source = self._source()
@@ -103,7 +104,7 @@ class Pipeline:
         return warnings
 
     def _source(self) -> Source:
-        source = Source(self._arguments or self.setup.config.results_dirs, self.setup.options.allow_empty)
+        source = Source(self._arguments or self.setup.config.results_dirs, "empty-input" in self.setup.options.allowed)
         self._cleanup.callback(source.close)
         return source
 
@@ -128,4 +129,4 @@ def _last_look(feed: Feed) -> Iterator[Chunk]:
     for folder in feed.folders.union(feed.source.folders(afresh=True)):
         yield from feed.rescan(folder, thorough=True)
     yield from feed.give_up(after=0)
-    yield from feed.review()
+    yield from feed.review(afresh=True)

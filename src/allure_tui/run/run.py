@@ -1,19 +1,25 @@
 """Everything that has been read, under one set-up."""
 
 from collections.abc import Iterable
+from functools import cached_property
 from typing import TYPE_CHECKING
 
 from allure_tui.config.setup import Setup
+from allure_tui.gate.doubts import Gap, HiddenFailure
 from allure_tui.gate.rules import Rule
 from allure_tui.history.past import Past
-from allure_tui.model.attempt import File, Folder
+from allure_tui.model.attempt import Attempt, Folder
 from allure_tui.model.chunk import Chunk, Problem
-from allure_tui.model.mishap import Mishap
 from allure_tui.retries.dialects import Dialect
+from allure_tui.retries.legs import is_in_a_leg
+from allure_tui.retries.repeats import Repeats
 from allure_tui.retries.store import RetryStore
-from allure_tui.run.gaps import gaps_in_judging, gaps_in_reading, gaps_in_the_past
+from allure_tui.run.gaps import gaps_in_judging, gaps_in_reading, gaps_in_the_past, unread_failures
+from allure_tui.run.hidden import hidden_failures
 from allure_tui.run.inventory import Inventory
 from allure_tui.run.log import Entry, Log
+from allure_tui.run.outside_errors import StandingError, standing_errors
+from allure_tui.run.removed import RemovedResults
 
 if TYPE_CHECKING:
     from allure_tui.runner.command import Command
@@ -38,6 +44,7 @@ class Run:
         self.folders = list(folders)
         self.command_gaps = list(command_gaps)
         """Reasons from outside the files to doubt that these are all the results."""
+        self.removed = RemovedResults()
         self._inventory = inventory or Inventory()
         self._use(log or Log(RetryStore(setup.options.dialect)))
 
@@ -50,7 +57,10 @@ class Run:
 
     def add(self, chunk: Chunk) -> None:
         """Take in a chunk whose attempts have been through the set-up's classifier."""
+        for outdated in ("repeats", "standing_errors", "hidden_failures", "unread"):
+            vars(self).pop(outdated, None)
         if not all(map(self._inventory.gave_nothing, chunk.removed)):
+            self.removed.add(attempt for attempt in self.store.attempts if attempt.file in chunk.removed)
             self._use(self._log.without(chunk.removed))
         self._inventory.add(chunk)
         self.folders += [folder for folder in chunk.folders if folder not in self.folders]
@@ -59,11 +69,20 @@ class Run:
         if chunk.metrics:
             self.judge_by(self.rules)
         self._log.add_attempts(chunk.attempts, may_hold_dumps=chunk.has_reports)
+        if self.has_reports and self.files_read >= self.announced:  # reports tell of each other, so all must be there
+            self._sort_out_reports()
+
+    def _sort_out_reports(self) -> None:
+        log = self._log.with_reports_sorted_out()
+        if log is not self._log:
+            self._use(log)
+            self._inventory.has_legs = any(map(is_in_a_leg, log.store.attempts))
 
     def account_for(self, command: "Command") -> None:
         """Note what the way in which the test command ended says about these results."""
         counts = self.store.counts()
         self.command_gaps = command.gaps(failing=counts["failed"] + counts["broken"])
+        self._inventory.overwritten = self.removed.lost_failures(self.store)
 
     def judge_by(self, rules: Iterable[Rule]) -> None:
         """Use these rules from now on."""
@@ -79,11 +98,6 @@ class Run:
         return self._inventory.problems_of(*kinds)
 
     @property
-    def mishaps(self) -> dict[File, list[Mishap]]:
-        """What went wrong outside tests, even if a retry has made up for it since."""
-        return self._inventory.mishaps
-
-    @property
     def announced(self) -> int:
         """How many files to read have been found."""
         return self._inventory.announced
@@ -94,18 +108,57 @@ class Run:
         return self._inventory.has_reports
 
     @property
+    def has_legs(self) -> bool:
+        """Whether reports have been set apart as the legs of a matrix."""
+        return self._inventory.has_legs
+
+    @property
+    def overwritten(self) -> list[Attempt]:
+        """The failures that the test command wrote, and then overwrote or removed."""
+        return self._inventory.overwritten
+
+    @cached_property
+    def unread(self) -> list[Problem]:
+        """The files that were not read, and that show a failure which the run lacks."""
+        return unread_failures(self._inventory, self.store)
+
+    @property
+    def may_differ_in_allure(self) -> bool:
+        """Whether Allure 3 may miss some of the results, or read them otherwise."""
+        return self._inventory.has_reports or self._inventory.has_losses or bool(self.copies.copies)
+
+    @property
     def files_read(self) -> int:
         return self._inventory.files_read
 
     @property
-    def gaps(self) -> list[str]:
-        """Why a gate that would pass is incomplete."""
-        return [
-            *gaps_in_reading(self._inventory, self.setup.options),
+    def gaps(self) -> list[Gap]:
+        """What went unjudged, and was not allowed to."""
+        gaps = [
+            *gaps_in_reading(self._inventory, self.unread, self.store),
             *gaps_in_judging(self.setup, self.rules, self.store),
             *gaps_in_the_past(self.setup, self.rules, self.store),
-            *self.command_gaps,
+            *map(Gap, self.command_gaps),
         ]
+        return [gap for gap in gaps if not self.allows(gap.code)]
+
+    def allows(self, code: str) -> bool:
+        """Whether the user has accepted this finding."""
+        return code in self.setup.options.allowed
+
+    @cached_property
+    def repeats(self) -> Repeats:
+        return Repeats(self.store)
+
+    @cached_property
+    def standing_errors(self) -> list[StandingError]:
+        """What went wrong outside tests, and was not made up for."""
+        return standing_errors(self._inventory.outside_errors, self.store, self.folders, self.repeats.runs)
+
+    @cached_property
+    def hidden_failures(self) -> list[HiddenFailure]:
+        """The failures that no rule sees, and that are neither muted nor accepted."""
+        return hidden_failures(self.store, self.repeats, self.standing_errors, self.setup.classifier)
 
     @property
     def past(self) -> Past | None:
@@ -138,7 +191,9 @@ class Run:
         """Whether there is nothing to judge, and no file whose loss would make a gate incomplete."""
         if len(self.store):
             return False
-        return self.setup.options.allow_unreadable or not self.problems_of("unreadable", "foreign")
+        return self.allows("unreadable-file") or not self.problems_of(
+            "unreadable", "foreign", "foreign-failures", "header"
+        )
 
     def snapshot(self) -> "Run":
         """A view for another thread, which later arrivals leave as it is."""

@@ -1,40 +1,56 @@
 """Judge a test command's results as they are written."""
 
 from collections.abc import Callable
+from threading import Event
+from typing import NamedTuple
 
 from allure_tui.gate.settle import Settlement
 from allure_tui.gate.verdict import Verdict, judge
 from allure_tui.run.pipeline import Milestone, Pipeline
+from allure_tui.run.removed import RemovedResults
 from allure_tui.run.run import Run
 from allure_tui.runner.command import Command
 
 _STOPPED_WRONGLY = "the command was stopped early, and then a test had more attempts than --max-attempts"
 
 
-def await_certain_breach(
-    pipeline: Pipeline, command: Command, warn: Callable[[str], None], poll: bool
-) -> Settlement | None:
-    """Follow the results until a breach is certain. Returns None as soon as there can be no early exit."""
+class Followed(NamedTuple):
+    """What was learned while the command ran."""
+
+    removed: RemovedResults
+    certain: Settlement | None = None
+    """If a breach became certain before the end."""
+
+
+def follow_command(
+    pipeline: Pipeline, command: Command, may_stop: bool, warn: Callable[[str], None], poll: bool
+) -> Followed:
+    """Read the results as they are written, until the command has ended or, if it `may_stop`, a breach is certain."""
     run = Run(pipeline.setup)
-    if not any(rule.fast and rule.tolerance is not None for rule in run.rules):
-        return None
+    may_stop = may_stop and any(rule.fast and rule.tolerance is not None for rule in run.rules)
     settlement = Settlement(run)
-    for news in pipeline.follow(stop=command.ended, command=command, poll=poll):
+    for news in pipeline.follow(stop=Event(), command=command, poll=poll):
+        if news is Milestone.COMMAND_ENDED:
+            break
         if isinstance(news, Milestone):
             continue
         run.add(news)
+        if not may_stop:
+            continue
         settlement = settlement.follow(run)
         if warning := settlement.warning():
             warn(warning)
-            return None
-        if settlement.stopping_rule() and command.is_running and not command.interrupted_by:
-            return settlement
-    return None
+            may_stop = False
+        elif settlement.stopping_rule() and command.is_running and not command.interrupted_by:
+            return Followed(run.removed, settlement)
+    return Followed(run.removed)
 
 
-def conclude(pipeline: Pipeline, command: Command, certain: Settlement | None) -> tuple[Run, Verdict]:
-    """Read everything once more, now that the command has ended or was stopped at a `certain` breach."""
+def conclude(pipeline: Pipeline, command: Command, followed: Followed) -> tuple[Run, Verdict]:
+    """Read everything once more, in the order of the names, now that the command has ended or was stopped."""
     run = pipeline.read()
+    run.removed = followed.removed
+    certain = followed.certain
     if certain is None:
         run.account_for(command)
         return run, judge(run)

@@ -7,13 +7,16 @@ from collections import defaultdict
 from msgspec import Struct
 
 from allure_tui.errors import InputError
-from allure_tui.formats.registry import holds_results
+from allure_tui.formats import dump
+from allure_tui.formats.foreign import foreign_format
+from allure_tui.formats.registry import format_of, holds_results
 from allure_tui.model.attempt import Folder
 from allure_tui.model.chunk import Problem
 from allure_tui.model.collation import collation_key
+from allure_tui.sources.archive_entries import CANNOT_OPEN, Entry, can_open, entries, is_packed
+from allure_tui.sources.generated_report import is_report
 from allure_tui.sources.listing import is_read, listing_of
-from allure_tui.sources.lookalikes import is_report
-from allure_tui.sources.packing import CANNOT_OPEN, Entry, can_open, entries, is_packed
+from allure_tui.sources.shards import likely_shards
 from allure_tui.text import file_size
 
 MAX_DEPTH = 4
@@ -24,6 +27,10 @@ MAX_RATIO = 200
 """Results shrink about 30 times. The ratio stops a bomb early, and applies only above `ANY_RATIO_BYTES`."""
 ANY_RATIO_BYTES = 2**30
 _START_OF_A_DUMP = re.compile(rb"PK\x03\x04.{26}(test-results\.json|[0-9a-f]{32})", re.DOTALL)
+_START_OF_A_REPORT = re.compile(
+    rb'<(\w+:)?(test-?suites?|test-run|test-results|TestRun|assemblies)\b|"elements"\s*:|"CTRF"'
+)
+_HEAD_BYTES = 2**12
 _NAMED_LIKE_A_REPORT = re.compile(r"(?i)(test|junit|report|result).*\.xml$|cucumber.*\.json$|^test-results\.json$")
 
 
@@ -74,6 +81,7 @@ def unpack(archive: str, target: str) -> Unpacked:
         if not _was_a_dump(archive):
             raise InputError(f"{archive} cannot be unpacked: {damage}.") from None
         return Unpacked(problems=[Problem("unreadable", archive, f"it is a dump that cannot be unpacked: {damage}")])
+    unpacker.note_empty_shards()
     unpacker.found.folders.sort(key=lambda folder: collation_key(folder.shown))
     return unpacker.found
 
@@ -87,12 +95,22 @@ def _was_a_dump(archive: str) -> bool:
 def lists_a_result(path: str) -> bool:
     """Whether the file, whatever its name, is a zip or a tar with a result among its entries. Unpacks nothing."""
     try:
-        names = (os.path.basename(entry.name) for entry in entries(path, _Budget(path).spend))
-        return any(map(_is_named_like_results, names))
+        return any(map(_looks_like_results, entries(path, _Budget(path).spend)))
     except InputError:  # too large to look through, so it may
         return True
     except Exception:  # each decompressor has errors of its own
         return False
+
+
+def _looks_like_results(entry: Entry) -> bool:
+    name = os.path.basename(entry.name)
+    if is_read(name) or is_packed(name) or name == dump.RESULTS:
+        return True
+    stream = entry.open() if entry.open and format_of(name) else None
+    if stream is None:
+        return False
+    with stream:
+        return bool(_START_OF_A_REPORT.search(stream.read(_HEAD_BYTES)))
 
 
 def _is_named_like_results(name: str) -> bool:
@@ -107,6 +125,13 @@ class _Unpacker:
         self._target = target
         self._budget = budget
         self._opened = 0
+        self._places: dict[str, None] = {}
+        """Every folder and inner archive, as it is shown."""
+
+    def note_empty_shards(self) -> None:
+        giving = [folder.shown for folder in self.found.folders] + [each.file for each in self.found.problems]
+        for shard in likely_shards(list(self._places), giving):
+            self.found.problems.append(Problem("empty", shard, "it holds no results"))
 
     def unpack(self, archive: str, shown: str, depth: int) -> None:
         self._opened += 1
@@ -128,6 +153,7 @@ class _Unpacker:
                 self._unpack_inner(folder.locate(name), folder.show(name), depth + 1)
 
     def _unpack_inner(self, archive: str, shown: str, depth: int) -> None:
+        self._places[shown] = None
         if not can_open(archive):
             self._leave(shown, CANNOT_OPEN)
         elif depth > MAX_DEPTH:
@@ -146,6 +172,9 @@ class _Unpacker:
             if not parts:
                 continue
             *directories, name = parts
+            self._places[root.show("/".join(parts if entry.is_folder else directories))] = None
+            if entry.is_folder:
+                continue
             path = os.path.join(root.path, *parts)
             if entry.open and ".." not in parts and not os.path.exists(path):
                 _write(entry, path)
@@ -163,7 +192,7 @@ def _is_worth_reading(folder: Folder, names: list[str]) -> bool:
     if any(holds_results(folder.locate(name)) for name in names):
         return True
     listing = listing_of(folder, names)
-    return bool(listing.metrics or listing.has_foreign_tests())
+    return bool(listing.metrics) or any(foreign_format(folder.locate(name)) for name in listing.results)
 
 
 def _parts_of(entry_name: str) -> list[str]:

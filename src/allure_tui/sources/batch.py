@@ -5,13 +5,12 @@ import os
 from msgspec import Struct
 
 from allure_tui.errors import Unreadable
-from allure_tui.formats.asides import read_mishaps
-from allure_tui.formats.foreign import foreign_format
 from allure_tui.formats.format import KeyOf
 from allure_tui.formats.registry import read_file
+from allure_tui.formats.sidecar_files import read_outside_errors
 from allure_tui.model.attempt import Attempt
 from allure_tui.model.chunk import ProblemKind
-from allure_tui.model.mishap import Mishap
+from allure_tui.model.outside_error import OutsideTestError
 from allure_tui.sources.warming import Warmer
 
 _warmer = Warmer()
@@ -22,7 +21,7 @@ class Job(Struct):
 
     directory: str
     names: list[str]
-    is_of_asides: bool = False
+    is_of_sidecars: bool = False
 
 
 class Batch(Struct, array_like=True):
@@ -33,25 +32,25 @@ class Batch(Struct, array_like=True):
     """The file of each attempt."""
     problems: list[tuple[int, ProblemKind, str]] = []
     """Each with its file and its reason."""
-    mishaps: dict[int, list[Mishap]] = {}
+    outside_errors: dict[int, list[OutsideTestError]] = {}
     """By file."""
     has_reports: bool = False
 
 
 def read_batch(job: Job, key_of: KeyOf) -> Batch:
     _warmer.warm(job.directory, job.names)
-    return _read_asides(job) if job.is_of_asides else _read_results(job, key_of)
+    return _read_sidecars(job) if job.is_of_sidecars else _read_results(job, key_of)
 
 
-def _read_asides(job: Job) -> Batch:
+def _read_sidecars(job: Job) -> Batch:
     batch = Batch()
     prefix = os.path.join(job.directory, "")
     for file, name in enumerate(job.names):
         try:
-            if mishaps := read_mishaps(prefix + name):
-                batch.mishaps[file] = mishaps
+            if outside_errors := read_outside_errors(prefix + name):
+                batch.outside_errors[file] = outside_errors
         except Unreadable as error:
-            batch.problems.append((file, "unreadable-aside", str(error)))
+            batch.problems.append((file, "unreadable-sidecar", str(error)))
     return batch
 
 
@@ -65,8 +64,6 @@ def _read_results(job: Job, key_of: KeyOf) -> Batch:
             batch.problems.append((file, "unreadable", str(error)))
             continue
         if found is None:
-            if foreign := foreign_format(prefix + name):
-                batch.problems.append((file, "foreign", foreign))
             continue
         its_format, contents = found
         if not its_format.is_written_once and contents.attempts:
@@ -74,6 +71,6 @@ def _read_results(job: Job, key_of: KeyOf) -> Batch:
         for attempt in contents.attempts:
             batch.attempts.append(attempt)
             batch.files.append(file)
-        if contents.why_allure3_skips:
-            batch.problems.append((file, "allure3-skips", contents.why_allure3_skips))
+        if contents.problem:
+            batch.problems.append((file, *contents.problem))
     return batch

@@ -7,24 +7,30 @@ from contextlib import closing, nullcontext
 
 from allure_tui.formats.files import reason_of
 from allure_tui.formats.format import KeyOf
+from allure_tui.formats.metrics import is_metrics_file
 from allure_tui.formats.registry import holds_results
 from allure_tui.model.attempt import Folder
 from allure_tui.model.chunk import Chunk, Problem
+from allure_tui.sources.empty_inputs import Holding, Input
 from allure_tui.sources.listing import Listing, listing_of, scan
-from allure_tui.sources.omissions import Holding, Input
 from allure_tui.sources.pending import PENDING_SECONDS, Pending
 from allure_tui.sources.pool import Pool
 from allure_tui.sources.reader import Reader
 from allure_tui.sources.source import Source
 from allure_tui.sources.stamps import CLOCK_SLACK_NS, KnownFiles, Stamp, modified_ns, stamp_of
+from allure_tui.sources.unread import UnreadSearch
 
 
 class Feed:
     """Gives the chunks that bring a run up to date. A file that changes is removed whole, and read again."""
 
-    def __init__(self, source: Source, key_of: KeyOf) -> None:
+    def __init__(self, source: Source, key_of: KeyOf, search: UnreadSearch | None = None) -> None:
         self.source = source
         self._reader = Reader(key_of)
+        self._search = search
+        self._rest: dict[Folder, list[str]] = {}
+        """What the first listing of each folder had that is not read."""
+        self._unread: list[Problem] | None = None
         self._known: dict[Folder, KnownFiles] = {}
         self._pending = Pending()
         self._follows_a_command = False
@@ -48,6 +54,8 @@ class Feed:
     def leave_out_present(self) -> int:
         """Ignore the files that are there now, unless they are written again. Returns how many hold results."""
         self._follows_a_command = True
+        if self._search:
+            self._search.leave_out_present()
         listings, _ = self._scan_all()
         for listing in listings:
             for path in map(listing.folder.locate, listing.names):
@@ -75,8 +83,12 @@ class Feed:
         if not live:
             yield from self.review()
 
-    def review(self) -> Iterator[Chunk]:
-        """Say what the arguments name in vain, if that may have changed since it was last said."""
+    def review(self, afresh: bool = False) -> Iterator[Chunk]:
+        """Say what the arguments name in vain, if that may have changed. Subfolders are searched once, or `afresh`."""
+        if afresh:
+            self._rest = {}
+            self._unread = None
+            self._reviewed = None
         if self._reviewed and self._reviewed[0] is self.source.inputs and self._is_as_reviewed:
             return
         self._is_as_reviewed = True
@@ -86,7 +98,13 @@ class Feed:
         has_changed = state != self._reviewed
         self._reviewed = state
         if has_changed:
-            yield Chunk(omissions=self.source.review(self._holdings))
+            yield Chunk(omissions=self.source.review(self._holdings) + self._unread_results())
+
+    def _unread_results(self) -> list[Problem]:
+        if self._unread is None and self._search:
+            folders = [folder for folder in self._known if self._holdings[folder] == "results"]
+            self._unread = self._search.find(folders, self._rest, named=self.source.paths())
+        return self._unread or []
 
     def rescan(self, folder: Folder, thorough: bool = False) -> Iterator[Chunk]:
         """Catch up with files that appeared or went; if `thorough`, with those that changed too."""
@@ -146,14 +164,16 @@ class Feed:
     def _keep_what_the_command_wrote(self, listing: Listing, live: bool) -> None:
         folder = listing.folder
         listing.results = [name for name in listing.results if not self._is_left_out(folder, name)]
-        listing.others = [name for name in listing.others if not self._is_left_out(folder, name)]
-        listing.asides = [name for name in listing.asides if not self._is_left_out(folder, name)]
+        listing.metrics = [name for name in listing.metrics if not self._is_left_out(folder, name)]
+        listing.sidecars = [name for name in listing.sidecars if not self._is_left_out(folder, name)]
         if live:  # what the command wrote before we looked arrives as the rest will
             listing.results.sort(key=lambda name: modified_ns(folder.locate(name)))
 
     def _start_over(self, listings: list[Listing], listed_at_ns: int) -> None:
         self._known = {each.folder: KnownFiles(each.folder, each.names, listed_at_ns) for each in listings}
         self._pending = Pending()
+        self._rest = {listing.folder: listing.rest for listing in listings}
+        self._unread = None
         self._holdings = {}
         self._reviewed = None
 
@@ -174,8 +194,7 @@ class Feed:
             if holds_results(folder.locate(name)):
                 return "results"
             others.append(name)
-        listing = listing_of(folder, others)
-        return "other files" if listing.metrics or listing.has_foreign_tests() else "nothing"
+        return "metrics" if any(map(is_metrics_file, others)) else "nothing"
 
     def _is_left_out(self, folder: Folder, name: str) -> bool:
         path = folder.locate(name)

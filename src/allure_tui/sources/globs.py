@@ -15,7 +15,7 @@ from msgspec import Struct
 from allure_tui.formats.files import reason_of
 from allure_tui.formats.registry import format_of, holds_results
 from allure_tui.model.collation import collation_key
-from allure_tui.sources.packing import is_packed
+from allure_tui.sources.archive_entries import is_packed
 from allure_tui.sources.patterns import has_magic, matcher
 from allure_tui.sources.stamps import CLOCK_SLACK_NS
 

@@ -82,7 +82,7 @@ def _weight_of(job: Job) -> int:
     name = job.names[len(job.names) // 2] if job.names else ""
     its_format = format_of(name)
     results_in_each = 1
-    if its_format and not its_format.is_written_once and not job.is_of_asides:
+    if its_format and not its_format.is_written_once and not job.is_of_sidecars:
         with suppress(OSError):
             results_in_each += os.path.getsize(os.path.join(job.directory, name)) // _BYTES_OF_A_RESULT
     return len(job.names) * results_in_each

@@ -13,6 +13,7 @@ from allure_tui.formats.metrics import read_metrics
 from allure_tui.model.attempt import DEFAULT_ENVIRONMENT, FROM_A_DUMP, HAS_AN_ISSUE, Attempt, File
 from allure_tui.model.chunk import Chunk, Problem
 from allure_tui.model.collation import collation_key
+from allure_tui.model.losses import Loss, any_is_misread, misread
 from allure_tui.sources.batch import Batch, Job
 from allure_tui.sources.listing import Listing
 from allure_tui.sources.pool import Pool
@@ -26,7 +27,7 @@ class _Part(NamedTuple):
     listing: Listing
     metrics: list[str]
     names: list[str]
-    is_of_asides: bool = False
+    is_of_sidecars: bool = False
 
 
 class Reader:
@@ -41,22 +42,24 @@ class Reader:
         announcement = Chunk()
         parts: list[_Part] = []
         for listing in listings:
-            announcement.announced += len(listing.results) + len(listing.asides)
-            announcement.problems += listing.foreign()
+            announcement.announced += len(listing.results) + len(listing.sidecars)
             parts += _parts_of(listing)
         yield announcement
 
-        parts += [part for listing in listings for part in _parts_of_asides(listing)]  # the counts come first
-        jobs = [Job(part.listing.folder.path, part.names, part.is_of_asides) for part in parts]
+        parts += [part for listing in listings for part in _parts_of_sidecars(listing)]  # the counts come first
+        jobs = [Job(part.listing.folder.path, part.names, part.is_of_sidecars) for part in parts]
         for part, batch in zip(parts, pool.read(jobs, self._key_of), strict=True):
             chunk = Chunk(attempts=batch.attempts, files_read=len(part.names), has_reports=batch.has_reports)
             self._complete_attempts(part, batch)
             if batch.has_reports:
                 self._restore_from_dumps(batch.attempts)
+            if part.listing.links:
+                _note_links(part.listing, batch.attempts)
+            chunk.has_losses = any_is_misread(batch.attempts)
             _add_metrics(part, chunk)
             chunk.problems += _problems_of(part, batch)
-            for file, mishaps in batch.mishaps.items():
-                chunk.mishaps[File(part.listing.folder, part.names[file])] = mishaps
+            for file, outside_errors in batch.outside_errors.items():
+                chunk.outside_errors[File(part.listing.folder, part.names[file])] = outside_errors
             yield chunk
 
     def _restore_from_dumps(self, attempts: list[Attempt]) -> None:
@@ -94,9 +97,9 @@ def _parts_of(listing: Listing) -> Iterator[_Part]:
         yield _Part(listing, metrics_before[start], results[start:stop])
 
 
-def _parts_of_asides(listing: Listing) -> Iterator[_Part]:
-    for start in range(0, len(listing.asides), BATCH_FILES):
-        yield _Part(listing, [], listing.asides[start : start + BATCH_FILES], is_of_asides=True)
+def _parts_of_sidecars(listing: Listing) -> Iterator[_Part]:
+    for start in range(0, len(listing.sidecars), BATCH_FILES):
+        yield _Part(listing, [], listing.sidecars[start : start + BATCH_FILES], is_of_sidecars=True)
 
 
 def _add_metrics(part: _Part, chunk: Chunk) -> None:
@@ -108,12 +111,13 @@ def _add_metrics(part: _Part, chunk: Chunk) -> None:
             chunk.problems.append(Problem("unreadable", folder.show(name), str(error)))
 
 
+def _note_links(listing: Listing, attempts: list[Attempt]) -> None:
+    for attempt in attempts:
+        if attempt.file_name in listing.links:
+            misread(attempt, None, Loss.LINK)
+
+
 def _problems_of(part: _Part, batch: Batch) -> Iterator[Problem]:
     folder = part.listing.folder
-    if part.listing.links:
-        for file in dict.fromkeys(batch.files):
-            name = part.names[file]
-            if name in part.listing.links:
-                yield Problem("allure3-skips", folder.show(name), "it is a symbolic link")
     for file, kind, reason in batch.problems:
         yield Problem(kind, folder.show(part.names[file]), reason)

@@ -9,10 +9,10 @@ from allure_tui.formats.registry import is_a_report
 from allure_tui.model.attempt import Folder
 from allure_tui.model.chunk import Problem
 from allure_tui.sources.archive import Unpacked, unpack
+from allure_tui.sources.archive_entries import CANNOT_OPEN, is_archive, is_packed
+from allure_tui.sources.empty_inputs import LOCKED, Holding, Input, Omissions, tests_in, why_absent
+from allure_tui.sources.generated_report import is_report, report_refusal
 from allure_tui.sources.globs import Globber, Matches
-from allure_tui.sources.lookalikes import is_report, report_refusal
-from allure_tui.sources.omissions import LOCKED, Holding, Input, Omissions, why_absent
-from allure_tui.sources.packing import CANNOT_OPEN, is_archive, is_packed
 from allure_tui.sources.patterns import alternatives, is_pattern
 
 DEFAULT_PATTERN = "./**/allure-results"
@@ -76,7 +76,7 @@ class Source:
     def matches(self) -> list[str]:
         """The paths that the arguments name now."""
         self.inputs = [each for argument in self.arguments for each in self._inputs_of(argument)]
-        return self._paths()
+        return self.paths()
 
     def review(self, holdings: Mapping[Folder, Holding]) -> list[Problem]:
         """What was named in vain, given what each folder gave. If none gave anything, see `nothing_found`."""
@@ -95,12 +95,12 @@ class Source:
             meant = " ".join(omissions.further_down[:_MOST_SUGGESTED])
             more = " and more" if len(omissions.further_down) > _MOST_SUGGESTED else ""
             return InputError(f"{self} has no results directly in it. Did you mean {meant}{more}?")
-        for path in self._paths():
+        for path in self.paths():
             if is_report(path) or (is_archive(path) and self._archive(path).has_report):
                 return InputError(report_refusal(path))
         for problem in omissions.problems.values():
             if problem.kind == "foreign":
-                return InputError(f"{problem.file} is {problem.reason}, which allure-tui does not read.")
+                return InputError(_refusal_of(problem))
             if problem.kind == "unreadable" or problem.reason == LOCKED:
                 return InputError(f"No results in {self}. {problem.file}: {problem.reason}.")
         if missing := self._missing():
@@ -121,7 +121,8 @@ class Source:
             return Input(name, self._globber.glob(name), is_pattern=True)
         return Input(name, Matches(paths=[name]))
 
-    def _paths(self) -> list[str]:
+    def paths(self) -> list[str]:
+        """The paths that the arguments named when they were last looked at."""
         return [path for each in self.inputs for path in each.matches.paths]
 
     def _folders_at(self, path: str) -> list[Folder]:
@@ -175,6 +176,12 @@ def _is_missing(argument: str) -> bool:
     return why_absent(argument) != LOCKED
 
 
+def _refusal_of(problem: Problem) -> str:
+    if problem.kind == "foreign":
+        return f"{problem.file} is {problem.reason}, which allure-tui does not read."
+    return f"{problem.file} cannot be read: {problem.reason}."
+
+
 def _refusal(argument: str, may_appear: bool) -> str:
     """Why the argument can never give results, if that is plain without reading it."""
     if os.path.isdir(argument):
@@ -185,5 +192,7 @@ def _refusal(argument: str, may_appear: bool) -> str:
         if is_packed(argument):
             return f"{argument} cannot be read: {CANNOT_OPEN}."
         if not is_a_report(argument) and not may_appear:
+            if problem := tests_in(argument):
+                return _refusal_of(problem)
             return f"{argument} is a file, and no report of tests. Pass the directory that holds the results."
     return ""

@@ -48,7 +48,7 @@ class Worker:
 def _answer(request: bytes) -> bytes:
     batch = read_batch(*pickle.loads(request))
     attempts = list(map(_fields_to_send, batch.attempts))
-    return msgpack.encode((attempts, batch.files, batch.problems, batch.mishaps, batch.has_reports))
+    return msgpack.encode((attempts, batch.files, batch.problems, batch.outside_errors, batch.has_reports))
 
 
 if __name__ == "__main__":

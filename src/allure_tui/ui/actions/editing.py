@@ -5,7 +5,9 @@ from typing import ClassVar
 
 from textual.binding import Binding, BindingType
 
+from allure_tui.config.file import trust_question
 from allure_tui.errors import InputError
+from allure_tui.explorer.settings import remember_trust, remembered_trust
 from allure_tui.gate.edits import addable_rules, limit_text, with_fast_toggled, with_limit
 from allure_tui.gate.rules import Rule
 from allure_tui.ui.screens.palette import Choice, Palette
@@ -77,13 +79,20 @@ class EditingKeys(PanesScreen):
         self.session.judge_by(self.session.run.setup.rules)
         self.tell("The gate is as it was given.")
 
+    def on_mount(self) -> None:
+        path = self.session.pipeline.setup.untrusted_path
+        if path and remembered_trust(path) is None:
+            self.call_after_refresh(self.action_run_config)
+
     async def action_run_config(self) -> None:
-        path = self.session.pipeline.setup.unrun_config
+        path = self.session.pipeline.setup.untrusted_path
         if not path:
             self.tell("No config is waiting to be run.")
             return
 
         def run_if(agreed: bool | None) -> None:
+            if agreed is False:
+                remember_trust(path, may_run=False)
             if not agreed:
                 return
             try:
@@ -91,7 +100,8 @@ class EditingKeys(PanesScreen):
             except InputError as error:
                 self.tell(str(error), "warning")
             else:
+                remember_trust(path, may_run=True)
                 self.tell(f"{path} applies now.")
             self.redraw()
 
-        await self.app.push_screen(Question(f"{path} is code, and can do all that you can. Run it with Node?"), run_if)
+        await self.app.push_screen(Question(trust_question(path)), run_if)

@@ -154,8 +154,8 @@ def _reasons(session: Session) -> list[Line]:
 def _warnings(session: Session) -> list[str]:
     setup = session.run.setup
     warnings = []
-    if setup.unrun_config:
-        warnings.append(f"{setup.unrun_config} is code, and was not run. Press C to run it.")
+    if setup.untrusted_path:
+        warnings.append(f"{setup.untrusted_path} is code, and was not run. Press C to run it.")
     warnings += setup.warnings
     if over_budget := session.settlement.warning():
         warnings.append(over_budget)

@@ -10,7 +10,7 @@ from allure_tui.text import sanitise
 
 
 class Question(ModalScreen[bool]):
-    """`y` says yes, and any other key no."""
+    """`y` says yes and `n` no. Any other key gives no answer."""
 
     def __init__(self, question: str) -> None:
         super().__init__()
@@ -22,4 +22,4 @@ class Question(ModalScreen[bool]):
 
     def on_key(self, event: events.Key) -> None:
         event.stop()
-        self.dismiss(event.key in ("y", "Y"))
+        self.dismiss({"y": True, "n": False}.get(event.key.lower()))

@@ -1,15 +1,25 @@
 """How two attempts under one key are related, as far as they themselves and the rest of the run show."""
 
 import re
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterable
 from functools import cached_property
+from itertools import pairwise
 
 from allure_tui.errors import Unreadable
-from allure_tui.findings import scan
-from allure_tui.findings.clues import changed_labels, is_new_each_time, pause_between, same_process, same_thread
 from allure_tui.formats.details import read_detail
 from allure_tui.model.attempt import Attempt
 from allure_tui.model.fields import labels_of
+from allure_tui.retries import scan
 from allure_tui.retries.difference import parameter_differences
+from allure_tui.retries.signals import (
+    changed_labels,
+    is_new_each_time,
+    pause_between,
+    retry_number,
+    same_process,
+    same_thread,
+)
 from allure_tui.retries.store import RetryStore
 from allure_tui.text import differing_parts
 from allure_tui.text.wording import MINUTE, SECOND
@@ -21,9 +31,10 @@ _LINE_NUMBER = re.compile(r":\d+(:\d+)?$")
 _RETRY_IN_A_NAME = re.compile(r"[\W_]*(retry|attempt|rerun|try)\W*\d+\W*", re.IGNORECASE)
 _TWINS_WITHIN_MS = 100
 _PARTS_OF_A_FILE_NAME = 3
+_MOST_LOOKED_AT = 20
 
 
-class Kinship:
+class RetryHeuristics:
     def __init__(self, store: RetryStore) -> None:
         self._store = store
         self._is_setting: dict[str, bool] = {}
@@ -75,21 +86,49 @@ class Kinship:
                     return True
         return len(set(first_test_with.values())) == 1
 
+    def had_reason_to_repeat(self, passed: Attempt, again: Attempt) -> bool:
+        """Whether the runner repeated a pass because another test failed. Without times, the order is not known."""
+        if retry_number(again) or pause_between(passed, again) is None or passed.start == again.start:
+            return True
+        return self.is_rerun_with_a_variant(passed, again) or self._is_rerun_with_its_suite(passed, again)
+
     def is_rerun_with_a_variant(self, passed: Attempt, again: Attempt) -> bool:
         """Whether a rerun of failures took this test along: a test plan names a function, with all its variants."""
         return self._follows_a_failure(passed, again, self._failures_by_function.get(passed.identity.full_name, []))
 
-    def is_rerun_with_its_suite(self, passed: Attempt, again: Attempt) -> bool:
+    def _is_rerun_with_its_suite(self, passed: Attempt, again: Attempt) -> bool:
         """Whether a runner that retries whole files or classes took it along."""
-        failures = [each for each in self._failures_by_suite.get(passed.suite, []) if each.folder == passed.folder]
-        return self._may_be_a_rerun(passed, again) and self._follows_a_failure(passed, again, failures)
+        failures = (each for each in self._failures_by_suite.get(passed.suite, []) if each.folder == passed.folder)
+        if not self._follows_a_failure(passed, again, failures):
+            return False
+        return self._may_be_a_rerun(passed, again) or self.has_a_retry_between(passed, again)
+
+    def has_a_retry_between(self, passed: Attempt, again: Attempt) -> bool:
+        """Whether another test of the suite failed or was retried between the two, as no data row's neighbour is."""
+        steps = self._retry_steps.get(_worker_and_suite(again), [])
+        first = bisect_left(steps, passed.start or 0, key=lambda step: step.start or 0)
+        last = bisect_right(steps, again.start or 0, key=lambda step: step.start or 0)
+        between = steps[first : min(last, first + _MOST_LOOKED_AT)]
+        return any(step.key != passed.key for step in between)
+
+    @cached_property
+    def _retry_steps(self) -> dict[tuple[str, ...], list[Attempt]]:
+        """Each failure that was followed by another attempt, and that attempt, by their starts."""
+        found: dict[tuple[str, ...], list[Attempt]] = {}
+        for test in scan.retried_tests(self._store):
+            for older, newer in pairwise(test.attempts):
+                if older.went_wrong:
+                    found.setdefault(_worker_and_suite(newer), []).extend((older, newer))
+        for steps in found.values():
+            steps.sort(key=lambda step: step.start or 0)
+        return found
 
     def _may_be_a_rerun(self, passed: Attempt, again: Attempt) -> bool:
         """A rerun has a process of its own, which takes a while to start."""
         one_process = same_process(passed, again)
         return (pause_between(passed, again) or 0) > 2 * SECOND if one_process is None else not one_process
 
-    def _follows_a_failure(self, passed: Attempt, again: Attempt, failures: list[Attempt]) -> bool:
+    def _follows_a_failure(self, passed: Attempt, again: Attempt, failures: Iterable[Attempt]) -> bool:
         key = self._store.key_of(passed)
         of_others = (failure for failure in failures if self._store.key_of(failure) != key)
         return any((failure.start or 0) < (again.start or 0) for failure in of_others)
@@ -114,6 +153,10 @@ class Kinship:
         for failure in self._retried_failures:
             found.setdefault(failure.suite, []).append(failure)
         return found
+
+
+def _worker_and_suite(attempt: Attempt) -> tuple[str, ...]:
+    return attempt.label("host"), attempt.label("thread"), attempt.suite
 
 
 def are_twins(older: Attempt, newer: Attempt) -> bool:

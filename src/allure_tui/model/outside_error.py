@@ -3,7 +3,7 @@
 from msgspec import Struct
 
 
-class Mishap(Struct, array_like=True):
+class OutsideTestError(Struct, array_like=True):
     """A fixture that failed, or a global error."""
 
     message: str

@@ -15,10 +15,10 @@ from itertools import accumulate, pairwise
 from statistics import median
 
 from allure_tui.background import paced
-from allure_tui.findings import scan
-from allure_tui.findings.clues import pause_between, retry_number, same_process
-from allure_tui.findings.kinship import Kinship
-from allure_tui.model.attempt import UNTIMED, Attempt
+from allure_tui.model.attempt import UNTIMED, Attempt, Folder
+from allure_tui.retries import scan
+from allure_tui.retries.heuristics import RetryHeuristics
+from allure_tui.retries.signals import Spans, pause_between, place_of, retry_number, same_process, same_thread
 from allure_tui.retries.store import RetryStore
 from allure_tui.text.wording import DAY, HOUR, MINUTE, SECOND
 
@@ -34,27 +34,79 @@ _MOST_FALSE_BORDERS = 30
 _MOST_ATTEMPTS_FOR_EACH_TEST = 20
 
 
-def split_into_runs(store: RetryStore, kinship: Kinship) -> list[list[int]]:
-    """The arrivals of each run by their starts, oldest run first. Empty if there is only one run."""
-    afresh = dict(_repeats_of_passes(store, kinship))
+class Runs:
+    def __init__(self, store: RetryStore, heuristics: RetryHeuristics) -> None:
+        self.arrivals = _split_into_runs(store, heuristics)
+        """Those of each run by their starts, oldest run first. Empty if there is only one run."""
+        self._store = store
+        self._number_of: dict[Attempt, int] = {}
+        self._last_in: dict[Folder, int] = {}
+        """The number of the last run that wrote to each folder."""
+        first_runs: dict[tuple[Folder, int], int] = {}
+        is_one_folder = len({attempt.folder for attempt in store.attempts}) == 1 if self.arrivals else True
+        for number, arrivals in enumerate(self.arrivals):
+            for arrival, attempt in scan.attempts_at(store, arrivals):
+                self._number_of[attempt] = number
+                first_run = first_runs.setdefault((attempt.folder, store.test_of[arrival]), number)
+                if is_one_folder or first_run < number:  # a border may be a little off, but a repeat is sure
+                    self._last_in[attempt.folder] = number
+
+    def are_in_one(self, older: Attempt, newer: Attempt) -> bool:
+        return self._number_of.get(older) == self._number_of.get(newer)
+
+    def is_left_over(self, attempt: Attempt) -> bool:
+        """Whether a later run has written to its folder. A run in a folder of its own may be a leg of a matrix."""
+        return attempt in self._number_of and self._number_of[attempt] < self._last_in.get(attempt.folder, 0)
+
+    def is_before_the_last_in(self, folder: Folder, time: float) -> bool:
+        """Whether something that happened outside tests at this time belongs to an earlier run in the folder.
+
+        A run's set-up comes before its first test and its tear-down after its last, so the nearer run is taken.
+        """
+        attempts = self._store.attempts
+        last = self._last_in.get(folder)
+        if not last:
+            return self._first_start - time >= _ALWAYS_ANOTHER_RUN
+        ended = attempts[self.arrivals[last - 1][-1]].stop or 0
+        began = attempts[self.arrivals[last][0]].start or 0
+        return time < (ended + began) / 2
+
+    @cached_property
+    def _first_start(self) -> float:
+        return min((attempt.start for attempt in scan.all_attempts(self._store) if attempt.start), default=0)
+
+
+def _split_into_runs(store: RetryStore, heuristics: RetryHeuristics) -> list[list[int]]:
+    afresh = _without_legs(dict(_repeats_of_passes(store, heuristics)), store)
     if _are_reruns_of_suites(afresh, store):
         afresh = {}
     if not afresh and not _may_have_a_long_pause(store):
         return []
-    timeline = _Timeline(store, kinship, afresh)
+    timeline = _Timeline(store, heuristics, afresh)
     borders = list(timeline.borders())
     if not borders:
         return []
     return [timeline.arrivals[start:end] for start, end in pairwise([0, *borders, len(timeline.arrivals)])]
 
 
-def _repeats_of_passes(store: RetryStore, kinship: Kinship) -> Iterator[tuple[int, int]]:
+def _repeats_of_passes(store: RetryStore, heuristics: RetryHeuristics) -> Iterator[tuple[int, int]]:
     """Each arrival that runs a test afresh, with that of the pass before it."""
     for test in scan.retried_tests_whose(store, _may_follow_a_pass):
         for before, after in pairwise(test.oldest_first):
             older = store.attempts[before]
-            if older.status == "passed" and _is_afresh(older, store.attempts[after], kinship):
+            if older.status == "passed" and _is_afresh(older, store.attempts[after], heuristics):
                 yield after, before
+
+
+def _without_legs(afresh: dict[int, int], store: RetryStore) -> dict[int, int]:
+    """Leave out the repeats between places that were at work at the same time, and that each saw only one run."""
+    attempts = store.attempts
+    places = {after: (place_of(attempts[before]), place_of(attempts[after])) for after, before in paced(afresh.items())}
+    with_several_runs = {first for first, second in places.values() if first == second}
+    elsewhere = {after: pair for after, pair in places.items() if with_several_runs.isdisjoint(pair)}
+    spans = Spans(scan.all_attempts(store) if elsewhere else ())
+    legs = {after for after, pair in elsewhere.items() if spans.overlap(*pair)}
+    return {after: before for after, before in afresh.items() if after not in legs}
 
 
 def _may_follow_a_pass(attempts: list[Attempt]) -> bool:
@@ -63,15 +115,17 @@ def _may_follow_a_pass(attempts: list[Attempt]) -> bool:
     return sum((attempt.start or 0) >= first_pass for attempt in attempts) > 1
 
 
-def _is_afresh(passed: Attempt, again: Attempt, kinship: Kinship) -> bool:
+def _is_afresh(passed: Attempt, again: Attempt, heuristics: RetryHeuristics) -> bool:
     pause = _pause_between_reports(passed, again) if passed.marks & UNTIMED else pause_between(passed, again)
     if pause is None or pause < 0 or retry_number(again):
         return False
     if pause >= HOUR:
         return True
-    if kinship.why_different(passed, again) or kinship.setting_changed(passed, again):
+    if heuristics.why_different(passed, again) or heuristics.setting_changed(passed, again):
         return False
-    return not kinship.is_rerun_with_a_variant(passed, again)
+    if same_thread(passed, again) and heuristics.has_a_retry_between(passed, again):
+        return False
+    return not heuristics.is_rerun_with_a_variant(passed, again)
 
 
 def _pause_between_reports(older: Attempt, newer: Attempt) -> float | None:
@@ -101,9 +155,9 @@ def _may_have_a_long_pause(store: RetryStore) -> bool:
 class _Timeline:
     """The attempts that have a real start, in that order. A *place* is an index into them."""
 
-    def __init__(self, store: RetryStore, kinship: Kinship, afresh: dict[int, int]) -> None:
+    def __init__(self, store: RetryStore, heuristics: RetryHeuristics, afresh: dict[int, int]) -> None:
         self._store = store
-        self._kinship = kinship
+        self._heuristics = heuristics
         self.arrivals = _by_start(store)
         self._attempts = [store.attempts[arrival] for arrival in self.arrivals]
         self._tests = [store.test_of[arrival] for arrival in self.arrivals]

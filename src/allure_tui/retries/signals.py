@@ -1,8 +1,11 @@
 """Traces that runners leave of whether one result is a retry of another."""
 
+import math
 import re
+from collections.abc import Iterable
+from typing import NamedTuple
 
-from allure_tui.model.attempt import UNTIMED, Attempt
+from allure_tui.model.attempt import UNTIMED, Attempt, Folder
 from allure_tui.retries.labels import changes_on_retry
 
 _MOST_DIGITS = 8
@@ -24,6 +27,32 @@ _GENERATED_VALUE = re.compile(
     """,
     re.VERBOSE | re.IGNORECASE,
 )
+
+
+class Place(NamedTuple):
+    host: str
+    folder: Folder
+
+
+def place_of(attempt: Attempt) -> Place:
+    return Place(attempt.label("host"), attempt.folder)
+
+
+class Spans:
+    """When each place was at work."""
+
+    def __init__(self, attempts: Iterable[Attempt]) -> None:
+        self._first: dict[Place, float] = {}
+        self._last: dict[Place, float] = {}
+        for attempt in attempts:
+            if start := attempt.start:
+                place = place_of(attempt)
+                self._first[place] = min(start, self._first.get(place, start))
+                self._last[place] = max(start, self._last.get(place, start))
+
+    def overlap(self, earlier: Place, later: Place) -> bool:
+        """Whether the later place began before the earlier one had started its last test."""
+        return self._first.get(later, math.inf) < self._last.get(earlier, -math.inf)
 
 
 def retry_number(attempt: Attempt) -> int:

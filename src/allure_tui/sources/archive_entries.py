@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from typing import IO, TYPE_CHECKING, NamedTuple
 
-from allure_tui.formats.registry import METADATA_PREFIX
+from allure_tui.formats.names import METADATA_PREFIX, is_attachment_name
 
 if TYPE_CHECKING:
     from tarfile import TarFile
@@ -21,6 +21,7 @@ if sys.version_info >= (3, 14):
 _OPENABLE = (".zip", *_TARS)
 _OTHERS = (".7z", ".rar", ".zipx", ".cpio", ".tar.lz", ".tar.lz4", ".tar.lzo", ".tar.br", ".tar.z", ".tlz", *_ZSTANDARD)
 _SUFFIXES = _OPENABLE + _OTHERS
+_ATTACHED_TARS = tuple(f"-attachment{suffix}" for suffix in _SUFFIXES)
 _MOST_PADDING = 2**24
 
 CANNOT_OPEN = "it is an archive of a kind that allure-tui cannot open; unpack it and pass the folder"
@@ -33,7 +34,8 @@ class Entry(NamedTuple):
     name: str
     modified: float
     open: Callable[[], IO[bytes] | None] | None
-    """None for a link or a device, which is never unpacked."""
+    """None for a folder, and for a link or a device, which is never unpacked."""
+    is_folder: bool = False
 
 
 def is_packed(path: str) -> bool:
@@ -46,7 +48,7 @@ def is_packed(path: str) -> bool:
 def is_attachment(path: str) -> bool:
     """Whether the name is one that an adapter gives to an attachment, or Playwright to a trace."""
     name = os.path.basename(path)
-    return "-attachment." in name or name == "trace.zip"
+    return is_attachment_name(name) or name.endswith(_ATTACHED_TARS) or name == "trace.zip"
 
 
 def can_open(name: str) -> bool:
@@ -60,7 +62,7 @@ def is_archive(path: str) -> bool:
 
 
 def entries(archive: str, spend: Spend) -> Iterator[Entry]:
-    """The archive's entries, but for folders. If the archive is damaged, raises whatever its decompressor does."""
+    """The archive's entries. If the archive is damaged, raises whatever its decompressor does."""
     import tarfile
 
     # The name comes first, since a tar whose last member is a zip also passes for a zip.
@@ -83,11 +85,12 @@ def _zip_entries(archive: str, spend: Spend) -> Iterator[Entry]:
             undeclared = len(opened.filelist) - declared
             spend(undeclared, sum(info.file_size for info in opened.filelist))
             for info in opened.filelist:
-                if not info.filename.endswith(("/", "\\")):
-                    yield _zip_entry(opened, info)
+                yield _zip_entry(opened, info)
 
 
 def _zip_entry(opened: "ZipFile", info: "ZipInfo") -> Entry:
+    if info.filename.endswith(("/", "\\")):
+        return Entry(info.filename, 0, None, is_folder=True)
     modified = time.mktime((*info.date_time, 0, 0, -1))
     unix_mode = info.external_attr >> 16
     opener = None if stat.S_ISLNK(unix_mode) else partial(opened.open, info)
@@ -103,9 +106,8 @@ def _tar_entries(archive: str, spend: Spend) -> Iterator[Entry]:
         for info in iter(opened.next, None):
             opened.members.clear()  # type: ignore[attr-defined]  # or a million headers stay in memory
             spend(1, info.size)
-            if not info.isdir():
-                opener = partial(opened.extractfile, info) if info.isfile() else None
-                yield Entry(info.name, info.mtime, opener)
+            opener = partial(opened.extractfile, info) if info.isfile() else None
+            yield Entry(info.name, info.mtime, opener, is_folder=info.isdir())
         _check_the_end(opened)
 
 

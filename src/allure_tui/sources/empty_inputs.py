@@ -1,24 +1,30 @@
 """Find what the arguments name in vain: inputs that gave no results, and files whose tests went unread."""
 
 import os
-import re
+import sys
 from collections.abc import Mapping
 from typing import Literal
 
 from msgspec import Struct
 
-from allure_tui.formats.foreign import any_test_format, is_a_report_of_no_tests
+from allure_tui.errors import Unreadable
+from allure_tui.formats.files import opened, why_blank
+from allure_tui.formats.foreign import foreign_format
+from allure_tui.formats.names import is_generated
+from allure_tui.formats.registry import format_by_content, format_of, holds_results, is_a_report_of_no_tests
 from allure_tui.model.chunk import Problem
 from allure_tui.sources.archive import lists_a_result
+from allure_tui.sources.archive_entries import CANNOT_OPEN, can_open, is_archive, is_attachment, is_packed
+from allure_tui.sources.generated_report import is_report
 from allure_tui.sources.globs import Globber, Matches
 from allure_tui.sources.listing import is_read
-from allure_tui.sources.lookalikes import is_report
-from allure_tui.sources.packing import CANNOT_OPEN, can_open, is_archive, is_attachment, is_packed
+from allure_tui.sources.shards import likely_shards
 from allure_tui.text import some
 
-Holding = Literal["results", "other files", "report", "nothing"]
-"""What a folder or an archive gave. Other files are metrics, or tests that are reported as unread."""
-_GIVING = ("results", "other files")
+Holding = Literal["results", "metrics", "report", "nothing"]
+"""What a folder or an archive gave."""
+_GIVING = ("results", "metrics")
+_HEAD_BYTES = 2**12
 LOCKED = "it cannot be opened: permission denied"
 
 
@@ -59,7 +65,7 @@ class Omissions:
         matches = given.matches
         self._report_locked(matches)
         places = list(filter(_is_place, matches.paths))
-        expected = self._likely_shards(places) if given.sweeps else places
+        expected = likely_shards(places, list(filter(self._gave, places))) if given.sweeps else places
         for path in expected:
             self._examine_place(path)
 
@@ -88,24 +94,6 @@ class Omissions:
                 matches_what_was_read = True
         return sorted(files), matches_what_was_read
 
-    def _likely_shards(self, places: list[str]) -> list[str]:
-        """The topmost places that gave nothing, though they are named like one that did, numbers aside."""
-        from pathlib import PurePath
-
-        giving = [PurePath(path) for path in places if self._gave(path)]
-        giving_names = {path.name for path in giving}
-        leading_to_results = set(giving)
-        for path in giving:
-            leading_to_results.update(path.parents)
-        shapes = set(map(_shape, leading_to_results))
-        likely = {}
-        for place in places:
-            path = PurePath(place)
-            looks_alike = path.name in giving_names or _shape(path) in shapes
-            if looks_alike and path not in leading_to_results:
-                likely[path] = place
-        return [place for path, place in likely.items() if path.parent not in likely]
-
     def _examine_place(self, path: str) -> None:
         """Report a folder or an archive that gave no results."""
         real = os.path.realpath(path)
@@ -132,6 +120,8 @@ class Omissions:
             self._empty(folder, f"its results lie further down, in {some(unread)}")
         elif any(map(self._gave, below.paths)):
             self._report_locked(below)
+        elif foreign := _foreign_files_in(folder):
+            self.problems |= {problem.file: problem for problem in foreign}
         elif self._globber.has_results(folder):
             self._empty(folder, "it holds only results from before the command started")
         else:
@@ -156,16 +146,18 @@ class Omissions:
                 return False
             self._empty(path, why_absent(path))
             return True
+        if not given.sweeps and (problem := _holds_nothing(path)):
+            self.problems[path] = problem
+            return True
         if self._gave(folder):
+            if not given.sweeps and (name := foreign_format(path)):
+                self.problems[path] = Problem("foreign", path, name)
             return True
         if os.path.realpath(path) in self._holdings and not self._gave(path):
             self._empty(path, "it is from before the command started")
         if os.path.realpath(path) in self._holdings:
             return True
-        if not given.is_pattern and is_a_report_of_no_tests(path) and not any_test_format(path):
-            self._empty(path, "it is a report of no tests")
-            return True
-        if problem := _tests_in(path):
+        if problem := tests_in(path):
             self.problems[path] = problem
             return True
         if not given.sweeps and path not in self._examined:
@@ -200,22 +192,39 @@ def why_absent(path: str) -> str:
     return "it is a link to nothing" if os.path.islink(path) else "it does not exist"
 
 
-def _shape(path: os.PathLike[str]) -> str:
-    """The path with all its numbers made the same."""
-    return re.sub(r"\d+", "0", os.fspath(path))
+def _holds_nothing(file: str) -> Problem | None:
+    """Say so if a file that was named as a report is blank, or has no tests."""
+    name = os.path.basename(file)
+    if not format_of(name) or is_read(name) or holds_results(file):
+        return None
+    if is_a_report_of_no_tests(file):
+        return Problem("empty", file, "it is a report of no tests")
+    try:
+        with opened(file, sys.maxsize) as stream:
+            reason = why_blank(stream.read(_HEAD_BYTES))
+    except Unreadable as error:
+        reason = str(error)
+    return Problem("unreadable", file, reason) if reason else None
 
 
-def _tests_in(file: str) -> Problem | None:
+def _foreign_files_in(folder: str) -> list[Problem]:
+    paths = [os.path.join(folder, name) for name in sorted(os.listdir(folder)) if format_of(name) and not is_read(name)]
+    return [Problem("foreign", path, name) for path in paths if (name := foreign_format(path))]
+
+
+def tests_in(file: str) -> Problem | None:
     """What is lost if a file that was named by itself is passed over."""
     name = os.path.basename(file)
     if is_read(name):
         return Problem("unreadable", file, "it is read only with its folder; pass the folder")
-    if is_attachment(file) or not os.path.isfile(file):
+    if is_generated(name) or not os.path.isfile(file):
         return None
     if not os.access(file, os.R_OK):
         return Problem("unreadable", file, "permission denied")
-    if found := any_test_format(file):
+    if found := foreign_format(file):
         return Problem("foreign", file, found)
-    if lists_a_result(file):
+    if format_by_content(file):
+        return Problem("foreign", file, "a report that is named as an attachment, or lacks its .xml or .json")
+    if not is_attachment(file) and lists_a_result(file):
         return Problem("unreadable", file, "it is an archive of results whose name lacks its .zip or .tar")
     return None

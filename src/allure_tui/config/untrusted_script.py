@@ -7,34 +7,17 @@ Flags replace its rules, but its other keys would still apply:
 - `defaultLabels` can, under --env-label, merge a result that lacks the label with one that has it.
 - `resultsDir` can name other folders.
 
-Each rule is judged on the worst that those could do to these results.
+Each rule is judged on the worst that any script could do to these results. The script's text is never read.
 """
 
-import re
 from collections.abc import Sequence
 
 from msgspec import Struct
 
-from allure_tui.errors import Unreadable
-from allure_tui.formats.files import read_text
 from allure_tui.gate.rules import Predicate, Rule
 from allure_tui.model.attempt import DEFAULT_ENVIRONMENT, Attempt
+from allure_tui.retries.labels import changes_on_retry
 from allure_tui.retries.store import RetryStore, Test
-
-_HARMLESS_MODULE = r"""["'](?:allure|(?:node:)?(?:os|path|process|url))["']"""
-_HARMLESS_IMPORT = re.compile(
-    rf"\bimport\b[\w\s{{}},*]*\bfrom\s*{_HARMLESS_MODULE}"
-    rf"|\b(?:require|import)\({_HARMLESS_MODULE}\)"
-    r"|\bimport\.meta\.(?:url|dirname)"
-)
-_KEYS_FROM_ELSEWHERE = re.compile(
-    r"""
-      \b(?:import|require|createRequire|getBuiltinModule)\b | \bfrom\s*["']   # another module
-    | \b(?:JSON|fetch|eval|Function|Object|Reflect|Proxy|global|globalThis)\b # an object made while it runs
-    | \]\s*(?::|[?|&]*=) | \\[ux]                                             # a computed or escaped key
-    """,
-    re.VERBOSE,
-)
 
 
 class Doubt(Struct):
@@ -53,25 +36,12 @@ Changes = dict[Attempt, str]
 """Attempts that the script could make count, or cease to count, each with the key that could do it."""
 
 
-class UnrunScript:
-    """What can be told of a script from its text."""
-
-    def __init__(self, path: str, results_named: bool, env_forced: bool, env_from_label: bool) -> None:
+class UntrustedScript:
+    def __init__(self, results_named: bool, env_forced: bool, env_from_label: bool) -> None:
         self._results_named = results_named
         self._env_forced = env_forced
         self._env_from_label = env_from_label
         self._latest = _Answer(question=None, doubt=None)
-        try:
-            self._text = read_text(path)
-            without_harmless_imports = _HARMLESS_IMPORT.sub("", self._text)
-            self._says_it_all = not _KEYS_FROM_ELSEWHERE.search(without_harmless_imports)
-        except Unreadable:
-            self._text = ""
-            self._says_it_all = False
-
-    def may_use(self, word: str) -> bool:
-        """False only if the script neither has the word nor could get it from elsewhere."""
-        return word in self._text or not self._says_it_all
 
     def doubt(self, store: RetryStore, rules: Sequence[Rule]) -> Doubt | None:
         """How the script could fail the gate. None if it fails as it is, or would pass whatever the script holds."""
@@ -87,7 +57,7 @@ class UnrunScript:
         survivors = store.survivors()
         gained = self._could_come_to_count(store, survivors)
         lost = self._could_cease_to_count(store, survivors)
-        other_folders = not self._results_named and self.may_use("resultsDir")
+        other_folders = not self._results_named
         if not (gained or lost or other_folders):
             return None
         seen = [attempt for attempt in survivors if not attempt.hidden_from]
@@ -103,43 +73,31 @@ class UnrunScript:
         return Doubt(keys, list(causes)) if keys else None
 
     def _could_come_to_count(self, store: RetryStore, survivors: list[Attempt]) -> Changes:
-        found = {}
-        may_resolve = self.may_use("resolutions")
-        if may_resolve:
-            found = {attempt: "resolutions" for attempt in survivors if attempt.hidden_from}
+        found = {attempt: "resolutions" for attempt in survivors if attempt.hidden_from}
         matchers_apply = store.dialect.splits_environments and not (self._env_forced or self._env_from_label)
-        if matchers_apply and self.may_use("environments"):
+        if matchers_apply:
             for test in store.retried():
-                for attempt in self._survivors_if_split(test):
-                    if may_resolve or not attempt.hidden_from:
-                        found[attempt] = "environments"
+                found |= dict.fromkeys(_survivors_if_split(test), "environments")
         return found
 
     def _could_cease_to_count(self, store: RetryStore, survivors: list[Attempt]) -> Changes:
-        found = {}
-        if self.may_use("resolutions"):
-            found = {attempt: "resolutions" for attempt in survivors if attempt.failing and not attempt.hidden_from}
-        if self._env_from_label and store.dialect.splits_environments and self.may_use("defaultLabels"):
+        found = {attempt: "resolutions" for attempt in survivors if attempt.failing and not attempt.hidden_from}
+        if self._env_from_label and store.dialect.splits_environments:
             found |= dict.fromkeys(_superseded_if_labelled(store, survivors), "defaultLabels")
         return found
 
-    def _survivors_if_split(self, test: Test) -> list[Attempt]:
-        """The retries that would survive if each set of labels were an environment."""
-        if all(attempt.raw_labels == test.survivor.raw_labels for attempt in test.retries):
-            return []
-        newest = {self._labels_to_match(attempt): attempt for attempt in test.attempts}
-        return [attempt for attempt in newest.values() if attempt is not test.survivor]
 
-    def _labels_to_match(self, attempt: Attempt) -> frozenset[tuple[str, str | None]]:
-        return frozenset(label for label in attempt.labels if self._may_match_on(*label))
+def _survivors_if_split(test: Test) -> list[Attempt]:
+    """Return the retries that would survive if each set of labels were an environment."""
+    if all(attempt.raw_labels == test.survivor.raw_labels for attempt in test.retries):
+        return []
+    newest = {_labels_to_match(attempt): attempt for attempt in test.attempts}
+    return [attempt for attempt in newest.values() if attempt is not test.survivor]
 
-    def _may_match_on(self, name: str, value: str | None) -> bool:
-        """An ordinary retry changes its thread and often its host, so for those it takes a sign in the script."""
-        if name == "thread":
-            return name in self._text
-        if name == "host":
-            return self.may_use(name) or self.may_use(value or name)
-        return True
+
+def _labels_to_match(attempt: Attempt) -> frozenset[tuple[str, str | None]]:
+    """An environment may be a set of hosts, but never a thread or the number of a retry."""
+    return frozenset((name, value) for name, value in attempt.labels if name == "host" or not changes_on_retry(name))
 
 
 def _causes_of_a_breach(rule: Rule, totals: list[int], gained: Changes, lost: Changes) -> Changes:

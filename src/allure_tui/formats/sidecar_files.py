@@ -8,10 +8,10 @@ from msgspec import Struct
 from allure_tui.formats import dump
 from allure_tui.formats.allure_detail import status_of, step_of
 from allure_tui.formats.files import parse_json, read_bytes
-from allure_tui.formats.registry import METADATA_PREFIX
+from allure_tui.formats.names import METADATA_PREFIX
 from allure_tui.model.attempt import FAILING, MESSAGE_KEPT
 from allure_tui.model.fields import milliseconds, record, records, text, texts
-from allure_tui.model.mishap import Mishap
+from allure_tui.model.outside_error import OutsideTestError
 
 CONTAINER_SUFFIX = "-container.json"
 GLOBALS_SUFFIX = "-globals.json"
@@ -32,11 +32,11 @@ class _Container(Struct, gc=False):
 _decode_statuses = msgspec.json.Decoder(_Container).decode
 
 
-def is_aside(name: str) -> bool:
+def is_sidecar(name: str) -> bool:
     return (name.endswith(_SUFFIXES) and not name.startswith(METADATA_PREFIX)) or name == _ERRORS_OF_A_DUMP
 
 
-def read_mishaps(path: str) -> list[Mishap]:
+def read_outside_errors(path: str) -> list[OutsideTestError]:
     """The errors in a container or a file of globals. Raises Unreadable."""
     data = read_bytes(path)
     if path.endswith(_ERRORS_OF_A_DUMP):
@@ -48,15 +48,17 @@ def read_mishaps(path: str) -> list[Mishap]:
     return _failed_fixtures(record(parse_json(data)))
 
 
-def _of_a_dump(path: str, errors: bytes) -> list[Mishap]:
-    mishaps = _global_errors({"errors": parse_json(errors)})
+def _of_a_dump(path: str, errors: bytes) -> list[OutsideTestError]:
+    outside_errors = _global_errors({"errors": parse_json(errors)})
     for fixture in dump.fixtures_in(path):
         if status_of(fixture.get("status")) in FAILING:
             step = dump.step_of(fixture)
             start = milliseconds(fixture.get("start"))
             children = texts(fixture.get("testResultIds"))
-            mishaps.append(Mishap(step.error_message[:MESSAGE_KEPT], start, step.name, children=children))
-    return mishaps
+            outside_errors.append(
+                OutsideTestError(step.error_message[:MESSAGE_KEPT], start, step.name, children=children)
+            )
+    return outside_errors
 
 
 def _is_plainly_harmless(data: bytes) -> bool:
@@ -68,17 +70,17 @@ def _is_plainly_harmless(data: bytes) -> bool:
     return all(fixture.status in _HARMLESS for fixture in container.befores + container.afters)
 
 
-def _global_errors(document: dict[str, Any]) -> list[Mishap]:
-    mishaps = []
+def _global_errors(document: dict[str, Any]) -> list[OutsideTestError]:
+    outside_errors = []
     for error in records(document.get("errors")):
         message = text(error.get("message")) or text(error.get("trace"))
-        mishaps.append(Mishap(message[:MESSAGE_KEPT], milliseconds(error.get("timestamp"))))
-    return mishaps
+        outside_errors.append(OutsideTestError(message[:MESSAGE_KEPT], milliseconds(error.get("timestamp"))))
+    return outside_errors
 
 
-def _failed_fixtures(container: dict[str, Any]) -> list[Mishap]:
+def _failed_fixtures(container: dict[str, Any]) -> list[OutsideTestError]:
     """Those whose last run in this container failed. pytest adds a retry's fixtures to the same one."""
-    mishaps = []
+    outside_errors = []
     for side in ("befores", "afters"):
         in_order = sorted(records(container.get(side)), key=lambda fixture: milliseconds(fixture.get("start")) or 0)
         failed = {}
@@ -89,13 +91,13 @@ def _failed_fixtures(container: dict[str, Any]) -> list[Mishap]:
                 failed[name] = fixture
             elif status == "passed":
                 failed.pop(name, None)
-        mishaps += [_mishap_of(fixture, container) for fixture in failed.values()]
-    return mishaps
+        outside_errors += [_error_of(fixture, container) for fixture in failed.values()]
+    return outside_errors
 
 
-def _mishap_of(fixture: dict[str, Any], container: dict[str, Any]) -> Mishap:
+def _error_of(fixture: dict[str, Any], container: dict[str, Any]) -> OutsideTestError:
     step = step_of(fixture)
-    return Mishap(
+    return OutsideTestError(
         message=step.error_message[:MESSAGE_KEPT],
         time=milliseconds(fixture.get("start")),
         fixture=step.name,

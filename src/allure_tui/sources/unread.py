@@ -1,0 +1,141 @@
+"""Look for failures that lie unread in or below the folders that were named."""
+
+import os
+import time
+from collections import deque
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
+
+from allure_tui.background import give_way
+from allure_tui.errors import Unreadable
+from allure_tui.formats.format import Contents
+from allure_tui.formats.names import is_attachment_name
+from allure_tui.formats.registry import FORMATS, format_holding
+from allure_tui.model.attempt import Attempt, Folder, Identity
+from allure_tui.model.chunk import Problem
+from allure_tui.sources.archive import lists_a_result
+from allure_tui.sources.archive_entries import is_archive
+from allure_tui.sources.generated_report import is_report
+from allure_tui.sources.listing import Listing, scan
+from allure_tui.sources.source import Source
+from allure_tui.sources.stamps import CLOCK_SLACK_NS, modified_ns
+from allure_tui.text import plural, some
+
+MAX_DEPTH = 4
+MAX_ENTRIES = 5000
+"""Of all the folders together. The search ends there, so that a large tree costs a run next to nothing."""
+MAX_RESULTS = 1000
+MAX_REPORT_BYTES = 2**22
+"""Results beyond these two are not looked into, and so are taken to be failing."""
+_NEVER_RESULTS = ("node_modules", "site-packages", "history")
+_NO_REPORTS = (".png", ".jpg", ".jpeg", ".gif", ".webm", ".mp4", ".html", ".bak", ".orig", ".old", ".tmp", "~")
+
+
+class UnreadSearch:
+    def __init__(self, past: Sequence[str]) -> None:
+        """What the patterns of `past` match is of earlier runs, and is left alone."""
+        self._past = past
+        self._since_ns = 0
+
+    def leave_out_present(self) -> None:
+        self._since_ns = time.time_ns() - CLOCK_SLACK_NS
+
+    def find(self, folders: list[Folder], rest: Mapping[Folder, list[str]], named: list[str]) -> list[Problem]:
+        """Search these folders, which were read. `rest` has the other names in them, where those are known."""
+        whole = [folder for folder in folders if not (folder.only or folder.is_unpacked)]
+        waiting = deque((folder.locate(name), 1) for folder in whole for name in sorted(_rest_of(folder, rest)))
+        if not waiting:
+            return []
+        earlier = Source(self._past).matches() if self._past else []
+        known = set(map(os.path.realpath, named + earlier))
+        problems: list[Problem] = []
+        budget = MAX_ENTRIES
+        while waiting and budget > 0:
+            give_way()
+            path, depth = waiting.popleft()
+            budget -= 1
+            real = os.path.realpath(path)
+            if real in known or not _may_hold_results(path):
+                continue
+            known.add(real)
+            if not os.path.isdir(path):
+                problems += self._in_file(path)
+            elif depth <= MAX_DEPTH and not is_report(path):
+                listing = _listing_of(path)
+                results = [name for name in listing.results if FORMATS[0].claims(name)]
+                problems += self._in_results(listing.folder, results)
+                budget -= min(len(results), MAX_RESULTS)
+                others = sorted(set(listing.results + listing.rest).difference(results))
+                waiting += ((listing.folder.locate(name), depth + 1) for name in others)
+        return problems
+
+    def _in_file(self, path: str) -> Iterator[Problem]:
+        if not os.path.isfile(path) or modified_ns(path) < self._since_ns:
+            return
+        if is_archive(path):
+            if lists_a_result(path):
+                yield Problem("unread", path, "it is an archive of results")
+        elif os.path.getsize(path) > MAX_REPORT_BYTES:
+            if format_holding(path):
+                yield Problem("unread", path, "it is a large report")
+        elif contents := _as_a_report(path):
+            yield from _failures_among(contents.attempts, path)
+            if contents.problem:
+                kind, reason = contents.problem
+                yield Problem("unread" if kind == "header" else kind, path, reason)
+
+    def _in_results(self, folder: Folder, names: list[str]) -> Iterator[Problem]:
+        paths = [folder.locate(name) for name in names]
+        if self._since_ns:
+            paths = [path for path in paths if modified_ns(path) >= self._since_ns]
+        if len(paths) > MAX_RESULTS:
+            yield Problem("unread", folder.shown, f"it holds {plural(len(paths), 'result')}")
+            return
+        attempts = []
+        for path in paths:
+            with suppress(Unreadable):
+                contents = FORMATS[0].read(path, _key_of) or _as_a_report(path)
+                attempts += contents.attempts if contents else []
+        yield from _failures_among(attempts, folder.shown)
+
+
+def _rest_of(folder: Folder, known: Mapping[Folder, list[str]]) -> list[str]:
+    return known[folder] if folder in known else _listing_of(folder.path).rest
+
+
+def _listing_of(path: str) -> Listing:
+    folder = Folder(path, path)
+    try:
+        return scan(folder, lambda files: None)
+    except OSError:
+        return Listing(folder)
+
+
+def _may_hold_results(path: str) -> bool:
+    name = os.path.basename(path)
+    if name.startswith(".") or name in _NEVER_RESULTS:
+        return False
+    return not name.lower().endswith(_NO_REPORTS) and not is_attachment_name(name)
+
+
+def _as_a_report(path: str) -> Contents | None:
+    """Read the file in the first format that can make something of it, whatever its name."""
+    for each in FORMATS:
+        with suppress(Unreadable):
+            if not each.is_written_once and (contents := each.read(path, _key_of)):
+                return contents
+    return None
+
+
+def _key_of(identity: Identity, labels: bytes, parameters: bytes) -> bytes | None:
+    """Group attempts well enough to leave out a failure that passed on a retry."""
+    name = identity.history_id or identity.full_name
+    return f"{name} {identity.instance}".encode() if name else None
+
+
+def _failures_among(attempts: Iterable[Attempt], path: str) -> Iterator[Problem]:
+    oldest_first = sorted(attempts, key=lambda attempt: attempt.start or 0)
+    newest = {attempt.key or attempt: attempt for attempt in oldest_first}
+    names = sorted({attempt.name for attempt in newest.values() if attempt.failing})
+    if names:
+        yield Problem("unread", path, f"it shows the failure of {some(names)}", tuple(names))
