@@ -1,6 +1,7 @@
 """`gate` beside `allure quality-gate`, at a million results, and `explain` beside `gate`."""
 
 import os
+import sys
 from pathlib import Path
 from statistics import median
 
@@ -41,6 +42,7 @@ def report_rows(data):
     for files in (1, 1000):
         folder = data.reports(100_000, files)
         yield _beside_allure(f"100,000 JUnit test cases in {files:,} file{'s' * (files > 1)}", folder, runs=1)
+        yield _beside_junitparser(folder)
         yield _memory(folder)
 
 
@@ -66,6 +68,15 @@ def _beside_allure(name, folder, runs, before=warm):
     first, theirs, last = timings(*commands, runs=runs, before=lambda: before(folder))
     ours = median(first + last)
     return Row(f"`gate`, {name}", f"{ours:.2f} s", f"Allure {min(theirs):.2f} s: {min(theirs) / ours:.1f}× faster")
+
+
+def _beside_junitparser(folder):
+    """It only looks for a failure, and keeps nothing."""
+    verify = [sys.executable, "-m", "junitparser", "verify", *sorted(folder.glob("*.xml"))]
+    ours, theirs = seconds(gate(folder), verify, runs=7)
+    return Row(
+        "the same, beside `junitparser verify`", f"{ours:.2f} s", f"{theirs:.2f} s: {ours / theirs:.2f}× its time"
+    )
 
 
 def _memory(folder):

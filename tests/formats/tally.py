@@ -40,7 +40,7 @@ def _read(path, key_of):
             start=int(start),
             duration=1,
             message=message[:MESSAGE_KEPT],
-            cause=message,
+            cause_lines=message,
             key=key_of(identity, labels, b""),
             packed_identity=pack_identity(identity),
             raw_labels=labels,

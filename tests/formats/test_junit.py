@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from allure_tui.formats.details import read_detail
-from allure_tui.formats.junit_case import milliseconds_of
+from allure_tui.formats.times import milliseconds_of
 from tests.support.commands import call, counts
 from tests.support.reports import FAILURE, attempts_in, case, save, suite, suites
 

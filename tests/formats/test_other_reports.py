@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 
 from allure_tui.formats.details import read_detail
 from tests.support.commands import call, counts
+from tests.support.dotnet import ctrf, nunit, trx, xunit
 from tests.support.reports import (
     FAILURE,
     allure1,
@@ -80,6 +81,10 @@ def test_a_damaged_dump_makes_a_gate_incomplete():
 
 
 SAMPLES = {
+    "run.trx": trx(),
+    "nunit.xml": nunit(),
+    "xunit.xml": xunit(),
+    "ctrf.json": ctrf(retryAttempts=[{"status": "failed"}], steps=[{"name": "a"}]),
     "junit.xml": suite(case("a", '<flakyFailure message="x"/>'), case("b", FAILURE + "<system-out>c</system-out>")),
     "a-testsuite.xml": allure1(("pay", "failed", 10), ("pay", "passed", 20)),
     "cucumber.json": json.dumps([feature(scenario(after=FAILED_HOOK, tags=[{"name": "@a"}]), scenario("b", "failed"))]),

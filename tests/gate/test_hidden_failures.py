@@ -159,3 +159,29 @@ def test_no_failed_attempt_is_forgiven_without_a_reason(attempts):
     failures = [each for each in attempts if each["status"] not in ("passed", "skipped")]
     if judge(run_of(results, {"maxFailures": 0})).word == "passed":
         assert [failure for failure in failures if not has_a_reason(failure, attempts)] == []
+
+
+def behind_a_failed_fixture(test):
+    fixture = {"name": "basket", "status": "broken", "statusDetails": {"message": ERROR}}
+    make("results/1-container.json", json.dumps({"children": [test["uuid"]], "befores": [fixture]}))
+    return test
+
+
+@pytest.mark.parametrize(("message", "code"), [("XFAIL known", 0), (ERROR, 3)])
+def test_a_fixture_may_fail_for_a_test_that_is_expected_to(message, code):
+    write(behind_a_failed_fixture(result(status="skipped", message=message)), result("test_b"))
+    assert call("gate results --max-failures 0").code == code
+
+
+@pytest.mark.parametrize(("passed_at", "code"), [(2, 0), (0, 3)])
+def test_jest_s_retry_makes_up_for_a_hook_although_it_has_another_key(passed_at, code):
+    first = result(status="skipped", message=ERROR, at=1, historyId=None)
+    write(behind_a_failed_fixture(first), result(at=passed_at, testCaseId="1"))
+    assert call("gate results --max-failures 0").code == code
+
+
+def test_a_suite_that_one_host_ran_into_two_folders_is_two_legs():
+    labels = {"host": "ci", "suite": "shop"}
+    write(failed(labels=labels), result("test_b", at=1, labels=labels), folder="py311")
+    write(result(at=5, labels=labels), result("test_b", at=6, labels=labels), folder="py312")
+    assert call("gate py311 py312 --max-failures 0").code == 3

@@ -114,3 +114,10 @@ def test_each_leg_has_its_own_past(failing, new):
     os.mkdir("past")
     pack("past/1.zip", "old/linux", "old/mac")
     assert new_failures("now/*") == (new, new)
+
+
+def test_a_copy_from_before_the_rerun_is_not_the_past():
+    report("past/1.xml", "pay", "search", at=0)
+    shutil.copy(report("now/all.xml", "!pay", "search", at=60), "past/2.xml")
+    report("now/rerun.xml", "!pay", at=120)
+    assert call("gate now --past past/* --max-new-failures 0").code == 1

@@ -1,7 +1,10 @@
 import pytest
 
 from allure_tui.model.trace import frame_in, top_frame
-from tests.support.results import result, run_of
+from allure_tui.text.wording import shorten_apart
+from allure_tui.triage.causes import causes_among
+from tests.support.commands import call
+from tests.support.results import result, run_of, write
 
 HOST = "java.net.UnknownHostException: pay.test"
 PYTHON_CHAIN = """\
@@ -115,3 +118,42 @@ def test_the_top_frame_is_the_user_s_innermost():
 )
 def test_python_s_everyday_errors_are_told_apart(pair):
     assert cause(*pair[0]) != cause(*pair[1])
+
+
+def headlines(*messages):
+    run = run_of([result(f"test_{number}", "failed", message=text) for number, text in enumerate(messages)])
+    return [each.text for each in causes_among(run.store.survivors())]
+
+
+@pytest.mark.parametrize(
+    ("messages", "headline"),
+    [
+        (["[Errno 111] refused after 3 s"] * 2, "[Errno 111] refused after 3 s"),
+        (["[Errno 111] refused after 3 s", "[Errno 111] refused after 12 s"], "[Errno 111] refused after … s"),
+        (["assert 3 == 4", "assert 1 == 2"], "assert 1 == 2"),
+        (['unknown file\nC++ exception with description "no sku" thrown in the test body.'], "no sku"),
+        (["t.cc:7\nthe total is wrong", "t.cc:9\nthe total is wrong"], "the total is wrong"),
+        (['failed on setup with "KeyError: token"', "KeyError: token"], "KeyError: token"),
+        (
+            [f"Timeout 5ms\n- waiting for locator('{name}')\n- <div id=a> intercepts pointer events" for name in "xyz"],
+            "Timeout: <div id=a> intercepts pointer events",
+        ),
+    ],
+)
+def test_a_headline_is_a_real_message_that_masks_only_what_varies(messages, headline):
+    assert headlines(*messages) == headlines(*reversed(messages)) == [headline]
+
+
+def test_json_gives_each_failing_test_its_cause():
+    write(*(result(name, "failed", message=f"no order {len(name)}") for name in ("a", "bb")), result("c"))
+    summary = call("summary results --json").json
+    assert [test["cause"] for test in summary["tests"]] == ["no order …", "no order …", None]
+
+
+@pytest.mark.parametrize("width", [30, 45, 70])
+def test_causes_that_begin_alike_are_shortened_apart(width):
+    start = "AssertionError: the basket of the customer was expected to hold"
+    texts = [f"{start} {fruit} once the whole order had been paid by {card}" for fruit in "xy" for card in "ab"]
+    rows = {shorten_apart(text, set(texts) - {text}, width) for text in texts}
+    assert len(rows) == len(texts)
+    assert max(map(len, rows)) <= width

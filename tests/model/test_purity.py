@@ -8,6 +8,8 @@ WITHOUT_IO = {
     "contextlib",
     "enum",
     "functools",
+    "hashlib",
+    "itertools",
     "json",
     "msgspec",
     "re",

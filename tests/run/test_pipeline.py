@@ -41,6 +41,7 @@ def test_the_summary_as_json():
         "environment": "default",
         "resolution": None,
         "message": None,
+        "cause": None,
         "start": results[3]["start"],
         "duration": 10,
         "labels": [],

@@ -144,7 +144,7 @@ def test_a_file_with_no_tests_is_only_noted(arguments):
         ("s2.7z", "", "unreadable-file"),
         ("s2.RAR", "", "unreadable-file"),
         ("junit.out", JUNIT, "unread-format"),
-        ("run.trx", "<TestRun><UnitTestResult/></TestRun>", "unread-format"),
+        ("run.xml", "<testng-results/>", "unread-format"),
         ("cucumber.out", CUCUMBER, "unread-format"),
         ("cut.json", CUCUMBER[:-5], "unreadable-file"),
     ],

@@ -1,5 +1,6 @@
 """No report is lost."""
 
+import gzip
 import json
 import shutil
 import sys
@@ -155,3 +156,17 @@ def test_a_failure_that_the_command_overwrites_stands_unless_it_is_rerun(second,
     ended = call("gate out --max-failures 0 --", sys.executable, "-c", STEPS, "first", "second")
     assert ended.code == code
     assert ("overwrote or removed the failure of shop › pay" in ended.out) == (code == 3)
+
+
+@pytest.mark.parametrize("inputs", ["results", "results/good.xml results/other.xml.gz"])
+@pytest.mark.parametrize(("text", "code"), [(suite(case(inside=FAILURE)), 3), ("<coverage/>", 0)])
+def test_a_compressed_report_is_not_passed_over(inputs, text, code):
+    report("results/good.xml", "search")
+    Path("results/other.xml.gz").write_bytes(gzip.compress(text.encode()))
+    assert call(f"gate {inputs} --max-failures 0").code == code
+
+
+def test_a_report_that_is_cut_off_further_down_is_not_passed_over():
+    report("results/good.xml", "search")
+    make("results/shard/junit.xml", suite(case(inside=FAILURE))[:-20])
+    assert "results/shard/junit.xml" in call("gate results --max-failures 0").out

@@ -124,8 +124,8 @@ def test_with_no_failures_no_plan_is_left(results):
 @pytest.mark.parametrize(
     ("flags", "why"),
     [
-        ("--markdown results/a.md", "never written among the results"),
-        ("--testplan results/plan.json", "never written among the results"),
+        ("--markdown results/a.md", "would lie among the results"),
+        ("--testplan results/plan.json", "would lie among the results"),
         ("--markdown no/such/a.md", "folder that exists"),
         ("--markdown - --json", "both want standard output"),
     ],

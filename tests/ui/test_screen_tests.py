@@ -70,7 +70,7 @@ async def test_failures_group_by_cause():
     shop()
     write(result("test_box", "failed", message="timeout after 47 ms"))
     async with explore() as screen:
-        assert "+ timeout after # ms 2 tests" in screen.row_with("▸")
+        assert "+ timeout after … ms 2 tests" in screen.row_with("▸")
         await screen.press("enter")
         assert "✗ test_zip" in screen.text
 

@@ -5,7 +5,7 @@ from typing import Any
 from allure_tui.errors import Unreadable
 from allure_tui.formats.details import read_detail
 from allure_tui.history.past import Past
-from allure_tui.model.attempt import UNTIMED, Attempt
+from allure_tui.model.attempt import IN_A_REPORT, Attempt
 from allure_tui.model.detail import Step
 from allure_tui.model.fields import UNKNOWN_VALUE, Labels, Parameter, allure_id
 from allure_tui.retries.dialects import ALLURE3, case_hash, hex_md5
@@ -28,8 +28,8 @@ def result_view(attempt: Attempt, labels: Labels, brief: bool, past: Past | None
         "name": attempt.name,
         "fullName": identity.full_name or None,
         "status": attempt.status,
-        "start": None if attempt.marks & UNTIMED else attempt.start,
-        "stop": None if attempt.marks & UNTIMED else attempt.stop,
+        "start": None if attempt.marks & IN_A_REPORT else attempt.start,
+        "stop": None if attempt.marks & IN_A_REPORT else attempt.stop,
         "duration": attempt.duration,
         "environment": attempt.environment.name,
         "testCase": _test_case_view(attempt),

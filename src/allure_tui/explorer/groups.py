@@ -1,11 +1,14 @@
 """Ways to gather tests under headings."""
 
+from bisect import bisect_left, insort
+from collections import defaultdict
 from collections.abc import Callable
 from functools import partial
 
 import numpy as np
 
 from allure_tui.model.attempt import Attempt
+from allure_tui.model.particulars import Headline
 from allure_tui.replay.columns import Flags, Numbers
 from allure_tui.run.hindsight import Hindsight
 from allure_tui.text.names import natural_key
@@ -14,6 +17,8 @@ FLAKY = "Flaky: passed on a retry"
 _WITHOUT_A_FAILURE = {"unknown": "No status", "flaky": FLAKY, "skipped": "Skipped", "passed": "Passed"}
 """The headings that follow the causes, in this order."""
 _PLACE_OF = {heading: place for place, heading in enumerate(_WITHOUT_A_FAILURE.values(), 1)}
+_SURELY_SHOWN = 12
+_MOST_LOOKALIKES = 5
 
 
 def _cause_or_status(attempt: Attempt) -> str:
@@ -28,11 +33,12 @@ GROUPINGS = ("none", "suite", "environment", "cause", "category")
 _HEADINGS: dict[str, Callable[[Attempt], str]] = {
     "suite": lambda attempt: attempt.suite or "(no suite)",
     "environment": lambda attempt: attempt.environment.name,
-    "cause": _cause_or_status,
 }
 
 
 def groups_for(grouping: str, hindsight: Hindsight | None) -> "Groups | None":
+    if grouping == "cause":
+        return _Causes()
     if grouping == "category":
         return Groups(partial(_category, hindsight))
     return Groups(_HEADINGS[grouping]) if grouping in _HEADINGS else None
@@ -47,6 +53,8 @@ class Groups:
         """The groups that are not as they started."""
         self._heading_of = heading_of
         self._numbers: dict[str, int] = {}
+        self._by_start: dict[str, list[int]] = {}
+        """By the start of their headings, and in the order of those."""
         self._keys = [_sort_key("…")]
         self._places: Numbers = np.zeros(0, int)
 
@@ -59,7 +67,19 @@ class Groups:
             self._numbers[heading] = len(self.headings)
             self.headings.append(heading)
             self._keys.append(_sort_key(heading))
+            alike = self._by_start.setdefault(heading[:_SURELY_SHOWN], [])
+            insort(alike, self._numbers[heading], key=self.headings.__getitem__)
         return self._numbers[heading]
+
+    def text_of(self, number: int) -> str:
+        return self.headings[number]
+
+    def lookalikes_of(self, number: int) -> list[str]:
+        """Return the texts of some other groups that begin as this one does."""
+        alike = self._by_start.get(self.headings[number][:_SURELY_SHOWN], [])
+        middle = bisect_left(alike, self.headings[number], key=self.headings.__getitem__)
+        nearest = alike[max(0, middle - _MOST_LOOKALIKES) : middle + _MOST_LOOKALIKES + 1]
+        return [self.text_of(other) for other in nearest if other != number]
 
     def places_by_name(self) -> Numbers:
         """For each group, its place among them all."""
@@ -79,6 +99,21 @@ class Groups:
         folded = np.full(len(self.headings), at_first)
         folded[list(self._toggled)] = not at_first
         return folded
+
+
+class _Causes(Groups):
+    def __init__(self) -> None:
+        super().__init__(_cause_or_status)
+        self._headlines: dict[int, Headline] = defaultdict(Headline)
+
+    def __call__(self, attempt: Attempt) -> int:
+        number = super().__call__(attempt)
+        if attempt.failing:
+            self._headlines[number].add(attempt.headline)
+        return number
+
+    def text_of(self, number: int) -> str:
+        return str(self._headlines.get(number) or self.headings[number])
 
 
 def _sort_key(heading: str) -> str:

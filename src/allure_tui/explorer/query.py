@@ -281,7 +281,7 @@ def _searchable(attempt: Attempt) -> str:
     """All the text in which a word is looked for."""
     parameters = _open_parameters(attempt.raw_parameters)
     identity = attempt.identity
-    parts = [attempt.title, identity.full_name, attempt.message, attempt.cause, parameters, attempt.file_name]
+    parts = [attempt.title, identity.full_name, attempt.message, attempt.headline, parameters, attempt.file_name]
     parts.append(_label_values(attempt.raw_labels))
     if identity.raw_links:
         parts += [f"{link.name} {link.url}" for link in attempt.links]

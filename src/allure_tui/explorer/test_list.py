@@ -1,7 +1,7 @@
 """The rows of the test list: filtered, sorted and grouped, with a selection that stays on its test."""
 
 import time
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Sequence
 from functools import partial
 from types import MethodType
 from typing import Any, NamedTuple
@@ -30,6 +30,8 @@ class Heading(NamedTuple):
     number: int
     new: int = 0
     """Its failures that are new."""
+    lookalikes: Sequence[str] = ()
+    """The texts of other headings that begin alike."""
 
 
 class TestList:
@@ -88,7 +90,8 @@ class TestList:
         tests = int(self._tests_in_group[group])
         failing = int(self._failing_in_group[group])
         new = int(self._new_in_group[group])
-        return Heading(self._groups.headings[group], tests, failing, bool(self._folded[group]), group, new)
+        text = self._groups.text_of(group)
+        return Heading(text, tests, failing, bool(self._folded[group]), group, new, self._groups.lookalikes_of(group))
 
     def members(self, heading: Heading | None = None, most: int | None = None) -> list[Attempt]:
         """The survivors under a heading, or all that pass the filter, in the order of the list."""

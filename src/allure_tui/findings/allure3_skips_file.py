@@ -4,8 +4,7 @@ from collections.abc import Iterator
 
 from allure_tui.findings.finding import Case, Finding
 from allure_tui.model.attempt import Attempt
-from allure_tui.model.losses import SKIPPED_FILE, Loss, loss_of
-from allure_tui.retries import scan
+from allure_tui.model.losses import SKIPPED_FILE, Loss, loss_of, misread_among
 from allure_tui.run.run import Run
 from allure_tui.text import plural
 
@@ -14,7 +13,7 @@ def check(run: Run) -> Iterator[Finding]:
     if not run.may_differ_in_allure:
         return
     skipped: dict[tuple[str, Loss], list[Attempt]] = {}
-    for attempt in scan.all_attempts(run.store):
+    for attempt in misread_among(run.store.attempts):
         loss = loss_of(attempt)
         if loss and loss in SKIPPED_FILE:
             skipped.setdefault((attempt.file, loss), []).append(attempt)

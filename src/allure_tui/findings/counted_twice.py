@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from allure_tui.findings.finding import Case, Finding
-from allure_tui.model.attempt import UNTIMED, Attempt
+from allure_tui.model.attempt import IN_A_REPORT, Attempt
 from allure_tui.retries import scan
 from allure_tui.run.run import Run
 from allure_tui.text import plural
@@ -16,12 +16,12 @@ _MOST_WORDS_BEFORE_A_NAME = 12
 
 
 def check(run: Run) -> Iterator[Finding]:
-    if not run.has_reports or all(attempt.marks & UNTIMED for attempt in scan.all_attempts(run.store)):
+    if not run.has_reports or all(attempt.marks & IN_A_REPORT for attempt in scan.all_attempts(run.store)):
         return
     in_reports = []
     by_name: dict[str, list[Attempt]] = {}
     for _, survivor in scan.attempts_at(run.store, scan.surviving_arrivals(run.store)):
-        if survivor.marks & UNTIMED:
+        if survivor.marks & IN_A_REPORT:
             in_reports.append(survivor)
         else:
             by_name.setdefault(survivor.name, []).append(survivor)

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from allure_tui.findings.finding import Case, Finding
-from allure_tui.model.attempt import UNTIMED, Attempt
+from allure_tui.model.attempt import IN_A_REPORT, Attempt
 from allure_tui.retries import scan
 from allure_tui.retries.store import RetryStore
 from allure_tui.run.run import Run
@@ -37,7 +37,7 @@ def _copied_files(run: Run) -> Iterator[Case]:
 
 def _different_results(store: RetryStore) -> Iterator[Case]:
     """One case for each uuid that several attempts in the store have."""
-    if all(attempt.marks & UNTIMED for attempt in scan.all_attempts(store)):  # those have none
+    if all(attempt.marks & IN_A_REPORT for attempt in scan.all_attempts(store)):  # those have none
         return
     if len(store) <= _MOST_IN_ONE_SET and len(set(map(Attempt.uuid, scan.all_attempts(store)))) == len(store):
         return

@@ -41,6 +41,6 @@ def overwritten_failure(run: Run) -> Iterator[Finding]:
             code="overwritten-failure",
             happened=f"The test command wrote {plural(len(cases), 'failure')}, and then overwrote or removed the file",
             effect="These counts leave that out" + consequence(run, "overwritten-failure"),
-            fix="Give each step of the command a file or a folder of its own" + way_out(run, "overwritten-failure"),
+            fix="Give each step of the command a folder of its own" + way_out(run, "overwritten-failure"),
             cases=cases,
         )

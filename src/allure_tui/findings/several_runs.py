@@ -30,11 +30,13 @@ def check(run: Run) -> Iterator[Finding]:
     notes = [_describe_run(store, arrivals) for arrivals in runs[-_MOST_DESCRIBED:]]
     if len(runs) > _MOST_DESCRIBED:
         notes.insert(0, plural(len(runs) - _MOST_DESCRIBED, "earlier run"))
+    share_a_folder = any(map(run.repeats.runs.is_left_over, map(store.attempts.__getitem__, old_arrivals)))
+    fix = "Give each run a directory of its own" if share_a_folder else "Judge each run by itself"
     yield Finding(
         code="several-runs",
         happened=f"The results come from {len(runs):,} runs",
         effect=effect,
-        fix="Give each run a directory of its own, and pass the earlier ones with --past",
+        fix=f"{fix}, and pass the earlier ones with --past",
         cases=cases,
         notes=notes,
     )

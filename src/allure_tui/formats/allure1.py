@@ -5,7 +5,7 @@ import json
 from allure_tui.errors import Unreadable
 from allure_tui.formats.building import Budget, describe_error, raw_pairs, step
 from allure_tui.formats.format import Contents, Format, KeyOf
-from allure_tui.formats.xml_stream import Document, Element
+from allure_tui.formats.xml_stream import Document, Element, holds_records
 from allure_tui.model.attempt import (
     ACCEPTS_ITSELF,
     MARKED_FLAKY,
@@ -37,13 +37,6 @@ _Pairs = list[tuple[str, str]]
 
 def _is_a_suite(path: str) -> bool:
     return Document(path).root_tag() == "test-suite"
-
-
-def _holds_tests(path: str) -> bool:
-    try:
-        return _is_a_suite(path) and next(Document(path, records=("test-case",)).records(), None) is not None
-    except Unreadable:
-        return True
 
 
 def _read(path: str, key_of: KeyOf) -> Contents | None:
@@ -82,7 +75,7 @@ FORMAT = Format(
     claims=lambda name: name.endswith("-testsuite.xml"),
     read=_read,
     read_detail=_read_detail,
-    holds_tests=_holds_tests,
+    holds_tests=lambda path: holds_records(path, ["test-suite"], ["test-case"]),
 )
 
 
@@ -121,7 +114,7 @@ def _attempt_of(case: Element, suite: Element, document: Document, key_of: KeyOf
         start=milliseconds(case.attributes.get("stop")) if start is None else start,
         duration=body.duration or 0,
         message="",
-        cause="",
+        cause_lines="",
         key=key_of(identity, raw_labels, raw_parameters),
         packed_identity=pack_identity(identity),
         raw_labels=raw_labels,

@@ -14,9 +14,10 @@ import msgspec
 from msgspec import Meta, Raw, Struct
 
 from allure_tui.errors import Unreadable
-from allure_tui.formats import cucumber
+from allure_tui.formats import ctrf, cucumber
 from allure_tui.formats.allure_detail import detail_of, is_harmless, status_of, step_of
 from allure_tui.formats.files import MAX_STEP_DEPTH, TOO_DEEP, parse_json, read_bytes, read_json
+from allure_tui.formats.foreign import foreign_format
 from allure_tui.formats.format import Contents, Format, KeyOf
 from allure_tui.model.attempt import (
     ACCEPTS_ITSELF,
@@ -90,12 +91,16 @@ def _claims(name: str) -> bool:
 
 
 def _read(path: str, key_of: KeyOf) -> Contents | None:
+    """A person may call a report `cucumber-result.json`."""
     try:
-        return decode(read_bytes(path), key_of)
+        contents = decode(read_bytes(path), key_of)
     except Unreadable:
-        if cucumber.is_a_report(path):  # as `cucumber-result.json` is
+        if cucumber.is_a_report(path):
             return None
         raise
+    if contents.attempts[0].status == "unknown" and (ctrf.is_a_report(path) or foreign_format(path)):
+        return None
+    return contents
 
 
 def _read_detail(path: str, place: int) -> Detail:
@@ -149,7 +154,7 @@ def _look_into_the_error(attempt: Attempt, result: _Result, data: bytes) -> None
         trace = body.error_trace
         attempt.message = message[:MESSAGE_KEPT]
         attempt.marks |= BORROWED_MESSAGE
-    attempt.cause = cause_of(
+    attempt.cause_lines = cause_of(
         message, trace, attempt.identity, lambda: [step.name for step in _body_of(data).failed_steps]
     )
 

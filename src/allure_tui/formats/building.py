@@ -1,17 +1,21 @@
 """What the formats of reports share: making attempts, and sorting out those that have one key."""
 
+import base64
+import binascii
 import json
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache
 
 from allure_tui.errors import Unreadable
-from allure_tui.formats.format import KeyOf
 from allure_tui.model.attempt import MESSAGE_KEPT, Attempt, Identity, Status, Variant, pack_identity
 from allure_tui.model.cause import cause_of
+from allure_tui.model.chunk import ProblemKind
 from allure_tui.model.detail import Step
-from allure_tui.model.losses import Loss, misread, status_in_allure
+from allure_tui.model.key import key_of_instance
+from allure_tui.text import plural
 
+NO_ERROR_KEPT = "It was run again, and the report keeps no error of this attempt"
 MAX_RESULTS = 1_000_000
 _MOST_MESSAGE_CHARACTERS = 2**28
 
@@ -26,7 +30,7 @@ def describe_error(attempt: Attempt, identity: Identity, message: str, trace: st
     """Give an attempt that did not pass its message and, unless it is a skip, its cause."""
     attempt.message = message[:MESSAGE_KEPT]
     if attempt.status != "skipped":
-        attempt.cause = cause_of(message, trace, identity, lambda: list(steps))
+        attempt.cause_lines = cause_of(message, trace, identity, lambda: list(steps))
 
 
 class Budget:
@@ -38,24 +42,35 @@ class Budget:
 
     def spend(self, attempt: Attempt) -> None:
         """Raises Unreadable past a limit."""
-        self._results += 1
-        self._characters += len(attempt.message) + len(attempt.packed_identity) + len(attempt.raw_parameters)
+        self.spend_on(1, len(attempt.message) + len(attempt.packed_identity) + len(attempt.raw_parameters))
+
+    def spend_on(self, results: int, characters: int) -> None:
+        self._results += results
+        self._characters += characters
         if self._results > MAX_RESULTS or self._characters > _MOST_MESSAGE_CHARACTERS:
             raise Unreadable(
                 f"it has more than the limit of {MAX_RESULTS:,} results, or of 256 MiB of names and messages"
             )
 
 
-def set_apart(attempt: Attempt, instance: str, variant: Variant, key_of: KeyOf) -> None:
+def set_apart(attempt: Attempt, instance: str, variant: Variant) -> None:
     """Make it a test of its own among those to which Allure gives its key."""
     identity = attempt.identity
     identity.instance = instance
     identity.variant = variant
     attempt.packed_identity = pack_identity(identity)
-    attempt.key = key_of(identity, attempt.raw_labels, attempt.raw_parameters)
+    attempt.key = attempt.key and key_of_instance(attempt.key, instance)
 
 
-def variants_named(names: list[str]) -> list[Variant]:
+def distinct_names(*choices: Sequence[str], noun: str) -> Sequence[str]:
+    """Return the first list of names that tells all the tests apart, or else number them."""
+    for names in choices:
+        if all(names) and len(set(names)) == len(names):
+            return names
+    return [f"{noun} {number}" for number in range(1, len(choices[0]) + 1)]
+
+
+def variants_named(names: Sequence[str]) -> list[Variant]:
     """Return a variant for each name. A name that comes again gets a number."""
     times: Counter[str] = Counter()
     variants = []
@@ -66,13 +81,27 @@ def variants_named(names: list[str]) -> list[Variant]:
     return variants
 
 
-def hide_all_but_the_last(tests: Iterable[Attempt], loss: Loss) -> None:
-    """Of different tests that Allure takes for attempts at one, it counts only the last."""
-    seen = [attempt for attempt in tests if status_in_allure(attempt)]
-    for attempt in seen[:-1]:
-        misread(attempt, None, loss)
-
-
 def step(name: str, status: Status, duration: float | None, message: str = "", trace: str = "") -> Step:
     """One with nothing in it yet."""
     return Step(name, status, duration, message, trace, "", "", parameters=[], steps=[], attachments=[])
+
+
+def header_problem(counted: int, shown: int) -> tuple[ProblemKind, str] | None:
+    """Return the problem of a report whose header counts more failures than its tests show."""
+    if counted <= shown:
+        return None
+    return "header", f"its header counts {plural(counted - shown, 'failure')} that no test shows"
+
+
+def total_of(attributes: Mapping[str, str], *names: str) -> int:
+    """Add up the numbers in these attributes."""
+    counts = (attributes.get(name, "").strip() for name in names)
+    return sum(int(count) for count in counts if count.isascii() and count.isdecimal() and len(count) < 10)
+
+
+def from_base64(data: str) -> bytes:
+    """Some runners write text as it is."""
+    try:
+        return base64.b64decode(data.replace("\n", ""), validate=True)
+    except (binascii.Error, ValueError):
+        return data.encode()

@@ -1,13 +1,11 @@
 """Cucumber JSON: a list of features with their scenarios. Each is as bad as its worst step, hook or background."""
 
-import base64
-import binascii
 import re
 import zlib
 from collections.abc import Iterator
 from functools import partial
 from os.path import basename
-from typing import Any
+from typing import Any, NamedTuple
 
 from msgspec import Raw, Struct
 
@@ -16,21 +14,31 @@ from allure_tui.errors import Unreadable
 from allure_tui.formats.building import (
     Budget,
     describe_error,
-    hide_all_but_the_last,
+    from_base64,
     raw_pairs,
     set_apart,
     step,
     variants_named,
 )
 from allure_tui.formats.format import Contents, Format, KeyOf
-from allure_tui.formats.json_pieces import Pieces, head_of, parsed, pieces_at, place_of
-from allure_tui.formats.junit_case import start_of
+from allure_tui.formats.json_pieces import Pieces, head_of, is_whole_json, parsed, pieces_at, place_of
 from allure_tui.formats.names import allure3_takes_for_cucumber, is_named_like_a_report, may_be_a_report
-from allure_tui.model.attempt import BORROWED_MESSAGE, NOT_A_FAILURE, UNTIMED, Attempt, Identity, Status, pack_identity
+from allure_tui.formats.times import start_of
+from allure_tui.formats.writers import BEHAVE, UNKNOWN
+from allure_tui.model.attempt import (
+    BORROWED_MESSAGE,
+    FAILING,
+    IN_A_REPORT,
+    NOT_A_FAILURE,
+    Attempt,
+    Identity,
+    Status,
+    pack_identity,
+)
 from allure_tui.model.detail import Attachment, Detail, Step
 from allure_tui.model.fields import milliseconds, record, records, text
 from allure_tui.model.losses import Loss, misread
-from allure_tui.text.messages import message_rows
+from allure_tui.model.telling import message_in
 
 _STATUSES: dict[str, Status] = {
     "failed": "failed",
@@ -38,7 +46,11 @@ _STATUSES: dict[str, Status] = {
     "undefined": "broken",
     "ambiguous": "broken",
     "skipped": "skipped",
-    "pending": "skipped",
+    "hook_error": "broken",
+    "cleanup_error": "broken",
+    "pending": "broken",
+    "pending_warn": "skipped",
+    "untested": "skipped",
     "passed": "passed",
 }
 _WORST_FIRST: tuple[Status, ...] = ("failed", "broken", "unknown", "skipped", "passed")
@@ -49,8 +61,9 @@ _WITHOUT_AN_ERROR = {
 }
 _HOLDS_FEATURES = re.compile(r'"(?:elements"\s*:\s*\[|keyword"\s*:\s*"Feature")')
 _IS_A_ROW = re.compile(r"outline|template|;\d+$", re.IGNORECASE)
-_NANOSECONDS = 10**6
+_A_HOOK_FAILED = "A hook failed, and the report keeps no error of it"
 _Json = dict[str, Any]
+_HOOK_OF_A_FEATURE: _Json = {"name": "(error outside its scenarios)", "status": "hook_error"}
 
 
 class _Feature(Struct):
@@ -59,7 +72,19 @@ class _Feature(Struct):
     uri: Any = None
     id: Any = None
     tags: Any = None
+    status: Any = None
     elements: list[Raw] | None = None
+
+
+class _Row(NamedTuple):
+    """What tells a scenario from others of its name."""
+
+    attempt: Attempt
+    line: str
+    id: str
+    steps: str
+    """A checksum of its steps, which hold a row's values and stay the same when it moves to another line."""
+    is_of_an_outline: bool
 
 
 def is_a_report(path: str) -> bool:
@@ -73,15 +98,7 @@ def is_a_report(path: str) -> bool:
         return False
     if _HOLDS_FEATURES.search(head):
         return any(key in head for key in ('"keyword"', '"steps"', '"before"')) or not head.rstrip().endswith("]")
-    return is_named_like_one and not _is_whole_json(path)
-
-
-def _is_whole_json(path: str) -> bool:
-    try:
-        Pieces(path).outline(Raw)
-    except Unreadable:
-        return False
-    return True
+    return is_named_like_one and not is_whole_json(path)
 
 
 def read(path: str, key_of: KeyOf) -> Contents | None:
@@ -92,9 +109,11 @@ def read(path: str, key_of: KeyOf) -> Contents | None:
     attempts: list[Attempt] = []
     allure_has_its_feature = False
     for feature in pieces.outline(list[_Feature | None]):
-        if feature is None or feature.elements is None:
+        if feature is None:
             continue
         found = _attempts_in(feature, pieces, key_of)
+        if _status_named(feature.status) in FAILING and not any(attempt.failing for attempt in found):
+            found.append(_attempt_of(_HOOK_OF_A_FEATURE, {}, feature, key_of))
         for attempt in found:
             budget.spend(attempt)
         attempts += found
@@ -107,7 +126,7 @@ def read(path: str, key_of: KeyOf) -> Contents | None:
 
 
 def _read_detail(path: str, place: int) -> Detail:
-    *backgrounds, scenario = map(record, pieces_at(path, place))
+    *backgrounds, scenario = map(record, pieces_at(path, place) if place else [_HOOK_OF_A_FEATURE])
     body = _body_of(scenario, backgrounds[0] if backgrounds else {})
     return Detail(body, text(scenario.get("description")).strip(), links=[], title_path=[], flaky=False)
 
@@ -131,17 +150,15 @@ def _why_allure_skips(pieces: Pieces, is_english: bool, has_its_feature: bool) -
 
 def _attempts_in(feature: _Feature, pieces: Pieces, key_of: KeyOf) -> list[Attempt]:
     attempts = []
-    rows_by_key: dict[bytes | None, list[tuple[Attempt, _Json]]] = {}
+    rows_by_key: dict[bytes | None, list[_Row]] = {}
     for scenario, background, place in _scenarios_in(feature, pieces):
         attempt = _attempt_of(scenario, background, feature, key_of)
         attempt.place = place
         attempts.append(attempt)
-        signs = {key: scenario.get(key) for key in ("keyword", "id", "line")}
-        signs["steps"] = _digest_of_steps(scenario)
-        rows_by_key.setdefault(attempt.key, []).append((attempt, signs))
+        rows_by_key.setdefault(attempt.key, []).append(_row_of(attempt, scenario))
     rows_by_key.pop(None, None)
     for rows in rows_by_key.values():
-        _set_rows_apart(rows, key_of)
+        _set_rows_apart(rows)
     return attempts
 
 
@@ -160,30 +177,40 @@ def _scenarios_in(feature: _Feature, pieces: Pieces) -> Iterator[tuple[_Json, _J
             background = {}
 
 
-def _digest_of_steps(scenario: _Json) -> str:
-    """The steps hold a row's values, and stay the same when it moves to another line."""
+def _row_of(attempt: Attempt, scenario: _Json) -> _Row:
+    """behave puts the line into `location`."""
+    line = scenario.get("line")
     steps = [(each.get("name"), each.get("arguments")) for each in records(scenario.get("steps"))]
-    return f"{zlib.crc32(ascii(steps).encode()):08x}"
+    return _Row(
+        attempt,
+        line=str(line) if isinstance(line, int) else text(scenario.get("location")).rpartition(":")[2],
+        id=text(scenario.get("id")),
+        steps=f"{zlib.crc32(ascii(steps).encode()):08x}",
+        is_of_an_outline=any(_IS_A_ROW.search(text(scenario.get(key))) for key in ("keyword", "id")),
+    )
 
 
-def _set_rows_apart(rows: list[tuple[Attempt, _Json]], key_of: KeyOf) -> None:
-    """Scenarios of one name are different tests, unless they have one line too.
+def _set_rows_apart(rows: list[_Row]) -> None:
+    """Scenarios of one name are different tests, unless they have one line and one id too.
 
-    The row of an outline is known by its line even when it is alone, so that a report of its rerun supersedes it.
+    The row of an outline is set apart even when it is alone, so that a report of its rerun supersedes it.
     """
-    by_instance: dict[str, list[Attempt]] = {}
-    steps_of: dict[Attempt, str] = {attempt: signs["steps"] for attempt, signs in rows}
-    for number, (attempt, signs) in enumerate(rows, 1):
-        line = signs["line"] if isinstance(signs["line"], int) else None
-        by_instance.setdefault(f"line {line}" if line else f"row {number}", []).append(attempt)
-    first_signs = rows[0][1]
-    is_an_outline = any(_IS_A_ROW.search(text(first_signs[key])) for key in ("keyword", "id"))
-    if len(by_instance) > 1 or is_an_outline:
-        variants = variants_named([steps_of[attempts[0]] for attempts in by_instance.values()])
-        for (instance, attempts), variant in zip(by_instance.items(), variants, strict=True):
-            for attempt in attempts:
-                set_apart(attempt, instance, variant, key_of)
-    hide_all_but_the_last((attempts[-1] for attempts in by_instance.values()), Loss.NAMESAKE)
+    by_instance: dict[str, list[_Row]] = {}
+    for number, row in enumerate(rows, 1):
+        by_instance.setdefault(_instance_of(row, number), []).append(row)
+    if len(by_instance) == 1 and not rows[0].is_of_an_outline:
+        return
+    variants = variants_named([repeats[0].steps for repeats in by_instance.values()])
+    for (instance, repeats), variant in zip(by_instance.items(), variants, strict=True):
+        for row in repeats:
+            set_apart(row.attempt, instance, variant)
+
+
+def _instance_of(row: _Row, number: int) -> str:
+    """pytest-bdd gives every row the outline's line, and its values only in the id, as `test_pay[visa]`."""
+    if row.id.endswith("]") and "[" in row.id:
+        return row.id.partition("[")[2].removesuffix("]")
+    return f"line {row.line}" if row.line else f"row {number}"
 
 
 def _attempt_of(scenario: _Json, background: _Json, feature: _Feature, key_of: KeyOf) -> Attempt:
@@ -205,19 +232,29 @@ def _attempt_of(scenario: _Json, background: _Json, feature: _Feature, key_of: K
         start=start_of(text(scenario.get("start_timestamp"))),
         duration=round(sum(_duration_of(each) for each in steps)),
         message="",
-        cause="",
+        cause_lines="",
         key=key_of(identity, raw_labels, b""),
         packed_identity=pack_identity(identity),
         raw_labels=raw_labels,
         raw_parameters=b"",
-        marks=UNTIMED | BORROWED_MESSAGE,
+        marks=IN_A_REPORT | BORROWED_MESSAGE,
     )
     if body.status != "passed":
         describe_error(attempt, identity, body.message, body.trace, (each.name for each in body.failed_steps))
     if not steps:
         attempt.marks |= NOT_A_FAILURE
-    misread(attempt, _worst([_status_of(each) for each in steps]), Loss.HOOK)
+    _note_status_in_allure(attempt, steps)
     return attempt
+
+
+def _note_status_in_allure(attempt: Attempt, steps: list[_Json]) -> None:
+    """It goes by the scenario's own steps alone."""
+    are_pending = [_written_status(each) == "pending" for each in steps]
+    statuses = ["skipped" if pending else _status_of(each) for each, pending in zip(steps, are_pending, strict=True)]
+    seen = _worst(statuses)
+    is_harmless = attempt.status == "skipped" and seen == "unknown"
+    loss = Loss.PENDING if any(are_pending) else Loss.HOOK
+    misread(attempt, seen, None if is_harmless else loss)
 
 
 def _tags(tags: object) -> list[str]:
@@ -225,24 +262,23 @@ def _tags(tags: object) -> list[str]:
 
 
 def _body_of(scenario: _Json, background: _Json) -> Step:
-    steps = [
-        *_hooks(scenario, "before"),
-        *(
-            each
-            for owner in (background, scenario)
-            for entry in records(owner.get("steps"))
-            for each in _steps_of(entry)
-        ),
-        *_hooks(scenario, "after"),
-    ]
-    has_steps = bool(records(scenario.get("steps")))
-    status = _worst([each.status for each in steps] + ([] if has_steps else ["unknown"]))
+    own = records(scenario.get("steps"))
+    ran_before = [entry for entry in records(background.get("steps")) if "result" in entry]  # behave's never do
+    steps = _hooks(scenario, "before")
+    steps += [each for entry in ran_before + own for each in _steps_of(entry)]
+    steps += _hooks(scenario, "after")
+    status = _worst([each.status for each in steps] + ([] if own else ["unknown"]))
+    stated = _status_named(scenario.get("status"))
+    if stated != "unknown" and status not in FAILING:  # behave states it, and only there tells of a hook
+        status = stated
     culprit = next((each for each in steps if each.status == status and each.message), None)
     body = step(text(scenario.get("name")), status, sum(each.duration or 0 for each in steps))
     body.steps = steps
     if culprit:
         body.message = culprit.message
         body.trace = culprit.trace
+    elif status in FAILING and not any(each.status in FAILING for each in steps):
+        body.message = _A_HOOK_FAILED
     return body
 
 
@@ -265,15 +301,23 @@ def _step_of(entry: _Json, name: str) -> Step:
     result = record(entry.get("result"))
     error = result.get("error_message")
     trace = "\n".join(map(text, error)) if isinstance(error, list) else text(error)
-    reason = _WITHOUT_AN_ERROR.get(text(result.get("status")).lower())
-    message = "\n".join(message_rows(trace)) or (f"{reason}: {name}" if reason else "")
+    reason = _WITHOUT_AN_ERROR.get(_written_status(entry))
+    message = message_in(trace, [], name) or (f"{reason}: {name}" if reason else "")
     found = step(name, _status_of(entry), _duration_of(entry), message, trace)
     found.attachments = list(_attachments_of(entry))
     return found
 
 
 def _status_of(entry: _Json) -> Status:
-    return _STATUSES.get(text(record(entry.get("result")).get("status")).lower(), "unknown")
+    return _status_named(_written_status(entry))
+
+
+def _written_status(entry: _Json) -> str:
+    return text(record(entry.get("result")).get("status")).lower()
+
+
+def _status_named(word: object) -> Status:
+    return _STATUSES.get(text(word).lower(), "unknown")
 
 
 def _worst(statuses: list[Status]) -> Status:
@@ -281,7 +325,8 @@ def _worst(statuses: list[Status]) -> Status:
 
 
 def _duration_of(entry: _Json) -> float:
-    return max(0, milliseconds(record(entry.get("result")).get("duration")) or 0) / _NANOSECONDS
+    writer = BEHAVE if "step_type" in entry else UNKNOWN
+    return max(0, milliseconds(record(entry.get("result")).get("duration")) or 0) * writer.step_time_in_ms
 
 
 def _attachments_of(entry: _Json) -> Iterator[Attachment]:
@@ -298,13 +343,5 @@ def _attachments_of(entry: _Json) -> Iterator[Attachment]:
         data = text(embedding.get("data"))
         kind = text(embedding.get("mime_type")) or text(record(embedding.get("media")).get("type"))
         yield Attachment(
-            text(embedding.get("name")) or "Attachment", kind, "", partial(_decoded, data), len(data) * 3 // 4
+            text(embedding.get("name")) or "Attachment", kind, "", partial(from_base64, data), len(data) * 3 // 4
         )
-
-
-def _decoded(data: str) -> bytes:
-    """Some runners write text as it is."""
-    try:
-        return base64.b64decode(data.replace("\n", ""), validate=True)
-    except (binascii.Error, ValueError):
-        return data.encode()

@@ -3,14 +3,14 @@
 from allure_tui.errors import Unreadable
 from allure_tui.formats import registry
 from allure_tui.formats.format import Format
-from allure_tui.model.attempt import BORROWED_MESSAGE, MESSAGE_KEPT, UNTIMED, Attempt
+from allure_tui.model.attempt import BORROWED_MESSAGE, IN_A_REPORT, MESSAGE_KEPT, Attempt
 from allure_tui.model.detail import Detail
 
 
 def format_of_attempt(attempt: Attempt) -> Format | None:
     """A result's name tells its format. A report's content does."""
     claiming = [each for each in registry.FORMATS if each.claims(attempt.file_name)]
-    if attempt.marks & UNTIMED:
+    if attempt.marks & IN_A_REPORT:
         return next((each for each in claiming if not each.is_written_once and each.holds_tests(attempt.path)), None)
     return next(iter(claiming), None)
 

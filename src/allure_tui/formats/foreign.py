@@ -24,9 +24,6 @@ class _Foreign(NamedTuple):
 _XML = r"(?s)(?:<[?!][^>]*>\s*)*<"
 _JSON = r"(?s)\{"
 _FOREIGN = (
-    _Foreign("TRX", _XML + r"TestRun\b", rb'outcome="(?:Failed|Error)'),
-    _Foreign("xUnit.net XML", _XML + r"assemblies\b", rb'result="Fail"'),
-    _Foreign("NUnit XML", _XML + r"test-(?:run|results)\b", rb'result="(?:Fail|Error)'),
     _Foreign("TestNG XML", _XML + r"testng-results\b", rb'<test-method [^>]*status="FAIL"'),
     _Foreign("Robot Framework XML", _XML + r"robot [^>]*generat", rb'<stat [^>]*fail="[1-9]'),
     _Foreign("Mocha JSON", _JSON + r'\s*"stats"\s*:\s*\{[^{}]*"passes"', rb'"failures"\s*:\s*[1-9]'),
@@ -70,7 +67,7 @@ def _read_detail(path: str, place: int) -> Detail:
 
 
 FORMAT = Format(
-    claims=lambda name: may_be_a_report(name, ".xml", ".json", ".ndjson", ".jsonl", ".trx"),
+    claims=lambda name: may_be_a_report(name, ".xml", ".json", ".ndjson", ".jsonl"),
     read=_read,
     read_detail=_read_detail,
     holds_tests=lambda path: False,

@@ -82,3 +82,11 @@ def pieces_at(path: str, place: int) -> list[Any]:
     if not values:
         raise Unreadable("it has changed")
     return values
+
+
+def is_whole_json(path: str) -> bool:
+    try:
+        Pieces(path).outline(Raw)
+    except Unreadable:
+        return False
+    return True

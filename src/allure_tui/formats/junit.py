@@ -1,84 +1,59 @@
-"""JUnit XML: a file of suites of test cases, with no start for any of them.
+"""JUnit XML: a file of suites of test cases, with no start for any of them. `writers.py` has each runner's habits."""
 
-Repeated test cases in one suite are attempts, in the order of the file. The same name in another suite is another test.
-"""
-
-from collections.abc import Iterator, Sequence
-from typing import NamedTuple
-
-from msgspec import Struct
+import re
+from collections import Counter
+from collections.abc import Sequence
+from functools import cached_property
+from operator import attrgetter
 
 from allure_tui.errors import Unreadable
 from allure_tui.formats import junit_case
-from allure_tui.formats.building import (
-    Budget,
-    describe_error,
-    hide_all_but_the_last,
-    raw_pairs,
-    set_apart,
-    variants_named,
-)
+from allure_tui.formats.building import Budget, describe_error, header_problem, raw_pairs, set_apart, total_of
 from allure_tui.formats.format import Contents, Format, KeyOf
-from allure_tui.formats.junit_case import EARLIER_ATTEMPTS, MOST_ATTEMPTS, OUTCOMES, milliseconds_of, start_of
+from allure_tui.formats.junit_case import AFTER_A_FAILURE, OUTPUTS, Place
+from allure_tui.formats.junit_passes import pattern_like
+from allure_tui.formats.junit_repeats import Case, Suite, sort_out
 from allure_tui.formats.names import allure3_takes_for_xml, may_be_a_report
-from allure_tui.formats.xml_stream import Document, Element
+from allure_tui.formats.times import milliseconds_of, start_of
+from allure_tui.formats.writers import writer_of
+from allure_tui.formats.xml_stream import Document, Element, holds_records
 from allure_tui.model.attempt import (
     BORROWED_MESSAGE,
-    FAILED_AS_SKIP,
-    NO_SIGN_OF_A_RETRY,
-    UNTIMED,
+    IN_A_REPORT,
+    PARENT_TEST,
     Attempt,
     Identity,
     Origin,
     Status,
+    Variant,
     pack_identity,
 )
+from allure_tui.model.key import key_of_case
 from allure_tui.model.losses import Loss, loss_of, misread, status_in_allure
-from allure_tui.text import plural
+from allure_tui.model.telling import is_useless
 
-ROOTS = ("testsuite", "testsuites")
+_ROOTS = ("testsuite", "testsuites")
 _PATHS_THAT_ALLURE_READS = (["testsuite"], ["testsuites", "testsuite"])
 _OF_THE_SYSTEM = ("os.name", "os.arch", "java.specification.version", "go.version")
-_NO_ERROR_KEPT = "pytest ran it again, and its report keeps no error of this attempt"
-
-
-class _Suite(NamedTuple):
-    element: Element
-    name: str
-    start: int | None
-    labels: tuple[tuple[str, str], ...]
-    is_read_by_allure: bool
-    is_of_pytest: bool
-    origin: Origin
-    classes: dict[str, tuple[str, bytes]]
-    """The name and the labels of each, by its name as written."""
-
-
-class _Case(Struct, gc=False):
-    suite: _Suite
-    own: Attempt
-    earlier: Sequence[Attempt] = ()
-    properties: str = ""
 
 
 def _holds_tests(path: str) -> bool:
+    if holds_records(path, _ROOTS, ("testcase", "error", "failure")):
+        return True
     try:
-        if Document(path).root_tag() not in ROOTS:
-            return False
-        document = Document(path, records=("testcase", "error", "failure"))
-        return next(document.records(), None) is not None or _read(path, lambda *_: None) != Contents([])
+        return _read(path) not in (None, Contents([]))  # its header may count a failure
     except Unreadable:
         return True
 
 
-def _read(path: str, key_of: KeyOf) -> Contents | None:
-    if Document(path).root_tag() not in ROOTS:
+def _read(path: str, key_of: KeyOf | None = None) -> Contents | None:
+    """Every dialect makes the same key of a class and a name, so none is asked."""
+    if Document(path).root_tag() not in _ROOTS:
         return None
-    reading = _Reading(path, key_of)
-    attempts = reading.attempts()
-    unshown = reading.unshown_failures
-    reason = f"its header counts {plural(unshown, 'failure or error')} that no test shows"
-    return Contents(attempts, ("header", reason) if unshown > 0 else None)
+    try:
+        return _Reading(path).contents(skims=True)
+    except Unreadable:  # only the parser, if it sees all, can say in which line
+        return _Reading(path).contents(skims=False)
 
 
 FORMAT = Format(
@@ -93,242 +68,286 @@ FORMAT = Format(
 class _Reading:
     """One pass over a report."""
 
-    def __init__(self, path: str, key_of: KeyOf) -> None:
-        self._document = Document(path, junit_case.TEXTS, records=("testcase", "testsuite"))
-        self._key_of = key_of
-        self._budget = Budget()
-        self._suites: dict[int, _Suite] = {}
-        self._cases: list[_Case] = []
-        self._drops_the_file = False
-        self._shown = 0
-        self._counted_by_suites = 0
-        self.unshown_failures = 0
-        self._dropped_suites: set[int] = set()
+    start = b"<testcase"
 
-    def attempts(self) -> list[Attempt]:
-        for element, ancestors in self._document.records():
+    def __init__(self, path: str) -> None:
+        self._document = Document(path, junit_case.TEXTS, records=("testcase", "testsuite"))
+        self._budget = Budget()
+        self._suites: dict[int, Suite] = {}
+        """By offset."""
+        self._lasts: list[Attempt] = []
+        """The last attempt of each test case."""
+        self._suite_of_each: list[Suite] = []
+        self._cases: dict[Attempt, Case] = {}
+        """By its last attempt, each case that has several."""
+        self._passes: re.Pattern[str] | None = None
+        self._dropped_by_allure: set[Suite | None] = set()
+        """Suites, or None for the whole file."""
+        self._has_particulars = False
+        self._failures_counted = 0
+        self._failures_shown = 0
+
+    def contents(self, skims: bool) -> Contents:
+        for element, ancestors in self._document.records(self if skims else None):
             if element.tag == "testcase":
                 self._add_case(element, self._suite_of(ancestors))
             else:
                 self._close_suite(element, ancestors)
         root = self._document.root
-        if root and root.tag == "testsuites":
+        assert root
+        if root.tag == "testsuites":
             self._close_suite(root, ())
-        counted = max(self._counted_by_suites, junit_case.failures_counted(root) if root else 0)
-        self.unshown_failures = counted - self._shown
         self._note_what_allure_drops()
-        self._sort_out_namesakes()
-        attempts: list[Attempt] = []
-        for case in self._cases:
-            attempts += case.earlier
-            attempts.append(case.own)
-        return attempts
+        attempts = self._in_order()
+        self._finish_as_the_writers_mean(attempts)
+        counted = max(self._failures_counted, total_of(root.attributes, "failures", "errors"))
+        return Contents(attempts, header_problem(counted, self._failures_shown))
 
-    def _suite_of(self, path: tuple[Element, ...]) -> _Suite:
-        element = path[-1]
-        if element.offset not in self._suites:
-            self._suites[element.offset] = self._describe_suite(path)
-        return self._suites[element.offset]
+    def skim(self, text: str, position: int, offset: int, ancestors: list[Element]) -> int:
+        """Take in the passes that follow the position. This loop sets the pace of a large report."""
+        if self._passes is None or ancestors[-1].tag not in _ROOTS:
+            return position
+        suite = self._suite_of(ancestors)
+        match = self._passes.match
+        start = suite.start
+        origin = suite.origin
+        passes = []
+        last_class = None
+        while found := match(text, position):
+            name, escaped_name, raw_class, time = found.group("plain_name", "name", "classname", "time")
+            if raw_class != last_class:
+                last_class = raw_class
+                class_name, written, labels = suite.classes.get(raw_class) or self._describe_class(raw_class, suite)
+                is_plain = class_name and class_name == written
+            if name and is_plain:
+                full_name = f"{class_name}.{name}"
+                key: bytes | None = key_of_case(full_name)
+                identity = pack_identity(Identity("", name, full_name, "", full_name, b"", "", None, origin))
+            else:
+                key, identity, _ = self._names(name or escaped_name, raw_class, suite)
+            duration = milliseconds_of(time)
+            place = offset + position
+            passes.append(Attempt("passed", start, duration, "", "", key, identity, labels, b"", IN_A_REPORT, place))
+            position = found.end()
+        self._budget.spend_on(len(passes), sum(map(len, map(attrgetter("packed_identity"), passes))))
+        self._add(passes, suite)
+        return position
 
-    def _describe_suite(self, path: tuple[Element, ...]) -> _Suite:
+    def _add(self, lasts: list[Attempt], suite: Suite) -> None:
+        self._lasts += lasts
+        self._suite_of_each += [suite] * len(lasts)
+        suite.cases += len(lasts)
+        for attempt in () if suite.is_read_by_allure else lasts:
+            misread(attempt, None, Loss.NESTED)
+
+    def _suite_of(self, path: Sequence[Element]) -> Suite:
+        offset = path[-1].offset
+        if offset not in self._suites:
+            self._suites[offset] = self._describe_suite(path)
+        return self._suites[offset]
+
+    def _describe_suite(self, path: Sequence[Element]) -> Suite:
         element = path[-1]
-        name = self._text(element, "name") if element.tag == "testsuite" else ""
-        package = self._text(element, "package")
+        attribute = self._document.attribute
+        name = attribute(element, "name") if element.tag == "testsuite" else ""
+        package = attribute(element, "package")
         labels = {"package": package, "parentSuite": package if len(path) > 1 else "", "suite": name}
-        starts = (start_of(each.attributes.get("timestamp", "")) for each in reversed(path))
-        return _Suite(
-            element,
-            name,
+        starts = (start_of(attribute(each, "timestamp")) for each in reversed(path))
+        writer = writer_of([name, attribute(path[0], "name")], list(element.attributes), self._document.head)
+        properties = [each for owner in path for each in owner.items("properties", "property")]
+        system = [attribute(each, "value") for each in properties if each.attributes.get("name") in _OF_THE_SYSTEM]
+        host = "" if writer.host_is_a_project else attribute(element, "hostname")
+        return Suite(
+            name=name,
+            file=attribute(element, "file"),
+            project=attribute(element, "hostname") if writer.host_is_a_project else "",
+            writer=writer,
+            origin=Origin(host, " ".join(sorted(system)), milliseconds_of(attribute(element, "time")), writer.name),
             start=next(filter(None, starts), None),
             labels=tuple((label, value) for label, value in labels.items() if value),
             is_read_by_allure=[each.tag for each in path] in _PATHS_THAT_ALLURE_READS,
-            is_of_pytest=name == "pytest" or self._text(path[0], "name") == "pytest tests",
-            origin=self._origin_of(path),
-            classes={},
+            tests_in_header=total_of(element.attributes, "tests"),
         )
 
-    def _origin_of(self, path: tuple[Element, ...]) -> Origin:
-        element = path[-1]
-        properties = [each for owner in path for each in owner.items("properties", "property")]
-        system = [self._text(each, "value") for each in properties if each.attributes.get("name") in _OF_THE_SYSTEM]
-        duration = milliseconds_of(element.attributes.get("time", ""))
-        return Origin(self._text(element, "hostname"), " ".join(sorted(system)), duration)
-
-    def _text(self, element: Element, attribute: str) -> str:
-        return self._document.plain(element.attributes.get(attribute, ""))
-
-    def _add_case(self, case: Element, suite: _Suite) -> None:
-        identity, labels = self._names(case, suite)
-        identity.origin = suite.origin
-        is_plain_pass = junit_case.is_a_plain_pass(case)
-        status = "passed" if is_plain_pass else junit_case.status_of(case)
-        own = self._attempt(case, case.offset * MOST_ATTEMPTS, status, identity, labels, suite)
-        found = _Case(suite, own)
-        if not is_plain_pass:
-            self._shown += junit_case.failures_shown(case)
-            misread(own, *junit_case.status_in_allure(case))
-            found.earlier = list(self._earlier_attempts(case, identity, labels, suite))
-            found.properties = self._properties(case)
-        elif not case.attributes and not case.children:
-            self._dropped_suites.add(suite.element.offset)
-        if not suite.is_read_by_allure:
-            misread(own, None, Loss.NESTED)
-        self._cases.append(found)
-
-    def _properties(self, case: Element) -> str:
-        found = case.items("properties", "property")
-        return ", ".join(f"{self._text(each, 'name')}={self._text(each, 'value')}" for each in found)
-
-    def _names(self, case: Element, suite: _Suite) -> tuple[Identity, bytes]:
+    def _names(self, raw_name: str, raw_class: str, suite: Suite) -> tuple[bytes | None, bytes, bytes]:
+        """Return a test's key, packed identity and labels. The key is made of the names as Allure has them."""
         document = self._document
-        raw_name = case.attributes.get("name", "")
-        raw_class = case.attributes.get("classname", "")
+        class_name, written_class, labels = suite.classes.get(raw_class) or self._describe_class(raw_class, suite)
         name = document.plain(raw_name)
-        if raw_class not in suite.classes:
-            suite.classes[raw_class] = self._describe_class(raw_class, suite)
-        class_name, labels = suite.classes[raw_class]
-        if not class_name:
-            return Identity("", name, "", "", ""), labels
-        if not name:
-            return Identity("", "", "", "", ""), labels
+        if not (class_name and name):
+            return None, pack_identity(Identity("", name, "", "", "", origin=suite.origin)), labels
         full_name = f"{class_name}.{name}"
-        is_as_written = name == raw_name and class_name == raw_class
-        written = full_name if is_as_written else f"{document.written(raw_class)}.{document.written(raw_name)}"
-        return Identity("", name, full_name, "" if written == full_name else written, written), labels
+        written = f"{written_class}.{document.written(raw_name)}"
+        identity = Identity("", name, full_name, "" if written == full_name else written, written, origin=suite.origin)
+        return key_of_case(written), pack_identity(identity), labels
 
-    def _describe_class(self, raw_class: str, suite: _Suite) -> tuple[str, bytes]:
+    def _describe_class(self, raw_class: str, suite: Suite) -> tuple[str, str, bytes]:
         name = self._document.plain(raw_class)
-        return name, raw_pairs((*suite.labels, ("testClass", name)) if name else suite.labels)
+        labels = raw_pairs((*suite.labels, ("testClass", name)) if name else suite.labels)
+        suite.classes[raw_class] = (name, self._document.written(raw_class), labels)
+        return suite.classes[raw_class]
+
+    def _add_case(self, element: Element, suite: Suite) -> None:
+        attributes = element.attributes
+        names = self._names(attributes.get("name", ""), attributes.get("classname", ""), suite)
+        own = self._attempt(element, Place(element.offset), names, suite)
+        attempts = [own]
+        if own.status == "passed" and all(child.tag in OUTPUTS for child in element.children):
+            self._passes = pattern_like(element)
+        else:
+            self._failures_shown += junit_case.failures_shown(element, own.status)
+            misread(own, *junit_case.status_in_allure(element))
+            attempts = self._with_other_attempts(own, element, names, suite) if own.key else attempts
+        self._has_particulars |= "file" in attributes or "line" in attributes or bool(element.child("properties"))
+        if not attributes and not element.children:
+            self._dropped_by_allure.add(suite)
+        if len(attempts) > 1:
+            self._cases[attempts[-1]] = Case(suite, attempts)
+        self._add(attempts[-1:], suite)
+
+    def _with_other_attempts(
+        self, own: Attempt, case: Element, names: tuple[bytes | None, bytes, bytes], suite: Suite
+    ) -> list[Attempt]:
+        """Return all the attempts of a test case, oldest first. Allure sees one, with the status of the case itself."""
+        before: list[Attempt] = []
+        after: list[Attempt] = []
+        for number, element in enumerate(junit_case.other_attempts(case), 1):
+            attempt = self._attempt(element, Place(case.offset, number), names, suite)
+            (after if own.failing and element.tag in AFTER_A_FAILURE else before).append(attempt)
+        attempts = [*before, own, *after]
+        if after:
+            after[-1].duration = after[-1].duration or own.duration
+            misread(after[-1], status_in_allure(own), loss_of(own))
+        for attempt in attempts[:-1]:
+            misread(attempt, None)
+        return attempts
 
     def _attempt(
-        self, element: Element, place: int, status: Status, identity: Identity, labels: bytes, suite: _Suite
+        self, element: Element, place: Place, names: tuple[bytes | None, bytes, bytes], suite: Suite
     ) -> Attempt:
+        key, identity, labels = names
+        status: Status = junit_case.status_of(element, self._document)
         duration = milliseconds_of(element.attributes.get("time", ""))
-        key = self._key_of(identity, labels, b"")
-        attempt = Attempt(
-            status, suite.start, duration, "", "", key, pack_identity(identity), labels, b"", UNTIMED, place
-        )
+        attempt = Attempt(status, suite.start, duration, "", "", key, identity, labels, b"", IN_A_REPORT, int(place))
         if status != "passed":
-            message, trace, is_borrowed = junit_case.error_of(element, self._document)
-            describe_error(attempt, identity, message, trace)
-            if is_borrowed:
-                attempt.marks |= BORROWED_MESSAGE
+            self._describe_error(attempt, element)
         self._budget.spend(attempt)
         return attempt
 
-    def _earlier_attempts(self, case: Element, identity: Identity, labels: bytes, suite: _Suite) -> Iterator[Attempt]:
-        if not identity.full_name:  # with no key, each would count as a test
-            return
-        for number, element in enumerate(junit_case.earlier_attempts(case), 1):
-            place = case.offset * MOST_ATTEMPTS + number
-            attempt = self._attempt(element, place, EARLIER_ATTEMPTS[element.tag], identity, labels, suite)
-            misread(attempt, None)
-            yield attempt
+    def _describe_error(self, attempt: Attempt, element: Element) -> None:
+        identity = attempt.identity
+        error = junit_case.error_of(element, identity.name, self._document)
+        has_output = any(child.tag in OUTPUTS for child in element.children)
+        if attempt.failing and error.is_borrowed and not error.trace and has_output:  # which this pass does not keep
+            whole, document = junit_case.read_case(self._document.path, Place.of(attempt.place).offset)
+            error = junit_case.error_of(whole, identity.name, document)
+        describe_error(attempt, identity, error.message, error.trace)
+        if error.is_borrowed:
+            attempt.marks |= BORROWED_MESSAGE
 
     def _close_suite(self, element: Element, ancestors: tuple[Element, ...]) -> None:
         """An error that lies directly in a suite becomes a test of its own."""
-        is_bare = not element.attributes and not element.children and element.offset not in self._suites
-        self._drops_the_file |= is_bare and len(ancestors) == 1
-        if element.offset in self._suites or len(ancestors) == 1:
-            self._counted_by_suites += junit_case.failures_counted(element) if len(ancestors) == 1 else 0
+        if len(ancestors) == 1:
+            self._failures_counted += total_of(element.attributes, "failures", "errors")
+            if not element.attributes and not element.children and element.offset not in self._suites:
+                self._dropped_by_allure.add(None)
         for error in element.children:
             if error.tag in ("error", "failure"):
-                self._shown += 1
                 suite = self._suite_of((*ancestors, element))
-                identity = Identity("", f"({error.tag} outside its tests)", "", "", "")
-                labels = raw_pairs(suite.labels)
-                attempt = self._attempt(
-                    error, error.offset * MOST_ATTEMPTS, OUTCOMES[error.tag], identity, labels, suite
-                )
+                names = self._names(f"({error.tag} outside its tests)", "", suite)
+                attempt = self._attempt(error, Place(error.offset), names, suite)
+                self._add([attempt], suite)
                 misread(attempt, None, Loss.SUITE_ERROR)
-                self._cases.append(_Case(suite, attempt))
+                self._failures_shown += 1
         element.children = []
 
     def _note_what_allure_drops(self) -> None:
-        if not (self._document.is_wide or self._drops_the_file or self._dropped_suites):
-            return
-        for case in self._cases:
-            if self._document.is_wide:
-                misread(case.own, None, Loss.ENCODING)
-            elif self._drops_the_file or case.suite.element.offset in self._dropped_suites:
-                misread(case.own, None, Loss.EMPTY_ELEMENT)
+        document = self._document
+        dropped = self._dropped_by_allure
+        if document.is_wide or dropped:
+            for attempt, suite in zip(self._lasts, self._suite_of_each, strict=True):
+                if document.is_wide:
+                    misread(attempt, None, Loss.ENCODING)
+                elif None in dropped or suite in dropped:
+                    misread(attempt, None, Loss.EMPTY_ELEMENT)
+        if document.encoding != "utf-8":
+            _note_names_that_allure_garbles(self._lasts)
 
-    def _sort_out_namesakes(self) -> None:
-        first_with: dict[bytes, int] = {}
-        places_by_key: dict[bytes, list[int]] = {}
-        for place, case in enumerate(self._cases):
-            key = case.own.key
-            if key and (first := first_with.setdefault(key, place)) != place:
-                places_by_key.setdefault(key, [first]).append(place)
-        for places in places_by_key.values():
-            by_suite: dict[int, list[int]] = {}
-            for place in places:
-                by_suite.setdefault(self._cases[place].suite.element.offset, []).append(place)
-            if len(by_suite) == 1 and self._are_rows(places):
-                self._set_apart([[place] for place in places], [self._cases[place].properties for place in places])
-                continue
-            for repeats in by_suite.values():
-                self._order_repeats(repeats)
-            if len(by_suite) > 1:
-                self._set_suites_apart(list(by_suite.values()))
-        if self._document.encoding != "utf-8":
-            self._note_names_that_allure_garbles()
+    def _in_order(self) -> list[Attempt]:
+        """Return all the attempts. Namesakes come together, where the last of them stands in the file."""
+        in_place_of = {last: case.attempts for last, case in self._cases.items()}
+        groups = self._namesakes()
+        for cases, attempts in zip(groups, sort_out(groups), strict=True):
+            in_place_of |= {case.last: [] for case in cases}
+            in_place_of[cases[-1].last] = attempts
+        ordered = []
+        for last in self._lasts:
+            if last in in_place_of:
+                ordered += in_place_of[last]
+            else:
+                ordered.append(last)
+        return ordered
 
-    def _are_rows(self, places: list[int]) -> bool:
-        """Whether each has properties of its own, and one ran after a pass, as no retry does."""
-        cases = [self._cases[place] for place in places]
-        properties = {case.properties for case in cases} - {""}
-        ran_after_a_pass = any(case.own.status == "passed" for case in cases[:-1]) and not cases[0].suite.is_of_pytest
-        return len(properties) == len(cases) and ran_after_a_pass
+    def _namesakes(self) -> list[list[Case]]:
+        keys = list(map(attrgetter("key"), self._lasts))
+        if len(set(keys)) == len(keys):
+            return []
+        times = Counter(keys)
+        groups: dict[object, list[Case]] = {}
+        for last, suite in zip(self._lasts, self._suite_of_each, strict=True):
+            if last.key and times[last.key] > 1:
+                case = self._cases.get(last) or Case(suite, [last])
+                case.source, case.properties = self._particulars.get(Place.of(last.place).offset, ("", ""))
+                groups.setdefault((last.key, suite.project), []).append(case)
+        return [cases for cases in groups.values() if len(cases) > 1]
 
-    def _order_repeats(self, places: list[int]) -> None:
-        """Put skips first, so that a real outcome stands. TestNG lists its attempts in no order."""
-        cases = [self._cases[place] for place in places]
-        counted_by_allure = status_in_allure(cases[-1].own)
-        loss = loss_of(cases[-1].own) or Loss.SKIP_LAST
-        cases.sort(key=lambda case: case.own.status != "skipped")
-        last = cases[-1].own
-        misread(last, counted_by_allure, loss)
-        for case in cases[:-1]:
-            attempt = case.own
-            if attempt.status == "passed" and case.suite.is_of_pytest:
-                attempt.status = "failed"
-                attempt.marks |= BORROWED_MESSAGE
-                attempt.message = attempt.cause = _NO_ERROR_KEPT
-            elif attempt.status == "skipped" and last.status != "skipped" and b"org.testng" in self._document.head:
-                attempt.marks |= FAILED_AS_SKIP
-            elif not (case.suite.is_of_pytest or b'"go.version"' in self._document.head):
-                attempt.marks |= NO_SIGN_OF_A_RETRY
-            misread(attempt, None)
-        for place, case in zip(places, cases, strict=True):
-            self._cases[place] = case
+    @cached_property
+    def _particulars(self) -> dict[int, tuple[str, str]]:
+        """The source and the properties of each test case that has any, by its offset. Few reports need them."""
+        if not self._has_particulars:
+            return {}
+        document = Document(self._document.path, records=("testcase",))
+        found = {}
+        for case, _ in document.records():
+            source = ":".join(filter(None, (document.attribute(case, name) for name in ("file", "line"))))
+            found[case.offset] = (source, ", ".join(junit_case.properties_of(case, document, "=")))
+        return found
 
-    def _set_suites_apart(self, places_by_suite: list[list[int]]) -> None:
-        suites = [self._cases[places[-1]].suite for places in places_by_suite]
-        self._set_apart(places_by_suite, self._instances(suites))
+    def _finish_as_the_writers_mean(self, attempts: list[Attempt]) -> None:
+        suites = self._suites.values()
+        if any(suite.project for suite in suites):
+            for last, suite in zip(self._lasts, self._suite_of_each, strict=True):
+                for attempt in self._cases[last].attempts if last in self._cases else [last]:
+                    _put_into_project(attempt, suite.project)
+        if any(suite.writer.nests_by_slashes for suite in suites):
+            _join_parents_to_their_parts(attempts)
 
-    def _set_apart(self, places_by_test: list[list[int]], instances: list[str]) -> None:
-        lasts = [self._cases[places[-1]] for places in places_by_test]
-        for places, variant in zip(places_by_test, variants_named(instances), strict=True):
-            for place in places:
-                for attempt in (*self._cases[place].earlier, self._cases[place].own):
-                    set_apart(attempt, variant.name, variant, self._key_of)
-        hide_all_but_the_last((case.own for case in lasts), Loss.NAMESAKE)
 
-    def _instances(self, suites: list[_Suite]) -> list[str]:
-        """What tells the suites apart. Playwright puts its project into `hostname`."""
-        for attribute in ("hostname", "name", "file"):
-            values = [self._text(suite.element, attribute) for suite in suites]
-            if all(values) and len(set(values)) == len(values):
-                return values
-        return [f"suite {number}" for number in range(1, len(suites) + 1)]
+def _put_into_project(attempt: Attempt, project: str) -> None:
+    """Do so even if there is only one, so that a report of one project's rerun joins that of them all."""
+    if project:
+        instance = ", ".join(filter(None, (project, attempt.identity.instance)))
+        set_apart(attempt, instance, Variant(instance, 0, 1))
 
-    def _note_names_that_allure_garbles(self) -> None:
-        """It turns each letter beyond ASCII into the same sign."""
-        alike: dict[bytes, list[Attempt]] = {}
-        for case in self._cases:
-            full_name = case.own.identity.full_name
-            if not full_name.isascii():
-                alike.setdefault(full_name.encode("ascii", "replace"), []).append(case.own)
-        for attempts in alike.values():
-            hide_all_but_the_last(attempts, Loss.ENCODING)
+
+def _join_parents_to_their_parts(attempts: list[Attempt]) -> None:
+    """Give a test that fails only because a part of it does that part's cause."""
+    failures = [(attempt, attempt.identity.full_name, attempt.name) for attempt in attempts if attempt.failing]
+    first_part: dict[str, Attempt] = {}
+    for attempt, full_name, name in sorted(failures, key=lambda failure: -failure[2].count("/")):
+        if part := first_part.get(full_name):
+            attempt.marks |= PARENT_TEST
+            if is_useless(attempt.message):
+                attempt.message = part.message
+                attempt.cause_lines = part.cause_lines
+        if "/" in name:
+            first_part.setdefault(full_name.rpartition("/")[0], attempt)
+
+
+def _note_names_that_allure_garbles(attempts: list[Attempt]) -> None:
+    """It turns each letter beyond ASCII into the same sign, and then counts only the last of those that look alike."""
+    later: dict[bytes, str] = {}
+    for attempt in reversed(attempts):
+        name = attempt.identity.full_name
+        if status_in_allure(attempt) and later.setdefault(name.encode("ascii", "replace"), name) != name:
+            misread(attempt, None, Loss.ENCODING)

@@ -1,85 +1,101 @@
-"""What one `<testcase>` of JUnit XML says: its attempts, their errors and times, and its detail."""
+"""What one `<testcase>` of JUnit XML says: its attempts, their errors, and its detail."""
 
-import math
 import re
-from datetime import datetime
-from functools import lru_cache, partial
 from typing import NamedTuple
 
 from allure_tui.errors import Unreadable
 from allure_tui.formats.building import step
-from allure_tui.formats.files import MAX_FILE_BYTES
+from allure_tui.formats.times import milliseconds_of
+from allure_tui.formats.writers import DISGUISES
+from allure_tui.formats.xml_output import output_of
 from allure_tui.formats.xml_stream import Document, Element
-from allure_tui.model.attempt import Status
-from allure_tui.model.detail import Attachment, Detail
+from allure_tui.model.attempt import FAILING, Status
+from allure_tui.model.detail import Detail
 from allure_tui.model.losses import Loss
-from allure_tui.text import COLOUR_CODE
-from allure_tui.text.messages import message_rows
+from allure_tui.model.telling import is_useless, message_in
 
 OUTCOMES: dict[str, Status] = {"failure": "failed", "error": "broken", "skipped": "skipped"}
 """The first that a test case has decides."""
-EARLIER_ATTEMPTS: dict[str, Status] = {
-    "flakyFailure": "failed",
-    "flakyError": "broken",
-    "rerunFailure": "failed",
-    "rerunError": "broken",
-}
-TEXTS = frozenset({*OUTCOMES, *EARLIER_ATTEMPTS, "stackTrace"})
-MOST_ATTEMPTS = 1024
-"""A place is a test case's offset times this, plus the number of an earlier attempt in it."""
-_OUTPUTS = {"system-out": "Output", "system-err": "Error output"}
+BEFORE_A_PASS: dict[str, Status] = {"flakyFailure": "failed", "flakyError": "broken"}
+AFTER_A_FAILURE: dict[str, Status] = {"rerunFailure": "failed", "rerunError": "broken"}
+OTHER_ATTEMPTS = BEFORE_A_PASS | AFTER_A_FAILURE
+OUTPUTS = {"system-out": "Output", "system-err": "Error output"}
+TEXTS = frozenset({*OUTCOMES, *OTHER_ATTEMPTS, "stackTrace", "warning"})
+UNFINISHED = "The run was interrupted before this test had a result"
+
 _STATUS_WORDS: dict[str, Status] = {
     **dict.fromkeys(("fail", "failed", "failure"), "failed"),
-    **dict.fromkeys(("error", "errored", "broken", "timeout"), "broken"),
-    **dict.fromkeys(("notrun", "disabled", "skipped", "suppressed"), "skipped"),
+    **dict.fromkeys(("error", "errored", "broken", "timeout", "timedout", "hook_error", "undefined"), "broken"),
+    **dict.fromkeys(("notrun", "disabled", "skip", "skipped", "suppressed", "ignored", "untested"), "skipped"),
 }
-_SAYS_NOTHING = ("", "failed", "failure", "error", "test failed")
-_GO_TEST_NOISE = re.compile(r"\s*(===|---) [A-Z]+")
-_ATTACHED = re.compile(r"\[\[ATTACHMENT\|(.+?)\]\]")
-_SEARCHED_FOR_ATTACHMENTS = 2**16
-_THOUSANDS = re.compile(r"[1-9]\d{0,2}(,\d{3})+(\.\d*)?")
-_MOST_ROWS_OF_A_MESSAGE = 20
+_MOST_ATTEMPTS = 2**10
+_MOST_BYTES_TO_A_TEAR_DOWN = 2**20
+_OFFSETS = 2**33
+
+
+class Place(NamedTuple):
+    """Where an attempt lies in its file."""
+
+    offset: int
+    number: int = 0
+    """Among the test case's other attempts, from 1. 0 is the test case itself."""
+    tear_down: int = 0
+    """How many bytes on a second test case starts, which has the error of its tear-down."""
+
+    def __int__(self) -> int:
+        tear_down = self.tear_down if self.tear_down < _MOST_BYTES_TO_A_TEAR_DOWN else 0
+        return (tear_down * _MOST_ATTEMPTS + self.number) * _OFFSETS + self.offset
+
+    @classmethod
+    def of(cls, place: int) -> "Place":
+        rest, offset = divmod(place, _OFFSETS)
+        tear_down, number = divmod(rest, _MOST_ATTEMPTS)
+        return cls(offset, number, tear_down)
 
 
 class Error(NamedTuple):
     message: str
     trace: str
     is_borrowed: bool
-    """Whether the message is taken from the trace."""
+    """Whether the message is not the element's own."""
 
 
-def is_a_plain_pass(case: Element) -> bool:
-    """Whether there is nothing to it but captured output, as with most."""
-    for child in case.children:
-        if child.tag not in _OUTPUTS:
-            return False
-    return "status" not in case.attributes and "result" not in case.attributes
-
-
-def status_of(case: Element) -> Status:
-    if case.tag in OUTCOMES:  # it lies directly in a suite
-        return OUTCOMES[case.tag]
+def status_of(case: Element, document: Document) -> Status:
+    """Return what the runner means, which is not always what its element is called."""
+    if case.tag != "testcase":  # another attempt, or an error that lies directly in a suite
+        return (OUTCOMES | OTHER_ATTEMPTS)[case.tag]
     tags = {child.tag for child in case.children}
+    if disguised := _disguised_status(case, tags, document):
+        return disguised
     for tag, status in OUTCOMES.items():
         if tag in tags:
             return status
-    words = (case.attributes.get(name, "").lower() for name in ("result", "status"))
+    if "name" not in case.attributes and "classname" not in case.attributes:
+        return "unknown"
+    words = (case.attributes.get(name, "").strip().lower() for name in ("result", "status"))
     return next((_STATUS_WORDS[word] for word in words if word in _STATUS_WORDS), "passed")
 
 
-def failures_shown(case: Element) -> int:
-    elements = sum(child.tag in ("failure", "error", *EARLIER_ATTEMPTS) for child in case.children)
-    return elements or status_of(case) in ("failed", "broken")
+def _disguised_status(case: Element, tags: set[str], document: Document) -> Status | None:
+    for tag, attribute, pattern, means in DISGUISES:
+        if tag not in tags:
+            continue
+        alike = [child for child in case.children if child.tag == tag]
+        decides = tag == "skipped" or tags.isdisjoint({"failure", "error"} - {tag})  # only a skip excuses a failure
+        if decides and all(re.fullmatch(pattern, document.attribute(child, attribute), re.DOTALL) for child in alike):
+            return means
+    return None
 
 
-def failures_counted(suite: Element) -> int:
-    counts = (suite.attributes.get(name, "").strip() for name in ("failures", "errors"))
-    return sum(int(count) for count in counts if count.isdecimal() and len(count) < 10)
+def failures_shown(case: Element, status: Status) -> int:
+    """Return how many failures a header may count for this test case."""
+    elements = sum(child.tag in ("failure", "error", *OTHER_ATTEMPTS) for child in case.children)
+    return elements or status in FAILING
 
 
 def status_in_allure(case: Element) -> tuple[Status, Loss]:
-    """The status that Allure gives a test case, and why that would be wrong if it is."""
-    loss = Loss.NOT_RUN
+    """Return the status that Allure gives a test case, and why that would be wrong if it is."""
+    loss = Loss.DISGUISE if case.children or "name" not in case.attributes else Loss.NOT_RUN
     for tag, status in OUTCOMES.items():
         found = [child for child in case.children if child.tag == tag]
         if len(found) + (tag in case.attributes) > 1:
@@ -91,90 +107,59 @@ def status_in_allure(case: Element) -> tuple[Status, Loss]:
     return "passed", loss
 
 
-def earlier_attempts(case: Element) -> list[Element]:
-    return [child for child in case.children if child.tag in EARLIER_ATTEMPTS][: MOST_ATTEMPTS - 1]
+def other_attempts(case: Element) -> list[Element]:
+    return [child for child in case.children if child.tag in OTHER_ATTEMPTS][: _MOST_ATTEMPTS - 1]
 
 
-def error_of(element: Element, document: Document) -> Error:
-    """That of a test case, or of an element that is itself an error."""
+def error_of(element: Element, name: str, document: Document) -> Error:
+    """Return that of a test case, or of an element that is itself an error."""
     if element.tag in TEXTS:
         found = [element]
     else:
-        found = [child for tag in OUTCOMES for child in element.children if child.tag == tag]
-    if not found:
-        return Error("", "", is_borrowed=False)
+        found = [child for tag in (*OUTCOMES, "warning") for child in element.children if child.tag == tag]
+    if not found and "name" not in element.attributes:
+        return Error(UNFINISHED, "", is_borrowed=True)
     traces = (document.plain((each.child("stackTrace") or each).text) for each in found)
     trace = "\n\n".join(dict.fromkeys(filter(None, traces)))
-    message = document.plain(found[0].attributes.get("message", ""))
-    if COLOUR_CODE.sub("", message).lower() not in _SAYS_NOTHING or not trace:
-        kind = document.plain(found[0].attributes.get("type", ""))
+    message = document.attribute(found[0], "message") if found else ""
+    kind = document.attribute(found[0], "type") if found else ""
+    if not is_useless(message):
         return Error(message, trace or (f"{kind}: {message}" if "." in kind else ""), is_borrowed=False)
-    rows = [row for row in message_rows(trace) if not _GO_TEST_NOISE.match(row)]
-    return Error("\n".join(rows[:_MOST_ROWS_OF_A_MESSAGE]).strip() or message, trace, is_borrowed=True)
+    outputs = [document.plain(element.text_at(tag)) for tag in reversed(OUTPUTS)]
+    return Error(message_in(trace, outputs, name) or kind or message, trace, is_borrowed=True)
 
 
-@lru_cache(4096)
-def milliseconds_of(seconds: str) -> int:
-    """A comma is between thousands in `1,234.5` and `1,234`, and else before the decimals. Nonsense is 0."""
-    if "," in seconds:
-        seconds = seconds.strip()
-        seconds = (
-            seconds.replace(",", "") if _THOUSANDS.fullmatch(seconds) else seconds.replace(".", "").replace(",", ".")
-        )
-    try:
-        return max(0, math.floor(float(seconds.removesuffix("s")) * 1000 + 0.5)) % 2**53
-    except (ValueError, OverflowError):
-        return 0
-
-
-@lru_cache(256)
-def start_of(timestamp: str) -> int | None:
-    """A time with no zone is taken for local. TestNG names the zone, or writes as in an e-mail."""
-    from email.utils import parsedate_to_datetime
-
-    timestamp = timestamp.strip()
-    iso = re.sub(r" (UTC|GMT)$", "Z", timestamp)
-    for read in (
-        partial(datetime.fromisoformat, re.sub(r" [A-Z]+$", "", iso)),
-        partial(parsedate_to_datetime, timestamp),
-    ):
-        try:
-            return round(read().timestamp() * 1000)
-        except (ValueError, OverflowError, OSError):
-            continue
-    return None
+def read_case(path: str, offset: int) -> tuple[Element, Document]:
+    """Read an element again, with its output. Raises Unreadable."""
+    document = Document(path, TEXTS | OUTPUTS.keys())
+    case = document.element_at(offset)
+    if case.tag not in ("testcase", *OUTCOMES):
+        raise Unreadable("it has changed")
+    return case, document
 
 
 def read_detail(path: str, place: int) -> Detail:
-    offset, number = divmod(place, MOST_ATTEMPTS)
-    document = Document(path, TEXTS | _OUTPUTS.keys(), most_text=_SEARCHED_FOR_ATTACHMENTS * 16)
-    case = document.element_at(offset)
-    earlier = earlier_attempts(case)
-    if case.tag not in ("testcase", *OUTCOMES) or number > len(earlier):
+    offset, number, tear_down = Place.of(place)
+    case, document = read_case(path, offset)
+    attempts = [case, *other_attempts(case)]
+    if number >= len(attempts):
         raise Unreadable("it has changed")
-    element = earlier[number - 1] if number else case
-    status = EARLIER_ATTEMPTS[element.tag] if number else status_of(case)
-    message, trace, _ = error_of(element, document)
-    name = document.plain(case.attributes.get("name", ""))
-    body = step(name, status, milliseconds_of(element.attributes.get("time", "")), message, trace)
+    element = attempts[number]
+    name = document.attribute(case, "name")
+    status = status_of(element, document)
+    body = step(name, status, milliseconds_of(element.attributes.get("time", "")))
+    if status != "passed":
+        body.message, body.trace, _ = error_of(element, name, document)
+    if tear_down:
+        later = read_detail(path, offset + tear_down).body
+        body.message += f"\n\n{later.message}"
+        body.trace += f"\n\n{later.trace}"
     for output in element.children:
-        if output.tag in _OUTPUTS and output.text.strip():
-            body.attachments += _attachments_of(output, path, document)
-    properties = (each.attributes for each in case.items("properties", "property"))
-    lines = [f"{document.plain(each.get('name', ''))}: {document.plain(each.get('value', ''))}" for each in properties]
-    return Detail(body, description="\n".join(lines), links=[], title_path=[], flaky=False)
+        if output.tag in OUTPUTS:
+            body.attachments += output_of(output, OUTPUTS[output.tag], document)
+    return Detail(body, "\n".join(properties_of(case, document, ": ")), links=[], title_path=[], flaky=False)
 
 
-def _attachments_of(output: Element, path: str, document: Document) -> list[Attachment]:
-    """The output itself, and the files that it names in the way of Jenkins and Playwright."""
-    read = partial(_read_output, path, output.offset)
-    files = _ATTACHED.findall(document.plain(output.text[:_SEARCHED_FOR_ATTACHMENTS]))
-    attached = [Attachment(file.rpartition("/")[2], "", file) for file in files]
-    return [Attachment(_OUTPUTS[output.tag], "text/plain", "", read, len(output.text)), *attached]
-
-
-def _read_output(path: str, offset: int) -> bytes:
-    document = Document(path, _OUTPUTS, most_text=MAX_FILE_BYTES)
-    raw = document.element_at(offset).text
-    cut = "\n[The output goes on beyond the limit of 64 MiB.]" if len(raw) == MAX_FILE_BYTES else ""
-    return (document.plain(raw) + cut).encode()
+def properties_of(case: Element, document: Document, separator: str) -> list[str]:
+    found = case.items("properties", "property")
+    return [document.attribute(each, "name") + separator + document.attribute(each, "value") for each in found]

@@ -16,7 +16,11 @@ _MODULES = [
     "allure_json",
     "allure1",
     "junit",
+    "trx",
+    "nunit",
+    "xunit",
     "dump",
+    "ctrf",
     "cucumber",
     "foreign",
 ]

@@ -4,8 +4,8 @@ Expat does the parsing. Two things are done to each byte before it, neither of w
 
 - `&` becomes DEL, so that no entity can be resolved, and a value is still at hand as it was written. Allure makes its
   keys from that. ESC becomes DEL too, and other control characters spaces, since XML forbids what runners write.
-- Every byte is taken for Latin-1, so that one bad byte in a test's output cannot lose the report. A value is decoded,
-  in the declared encoding, when it is asked for.
+- Every byte beyond ASCII is taken for a letter of its own, so that one bad byte in a test's output cannot lose the
+  report, and any name is valid. A value is decoded, in the declared encoding, when it is asked for.
 """
 
 import codecs
@@ -13,10 +13,10 @@ import html
 import json
 import os
 import re
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import contextmanager, suppress
-from itertools import chain
-from typing import BinaryIO
+from itertools import chain, repeat, takewhile
+from typing import BinaryIO, Protocol
 from xml.parsers import expat
 
 from msgspec import Struct
@@ -28,19 +28,44 @@ from allure_tui.formats.names import is_named_like_a_report
 from allure_tui.text import file_size
 
 MAX_REPORT_BYTES = 4 * 2**30
-MAX_TAG_BYTES = 32 * 2**20
+MAX_TAG_BYTES = 4 * 2**20
 MAX_DEPTH = 250
 MAX_ELEMENTS_HELD = 2_000_000
 MAX_TEXT_HELD = 512 * 2**20
 _BLOCK_BYTES = 2**18
 _HEAD_BYTES = 2**12
+_FIRST_BLOCKS = (2**7, 2**9, 2**12, 2**15)
+"""Where only one element is wanted, the parser should see little beyond it."""
 _DEL = "\x7f"
 _CONTROLS = bytes(byte for byte in range(32) if byte not in b"\t\n\r\x1b")
 _MASK = bytes.maketrans(b"&\x1b" + _CONTROLS, b"\x7f\x7f" + b" " * len(_CONTROLS))
 _MASKED = re.compile(r"\x7f(?:(?P<colour>\[[0-9;]*m)|#(?P<number>\d{1,7}|x[0-9a-fA-F]{1,6});|(?P<name>\w+);)?")
 _LITERAL_AMPERSAND = re.compile(r"\x7f(?!\[[0-9;]*m)")
-_START_OF_A_REPORT = re.compile(rb"<(\w+:)?tests?(?:-?s|\Z)|<\w{0,4}\Z")
+_START_OF_A_REPORT = re.compile(rb"<(\w+:)?(tests?(?:-?s|-r|\Z)|TestRun|assemblies)|<\w{0,4}\Z")
 _BEFORE_THE_DOCUMENT = codecs.BOM_UTF8 + b" \t\r\n"
+
+
+_LETTERS = "".join(chr(byte if byte < 0x80 else 0x4E00 + byte) for byte in range(256))
+_BYTE_OF = codecs.charmap_build(_LETTERS)
+_BYTES_AS_LETTERS = codecs.CodecInfo(
+    name="allure_tui_bytes",
+    encode=lambda text, errors=None: codecs.charmap_encode(text, errors, _BYTE_OF),
+    decode=lambda data, errors=None: codecs.charmap_decode(data, errors, _LETTERS),
+)
+codecs.register({_BYTES_AS_LETTERS.name: _BYTES_AS_LETTERS}.get)
+
+
+class Skimmer(Protocol):
+    """Reads the commonest element of a format without the parser, which takes several times as long."""
+
+    start: bytes
+    """How that element begins."""
+
+    def skim(self, text: str, position: int, offset: int, ancestors: "list[Element]") -> int:
+        """Take in as many whole elements as follow the position, and return where they end.
+
+        The text is raw, and `offset` is that of its start in the file.
+        """
 
 
 class Element(Struct, gc=False):
@@ -54,6 +79,13 @@ class Element(Struct, gc=False):
 
     def child(self, tag: str) -> "Element | None":
         return next((child for child in self.children if child.tag == tag), None)
+
+    def text_at(self, *tags: str) -> str:
+        """Return the raw text of the first child with the first tag, of its child with the next, and so on."""
+        child = self.child(tags[0])
+        if child is None:
+            return ""
+        return child.text_at(*tags[1:]) if tags[1:] else child.text
 
     def items(self, group: str, tag: str) -> "list[Element]":
         """As the labels in `<labels><label/></labels>`."""
@@ -69,7 +101,7 @@ class Document:
         self.head = b""
         self.encoding = "utf-8"
         self.is_wide = False
-        self._path = path
+        self.path = path
         self._texts = texts
         self._records = records
         self._most_text = most_text
@@ -86,16 +118,38 @@ class Document:
         """Those two numbers at the start of each open record, which is let go of at its end."""
         self._is_in_a_text = False
         self._is_complete = False
-        self._parser = expat.ParserCreate("iso-8859-1")
+        self._parser = expat.ParserCreate(_BYTES_AS_LETTERS.name)
 
-    def records(self) -> Iterator[tuple[Element, tuple[Element, ...]]]:
+    def records(self, skimmer: Skimmer | None = None) -> Iterator[tuple[Element, tuple[Element, ...]]]:
         """Each element among `records` as it closes, with its ancestors, which do not keep it. Raises Unreadable."""
         with self._blocks() as blocks:
             for block in chain(blocks, [b""]):
-                self._feed(block)
-                closed = self._closed
-                self._closed = []
-                yield from closed
+                give_way()
+                for piece in self._left_by(skimmer, block) if skimmer and block else [block]:
+                    self._feed(piece)
+                    closed = self._closed
+                    self._closed = []
+                    yield from closed
+
+    def _left_by(self, skimmer: Skimmer, block: bytes) -> Iterator[bytes]:
+        """Yield the parts of the block that are the parser's. Each must be fed before the next is asked for."""
+        block = block.translate(_MASK)
+        text = block.decode("ascii") if block.isascii() else _BYTES_AS_LETTERS.decode(block)[0]
+        done = 0
+        sought_from = 0
+        while (start := block.find(skimmer.start, sought_from)) >= 0:
+            if start > done:
+                yield block[done:start]
+                done = start
+            is_between_tags = self._parser.CurrentByteIndex == self._fed and not self._in_cdata
+            if is_between_tags and self._open and not self._is_in_a_text:
+                done = skimmer.skim(text, start, self._start + self._fed - start, self._open)
+                self._start += done - start
+            elif not self._in_cdata:  # in a comment, which the parser would read again with each piece
+                break
+            sought_from = max(done, start + 1)
+        if done < len(block):
+            yield block[done:]
 
     def whole(self) -> Element:
         """The root with all that is in it. Raises Unreadable."""
@@ -114,7 +168,7 @@ class Document:
         return self.root.tag if self.root else ""
 
     def _may_be_a_damaged_report(self) -> bool:
-        name = os.path.basename(self._path)
+        name = os.path.basename(self.path)
         if _START_OF_A_REPORT.search(self.head) or is_named_like_a_report(name):
             return True
         has_no_element = why_blank(self.head) or not re.search(rb"<[^?!]|^[^<]", self.head)
@@ -134,6 +188,10 @@ class Document:
         """The value as Allure has it: trimmed, and still escaped."""
         return self._decoded(raw).replace(_DEL, "&").strip()
 
+    def attribute(self, element: Element, name: str) -> str:
+        """Return its value as it is meant, or an empty string."""
+        return self.plain(element.attributes.get(name, ""))
+
     def plain(self, raw: str) -> str:
         """The value as it is meant."""
         if raw.isascii() and _DEL not in raw:
@@ -141,19 +199,20 @@ class Document:
         return _MASKED.sub(_unmasked, self._decoded(raw)).strip()
 
     def _decoded(self, raw: str) -> str:
-        return raw if raw.isascii() else raw.encode("latin-1").decode(self.encoding, "replace")
+        return raw if raw.isascii() else _BYTES_AS_LETTERS.encode(raw)[0].decode(self.encoding, "replace")
 
     def _read_until(self, is_done: Callable[[], bool], offset: int = 0) -> None:
-        with self._blocks(offset, _HEAD_BYTES) as blocks:
+        with self._blocks(offset, _FIRST_BLOCKS) as blocks:
             for block in chain(blocks, [b""]):
+                give_way()
                 self._feed(block)
                 if is_done():
                     return
 
     @contextmanager
-    def _blocks(self, offset: int = 0, size: int = _BLOCK_BYTES) -> Iterator[Iterator[bytes]]:
+    def _blocks(self, offset: int = 0, first_sizes: Sequence[int] = ()) -> Iterator[Iterator[bytes]]:
         """The bytes from an offset on. Those of UTF-16 and UTF-32 are in UTF-8, and offsets count these."""
-        with opened(self._path, MAX_REPORT_BYTES) as file:
+        with opened(self.path, MAX_REPORT_BYTES) as file:
             wide = json.detect_encoding(file.read(4))
             file.seek(0)
             self.is_wide = not wide.startswith("utf-8")
@@ -168,7 +227,7 @@ class Document:
                 yield _from(self._start, chain([head], iter(lambda: source.read(_BLOCK_BYTES), b"")))
             else:
                 file.seek(self._start, os.SEEK_SET)
-                yield chain(filter(None, [file.read(size)]), iter(lambda: file.read(_BLOCK_BYTES), b""))
+                yield takewhile(bool, map(file.read, chain(first_sizes, repeat(_BLOCK_BYTES))))
 
     def _listen(self) -> None:
         parser = self._parser
@@ -180,7 +239,6 @@ class Document:
         parser.EndCdataSectionHandler = lambda: setattr(self, "_in_cdata", False)
 
     def _feed(self, block: bytes) -> None:
-        give_way()
         try:
             self._parser.Parse(block.translate(_MASK), not block)
         except expat.ExpatError as error:
@@ -269,3 +327,11 @@ def _unmasked(match: re.Match[str]) -> str:
         code = int(number[1:], 16) if number.startswith("x") else int(number)
         return chr(code) if code < 0xD800 or 0xE000 <= code < 0x110000 else "\ufffd"
     return html.unescape(match[0].replace(_DEL, "&"))
+
+
+def holds_records(path: str, roots: Collection[str], records: Collection[str]) -> bool:
+    """Whether the file has one of these roots, with one of these elements in it. A damaged report may."""
+    try:
+        return Document(path).root_tag() in roots and any(Document(path, records=records).records())
+    except Unreadable:
+        return True

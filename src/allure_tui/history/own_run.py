@@ -7,7 +7,7 @@ from functools import cached_property
 from hashlib import file_digest
 
 from allure_tui.formats.registry import holds_results, is_a_report
-from allure_tui.model.attempt import UNTIMED, Attempt, Folder
+from allure_tui.model.attempt import IN_A_REPORT, Attempt, Folder
 from allure_tui.sources.listing import scan
 
 _MOST_RESULTS_COMPARED = 50
@@ -29,13 +29,8 @@ class OwnRun:
         return False
 
     def is_copied_in(self, attempts: list[Attempt]) -> bool:
-        """Whether the files of these attempts are the run's own, or some of them, or hold them all.
-
-        Where every attempt has a start, that tells the run, and no file need be read again.
-        """
-        if all(attempt.start for attempt in attempts):
-            return False
-        paths = sorted({attempt.path for attempt in attempts if attempt.marks & UNTIMED})
+        """Whether the files of these attempts are the run's own, or some of them, or hold them all."""
+        paths = sorted({attempt.path for attempt in attempts if attempt.marks & IN_A_REPORT})
         if not paths:
             return self._has_results_with(attempts[:_MOST_RESULTS_COMPARED])
         theirs = _digests_of(paths)

@@ -89,8 +89,8 @@ def _read(source: Source, path: str, past: Past, prepare: Prepare, pool: Pool) -
         prepare(chunk.attempts)
         has_reports |= chunk.has_reports
         problems += [problem for problem in chunk.problems if problem.kind == "unreadable"]
-        for attempt in chunk.attempts:
-            if not store.add_if_first(attempt) and not copies.is_copy(attempt, store.first_like(attempt)):
+        for attempt in store.add_firsts(chunk.attempts):
+            if not copies.is_copy(attempt, store.first_like(attempt)):
                 store.add(attempt)
     if not (store or problems) and (os.path.isdir(path) or is_packed(path)):
         hint = f"; for a folder of runs, write '{os.path.join(path, '*')}'" if os.path.isdir(path) else ""

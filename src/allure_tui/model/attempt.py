@@ -19,6 +19,8 @@ MESSAGE_KEPT = 2048
 ALREADY_HASHED = "md5 of the test case: "
 """Stands before a `test_case_id` of which a dump has kept only the hash."""
 _LONGEST_VARIANT = 60
+_OF_A_WHOLE_RUN = ("pytest", "rspec", "JUnit Jupiter", "JUnit Vintage", "Cucumber", "(empty)")
+"""Names that runners give to a report's one suite, and that say nothing of a test."""
 
 # The bits of `Attempt.marks`.
 NO_START = 1
@@ -30,8 +32,8 @@ BORROWED_MESSAGE = 8
 """The result has no message, so that of its failed step, or its trace, stands in."""
 MUTES_ITSELF = 16
 ACCEPTS_ITSELF = 32
-UNTIMED = 64
-"""Its format has no starts. That of its suite stands in, if there is one, and Allure 3 takes it for the newest."""
+IN_A_REPORT = 64
+"""Its file holds many tests. Unless it has `OWN_START`, its suite's start stands in, if there is one."""
 FROM_A_DUMP = 128
 HAS_AN_ISSUE = 256
 """A dump says so."""
@@ -41,6 +43,9 @@ NO_SIGN_OF_A_RETRY = 1024
 """A report repeats its name, and nothing shows that the repeat is a retry."""
 NOT_A_FAILURE = 2048
 """Its status is unknown for a harmless reason, such as that the test is yet to be written."""
+OWN_START = 4096
+PARENT_TEST = 8192
+"""It fails with one of its parts, and runs again for each part that is retried."""
 # The higher bits are for `model.losses`.
 
 
@@ -97,6 +102,8 @@ class Origin(Struct, array_like=True, frozen=True, gc=False):
     host: str = ""
     system: str = ""
     duration: float = 0
+    writer: str = ""
+    """The name of the runner that wrote it, if we know its habits."""
 
 
 class Variant(Struct, array_like=True, frozen=True, gc=False):
@@ -153,8 +160,8 @@ class Attempt(Struct, array_like=True, gc=False, eq=False):
     """The result's `start`; its `stop` stands in when `has_start` is false."""
     duration: int | float
     message: str
-    cause: str
-    """For a failure, what went wrong in a line that others may share."""
+    cause_lines: str
+    """For a failure, its `cause` and then, if that masks anything, its `headline`."""
     key: bytes | None
     """Equal for attempts at one test in one environment."""
     packed_identity: bytes
@@ -180,6 +187,16 @@ class Attempt(Struct, array_like=True, gc=False, eq=False):
     def identity(self) -> Identity:
         return _unpack_identity(self.packed_identity)
 
+    @property
+    def cause(self) -> str:
+        """What went wrong, in a line that is equal for failures with the same cause."""
+        return self.cause_lines.partition("\n")[0]
+
+    @property
+    def headline(self) -> str:
+        """The same line with this failure's own numbers and ids."""
+        return self.cause_lines.rpartition("\n")[2]
+
     def uuid(self) -> str:
         """The identity's uuid, without the cost of unpacking the other names."""
         return _unpack_start(self.packed_identity).uuid
@@ -199,14 +216,15 @@ class Attempt(Struct, array_like=True, gc=False, eq=False):
     def suite(self) -> str:
         """The innermost suite or, for want of one, the class."""
         suite = suite_of(self.raw_labels)
-        if self.is_from_a_pytest_report:
-            return self.label("testClass") or suite
+        if self.marks & IN_A_REPORT and suite in _OF_A_WHOLE_RUN:
+            return "" if self.label("testClass") == self.name else self.label("testClass") or suite
         return suite or class_in(self.identity.full_name)
 
     @property
-    def is_from_a_pytest_report(self) -> bool:
-        """Such a report has one suite, which is named after pytest."""
-        return bool(self.marks & UNTIMED) and suite_of(self.raw_labels) == "pytest"
+    def writer(self) -> str:
+        """The runner that wrote its report, if that is known."""
+        origin = self.identity.origin if self.marks & IN_A_REPORT else None
+        return origin.writer if origin else ""
 
     @property
     def variant(self) -> str:
@@ -214,7 +232,7 @@ class Attempt(Struct, array_like=True, gc=False, eq=False):
         extras = []
         if self.environment is not DEFAULT_ENVIRONMENT:
             extras.append(self.environment.name)
-        if self.marks & UNTIMED:
+        if self.marks & IN_A_REPORT:
             identity = self.identity
             extras += [identity.leg.name] if identity.leg else []
             extras += [identity.instance] if identity.instance else []
@@ -255,7 +273,7 @@ class Attempt(Struct, array_like=True, gc=False, eq=False):
 
     @property
     def has_start(self) -> bool:
-        return not self.marks & (NO_START | UNTIMED)
+        return bool(self.marks & OWN_START) or not self.marks & (NO_START | IN_A_REPORT)
 
     @property
     def stop(self) -> float | None:

@@ -7,8 +7,11 @@ as "expected true but was false" does, the failed step or the user's top frame i
 import re
 from collections.abc import Callable
 from functools import lru_cache
+from itertools import dropwhile
 
 from allure_tui.model.attempt import Identity
+from allure_tui.model.particulars import says_something, without_particulars
+from allure_tui.model.telling import says_nothing
 from allure_tui.model.trace import top_frame
 from allure_tui.text import COLOUR_CODE, first_line, shorten_in_the_middle
 from allure_tui.text.messages import message_lines
@@ -29,50 +32,44 @@ _PYTHON_EXCEPTION = re.compile(rf"^(?:E +)?({_TYPE}(?:: .*)?)$", re.MULTILINE)
 _ASSERTION = re.compile(r"Assert|ComparisonFailure|MultipleFailures|^Error$")
 _SELENIDE = re.compile(r"Element (not found|should)")
 _NAMES_THE_ELEMENT = re.compile(r"Locator: .*|- waiting for .*(?:locator|getBy).*")
-_PREFIX = re.compile(r"\[[^\]]*\]:? *|.{1,300}?(?:: +| ==> | - | failed[:.,]? +)")
-_PARTICULARS = re.compile(
-    r"""
-      (?P<http_status> (?:expected|got|status|code|http|received|was|actual|found|returned) \W{1,3}
-                       (?:20[0-6]|30[1-478]|4[0-2]\d|50[0-4]) \b (?![.,]\d|[ ]?m?s\b)
-                     | \b [45]\d\d (?= [ ] (?:(?:client|server)[ ]error | ==[ ]20[0-4]\b) ) )
-    | \d{4}-\d\d-\d\d (?: [T ] \d\d:\d\d [\d:.,]* (?:Z|[+-]\d\d:?\d\d)? )?  # a date
-    | (?<![\w.+-]) [\w.+-]{1,64} @ [\w-]+ \. [\w.]+                       # an e-mail address
-    | /te?mp/ [^\s'"]+                                                    # a temporary file
-    | \b [0-9a-f]{8} (?:-[0-9a-f]{4}){3} -[0-9a-f]{12} \b                 # a uuid
-    | \b (?:0x)? (?=[a-f]*\d) [0-9a-f]{6,} \b                             # a hash, or an address in memory
-    | (?<![a-z\d]) (?=(?:[a-z]*\d+[a-z]){2}) [a-z\d]{8,}                  # another generated id
-    | (?: (?<![a-z\d]) \d+ | \d{3,} ) (?: [.,:] \d+ )*                    # a number, a time, or an IP address
-    """,
-    re.VERBOSE | re.IGNORECASE,
+_IN_THE_WAY = re.compile(r"- (<.*> (?:subtree )?intercepts pointer events)")
+_QUOTED_BY_THE_RUNNER = re.compile(
+    r"""C\+\+ exception with description "(.+)" thrown in .*|failed on (?:setup|teardown) with "(.+?)"?"""
 )
+_LEADING_PLACE = re.compile(r"(?:\S{0,300}/)?([\w.-]{1,100}\.\w+:\d+)(?:: Failure)?\n")
+_PREFIX = re.compile(r"\[[^\]]*\]:? *|.{1,300}?(?:: +| ==> | - | failed[:.,]? +)")
 _IS_AN_ASSERTION = re.compile(r'[Ee]xpect ?[("]|expect\.')
 """Some adapters make a step of each."""
-_WORD = re.compile(r"[^\W\d_]{2,}|\d{3}")
-_SAYS_NOTHING = frozenset(
-    """
-    actual after an and are assert assertion be been but call condition deep deeply did differ empty equal equality
-    equals error exceeded exception expect expected expecting failed failure false falsy found got have in index
-    instance is it length list ms nil none not null object of out pointer range received reference seconds set should
-    strict strictly string test the timed timeout to tobe tobefalsy tobetruthy toequal tostrictequal true truthy
-    undefined value values was were
-    """.split()  # noqa: SIM905
-)
 
 
 def cause_of(message: str, trace: str, identity: Identity, failed_steps: Callable[[], list[str]]) -> str:
-    """`failed_steps` gives their names, from the outermost in. It is asked only if need be."""
+    """Return an attempt's `cause_lines`. `failed_steps` gives their names, from the outermost in, if need be."""
     kind, text, frames = _innermost_error(message[:_READ_OF_A_TEXT], trace[-_READ_OF_A_TEXT * 10 :])
-    text, says_enough = _generalised(_without_the_test_s_name(text, identity))
-    cause = ": ".join(part for part in (kind, text) if part) or "(no message)"
-    if says_enough:
-        return cause
-    for name in reversed(failed_steps()):
-        step, step_says_enough = _generalised(first_line(name))
-        if step_says_enough and not _IS_AN_ASSERTION.match(step):
-            return f"{cause}, in the step {step}"
-    if place := top_frame(frames, identity.full_name):
-        return f"{cause}, at {place}"
-    return cause
+    text = _tidy(_without_the_test_s_name(text, identity))
+    line = ": ".join(part for part in (kind, text) if part) or "(no message)"
+    place = ""
+    if not _says_enough(text):
+        steps = (_tidy(first_line(name)) for name in reversed(failed_steps()))
+        if step := next((name for name in steps if _says_enough(name) and not _IS_AN_ASSERTION.match(name)), ""):
+            line += f", in the step {step}"
+        elif frame := top_frame(frames, identity.full_name) or _place_at_the_start(message):
+            place = f", at {frame}"
+    general = shorten_in_the_middle(without_particulars(line), _LONGEST) + place
+    own = shorten_in_the_middle(line, _LONGEST) + place
+    return general if own == general else f"{general}\n{own}"
+
+
+def _tidy(text: str) -> str:
+    return " ".join(text.split())
+
+
+def _says_enough(text: str) -> bool:
+    return says_something(text) and not _CAN_HAPPEN_ANYWHERE.search(text)
+
+
+def _place_at_the_start(message: str) -> str:
+    found = _LEADING_PLACE.match(message)
+    return found[1] if found else ""
 
 
 def _innermost_error(message: str, trace: str) -> tuple[str, str, str]:
@@ -110,7 +107,12 @@ def _root_in(text: str) -> tuple[str, str] | None:
 @lru_cache(1024)
 def _kind_and_text(message: str, start_of_trace: str) -> tuple[str, str]:
     """Java and .NET name the exception only in the trace."""
-    first, *others = [line[:_READ_OF_A_LINE] for line in message_lines(message)] or [start_of_trace]
+    lines = [line[:_READ_OF_A_LINE] for line in message_lines(message)]
+    first, *others = list(dropwhile(says_nothing, lines)) or lines or [start_of_trace]
+    if obstacle := next(filter(None, map(_IN_THE_WAY.match, reversed(others))), None):
+        return "Timeout", obstacle[1]
+    if quoted := _QUOTED_BY_THE_RUNNER.fullmatch(first):
+        first = quoted[quoted.lastindex or 0]
     if wrapping := _LAST_WRAPPED_TYPE.match(first):
         first = first[wrapping.end() :]
     named = _LEADING_TYPE.match(first)
@@ -132,7 +134,7 @@ def _is_assertion(kind: str) -> bool:
 
 def _without_the_test_s_name(text: str, identity: Identity) -> str:
     """Such as "[test_pay] " or "Test PayTest.declined failed: "."""
-    function = re.split(r"[#.]|::", identity.full_name.partition("(")[0])[-1]
+    function = identity.full_name.partition("(")[0].rpartition(".")[2].rpartition("#")[2].rpartition("::")[2]
     for name in (identity.name, identity.name.partition("[")[0].partition("(")[0], function):
         if name and name in text:
             prefix = _PREFIX.match(text, 0 if text.startswith("[") else text.index(name) + len(name) - 1)
@@ -145,11 +147,3 @@ def _without_the_test_s_name(text: str, identity: Identity) -> str:
 def _is_little_more(prefix: str, name: str) -> bool:
     """Whether the prefix is the name with a word or two, and no sentence that happens to hold it."""
     return len(prefix.replace(name, "").split()) <= 4
-
-
-@lru_cache(1024)
-def _generalised(text: str) -> tuple[str, bool]:
-    """The text without its particulars, and whether what is left says anything. An HTTP status does."""
-    general = _PARTICULARS.sub(lambda match: match["http_status"] or "#", " ".join(text.split()))
-    says_enough = not _SAYS_NOTHING.issuperset(_WORD.findall(general.lower()))
-    return shorten_in_the_middle(general, _LONGEST), says_enough and not _CAN_HAPPEN_ANYWHERE.search(general)

@@ -6,9 +6,9 @@ from msgspec import structs
 
 from allure_tui.model.attempt import STATUSES, Attempt, Status
 
-_VIEW_SHIFT = 12
+_VIEW_SHIFT = 14
 _VIEW_BITS = 0b111
-_LOSS_SHIFT = 15
+_LOSS_SHIFT = 17
 _VIEWS: tuple[Status | None, ...] = (*STATUSES, None)
 """A status that Allure gives it in place of its own, or None if Allure does not see it."""
 
@@ -46,6 +46,9 @@ class Loss(Enum):
         "give Allure only the last run's report, or use the runner's Allure adapter",
     )
 
+    DISGUISE = ("it goes by the element, whatever the runner means by it", "judge with allure-tui gate")
+    PENDING = ("it counts a pending step as a skip", "judge with allure-tui gate")
+    FORMAT = ("it reads no TRX, NUnit, xUnit.net or CTRF", "use the runner's Allure adapter, or write JUnit XML")
     LEG = (
         "it takes the legs of a matrix for retries, and counts the last",
         "give each leg an environment, or a gate of its own",
@@ -74,8 +77,8 @@ def misread(attempt: Attempt, seen_as: Status | None, loss: Loss | None = None) 
     attempt.marks |= (_VIEWS.index(seen_as) + 1) << _VIEW_SHIFT | number << _LOSS_SHIFT
 
 
-def any_is_misread(attempts: list[Attempt]) -> bool:
-    return max((attempt.marks for attempt in attempts), default=0) >> _VIEW_SHIFT > 0
+def misread_among(attempts: list[Attempt]) -> list[Attempt]:
+    return [attempt for attempt in attempts if attempt.marks >> _VIEW_SHIFT]
 
 
 def status_in_allure(attempt: Attempt) -> Status | None:

@@ -10,11 +10,10 @@ from functools import cache
 import numpy as np
 
 from allure_tui.gate.rules import Predicate
-from allure_tui.model.attempt import UNTIMED, Attempt
+from allure_tui.model.attempt import IN_A_REPORT, Attempt
 from allure_tui.model.losses import as_in_allure, status_in_allure
 from allure_tui.model.metrics import MetricsFile
 from allure_tui.replay.columns import Columns, Numbers
-from allure_tui.retries.legs import legs_by_test
 from allure_tui.retries.store import RetryStore
 from allure_tui.run.run import Run
 
@@ -28,13 +27,13 @@ def in_allure(predicate: Predicate) -> Predicate:
 def rank_in_allure(store: RetryStore, attempt: Attempt) -> float:
     if status_in_allure(attempt) is None:
         return -math.inf
-    return math.inf if attempt.marks & UNTIMED else store.dialect.rank(attempt)
+    return math.inf if attempt.marks & IN_A_REPORT else store.dialect.rank(attempt)
 
 
 def tests_in_allure(run: Run) -> Numbers:
-    """Return the store's `test_of`, with the legs of a matrix as the one test that Allure takes them for."""
+    """Return the store's `test_of`, with namesakes as the one test that Allure takes them for."""
     tests = np.array(run.store.test_of, int)
-    for arrivals in legs_by_test(run.store) if run.has_legs else ():
+    for arrivals in run.namesakes:
         tests[arrivals] = arrivals[0]
     return tests
 
@@ -44,7 +43,7 @@ def superseded_in_allure(run: Run, superseded_at: Numbers) -> Numbers:
     found = superseded_at.copy()
     never = np.iinfo(found.dtype).max
     store = run.store
-    groups = [test.arrivals for test in store.retried()] + (legs_by_test(store) if run.has_legs else [])
+    groups = [test.arrivals for test in store.retried()] + run.namesakes
     for leader, *others in groups:
         for arrival in others:
             is_older = rank_in_allure(store, store.attempts[arrival]) < rank_in_allure(store, store.attempts[leader])

@@ -33,7 +33,7 @@ def cause_lines(causes: Sequence[Cause], run: Run, everything: bool = False) -> 
             note = _attempts_note(retried.get(failure)) + past_spans(failure, past)
             yield attempt_line(failure, note, indent="    ")
             if everything or failure.message not in (earlier.message for earlier in failures[:number]):
-                yield from _message_if_it_adds(failure)[: None if everything or number == 0 else 1]
+                yield from _message_if_it_adds(failure, cause)[: None if everything or number == 0 else 1]
             if everything:
                 yield [(f"      {failure.file}", "dim")]
         yield from and_more(len(cause.failures), len(failures), indent="    ")
@@ -51,5 +51,5 @@ def _attempts_note(test: Test | None) -> Line:
     return [("  ", "text"), *attempt_strip(test)] if test else []
 
 
-def _message_if_it_adds(failure: Attempt) -> list[Line]:
-    return [line for line in message_lines(failure, indent="      ") if plain(line).strip() not in failure.cause]
+def _message_if_it_adds(failure: Attempt, cause: Cause) -> list[Line]:
+    return [line for line in message_lines(failure, indent="      ") if plain(line).strip() not in cause.text]

@@ -10,7 +10,7 @@ from allure_tui.findings.finding import Finding
 from allure_tui.formats.details import full_message, own_message
 from allure_tui.gate.doubts import HiddenFailure
 from allure_tui.gate.verdict import Judgement, Verdict
-from allure_tui.model.attempt import UNTIMED, Attempt
+from allure_tui.model.attempt import IN_A_REPORT, Attempt
 from allure_tui.model.fields import labels_of
 from allure_tui.replay.advice import expected_of
 from allure_tui.retries.dialects import Dialect
@@ -62,12 +62,18 @@ def _finding(finding: Finding) -> Document:
 def summary_document(run: Run, hindsight: "Hindsight") -> Document:
     """The counts, and every test with its retries."""
     store = run.store
+    causes = causes_among(store.survivors())
+    cause_of = {failure: cause.text for cause in causes for failure in cause.failures}
+    tests = (
+        _test(test, store.dialect, cause_of.get(test.survivor)) | _in_hindsight(test.survivor, hindsight)
+        for test in store.tests()
+    )
     return {
         "dialect": store.dialect.name,
         "attempts": len(store),
         "counts": store.counts(),
-        "tests": (_test(test, store.dialect) | _in_hindsight(test.survivor, hindsight) for test in store.tests()),
-        "causes": map(_cause, causes_among(store.survivors())),
+        "tests": tests,
+        "causes": map(_cause, causes),
     }
 
 
@@ -76,7 +82,7 @@ def _cause(cause: Cause) -> Document:
     return {"cause": cause.text, "files": list(dict.fromkeys(failure.file for failure in failures))}
 
 
-def _test(test: Test, dialect: Dialect) -> Document:
+def _test(test: Test, dialect: Dialect, cause: str | None) -> Document:
     survivor = test.survivor
     return {
         "name": survivor.name,
@@ -89,6 +95,7 @@ def _test(test: Test, dialect: Dialect) -> Document:
         "retries_count": test.retries_count,
         "retries_status_change": test.retries_status_change,
         "message": full_message(survivor) or None,
+        "cause": cause,
         "start": survivor.start if survivor.has_start else None,
         "duration": survivor.duration,
         "labels": _labels(survivor.raw_labels),
@@ -122,7 +129,7 @@ def _retry(attempt: Attempt) -> Document:
         "status": attempt.status,
         "message": own_message(attempt) or None,
         "start": attempt.start if attempt.has_start else None,
-        "stop": None if attempt.marks & UNTIMED else attempt.stop,
+        "stop": attempt.stop if attempt.has_start or not attempt.marks & IN_A_REPORT else None,
     }
 
 

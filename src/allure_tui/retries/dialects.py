@@ -3,25 +3,19 @@
 import math
 from abc import ABC, abstractmethod
 from functools import lru_cache
-from hashlib import blake2b, md5
+from hashlib import md5
 
-from allure_tui.model.attempt import ALREADY_HASHED, NO_START, RERUN, Attempt, Identity, Variant
+from allure_tui.model.attempt import ALREADY_HASHED, NO_START, RERUN, Attempt, Identity
 from allure_tui.model.collation import collation_key
 from allure_tui.model.fields import UNKNOWN_VALUE, allure_id, parameters_of
+from allure_tui.model.key import key_in_leg, key_of_case, key_of_instance
 
 _BEFORE_ANY_START = -(2**50)
 _BEFORE_ITS_RERUN = -(2**52)
-KEY_BYTES = 15
-"""One more would make each key take a third more memory."""
 
 
 def hex_md5(text: str) -> str:
     return md5(text.encode(), usedforsecurity=False).hexdigest()
-
-
-def key_in_leg(key: bytes, leg: Variant | None) -> bytes:
-    """Return the key for that leg. Its first bytes stay the key that all legs have in Allure."""
-    return key[:KEY_BYTES] + (f"{leg.number}/".encode() if leg else b"")
 
 
 def case_hash(case: str) -> str:
@@ -67,11 +61,10 @@ class Dialect(ABC):
         _, case = self.case(identity, raw_labels)
         if not case:
             return None
-        hashed = f"{len(case)}:{case}{self.parameters(raw_parameters)}"
+        key = key_of_case(case, self.parameters(raw_parameters))
         if identity.instance:
-            hashed += f"\0{identity.instance}"
-        key = blake2b(hashed.encode()).digest()[:KEY_BYTES]
-        return key_in_leg(key, identity.leg) if identity.leg else key
+            key = key_of_instance(key, identity.instance)
+        return key_in_leg(key, identity.leg.number) if identity.leg else key
 
     def key_of(self, attempt: Attempt) -> bytes | None:
         return self.key(attempt.identity, attempt.raw_labels, attempt.raw_parameters)

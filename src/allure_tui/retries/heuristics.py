@@ -118,7 +118,8 @@ class RetryHeuristics:
         for test in scan.retried_tests(self._store):
             for older, newer in pairwise(test.attempts):
                 if older.went_wrong:
-                    found.setdefault(_worker_and_suite(newer), []).extend((older, newer))
+                    found.setdefault(_worker_and_suite(older), []).append(older)
+                    found.setdefault(_worker_and_suite(newer), []).append(newer)
         for steps in found.values():
             steps.sort(key=lambda step: step.start or 0)
         return found

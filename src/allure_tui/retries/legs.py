@@ -10,12 +10,13 @@ from collections import Counter
 from collections.abc import Iterable
 from functools import cached_property
 from itertools import takewhile, zip_longest
+from operator import attrgetter
 
 from msgspec import structs
 
-from allure_tui.model.attempt import NO_SIGN_OF_A_RETRY, RERUN, UNTIMED, Attempt, Origin, Variant, pack_identity
+from allure_tui.model.attempt import IN_A_REPORT, NO_SIGN_OF_A_RETRY, RERUN, Attempt, Origin, Variant, pack_identity
+from allure_tui.model.key import KEY_BYTES, key_in_allure, key_in_leg
 from allure_tui.retries import scan
-from allure_tui.retries.dialects import KEY_BYTES, key_in_leg
 from allure_tui.retries.signals import are_in_one_report
 from allure_tui.retries.store import RetryStore
 from allure_tui.text.wording import shared_length
@@ -30,22 +31,30 @@ _PRECISION_MS = 1000
 _MOST_LEGS_COMPARED = 100
 
 
-def is_in_a_leg(attempt: Attempt) -> bool:
-    return len(attempt.key or b"") > KEY_BYTES
+def has_namesakes(store: RetryStore) -> bool:
+    """Whether we tell apart some tests that Allure takes for one."""
+    return max(map(len, filter(None, map(attrgetter("key"), store.attempts))), default=0) > KEY_BYTES
 
 
-def legs_by_test(store: RetryStore) -> list[list[int]]:
-    """Return, for each test that has legs, the arrivals in all of them. Allure takes those for one test."""
+def namesakes_in(store: RetryStore) -> list[list[int]]:
+    """Return the arrivals of each set of tests that Allure takes for one, such as the legs of a matrix."""
     found: dict[_Test, list[int]] = {}
     for arrival, attempt in enumerate(scan.all_attempts(store)):
-        if is_in_a_leg(attempt):
-            found.setdefault(_test_of(attempt), []).append(arrival)
+        if attempt.key and len(attempt.key) > KEY_BYTES:
+            found.setdefault((key_in_allure(attempt.key), attempt.environment.id), []).append(arrival)
     return list(found.values())
 
 
-def sort_out_reports(store: RetryStore) -> dict[Attempt, Attempt]:
-    """Return a corrected copy of each attempt whose leg or marks are not as the reports now show."""
-    if not _needs_sorting(store):
+def _is_in_a_leg(attempt: Attempt) -> bool:
+    return attempt.key is not None and len(attempt.key) > KEY_BYTES and key_in_leg(attempt.key, None) != attempt.key
+
+
+def sort_out_reports(store: RetryStore, again: bool = False) -> dict[Attempt, Attempt]:
+    """Return a corrected copy of each attempt whose leg or marks are not as the reports now show.
+
+    `again` says that some attempts are such copies, which may have to be undone.
+    """
+    if not again and not _repeats_across_reports(store):
         return {}
     holders: dict[_Test, list[_Report]] = {}
     for report in _reports_in(store):
@@ -63,15 +72,15 @@ def sort_out_reports(store: RetryStore) -> dict[Attempt, Attempt]:
     return corrections
 
 
-def _needs_sorting(store: RetryStore) -> bool:
+def _repeats_across_reports(store: RetryStore) -> bool:
     for test in scan.retried_tests_whose(store, lambda attempts: not are_in_one_report(attempts)):
-        if any(attempt.marks & UNTIMED for attempt in test.as_they_arrived):
+        if any(attempt.marks & IN_A_REPORT for attempt in test.as_they_arrived):
             return True
-    return any(attempt.marks & RERUN or is_in_a_leg(attempt) for attempt in scan.all_attempts(store))
+    return False
 
 
 def _test_of(attempt: Attempt) -> _Test:
-    return (attempt.key or b"")[:KEY_BYTES], attempt.environment.id
+    return key_in_leg(attempt.key or b"", None), attempt.environment.id
 
 
 class _Part:
@@ -171,7 +180,7 @@ def _reports_in(store: RetryStore) -> list[_Report]:
     jobs: dict[object, _Job] = {}
     reports: dict[object, _Report] = {}
     for attempt in scan.all_attempts(store):
-        if not (attempt.marks & UNTIMED and attempt.key):
+        if not (attempt.marks & IN_A_REPORT and attempt.key):
             continue
         file = (attempt.folder, attempt.file_name)
         if file not in reports:
@@ -267,11 +276,11 @@ def _words_in_common(lists: list[list[str]]) -> int:
 
 def _corrected(attempt: Attempt, leg: Variant | None, marks: int) -> Attempt | None:
     marks |= attempt.marks & ~RERUN
-    if marks == attempt.marks and not leg and not is_in_a_leg(attempt):
+    if marks == attempt.marks and not leg and not _is_in_a_leg(attempt):
         return None
     identity = attempt.identity
     if marks == attempt.marks and identity.leg == leg:
         return None
     identity.leg = leg
-    key = key_in_leg(attempt.key or b"", leg)
+    key = key_in_leg(attempt.key or b"", leg.number if leg else None)
     return structs.replace(attempt, key=key, packed_identity=pack_identity(identity), marks=marks)

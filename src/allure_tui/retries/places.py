@@ -53,7 +53,9 @@ class Places:
                 passes[place] = attempt
 
     def _may_be_a_rerun(self, passed: Attempt, again: Attempt) -> bool:
-        """A rerun begins only once the first place has ended."""
+        """A rerun begins only once the first place has ended, and is less than a whole run."""
+        if not self._runs.are_in_one(passed, again):
+            return False
         at_once = self._spans.overlap(place_of(passed), place_of(again))
         return not at_once and self._heuristics.had_reason_to_repeat(passed, again)
 

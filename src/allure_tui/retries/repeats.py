@@ -9,7 +9,7 @@ from functools import cached_property
 from itertools import pairwise
 from typing import NamedTuple
 
-from allure_tui.model.attempt import NO_SIGN_OF_A_RETRY, NO_START, RERUN, UNTIMED, Attempt
+from allure_tui.model.attempt import IN_A_REPORT, NO_SIGN_OF_A_RETRY, NO_START, PARENT_TEST, RERUN, Attempt
 from allure_tui.retries import scan
 from allure_tui.retries.heuristics import RetryHeuristics, are_twins, ran_together, steps_differ
 from allure_tui.retries.places import Places
@@ -63,12 +63,16 @@ class Repeats:
     @cached_property
     def oddities(self) -> list[tuple[Test, Oddity]]:
         """The first oddity of each test that has one, whether or not it hides a failure."""
-        return [(test, oddity) for test in scan.retried_tests(self._store) if (oddity := self._oddity_of(test))]
+        return [(test, oddity) for test in self._doubtful if (oddity := self._oddity_of(test))]
 
     @cached_property
     def unretried(self) -> list[Unretried]:
         """The superseded failures that no true retry follows."""
-        return [each for test in scan.retried_tests(self._store) for each in self._unretried_in(test)]
+        return [each for test in self._doubtful for each in self._unretried_in(test)]
+
+    @cached_property
+    def _doubtful(self) -> list[Test]:
+        return list(scan.retried_tests_whose(self._store, lambda attempts: not _is_a_declared_retry(attempts)))
 
     def _oddity_of(self, test: Test) -> Oddity | None:
         """Attempts in different runs may differ in any way, so only neighbours within one run are compared."""
@@ -105,7 +109,7 @@ class Repeats:
                 reason = None
             if retry_number(candidate) <= retry_number(failure):
                 reason = reason or self._doubt_about_order(failure, candidate)
-                reason = reason or (None if failure.marks & RERUN else rows)
+                reason = reason or (None if failure.marks & (RERUN | PARENT_TEST) else rows)
                 reason = reason or (_NAMESAKES if _NAMESAKES in reasons else None)
             if reason is None and candidate.may_have_failed and not candidate.failing:
                 reason = _superseded_by(failure, candidate) if failure.failing and candidate is survivor else None
@@ -128,7 +132,7 @@ class Repeats:
         if label := self._heuristics.setting_changed(older, newer):
             before, after = differing_parts(*changed_labels(older, newer)[label])
             return Oddity("merged-across-label", f"label {label} is {before}, then {after}", label)
-        if older.marks & UNTIMED:  # the legs among reports have been set apart
+        if older.marks & IN_A_REPORT:  # the legs among reports have been set apart
             return None
         one, other = differing_parts(older.label("host"), newer.label("host"))
         on_two_hosts = bool(one and other) and one != other
@@ -150,7 +154,7 @@ class Repeats:
         if later.failing and later.hidden_from == failure.hidden_from:  # whichever is newer, a failure is counted
             return None
         timeless = [each for each in (failure, later) if each.start is None or each.marks & NO_START]
-        both_lack_a_timestamp = len(timeless) == 2 and failure.marks & later.marks & UNTIMED
+        both_lack_a_timestamp = len(timeless) == 2 and failure.marks & later.marks & IN_A_REPORT
         if timeless and not both_lack_a_timestamp:
             return Oddity("missing-start", f"a {timeless[0].status} attempt has no start, and {later.status} is shown")
         if failure.start == later.start:
@@ -167,6 +171,15 @@ class Repeats:
                 glyphs = plain(strip(attempt.status for attempt in attempts[:_MOST_IN_STRIP]))
                 return Oddity("ran-after-passing", glyphs + "…" * (len(attempts) > _MOST_IN_STRIP))
         return None
+
+
+def _is_a_declared_retry(attempts: list[Attempt]) -> bool:
+    """Whether one report lists failures and then a pass as attempts, which needs no further look."""
+    *before, last = attempts
+    are_retried = all(
+        each.failing and each.start == last.start and not each.marks & NO_SIGN_OF_A_RETRY for each in before
+    )
+    return last.status == "passed" and are_in_one_report(attempts) and are_retried
 
 
 def _superseded_by(failure: Attempt, survivor: Attempt) -> Oddity:

@@ -15,10 +15,18 @@ from itertools import accumulate, pairwise
 from statistics import median
 
 from allure_tui.background import paced
-from allure_tui.model.attempt import UNTIMED, Attempt, Folder
+from allure_tui.model.attempt import IN_A_REPORT, Attempt, Folder
 from allure_tui.retries import scan
 from allure_tui.retries.heuristics import RetryHeuristics
-from allure_tui.retries.signals import Spans, pause_between, place_of, retry_number, same_process, same_thread
+from allure_tui.retries.signals import (
+    Spans,
+    are_in_one_report,
+    pause_between,
+    place_of,
+    retry_number,
+    same_process,
+    same_thread,
+)
 from allure_tui.retries.store import RetryStore
 from allure_tui.text.wording import DAY, HOUR, MINUTE, SECOND
 
@@ -111,12 +119,14 @@ def _without_legs(afresh: dict[int, int], store: RetryStore) -> dict[int, int]:
 
 def _may_follow_a_pass(attempts: list[Attempt]) -> bool:
     """False for the usual retry, whose only pass started last."""
+    if are_in_one_report(attempts):
+        return False
     first_pass = min((attempt.start or 0 for attempt in attempts if attempt.status == "passed"), default=math.inf)
     return sum((attempt.start or 0) >= first_pass for attempt in attempts) > 1
 
 
 def _is_afresh(passed: Attempt, again: Attempt, heuristics: RetryHeuristics) -> bool:
-    pause = _pause_between_reports(passed, again) if passed.marks & UNTIMED else pause_between(passed, again)
+    pause = _pause_between_reports(passed, again) if passed.marks & IN_A_REPORT else pause_between(passed, again)
     if pause is None or pause < 0 or retry_number(again):
         return False
     if pause >= HOUR:
@@ -132,7 +142,7 @@ def _pause_between_reports(older: Attempt, newer: Attempt) -> float | None:
     """At most, since a report has only the starts of its suites. None within one report."""
     if older.start is None or newer.start is None or older.start == newer.start or older.file == newer.file:
         return None
-    return newer.start - older.start - older.duration if newer.marks & UNTIMED else None
+    return newer.start - older.start - older.duration if newer.marks & IN_A_REPORT else None
 
 
 def _are_reruns_of_suites(afresh: dict[int, int], store: RetryStore) -> bool:

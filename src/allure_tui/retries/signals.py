@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from allure_tui.model.attempt import UNTIMED, Attempt, Folder
+from allure_tui.model.attempt import IN_A_REPORT, Attempt, Folder
 from allure_tui.retries.labels import changes_on_retry
 
 _MOST_DIGITS = 8
@@ -68,8 +68,9 @@ def retry_number(attempt: Attempt) -> int:
 def are_in_one_report(attempts: list[Attempt]) -> bool:
     """Whether they come from one file, in a format that has no starts."""
     first = attempts[0]
-    in_its_file = (each.file_name == first.file_name and each.folder == first.folder for each in attempts)
-    return bool(first.marks & UNTIMED) and all(in_its_file)
+    if not first.marks & IN_A_REPORT:
+        return False
+    return len({(each.file_name, each.folder) for each in attempts}) == 1
 
 
 def same_thread(first: Attempt, second: Attempt) -> bool:

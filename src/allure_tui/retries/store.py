@@ -7,7 +7,7 @@ attempt with arrival 0 is first seen at position 1. A test is known by the arriv
 import math
 from array import array
 from bisect import bisect_left
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from copy import copy
 from functools import cached_property
 from itertools import pairwise
@@ -98,18 +98,22 @@ class RetryStore:
             return key
         return key + attempt.environment.id.encode()
 
-    def add_if_first(self, attempt: Attempt) -> bool:
-        """Append an attempt if it has a key that none before it had, as most do. Returns whether it did."""
-        key = self.key_of(attempt)
-        if key is None or key in self._tests:
-            return False
-        arrival = len(self.attempts)
-        self._tests[key] = arrival
-        self.attempts.append(attempt)
-        self.test_of.append(arrival)
-        self.superseded_at.append(NEVER)
-        self._gains[attempt.status].append(arrival)
-        return True
+    def add_firsts(self, attempts: Iterable[Attempt]) -> Iterator[Attempt]:
+        """Append each attempt whose key none before it had, as most are. Yield the others, each in its turn."""
+        tests = self._tests
+        stored = self.attempts
+        keeps_keys = not self._rekey
+        for attempt in attempts:
+            key = attempt.key if keeps_keys and attempt.environment is DEFAULT_ENVIRONMENT else self.key_of(attempt)
+            arrival = len(stored)
+            if key is None or key in tests:
+                yield attempt
+                continue
+            tests[key] = arrival
+            stored.append(attempt)
+            self.test_of.append(arrival)
+            self.superseded_at.append(NEVER)
+            self._gains[attempt.status].append(arrival)
 
     def first_like(self, attempt: Attempt) -> Attempt | None:
         """The first attempt at the test that this one would join."""

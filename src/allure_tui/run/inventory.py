@@ -21,7 +21,6 @@ class Inventory(Struct):
     files_read: int = 0
     has_reports: bool = False
     has_losses: bool = False
-    has_legs: bool = False
     overwritten: list[Attempt] = []
 
     def add(self, chunk: Chunk) -> None:

@@ -27,9 +27,7 @@ class Log(Struct, eq=False):
         store = self.store
         if may_hold_dumps or self.copies.knows_of_dumps:
             attempts = self.copies.without_those_in_dumps(attempts, store.attempts)
-        for attempt in attempts:
-            if store.add_if_first(attempt):  # a copy has its original's key
-                continue
+        for attempt in store.add_firsts(attempts):  # a copy has its original's key
             if not self.copies.is_copy(attempt, store.first_like(attempt)):
                 store.add(attempt)
 
@@ -60,9 +58,9 @@ class Log(Struct, eq=False):
                 log.add_metrics(entry)
         return log
 
-    def with_reports_sorted_out(self) -> "Log":
+    def with_reports_sorted_out(self, again: bool) -> "Log":
         """Return this log, or another in which the legs of a matrix are apart and reruns are newest."""
-        corrections = sort_out_reports(self.store)
+        corrections = sort_out_reports(self.store, again)
         if not corrections:
             return self
         entries = (corrections.get(entry, entry) if isinstance(entry, Attempt) else entry for entry in self.entries())

@@ -59,7 +59,17 @@ class _Surroundings:
         attempts = (store.attempts[arrival] for arrival in arrivals)
         if any(attempt.failing and _share_a_message(attempt, error) for attempt in attempts):
             return None
-        return [attempt for attempt in survivors if not attempt.failing] or None
+        return [attempt for attempt in survivors if not (attempt.failing or self._is_excused(attempt))] or None
+
+    def _is_excused(self, survivor: Attempt) -> bool:
+        """Whether it was expected to fail, or was retried. Jest gives a test whose hook failed another key."""
+        if survivor.status != "skipped":
+            return False
+        identity = survivor.identity
+        was_retried = not identity.history_id and self._last_pass.get(_where_it_ran(survivor), 0) > (
+            survivor.start or 0
+        )
+        return was_retried or survivor.message.startswith("XFAIL")
 
     def _arrivals_under(self, children: list[str]) -> list[int]:
         """The attempts among the children, and among the children of those that are containers."""
@@ -95,6 +105,11 @@ class _Surroundings:
         return {attempt.uuid(): arrival for arrival, attempt in enumerate(scan.all_attempts(self._store))}
 
     @cached_property
+    def _last_pass(self) -> dict[tuple[object, ...], float]:
+        passes = (attempt for attempt in scan.all_attempts(self._store) if attempt.status == "passed")
+        return {_where_it_ran(each): each.start or 0 for each in sorted(passes, key=lambda each: each.start or 0)}
+
+    @cached_property
     def _other_errors(self) -> dict[str, list[tuple[float | None, float | None]]]:
         """By their first lines, when attempts and fixtures failed."""
         times: dict[str, list[tuple[float | None, float | None]]] = {}
@@ -124,6 +139,10 @@ class _Surroundings:
                     names = (text(container.get("name")), text(fixture.get("name")))
                     times[names] = max(times.get(names, 0), milliseconds(fixture.get("start")) or 0)
         return times
+
+
+def _where_it_ran(attempt: Attempt) -> tuple[object, ...]:
+    return attempt.identity.full_name, attempt.folder, attempt.label("host"), attempt.label("thread")
 
 
 def _share_a_message(attempt: Attempt, error: OutsideTestError) -> bool:

@@ -4,7 +4,7 @@ from collections.abc import Hashable, Iterable
 
 from allure_tui.gate.rules import RESOLVED
 from allure_tui.model.attempt import Attempt
-from allure_tui.retries.dialects import key_in_leg
+from allure_tui.model.key import key_in_leg
 from allure_tui.retries.store import RetryStore
 
 

@@ -11,7 +11,7 @@ from allure_tui.history.past import Past
 from allure_tui.model.attempt import Attempt, Folder
 from allure_tui.model.chunk import Chunk, Problem
 from allure_tui.retries.dialects import Dialect
-from allure_tui.retries.legs import is_in_a_leg
+from allure_tui.retries.legs import has_namesakes, namesakes_in
 from allure_tui.retries.repeats import Repeats
 from allure_tui.retries.store import RetryStore
 from allure_tui.run.gaps import gaps_in_judging, gaps_in_reading, gaps_in_the_past, unread_failures
@@ -44,6 +44,7 @@ class Run:
         self.folders = list(folders)
         self.command_gaps = list(command_gaps)
         """Reasons from outside the files to doubt that these are all the results."""
+        self._has_corrections = False
         self.removed = RemovedResults()
         self._inventory = inventory or Inventory()
         self._use(log or Log(RetryStore(setup.options.dialect)))
@@ -57,7 +58,7 @@ class Run:
 
     def add(self, chunk: Chunk) -> None:
         """Take in a chunk whose attempts have been through the set-up's classifier."""
-        for outdated in ("repeats", "standing_errors", "hidden_failures", "unread"):
+        for outdated in ("repeats", "standing_errors", "hidden_failures", "unread", "namesakes"):
             vars(self).pop(outdated, None)
         if not all(map(self._inventory.gave_nothing, chunk.removed)):
             self.removed.add(attempt for attempt in self.store.attempts if attempt.file in chunk.removed)
@@ -73,10 +74,9 @@ class Run:
             self._sort_out_reports()
 
     def _sort_out_reports(self) -> None:
-        log = self._log.with_reports_sorted_out()
-        if log is not self._log:
-            self._use(log)
-            self._inventory.has_legs = any(map(is_in_a_leg, log.store.attempts))
+        log = self._log.with_reports_sorted_out(again=self._has_corrections)
+        self._has_corrections |= log is not self._log
+        self._use(log)
 
     def account_for(self, command: "Command") -> None:
         """Note what the way in which the test command ended says about these results."""
@@ -107,10 +107,10 @@ class Run:
         """Whether some file holds many results."""
         return self._inventory.has_reports
 
-    @property
-    def has_legs(self) -> bool:
-        """Whether reports have been set apart as the legs of a matrix."""
-        return self._inventory.has_legs
+    @cached_property
+    def namesakes(self) -> list[list[int]]:
+        """The arrivals of each set of tests that Allure takes for one."""
+        return namesakes_in(self.store) if self.has_reports and has_namesakes(self.store) else []
 
     @property
     def overwritten(self) -> list[Attempt]:

@@ -20,4 +20,6 @@ def latest_end(latest_stop: float) -> float | None:
 
 def end_of(run: Run) -> float | None:
     """When the last attempt stopped, if any has a real time."""
-    return latest_end(max(map(stop_of, run.store.attempts), default=0))
+    attempts = run.store.attempts
+    latest = max(((attempt.start or 0) + attempt.duration for attempt in attempts), default=0)
+    return latest_end(latest if latest < _LATEST_REAL else max(map(stop_of, attempts)))

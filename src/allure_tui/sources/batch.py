@@ -68,9 +68,8 @@ def _read_results(job: Job, key_of: KeyOf) -> Batch:
         its_format, contents = found
         if not its_format.is_written_once and contents.attempts:
             batch.has_reports = True
-        for attempt in contents.attempts:
-            batch.attempts.append(attempt)
-            batch.files.append(file)
+        batch.attempts += contents.attempts
+        batch.files += [file] * len(contents.attempts)
         if contents.problem:
             batch.problems.append((file, *contents.problem))
     return batch

@@ -15,6 +15,7 @@ from allure_tui.formats.registry import format_by_content, format_of, holds_resu
 from allure_tui.model.chunk import Problem
 from allure_tui.sources.archive import lists_a_result
 from allure_tui.sources.archive_entries import CANNOT_OPEN, can_open, is_archive, is_attachment, is_packed
+from allure_tui.sources.compressed import NOT_UNPACKED, is_a_compressed_report
 from allure_tui.sources.generated_report import is_report
 from allure_tui.sources.globs import Globber, Matches
 from allure_tui.sources.listing import is_read
@@ -221,6 +222,8 @@ def tests_in(file: str) -> Problem | None:
         return None
     if not os.access(file, os.R_OK):
         return Problem("unreadable", file, "permission denied")
+    if is_a_compressed_report(file):
+        return Problem("unreadable", file, NOT_UNPACKED)
     if found := foreign_format(file):
         return Problem("foreign", file, found)
     if format_by_content(file):

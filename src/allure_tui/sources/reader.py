@@ -10,15 +10,17 @@ from typing import NamedTuple
 from allure_tui.errors import Unreadable
 from allure_tui.formats.format import KeyOf
 from allure_tui.formats.metrics import read_metrics
+from allure_tui.formats.registry import format_of
 from allure_tui.model.attempt import DEFAULT_ENVIRONMENT, FROM_A_DUMP, HAS_AN_ISSUE, Attempt, File
 from allure_tui.model.chunk import Chunk, Problem
 from allure_tui.model.collation import collation_key
-from allure_tui.model.losses import Loss, any_is_misread, misread
+from allure_tui.model.losses import Loss, misread, misread_among
 from allure_tui.sources.batch import Batch, Job
 from allure_tui.sources.listing import Listing
 from allure_tui.sources.pool import Pool
 
 BATCH_FILES = 500
+_BATCH_REPORTS = 25
 
 
 class _Part(NamedTuple):
@@ -55,7 +57,7 @@ class Reader:
                 self._restore_from_dumps(batch.attempts)
             if part.listing.links:
                 _note_links(part.listing, batch.attempts)
-            chunk.has_losses = any_is_misread(batch.attempts)
+            chunk.has_losses = bool(misread_among(batch.attempts))
             _add_metrics(part, chunk)
             chunk.problems += _problems_of(part, batch)
             for file, outside_errors in batch.outside_errors.items():
@@ -81,8 +83,8 @@ class Reader:
             attempt.folder = folder
             attempt.raw_labels = share(attempt.raw_labels, attempt.raw_labels)
             attempt.raw_parameters = share(attempt.raw_parameters, attempt.raw_parameters)
-            if attempt.cause:
-                attempt.cause = sys.intern(attempt.cause)
+            if attempt.cause_lines:
+                attempt.cause_lines = sys.intern(attempt.cause_lines)
 
 
 def _parts_of(listing: Listing) -> Iterator[_Part]:
@@ -92,9 +94,15 @@ def _parts_of(listing: Listing) -> Iterator[_Part]:
     for name in listing.metrics:
         index = bisect(results, collation_key(name), key=collation_key)
         metrics_before[index].append(name)
-    starts = sorted({*range(0, len(results), BATCH_FILES), *metrics_before})
+    starts = sorted({*range(0, len(results), _batch_size(results)), *metrics_before})
     for start, stop in pairwise([*starts, len(results)]):
         yield _Part(listing, metrics_before[start], results[start:stop])
+
+
+def _batch_size(names: list[str]) -> int:
+    """A report holds many results, so that fewer of them keep all the cores busy."""
+    usual = format_of(names[len(names) // 2]) if names else None
+    return _BATCH_REPORTS if usual and not usual.is_written_once else BATCH_FILES
 
 
 def _parts_of_sidecars(listing: Listing) -> Iterator[_Part]:

@@ -15,6 +15,7 @@ from allure_tui.model.attempt import Attempt, Folder, Identity
 from allure_tui.model.chunk import Problem
 from allure_tui.sources.archive import lists_a_result
 from allure_tui.sources.archive_entries import is_archive
+from allure_tui.sources.compressed import NOT_UNPACKED, is_a_compressed_report
 from allure_tui.sources.generated_report import is_report
 from allure_tui.sources.listing import Listing, scan
 from allure_tui.sources.source import Source
@@ -75,6 +76,8 @@ class UnreadSearch:
         if is_archive(path):
             if lists_a_result(path):
                 yield Problem("unread", path, "it is an archive of results")
+        elif is_a_compressed_report(path):
+            yield Problem("unread", path, NOT_UNPACKED)
         elif os.path.getsize(path) > MAX_REPORT_BYTES:
             if format_holding(path):
                 yield Problem("unread", path, "it is a large report")
@@ -83,6 +86,8 @@ class UnreadSearch:
             if contents.problem:
                 kind, reason = contents.problem
                 yield Problem("unread" if kind == "header" else kind, path, reason)
+        elif format_holding(path):
+            yield Problem("unread", path, "it is a damaged report")
 
     def _in_results(self, folder: Folder, names: list[str]) -> Iterator[Problem]:
         paths = [folder.locate(name) for name in names]

@@ -1,7 +1,7 @@
 """Counts, times, sizes and long texts, as a person reads them."""
 
 import time
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from allure_tui.text.safety import COLOUR_CODE
 
@@ -10,6 +10,7 @@ SECOND = 1000
 MINUTE = 60 * SECOND
 HOUR = 60 * MINUTE
 DAY = 24 * HOUR
+_SHOWN_AT_A_PARTING = 8
 
 
 def shorten(text: str, most: int) -> str:
@@ -40,6 +41,24 @@ def differing_parts(first: str, second: str, most: int = 40) -> tuple[str, str]:
     if start <= 1:
         return shorten(first, most), shorten(second, most)
     return "…" + shorten(first[start:], most), "…" + shorten(second[start:], most)
+
+
+def shorten_apart(text: str, others: Iterable[str], most: int) -> str:
+    """Shorten the text so that it still shows where it parts from each of the others."""
+    partings = sorted({shared_length(text, other) for other in others})
+    hidden = [place for place in partings if place > most - _SHOWN_AT_A_PARTING]
+    if len(text) <= most or not hidden:
+        return shorten(text, most)
+    head = most // 3
+    places = [place for place in partings if place >= head][-max(1, (most - head) // _SHOWN_AT_A_PARTING) :]
+    room = (most - head) // len(places)
+    pieces = [text[:head]]
+    end = head
+    for place in places:
+        start = max(end, min(place - room // 3, len(text) - room + 1))
+        pieces.append(("…" if start > end else "") + text[start : start + room - 1])
+        end = start + room - 1
+    return shorten("".join(pieces) + text[end:], most)
 
 
 def first_line(text: str, most: int = 200) -> str:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from allure_tui.history.past import Past
 from allure_tui.model.attempt import Attempt
+from allure_tui.model.particulars import Headline
 from allure_tui.text.names import natural_key
 
 
@@ -26,14 +27,21 @@ def by_name(attempt: Attempt) -> tuple[str, float]:
 
 def causes_among(attempts: Iterable[Attempt], past: Past | None = None) -> list[Cause]:
     """Those of the failures among the attempts, the largest first. Those with a new failure lead."""
-    by_text: dict[str, list[Attempt]] = {}
+    by_cause: dict[str, list[Attempt]] = {}
     for attempt in attempts:
         if attempt.failing:
-            by_text.setdefault(attempt.cause, []).append(attempt)
-    causes = [Cause(text, failures) for text, failures in by_text.items()]
+            by_cause.setdefault(attempt.cause, []).append(attempt)
+    causes = [Cause(_headline_of(failures), failures) for failures in by_cause.values()]
     if past:
         causes = [cause._replace(new=_new_among(cause.failures, past)) for cause in causes]
     return sorted(causes, key=lambda cause: (not cause.new, -len(cause.failures), cause.text))
+
+
+def _headline_of(failures: list[Attempt]) -> str:
+    headline = Headline()
+    for line in {failure.headline for failure in failures}:
+        headline.add(line)
+    return str(headline)
 
 
 def _new_among(failures: list[Attempt], past: Past) -> frozenset[Attempt]:

@@ -63,9 +63,7 @@ def check_destination(file: Path, kind: Kind, pipeline: Pipeline) -> None:
     for folder in pipeline.feed.source.folders():
         holds_it = Path(folder.path).resolve() in (target.parent, file.parent.resolve())
         if holds_it and not folder.only:
-            raise InputError(
-                f"{kind.name.capitalize()} is never written among the results. Name a file outside {folder}."
-            )
+            raise InputError(f"{file} would lie among the results, where nothing is written. Name another folder.")
     for what, path in _inputs(pipeline):
         if Path(path).resolve() in (target, target.parent):
             raise InputError(f"{file} is {what}, so {kind.name} is not written to it. Name another file.")

@@ -1,10 +1,12 @@
 """Allure's test plan: the tests that an adapter should run. One that is empty or missing makes it run them all."""
 
 import json
+import os
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-from allure_tui.model.attempt import UNTIMED, Attempt
+from allure_tui.formats.writers import PYTEST
+from allure_tui.model.attempt import IN_A_REPORT, Attempt
 from allure_tui.text import plural, some
 from allure_tui.triage.destination import TEST_PLAN, writing_to
 from allure_tui.writing import replace_file
@@ -33,9 +35,24 @@ def write_plan(file: Path, tests: Sequence[Attempt], what: str) -> str:
         outcome = f"There is no {what} to put in a plan, so none was written to {file}. With no plan, every test runs."
     if nameless:
         outcome += f" Left out, for want of a full name: {some(nameless)}."
-    if entries and any(test.marks & UNTIMED and not test.is_from_a_pytest_report for test in tests):
+    if entries and any(test.marks & IN_A_REPORT and test.writer != PYTEST.name for test in tests):
         outcome += " Names from a report may not be those of the runner's Allure adapter, so check what the plan runs."
+    if unknown := _modules_not_here(tests):
+        outcome += (
+            f" No file here holds {some(unknown)}. If pytest ran with --junit-prefix or from another root, "
+            "the plan selects nothing."
+        )
     return outcome
+
+
+def _modules_not_here(tests: Iterable[Attempt]) -> list[str]:
+    """Return the classes from pytest's reports that lead to no module under the working directory."""
+    classes = {test.label("testClass") for test in tests if test.writer == PYTEST.name} - {""}
+    return sorted(name for name in classes if not _names_a_module(name.split(".")))
+
+
+def _names_a_module(parts: list[str]) -> bool:
+    return any(os.path.isfile("/".join(parts[:length]) + ".py") for length in range(1, min(len(parts), 50) + 1))
 
 
 def _entries(tests: Iterable[Attempt]) -> list[dict[str, str]]:
@@ -53,6 +70,6 @@ def _entry(test: Attempt) -> dict[str, str]:
 def _selector(test: Attempt) -> str:
     """pytest's report has `module.function[variant]`, where its adapter has `module#function`."""
     identity = test.identity
-    if test.is_from_a_pytest_report and identity.full_name:
+    if test.writer == PYTEST.name and identity.full_name:
         return f"{test.label('testClass')}#{identity.name.partition('[')[0]}"
     return identity.full_name

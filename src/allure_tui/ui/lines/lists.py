@@ -10,7 +10,8 @@ from allure_tui.report.parts import MOST_LISTED, attempt_strip, finding_lines, m
 from allure_tui.report.past import past_words
 from allure_tui.report.wrap import spread, width_of
 from allure_tui.retries.store import Flip, Test
-from allure_tui.text import GLYPHS, Line, duration, plural
+from allure_tui.text import GLYPHS, Line, duration, plain, plural
+from allure_tui.text.wording import shorten_apart
 from allure_tui.ui.lines.gate import settled_mark
 
 _MOST_CASES = 200
@@ -98,7 +99,8 @@ def _heading_row(heading: Heading, width: int) -> Line:
         right.insert(0, (f" ✗ {heading.failing:,} ·", "failed"))
     if heading.new:
         right.insert(0, (f"  {heading.new:,} new", "failed"))
-    return spread([("+ " if heading.folded else "− ", "dim"), (heading.text, "strong")], right, width)
+    text = shorten_apart(heading.text, heading.lookalikes, max(1, width - len(plain(right)) - len("+ ")))
+    return spread([("+ " if heading.folded else "− ", "dim"), (text, "strong")], right, width)
 
 
 def why_no_tests(session: Session) -> list[Line]:

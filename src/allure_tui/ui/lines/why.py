@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from allure_tui.findings.finding import Finding
-from allure_tui.model.attempt import UNTIMED, Attempt
+from allure_tui.model.attempt import IN_A_REPORT, Attempt
 from allure_tui.report.parts import and_more, heading
 from allure_tui.retries.dialects import Dialect
 from allure_tui.retries.difference import parameter_differences
@@ -87,7 +87,7 @@ def _why_it_won(test: Test, dialect: Dialect) -> str:
     survivor = test.survivor
     if not test.retries:
         return "No other result has this key."
-    if survivor.marks & UNTIMED and len({attempt.file for attempt in test.contenders}) == 1:
+    if survivor.marks & IN_A_REPORT and len({attempt.file for attempt in test.contenders}) == 1:
         return "Its report is the newest, and has it as the last attempt."
     if len(test.contenders) > 1:
         return f"{len(test.contenders):,} attempts rank as equally new, and this one was read last."
