@@ -48,7 +48,7 @@ _STATUSES: dict[str, Status] = {
     "skipped": "skipped",
     "hook_error": "broken",
     "cleanup_error": "broken",
-    "pending": "broken",
+    "pending": "unknown",  # only a strict runner fails on it, and the report does not say which ran
     "pending_warn": "skipped",
     "untested": "skipped",
     "passed": "passed",
