@@ -1,7 +1,7 @@
 """Work in threads that gives way to the screen, and can be cancelled.
 
 Threads share one interpreter, so a long loop would slow down every key. Such a loop goes through `paced`, or calls
-`give_way` between its steps. Both do nothing outside a `Worker`, so the commands with no screen lose no time.
+`checkpoint` between its steps. Both do nothing outside a `Worker`, so the commands with no screen lose no time.
 """
 
 import threading
@@ -73,7 +73,7 @@ def end_workers(workers: list[Worker]) -> None:
             worker.join(deadline - time.monotonic())
 
 
-def give_way() -> None:
+def checkpoint() -> None:
     worker = threading.current_thread()
     if isinstance(worker, Worker):
         worker.right_of_way.wait()
@@ -88,7 +88,7 @@ def paced(items: Iterable[_T]) -> Iterator[_T]:
         return remaining
 
     def next_hundred() -> list[_T]:
-        give_way()
+        checkpoint()
         return list(islice(remaining, _ITEMS_AT_A_TIME))
 
     return chain.from_iterable(iter(next_hundred, []))  # a generator would add a Python step to every item

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 from hypothesis import given
 
-from allure_tui.findings import versions_disagree
+from allure_tui.findings.split import versions_disagree
 from allure_tui.retries.dialects import DIALECTS
 from tests.support import model
 from tests.support.commands import call
@@ -260,7 +260,7 @@ def test_a_secret_is_said_to_differ_and_never_shown(mode, command):
 @given(model.results())
 def test_the_other_dialects_are_counted_as_they_would_count(results):
     stores = [run_of(results, dialect=dialect).store for dialect in DIALECTS.values()]
-    found = list(versions_disagree.check(run_of(results)))
+    found = list(versions_disagree(run_of(results)))
     survivors = {frozenset(attempt.file for attempt in store.survivors()) for store in stores}
     assert bool(found) == (len(survivors) > 1)
     for finding in found:

@@ -8,9 +8,9 @@ from hypothesis import strategies as st
 from allure_tui.gate.verdict import judge
 from allure_tui.replay import odds
 from allure_tui.replay.advice import suggested_groups
-from allure_tui.replay.batches import Batches
 from allure_tui.replay.columns import Columns
 from allure_tui.replay.explanation import Explanation
+from allure_tui.replay.odds.batches import Batches
 from allure_tui.replay.orders import ORDERS, Order
 from allure_tui.replay.replay import Replay
 from tests.support import model

@@ -24,12 +24,12 @@ def test_flaky_means_a_pass_after_a_failure_at_every_position_and_in_any_order(r
     rank = store.dialect.rank
     for position in range(len(store) + 1):
         expected = [
-            test.leader
+            test.survivor_arrival
             for test in store.tests(position)
             if test.survivor.status == "passed"
             and any(each.failing and rank(each) < rank(test.survivor) for each in test.attempts)
         ]
-        assert [test.leader for test in store.flaky(position)] == expected
+        assert [test.survivor_arrival for test in store.flaky(position)] == expected
         assert store.flaky_count(position) == len(expected)
 
 

@@ -7,7 +7,7 @@ import pytest
 from allure_tui.config.setup import Options
 from allure_tui.retries.dialects import ALLURE3
 from allure_tui.run.pipeline import Pipeline
-from allure_tui.sources.batch import Job
+from allure_tui.sources.batch import BatchFiles
 from allure_tui.sources.pool import Pool
 from tests.support.commands import call
 from tests.support.inputs import use_workers
@@ -47,7 +47,7 @@ def test_a_late_retry_joins_an_attempt_that_a_worker_read(monkeypatch):
 
 def jobs_of(folder, size):
     names = sorted(os.listdir(folder))
-    return [Job(folder, names[start : start + size]) for start in range(0, len(names), size)]
+    return [BatchFiles(folder, names[start : start + size]) for start in range(0, len(names), size)]
 
 
 def names_in(batches):
@@ -69,6 +69,6 @@ def test_requests_and_answers_that_are_larger_than_their_pipes_do_not_block_each
     write(result("t", labels={"note": "x" * 2000}))
     use_workers(monkeypatch)
     (name,) = os.listdir("results")
-    jobs = [Job("results", [f"{'./' * 100}{name}"] * 1000)] * 12
+    jobs = [BatchFiles("results", [f"{'./' * 100}{name}"] * 1000)] * 12
     with closing(Pool(low_priority=True)) as pool:
         assert names_in(pool.read(jobs, ALLURE3.key)) == ["t"] * 12_000

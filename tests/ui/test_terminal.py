@@ -81,7 +81,7 @@ def test_a_crash_restores_the_terminal_and_prints_no_local():
 def test_quitting_during_an_analysis():
     Path("slow.py").write_text(
         "import pathlib, numpy\n"
-        "from allure_tui.background import give_way\n"
+        "from allure_tui.background import checkpoint\n"
         "from allure_tui.explorer import analyses\n"
         "from allure_tui.__main__ import main\n"
         "def find(run):\n"
@@ -89,7 +89,7 @@ def test_quitting_during_an_analysis():
         "    try:\n"
         "        while True:\n"
         "            numpy.unique(numpy.arange(200))\n"
-        "            give_way()\n"
+        "            checkpoint()\n"
         "    finally:\n"
         "        pathlib.Path('ended').touch()\n"
         "analyses.find = find\n"

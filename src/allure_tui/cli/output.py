@@ -84,7 +84,7 @@ def _wrapped(lines: Iterable[Line]) -> Iterator[Line]:
     """The lines, broken to the terminal's width."""
     import shutil
 
-    from allure_tui.report.wrap import wrap
+    from allure_tui.text.wrap import wrap
 
     width = shutil.get_terminal_size().columns
     for line in lines:

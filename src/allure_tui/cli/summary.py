@@ -13,7 +13,7 @@ from allure_tui.report.documents import encode, summary_document
 from allure_tui.report.markdown import run_markdown
 from allure_tui.report.summary import summary_lines
 from allure_tui.report.verdict import doubt_lines, verdict_line
-from allure_tui.run.hindsight import hindsight_of
+from allure_tui.run.history_and_categories import history_and_categories_of
 from allure_tui.run.pipeline import Pipeline
 from allure_tui.run.run import Run
 from allure_tui.text import plain
@@ -51,14 +51,14 @@ def _read_or_run(request: Request, pipeline: Pipeline, cleanup: ExitStack) -> tu
 
 
 def _print_summary(request: Request, pipeline: Pipeline, run: Run, verdict: Verdict | None) -> None:
-    hindsight = hindsight_of(run)
+    history = history_and_categories_of(run)
     findings = find(run)
-    if hindsight.past.kind == "results" and not hindsight.past.runs:
-        warn(f"--past {hindsight.past.source} gives no earlier run of these tests.")
+    if history.past.kind == "results" and not history.past.runs:
+        warn(f"--past {history.past.source} gives no earlier run of these tests.")
     if request.as_json:
-        show_json(encode(summary_document(run, hindsight), findings))
+        show_json(encode(summary_document(run, history), findings))
     elif not request.prints_markdown:
-        show(summary_lines(run, findings, hindsight.categories, request.all_failures), request.ascii_only)
+        show(summary_lines(run, findings, history.categories, request.all_failures), request.ascii_only)
         if verdict:
             show([[], verdict_line(verdict), *doubt_lines(verdict)], request.ascii_only)
     if verdict and request.as_json and (request.options.limits or request.command):

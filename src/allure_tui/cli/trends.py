@@ -8,13 +8,14 @@ from allure_tui.cli.options import Request
 from allure_tui.cli.output import show, show_json
 from allure_tui.cli.reading import open_pipeline, read_finished
 from allure_tui.errors import InputError
-from allure_tui.findings import history_mixes_environments, own_run_in_history, unreadable_file
+from allure_tui.findings.files import unreadable_file
+from allure_tui.findings.past import history_mixes_environments, own_run_in_history
 from allure_tui.history.trends import trends_of
 from allure_tui.report.documents import encode
 from allure_tui.report.parts import findings_section
 from allure_tui.report.trends import NO_PAST, muting_lines, trend_lines, trends_document, trends_markdown
 
-_CHECKS = (unreadable_file.check, own_run_in_history.check, history_mixes_environments.check)
+_CHECKS = (unreadable_file, own_run_in_history, history_mixes_environments)
 
 
 def trends(request: Request, cleanup: ExitStack) -> int:

@@ -1,10 +1,11 @@
 """The rules for categories: those of a config, and those of Allure 2's categories.json."""
 
 import os
-from typing import Any, NamedTuple
+from typing import Any
 
 from msgspec import Struct
 
+from allure_tui.config.pattern import Pattern
 from allure_tui.errors import InputError, Unreadable
 from allure_tui.formats.files import read_json
 from allure_tui.model.attempt import Folder
@@ -13,12 +14,6 @@ from allure_tui.model.fields import record, records, text
 
 ALLURE2_FILE = "categories.json"
 _SHORT_KEYS = {"matchedStatuses": "statuses", "messageRegex": "message", "traceRegex": "trace", "flaky": "flaky"}
-
-
-class Pattern(NamedTuple):
-    source: str
-    flags: str
-    where: str
 
 
 class Matcher(Struct, kw_only=True):

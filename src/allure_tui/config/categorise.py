@@ -17,6 +17,7 @@ from allure_tui.config.categories import (
     Pattern,
     rules_in,
 )
+from allure_tui.config.pattern import Pattern
 from allure_tui.config.patterns import Patterns
 from allure_tui.errors import Unreadable
 from allure_tui.formats.details import full_message, own_message, read_detail

@@ -4,7 +4,7 @@ from functools import cache
 
 import regex
 
-from allure_tui.config.categories import Pattern
+from allure_tui.config.pattern import Pattern
 from allure_tui.config.patterns import PATIENCE_SECONDS
 from allure_tui.errors import InputError
 from allure_tui.text import COLOUR_CODE

@@ -20,7 +20,7 @@ from allure_tui.replay.orders import Order
 from allure_tui.report.explain import explain_lines
 from allure_tui.report.story import Risk
 from allure_tui.retries.store import Test
-from allure_tui.run.hindsight import Hindsight, hindsight_of
+from allure_tui.run.history_and_categories import HistoryAndCategories, history_and_categories_of
 from allure_tui.run.run import Run
 from allure_tui.text import Line
 
@@ -59,10 +59,10 @@ class Analyses:
         self._gate: Job[GateAnalysis] = Job(background)
         self._findings: Job[Findings] = Job(background)
         self._info: Job[RunInfo] = Job(background)
-        self._hindsight: Job[Hindsight] = Job(background, takes_turns=False)
+        self._history: Job[HistoryAndCategories] = Job(background, takes_turns=False)
         self._trends: Job[Trends] = Job(background)
         self._trends_are_wanted = False
-        self.hindsight: Hindsight | None = None
+        self.history: HistoryAndCategories | None = None
         """It stays the same object while it says the same, so that the list keeps what it has worked out."""
 
     def by_name(self, view: View) -> Numbers | None:
@@ -83,7 +83,7 @@ class Analyses:
 
     @property
     def past(self) -> Past | None:
-        return self.hindsight.past if self.hindsight and self.hindsight.past.runs else None
+        return self.history.past if self.history and self.history.past.runs else None
 
     @property
     def trends(self) -> Trends | None:
@@ -94,7 +94,7 @@ class Analyses:
 
     @property
     def busy(self) -> bool:
-        jobs = (self._by_name, self._gate, self._findings, self._info, self._hindsight, self._trends)
+        jobs = (self._by_name, self._gate, self._findings, self._info, self._history, self._trends)
         return any(job.busy for job in jobs)
 
     def follow(self, intake: Intake, view: View, choice: Choice) -> bool:
@@ -116,10 +116,12 @@ class Analyses:
 
     def _follow_the_past(self, shown: Run, edition: int) -> bool:
         lineage = shown.store.lineage
-        self._hindsight.want(shown.setup.past, (lineage, edition), lambda: partial(hindsight_of, shown.snapshot()))
-        changed = self._hindsight.result != self.hindsight
+        self._history.want(
+            shown.setup.past, (lineage, edition), lambda: partial(history_and_categories_of, shown.snapshot())
+        )
+        changed = self._history.result != self.history
         if changed:
-            self.hindsight = self._hindsight.result
+            self.history = self._history.result
         if self._trends_are_wanted and (past := self.past):
             changed |= self._trends.want(lineage, edition, lambda: partial(trends_of, past, shown.store.snapshot()))
         return changed

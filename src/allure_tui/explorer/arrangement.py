@@ -7,7 +7,7 @@ from allure_tui.explorer.job import Background, Job, Work
 from allure_tui.explorer.view import View
 from allure_tui.replay.columns import Columns
 from allure_tui.replay.orders import Order
-from allure_tui.replay.whole_files import arranger_of
+from allure_tui.replay.report_orders import arranger_of
 from allure_tui.retries.dialects import Dialect
 from allure_tui.run.run import Run
 

@@ -10,7 +10,7 @@ import numpy as np
 from allure_tui.model.attempt import Attempt
 from allure_tui.model.particulars import Headline
 from allure_tui.replay.columns import Flags, Numbers
-from allure_tui.run.hindsight import Hindsight
+from allure_tui.run.history_and_categories import HistoryAndCategories
 from allure_tui.text.names import natural_key
 
 FLAKY = "Flaky: passed on a retry"
@@ -25,8 +25,8 @@ def _cause_or_status(attempt: Attempt) -> str:
     return attempt.cause if attempt.failing else _WITHOUT_A_FAILURE[attempt.status]
 
 
-def _category(hindsight: Hindsight | None, attempt: Attempt) -> str:
-    return (hindsight.categories.of(attempt) or "(no category)") if hindsight else "…"
+def _category(history: HistoryAndCategories | None, attempt: Attempt) -> str:
+    return (history.categories.of(attempt) or "(no category)") if history else "…"
 
 
 GROUPINGS = ("none", "suite", "environment", "cause", "category")
@@ -36,11 +36,11 @@ _HEADINGS: dict[str, Callable[[Attempt], str]] = {
 }
 
 
-def groups_for(grouping: str, hindsight: Hindsight | None) -> "Groups | None":
+def groups_for(grouping: str, history: HistoryAndCategories | None) -> "Groups | None":
     if grouping == "cause":
         return _Causes()
     if grouping == "category":
-        return Groups(partial(_category, hindsight))
+        return Groups(partial(_category, history))
     return Groups(_HEADINGS[grouping]) if grouping in _HEADINGS else None
 
 

@@ -5,7 +5,7 @@ from collections.abc import Callable, Hashable
 from threading import Lock
 from typing import Generic, TypeVar
 
-from allure_tui.background import RightOfWay, Worker, give_way
+from allure_tui.background import RightOfWay, Worker, checkpoint
 
 _T = TypeVar("_T")
 Work = Callable[[], _T]
@@ -50,7 +50,7 @@ class _Run(Generic[_T]):
 
     def _run(self) -> None:
         with self._turn:
-            give_way()
+            checkpoint()
             began = time.monotonic()
             try:
                 outcome: _T | Exception = self._work()

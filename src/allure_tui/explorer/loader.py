@@ -3,7 +3,7 @@
 from contextlib import suppress
 from queue import Empty, Full, Queue
 
-from allure_tui.background import Worker, end_workers, give_way
+from allure_tui.background import Worker, checkpoint, end_workers
 from allure_tui.explorer.job import Background
 from allure_tui.model.chunk import Chunk
 from allure_tui.run.pipeline import Milestone, Pipeline
@@ -42,7 +42,7 @@ class Loader:
 
     def _hand_on(self, news: News | Exception) -> None:
         while True:
-            give_way()
+            checkpoint()
             with suppress(Full):
                 self._queue.put(news, timeout=0.1)
                 self._background.wake()

@@ -10,7 +10,7 @@ from allure_tui.formats.details import read_detail
 from allure_tui.gate.rules import Predicate
 from allure_tui.model.attempt import MARKED_FLAKY, STATUSES, Attempt
 from allure_tui.model.fields import labels_of, parameters_of
-from allure_tui.run.hindsight import Hindsight
+from allure_tui.run.history_and_categories import HistoryAndCategories
 
 TERMS = {
     "word": 'in a name, message, parameter, label, link or file of any attempt; "quote" a phrase',
@@ -62,7 +62,7 @@ class Term(NamedTuple):
     """Which attempts `matches` is asked about; or, with no `matches`, what must be true of the test as a whole."""
     matches: Predicate | None = None
     negated: bool = False
-    in_hindsight: Callable[[Hindsight, Attempt], bool] | None = None
+    by_history: Callable[[HistoryAndCategories, Attempt], bool] | None = None
     """In place of `matches`, for a survivor's past or category."""
 
 
@@ -174,7 +174,7 @@ def _term(token: str) -> Term | None:
     if key == "transition":
         return _transition_term(_choose(value, _TRANSITIONS, key))
     if key == "category":
-        return _in_hindsight(lambda known, attempt: (known.categories.of(attempt) or "").casefold().startswith(value))
+        return _history_term(lambda known, attempt: (known.categories.of(attempt) or "").casefold().startswith(value))
     if key == "trace":
         return Term("any attempt", lambda attempt: attempt.status != "passed" and value in _traces(attempt))
     return _state_term(value)
@@ -224,12 +224,12 @@ def _traces(attempt: Attempt) -> str:
     return "\n".join(f"{step.message}\n{step.trace}" for step in (body, *body.failed_steps)).casefold()
 
 
-def _in_hindsight(matches: Callable[[Hindsight, Attempt], bool]) -> Term:
-    return Term("survivor", in_hindsight=matches)
+def _history_term(matches: Callable[[HistoryAndCategories, Attempt], bool]) -> Term:
+    return Term("survivor", by_history=matches)
 
 
 def _transition_term(wanted: str) -> Term:
-    return _in_hindsight(lambda known, attempt: known.past.transition(attempt, known.past.record_of(attempt)) == wanted)
+    return _history_term(lambda known, attempt: known.past.transition(attempt, known.past.record_of(attempt)) == wanted)
 
 
 def _status_term(value: str) -> Term:
@@ -266,11 +266,11 @@ def _state_term(start: str) -> Term:
         case "marked":
             return Term("any attempt", lambda attempt: bool(attempt.marks & MARKED_FLAKY))
         case "new":
-            return _in_hindsight(lambda known, attempt: bool(known.past.runs) and known.past.is_new_failure(attempt))
+            return _history_term(lambda known, attempt: bool(known.past.runs) and known.past.is_new_failure(attempt))
         case "old":
-            return _in_hindsight(lambda known, attempt: attempt.failing and not known.past.is_new_failure(attempt))
+            return _history_term(lambda known, attempt: attempt.failing and not known.past.is_new_failure(attempt))
         case "known-flaky":
-            return _in_hindsight(lambda known, attempt: bool(known.past.record_of(attempt).flakes))
+            return _history_term(lambda known, attempt: bool(known.past.record_of(attempt).flakes))
         case "failing":
             return Term("survivor", lambda attempt: attempt.failing)
         case _:

@@ -179,7 +179,7 @@ class Session:
         """Bring the list to where the playhead is."""
         findings = self.analyses.findings
         flagged = findings.flagged if findings else None
-        self.tests.learn(self.analyses.hindsight)
+        self.tests.learn(self.analyses.history)
         self.tests.show(self.view, self.position, self.analyses.by_name(self.view), flagged)
 
     def choose(self, choice: Choice) -> None:

@@ -4,7 +4,7 @@ from enum import IntEnum
 
 import numpy as np
 
-from allure_tui.background import give_way
+from allure_tui.background import checkpoint
 from allure_tui.explorer.view import View
 from allure_tui.history.past import Past
 from allure_tui.model.attempt import Attempt
@@ -53,7 +53,7 @@ def order_by_name(attempts: list[Attempt]) -> Numbers:
     for start in range(0, len(attempts), _NAMES_AT_A_TIME):
         part = slice(start, start + _NAMES_AT_A_TIME)
         names[part] = [_name_key(attempt) for attempt in attempts[part]]
-        give_way()
+        checkpoint()
     return np.argsort(names, kind="stable")
 
 

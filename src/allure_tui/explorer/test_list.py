@@ -15,7 +15,7 @@ from allure_tui.explorer.view import View
 from allure_tui.model.attempt import Attempt
 from allure_tui.replay.columns import Columns, Flags, Numbers, duration_of
 from allure_tui.retries.store import Test
-from allure_tui.run.hindsight import Hindsight
+from allure_tui.run.history_and_categories import HistoryAndCategories
 
 _INLINE_SECONDS = 0.004
 """How long a key may spend on facts about attempts. The rest is left to `work`."""
@@ -62,7 +62,7 @@ class TestList:
         self._tests_in_group = self.rows
         self._failing_in_group = self.rows
         self._new_in_group = self.rows
-        self._hindsight: Hindsight | None = None
+        self._history: HistoryAndCategories | None = None
         self._urgency_of: Callable[[Attempt], int] = urgency_of
         self._folded: Flags = np.zeros(0, bool)
         self._listed = self.rows
@@ -112,16 +112,14 @@ class TestList:
         if all(self._columns.extend(store, function, typecode, deadline) for function, typecode in self._unfinished):
             self._refresh()
 
-    def learn(self, hindsight: Hindsight | None) -> None:
+    def learn(self, history: HistoryAndCategories | None) -> None:
         """The next `show` goes by it."""
-        if hindsight is self._hindsight:
+        if history is self._history:
             return
-        self._hindsight = hindsight
-        self._urgency_of = (
-            partial(urgency_with_a_past, hindsight.past) if hindsight and hindsight.past.runs else urgency_of
-        )
+        self._history = history
+        self._urgency_of = partial(urgency_with_a_past, history.past) if history and history.past.runs else urgency_of
         if self.grouping == "category":
-            self._groups = groups_for(self.grouping, hindsight)
+            self._groups = groups_for(self.grouping, history)
             self._anchor = None if self._anchor is not None and self._anchor < 0 else self._anchor
 
     def show(self, view: View, position: int, by_name: Numbers | None, flagged: Collection[Attempt] | None) -> None:
@@ -165,7 +163,7 @@ class TestList:
 
     def _start_grouping(self, grouping: str) -> None:
         self.grouping = grouping
-        self._groups = groups_for(grouping, self._hindsight)
+        self._groups = groups_for(grouping, self._history)
         was_on_a_heading = self._anchor is not None and self._anchor < 0
         if was_on_a_heading or self._starts_folded:
             self._anchor = None
@@ -234,11 +232,11 @@ class TestList:
             return view.flaky(self._position).take(view.test_of)
         if term.scope == "retried":
             return view.retried(self._position).take(view.test_of)
-        if term.in_hindsight:
-            if not self._hindsight:
+        if term.by_history:
+            if not self._history:
                 return np.zeros(view.size, bool)
             # Unlike partials, equal bound methods share a column.
-            return self._column(MethodType(term.in_hindsight, self._hindsight), "b").view(np.bool_)
+            return self._column(MethodType(term.by_history, self._history), "b").view(np.bool_)
         flags = self._column(term.matches or self._is_flagged, "b").view(np.bool_)
         if term.scope == "survivor":
             return flags
@@ -299,7 +297,7 @@ class TestList:
         row = self._anchor
         store = self._view.run.store
         if row is not None and 0 <= row < self._view.size and store.test_of[row] < self._position:
-            return store.test(row, self._position).leader
+            return store.test(row, self._position).survivor_arrival
         return row
 
     def _group_holding(self, row: int | None) -> int | None:

@@ -5,7 +5,7 @@ import json
 from allure_tui.errors import Unreadable
 from allure_tui.formats.building import Budget, describe_error, raw_pairs, step
 from allure_tui.formats.format import Contents, Format, KeyOf
-from allure_tui.formats.xml_stream import Document, Element, holds_records
+from allure_tui.formats.xml_stream import Element, XmlFile, holds_records
 from allure_tui.model.attempt import (
     ACCEPTS_ITSELF,
     MARKED_FLAKY,
@@ -36,15 +36,15 @@ _Pairs = list[tuple[str, str]]
 
 
 def _is_a_suite(path: str) -> bool:
-    return Document(path).root_tag() == "test-suite"
+    return XmlFile(path).root_tag() == "test-suite"
 
 
 def _read(path: str, key_of: KeyOf) -> Contents | None:
     """The suite's labels follow its tests, so a first pass gets the suite without them."""
     if not _is_a_suite(path):
         return None
-    suite = Document(path, _TEXTS, records=("test-case",)).whole()
-    document = Document(path, _TEXTS, records=("test-case",))
+    suite = XmlFile(path, _TEXTS, records=("test-case",)).whole()
+    document = XmlFile(path, _TEXTS, records=("test-case",))
     budget = Budget()
     attempts = []
     for case, _ in document.records():
@@ -56,7 +56,7 @@ def _read(path: str, key_of: KeyOf) -> Contents | None:
 
 
 def _read_detail(path: str, place: int) -> Detail:
-    document = Document(path, _TEXTS)
+    document = XmlFile(path, _TEXTS)
     case = document.element_at(place)
     if case.tag != "test-case":
         raise Unreadable("it has changed")
@@ -79,7 +79,7 @@ FORMAT = Format(
 )
 
 
-def _attempt_of(case: Element, suite: Element, document: Document, key_of: KeyOf) -> Attempt:
+def _attempt_of(case: Element, suite: Element, document: XmlFile, key_of: KeyOf) -> Attempt:
     own_labels = _pairs(case.items("labels", "label"))
     all_labels = _pairs(suite.items("labels", "label")) + own_labels
     suite_name = _raw_text(suite, "name")
@@ -127,7 +127,7 @@ def _attempt_of(case: Element, suite: Element, document: Document, key_of: KeyOf
     return attempt
 
 
-def _raw_parameters(case: Element, document: Document) -> bytes:
+def _raw_parameters(case: Element, document: XmlFile) -> bytes:
     """Only arguments count. A key is made from a value as it is written, and people see it unescaped."""
     entries = []
     for parameter in case.items("parameters", "parameter"):
@@ -141,7 +141,7 @@ def _raw_parameters(case: Element, document: Document) -> bytes:
     return json.dumps(entries).encode() if entries else b""
 
 
-def _step_of(element: Element, document: Document) -> Step:
+def _step_of(element: Element, document: XmlFile) -> Step:
     """A step, or the body of a test case."""
     start = milliseconds(element.attributes.get("start"))
     stop = milliseconds(element.attributes.get("stop"))
@@ -180,6 +180,6 @@ def _marks_among(labels: _Pairs) -> int:
     return sum({_MARKS.get(value.lower(), 0) for name, value in labels if name == "status_details"})
 
 
-def _links_among(labels: _Pairs, document: Document) -> list[Link]:
+def _links_among(labels: _Pairs, document: XmlFile) -> list[Link]:
     found = [(_LINK_TYPES[name], document.plain(value)) for name, value in labels if name in _LINK_TYPES]
     return [Link(value, kind, value) for kind, value in found if value]

@@ -9,7 +9,7 @@ from contextlib import suppress
 from threading import Lock
 from typing import Any
 
-from allure_tui.background import give_way, paced
+from allure_tui.background import checkpoint, paced
 from allure_tui.errors import Unreadable
 from allure_tui.formats.allure_detail import step_of
 from allure_tui.formats.details import format_of_attempt
@@ -103,7 +103,7 @@ class _Index:
         with os.scandir(self._folder.path) as entries:
             for entry in paced(entries):
                 if _is_container(entry.name) and entry.name not in known:
-                    give_way()
+                    checkpoint()
                     self._add(entry.name)
 
     def _add(self, name: str) -> None:

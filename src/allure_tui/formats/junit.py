@@ -16,7 +16,7 @@ from allure_tui.formats.junit_repeats import Case, Suite, sort_out
 from allure_tui.formats.names import allure3_takes_for_xml, may_be_a_report
 from allure_tui.formats.times import milliseconds_of, start_of
 from allure_tui.formats.writers import writer_of
-from allure_tui.formats.xml_stream import Document, Element, holds_records
+from allure_tui.formats.xml_stream import Element, XmlFile, holds_records
 from allure_tui.model.attempt import (
     BORROWED_MESSAGE,
     IN_A_REPORT,
@@ -48,7 +48,7 @@ def _holds_tests(path: str) -> bool:
 
 def _read(path: str, key_of: KeyOf | None = None) -> Contents | None:
     """Every dialect makes the same key of a class and a name, so none is asked."""
-    if Document(path).root_tag() not in _ROOTS:
+    if XmlFile(path).root_tag() not in _ROOTS:
         return None
     try:
         return _Reading(path).contents(skims=True)
@@ -71,7 +71,7 @@ class _Reading:
     start = b"<testcase"
 
     def __init__(self, path: str) -> None:
-        self._document = Document(path, junit_case.TEXTS, records=("testcase", "testsuite"))
+        self._document = XmlFile(path, junit_case.TEXTS, records=("testcase", "testsuite"))
         self._budget = Budget()
         self._suites: dict[int, Suite] = {}
         """By offset."""
@@ -306,7 +306,7 @@ class _Reading:
         """The source and the properties of each test case that has any, by its offset. Few reports need them."""
         if not self._has_particulars:
             return {}
-        document = Document(self._document.path, records=("testcase",))
+        document = XmlFile(self._document.path, records=("testcase",))
         found = {}
         for case, _ in document.records():
             source = ":".join(filter(None, (document.attribute(case, name) for name in ("file", "line"))))

@@ -8,7 +8,7 @@ from allure_tui.formats.building import step
 from allure_tui.formats.times import milliseconds_of
 from allure_tui.formats.writers import DISGUISES
 from allure_tui.formats.xml_output import output_of
-from allure_tui.formats.xml_stream import Document, Element
+from allure_tui.formats.xml_stream import Element, XmlFile
 from allure_tui.model.attempt import FAILING, Status
 from allure_tui.model.detail import Detail
 from allure_tui.model.losses import Loss
@@ -60,7 +60,7 @@ class Error(NamedTuple):
     """Whether the message is not the element's own."""
 
 
-def status_of(case: Element, document: Document) -> Status:
+def status_of(case: Element, document: XmlFile) -> Status:
     """Return what the runner means, which is not always what its element is called."""
     if case.tag != "testcase":  # another attempt, or an error that lies directly in a suite
         return (OUTCOMES | OTHER_ATTEMPTS)[case.tag]
@@ -76,7 +76,7 @@ def status_of(case: Element, document: Document) -> Status:
     return next((_STATUS_WORDS[word] for word in words if word in _STATUS_WORDS), "passed")
 
 
-def _disguised_status(case: Element, tags: set[str], document: Document) -> Status | None:
+def _disguised_status(case: Element, tags: set[str], document: XmlFile) -> Status | None:
     for tag, attribute, pattern, means in DISGUISES:
         if tag not in tags:
             continue
@@ -111,7 +111,7 @@ def other_attempts(case: Element) -> list[Element]:
     return [child for child in case.children if child.tag in OTHER_ATTEMPTS][: _MOST_ATTEMPTS - 1]
 
 
-def error_of(element: Element, name: str, document: Document) -> Error:
+def error_of(element: Element, name: str, document: XmlFile) -> Error:
     """Return that of a test case, or of an element that is itself an error."""
     if element.tag in TEXTS:
         found = [element]
@@ -129,9 +129,9 @@ def error_of(element: Element, name: str, document: Document) -> Error:
     return Error(message_in(trace, outputs, name) or kind or message, trace, is_borrowed=True)
 
 
-def read_case(path: str, offset: int) -> tuple[Element, Document]:
+def read_case(path: str, offset: int) -> tuple[Element, XmlFile]:
     """Read an element again, with its output. Raises Unreadable."""
-    document = Document(path, TEXTS | OUTPUTS.keys())
+    document = XmlFile(path, TEXTS | OUTPUTS.keys())
     case = document.element_at(offset)
     if case.tag not in ("testcase", *OUTCOMES):
         raise Unreadable("it has changed")
@@ -160,6 +160,6 @@ def read_detail(path: str, place: int) -> Detail:
     return Detail(body, "\n".join(properties_of(case, document, ": ")), links=[], title_path=[], flaky=False)
 
 
-def properties_of(case: Element, document: Document, separator: str) -> list[str]:
+def properties_of(case: Element, document: XmlFile, separator: str) -> list[str]:
     found = case.items("properties", "property")
     return [document.attribute(each, "name") + separator + document.attribute(each, "value") for each in found]

@@ -16,7 +16,7 @@ from allure_tui.formats.report_builder import (
 )
 from allure_tui.formats.times import milliseconds_of, start_of
 from allure_tui.formats.xml_output import attached_file, output_of
-from allure_tui.formats.xml_stream import Document, Element, holds_records
+from allure_tui.formats.xml_stream import Element, XmlFile, holds_records
 from allure_tui.model.attempt import FAILING, Origin, Status
 from allure_tui.model.detail import Detail, Step
 
@@ -34,9 +34,9 @@ _LABELS = {"Category": "tag", "Author": "owner"}
 
 
 def _read(path: str, key_of: KeyOf) -> Contents | None:
-    if Document(path).root_tag() not in _ROOTS:
+    if XmlFile(path).root_tag() not in _ROOTS:
         return None
-    document = Document(path, _TEXTS, records=_RECORDS)
+    document = XmlFile(path, _TEXTS, records=_RECORDS)
     report = ReportBuilder(key_of)
     with_a_failure: set[int] = set()
     for element, ancestors in document.records():
@@ -55,12 +55,12 @@ def _read(path: str, key_of: KeyOf) -> Contents | None:
     return report.contents(counted or document.attribute(document.root, "result").startswith("Failed"))
 
 
-def _start_of_the_run(root: Element, document: Document) -> int | None:
+def _start_of_the_run(root: Element, document: XmlFile) -> int | None:
     in_version_2 = f"{document.attribute(root, 'date')}T{document.attribute(root, 'time')}"
     return start_of(document.attribute(root, "start-time") or in_version_2)
 
 
-def _borrow_the_error_of_a_set_up(body: Step, ancestors: Sequence[Element], document: Document) -> None:
+def _borrow_the_error_of_a_set_up(body: Step, ancestors: Sequence[Element], document: XmlFile) -> None:
     """In version 2, a test behind a failed set-up only says so, and its fixture has the error."""
     fixture = next((each for each in reversed(ancestors) if each.child("failure")), None)
     if fixture and body.message.startswith("TestFixtureSetUp failed"):
@@ -69,7 +69,7 @@ def _borrow_the_error_of_a_set_up(body: Step, ancestors: Sequence[Element], docu
         body.trace = error.trace
 
 
-def _test_of(element: Element, ancestors: Sequence[Element], document: Document) -> Test:
+def _test_of(element: Element, ancestors: Sequence[Element], document: XmlFile) -> Test:
     attribute = document.attribute
     full_name = attribute(element, "fullname") or attribute(element, "name")
     if element.tag == "test-suite":
@@ -91,7 +91,7 @@ def _test_of(element: Element, ancestors: Sequence[Element], document: Document)
     return Test(name, suite, origin, [("testClass", suite), *labels], assembly_name(file))
 
 
-def _labels_of(element: Element, document: Document) -> list[tuple[str, str]]:
+def _labels_of(element: Element, document: XmlFile) -> list[tuple[str, str]]:
     labels = [("tag", document.attribute(each, "name")) for each in element.items("categories", "category")]
     for each in element.items("properties", "property"):
         if label := _LABELS.get(document.attribute(each, "name")):
@@ -99,7 +99,7 @@ def _labels_of(element: Element, document: Document) -> list[tuple[str, str]]:
     return labels
 
 
-def _body_of(element: Element, document: Document) -> Step:
+def _body_of(element: Element, document: XmlFile) -> Step:
     message = document.plain(element.text_at("failure", "message") or element.text_at("reason", "message"))
     return step(
         name=document.attribute(element, "name"),
@@ -110,7 +110,7 @@ def _body_of(element: Element, document: Document) -> Step:
     )
 
 
-def _status_of(element: Element, document: Document) -> Status:
+def _status_of(element: Element, document: XmlFile) -> Status:
     """A label says how a test failed. Before 2.5 there was no result, but only `executed` and `success`."""
     result, label, executed, success = (
         document.attribute(element, name).lower() for name in ("result", "label", "executed", "success")
@@ -125,7 +125,7 @@ def _status_of(element: Element, document: Document) -> Status:
 
 
 def _read_detail(path: str, place: int) -> Detail:
-    document = Document(path, (*_TEXTS, "output", "filePath", "description"))
+    document = XmlFile(path, (*_TEXTS, "output", "filePath", "description"))
     element = document.element_at(place)
     if element.tag not in _RECORDS:
         raise Unreadable("it has changed")

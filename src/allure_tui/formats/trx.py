@@ -17,7 +17,7 @@ from allure_tui.formats.report_builder import (
 )
 from allure_tui.formats.times import milliseconds_of, start_of
 from allure_tui.formats.xml_output import attached_file, output_of
-from allure_tui.formats.xml_stream import Document, Element, holds_records
+from allure_tui.formats.xml_stream import Element, XmlFile, holds_records
 from allure_tui.model.attempt import FAILING, Origin, Status
 from allure_tui.model.detail import Detail, Step
 
@@ -43,10 +43,10 @@ class _Definition(NamedTuple):
 
 
 def _read(path: str, key_of: KeyOf) -> Contents | None:
-    if Document(path).root_tag() != "TestRun":
+    if XmlFile(path).root_tag() != "TestRun":
         return None
     definitions = _definitions_in(path)
-    document = Document(path, _TEXTS, records=(*_RESULTS, "UnitTest", "TestEntry"))
+    document = XmlFile(path, _TEXTS, records=(*_RESULTS, "UnitTest", "TestEntry"))
     report = ReportBuilder(key_of)
     inner: dict[int, list[tuple[Test, Outcome]]] = {}
     for result, ancestors in document.records():
@@ -73,7 +73,7 @@ def _rows_of(parent: tuple[Test, Outcome], rows: list[tuple[Test, Outcome]]) -> 
 
 
 def _definitions_in(path: str) -> dict[str, _Definition]:
-    document = Document(path, records=(*_RESULTS, "UnitTest", "TestEntry"))
+    document = XmlFile(path, records=(*_RESULTS, "UnitTest", "TestEntry"))
     definitions = {}
     for test, _ in document.records():
         if test.tag != "UnitTest":
@@ -91,23 +91,23 @@ def _definitions_in(path: str) -> dict[str, _Definition]:
     return definitions
 
 
-def _test_of(result: Element, definitions: dict[str, _Definition], document: Document) -> Test:
+def _test_of(result: Element, definitions: dict[str, _Definition], document: XmlFile) -> Test:
     test_class, assembly, labels = definitions.get(document.attribute(result, "testId"), _Definition())
     origin = Origin(document.attribute(result, "computerName"), target_framework(assembly))
     name = document.attribute(result, "testName")
     return Test(name, test_class, origin, (("testClass", test_class), *labels), assembly_name(assembly))
 
 
-def _outcome_of(result: Element, document: Document) -> Outcome:
+def _outcome_of(result: Element, document: XmlFile) -> Outcome:
     return Outcome(_body_of(result, document), result.offset, start_of(document.attribute(result, "startTime")))
 
 
-def _status_of(element: Element, document: Document) -> Status:
+def _status_of(element: Element, document: XmlFile) -> Status:
     """The schema's default, which writers leave out, is an error."""
     return _STATUSES.get(document.attribute(element, "outcome").lower() or "error", "unknown")
 
 
-def _body_of(result: Element, document: Document) -> Step:
+def _body_of(result: Element, document: XmlFile) -> Step:
     return step(
         name=document.attribute(result, "testName"),
         status=_status_of(result, document),
@@ -117,7 +117,7 @@ def _body_of(result: Element, document: Document) -> Step:
     )
 
 
-def _duration_of(result: Element, document: Document) -> float:
+def _duration_of(result: Element, document: XmlFile) -> float:
     """It is written as `hours:minutes:seconds`, or not at all."""
     parts = document.attribute(result, "duration").split(":")
     if len(parts) == 3:
@@ -127,7 +127,7 @@ def _duration_of(result: Element, document: Document) -> float:
     return max(0, stop - start) if start and stop else 0
 
 
-def _add_errors_of_the_run(summary: Element | None, report: ReportBuilder, document: Document) -> int:
+def _add_errors_of_the_run(summary: Element | None, report: ReportBuilder, document: XmlFile) -> int:
     """Add what no result shows, such as a crash of the test host. Return 1 if the summary tells of any failure.
 
     Its counters are no measure of how many, since some writers count a parent beside its data rows.
@@ -146,7 +146,7 @@ def _add_errors_of_the_run(summary: Element | None, report: ReportBuilder, docum
 
 
 def _read_detail(path: str, place: int) -> Detail:
-    document = Document(path, (*_TEXTS, *_OUTPUTS))
+    document = XmlFile(path, (*_TEXTS, *_OUTPUTS))
     result = document.element_at(place)
     if result.tag not in (*_RESULTS, "RunInfo"):
         raise Unreadable("it has changed")
@@ -162,7 +162,7 @@ def _read_detail(path: str, place: int) -> Detail:
 
 def _deployment_root(path: str) -> str:
     """Return the folder beside the report that holds the run's attachments."""
-    document = Document(path, records=("Deployment", *_RESULTS))
+    document = XmlFile(path, records=("Deployment", *_RESULTS))
     first = next((element for element, _ in document.records()), None)
     return document.attribute(first, "runDeploymentRoot") if first else ""
 

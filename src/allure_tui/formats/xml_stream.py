@@ -21,7 +21,7 @@ from xml.parsers import expat
 
 from msgspec import Struct
 
-from allure_tui.background import give_way
+from allure_tui.background import checkpoint
 from allure_tui.errors import Unreadable
 from allure_tui.formats.files import opened, why_blank
 from allure_tui.formats.names import is_named_like_a_report
@@ -69,7 +69,7 @@ class Skimmer(Protocol):
 
 
 class Element(Struct, gc=False):
-    """Its attributes and its text are raw: `Document` makes them readable."""
+    """Its attributes and its text are raw: `XmlFile` makes them readable."""
 
     tag: str
     attributes: dict[str, str]
@@ -92,7 +92,7 @@ class Element(Struct, gc=False):
         return [item for child in self.children if child.tag == group for item in child.children if item.tag == tag]
 
 
-class Document:
+class XmlFile:
     """One pass over a file, or over one element of it."""
 
     def __init__(self, path: str, texts: Collection[str] = (), records: Collection[str] = (), most_text: int = 2**20):
@@ -124,7 +124,7 @@ class Document:
         """Each element among `records` as it closes, with its ancestors, which do not keep it. Raises Unreadable."""
         with self._blocks() as blocks:
             for block in chain(blocks, [b""]):
-                give_way()
+                checkpoint()
                 for piece in self._left_by(skimmer, block) if skimmer and block else [block]:
                     self._feed(piece)
                     closed = self._closed
@@ -204,7 +204,7 @@ class Document:
     def _read_until(self, is_done: Callable[[], bool], offset: int = 0) -> None:
         with self._blocks(offset, _FIRST_BLOCKS) as blocks:
             for block in chain(blocks, [b""]):
-                give_way()
+                checkpoint()
                 self._feed(block)
                 if is_done():
                     return
@@ -332,6 +332,6 @@ def _unmasked(match: re.Match[str]) -> str:
 def holds_records(path: str, roots: Collection[str], records: Collection[str]) -> bool:
     """Whether the file has one of these roots, with one of these elements in it. A damaged report may."""
     try:
-        return Document(path).root_tag() in roots and any(Document(path, records=records).records())
+        return XmlFile(path).root_tag() in roots and any(XmlFile(path, records=records).records())
     except Unreadable:
         return True

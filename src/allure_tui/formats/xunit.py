@@ -18,7 +18,7 @@ from allure_tui.formats.report_builder import (
 )
 from allure_tui.formats.times import milliseconds_of, start_of
 from allure_tui.formats.xml_output import output_of
-from allure_tui.formats.xml_stream import Document, Element, holds_records
+from allure_tui.formats.xml_stream import Element, XmlFile, holds_records
 from allure_tui.model.attempt import Origin, Status
 from allure_tui.model.detail import Attachment, Detail, Step
 
@@ -30,7 +30,7 @@ _STATUSES: dict[str, Status] = {"pass": "passed", "fail": "failed", "skip": "ski
 
 def _is_a_report(path: str) -> bool:
     """Maven's descriptor of an archive is an `assembly` too, but has no totals."""
-    document = Document(path)
+    document = XmlFile(path)
     tag = document.root_tag()
     return tag == "assemblies" or (
         tag == "assembly" and document.root is not None and "total" in document.root.attributes
@@ -40,7 +40,7 @@ def _is_a_report(path: str) -> bool:
 def _read(path: str, key_of: KeyOf) -> Contents | None:
     if not _is_a_report(path):
         return None
-    document = Document(path, _TEXTS, records=(*_RECORDS, "assembly"))
+    document = XmlFile(path, _TEXTS, records=(*_RECORDS, "assembly"))
     report = ReportBuilder(key_of)
     counted = 0
     for element, ancestors in document.records():
@@ -57,7 +57,7 @@ def _read(path: str, key_of: KeyOf) -> Contents | None:
     return report.contents(counted)
 
 
-def _test_of(element: Element, assembly: Element, ancestors: Sequence[Element], document: Document) -> Test:
+def _test_of(element: Element, assembly: Element, ancestors: Sequence[Element], document: XmlFile) -> Test:
     attribute = document.attribute
     file = attribute(assembly, "name")
     origin = Origin(
@@ -73,7 +73,7 @@ def _test_of(element: Element, assembly: Element, ancestors: Sequence[Element], 
     return Test(attribute(element, "name"), test_class, origin, labels, assembly_name(file))
 
 
-def _body_of(element: Element, document: Document) -> Step:
+def _body_of(element: Element, document: XmlFile) -> Step:
     failure = element.child("failure")
     kind = document.attribute(failure, "exception-type") if failure else ""
     texts = (element.text_at("failure", "message"), element.text_at("reason", "message"), element.text_at("reason"))
@@ -90,7 +90,7 @@ def _body_of(element: Element, document: Document) -> Step:
 
 
 def _read_detail(path: str, place: int) -> Detail:
-    document = Document(path, (*_TEXTS, "output", "attachment"), most_text=MAX_FILE_BYTES)
+    document = XmlFile(path, (*_TEXTS, "output", "attachment"), most_text=MAX_FILE_BYTES)
     element = document.element_at(place)
     if element.tag not in _RECORDS:
         raise Unreadable("it has changed")

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 from msgspec import structs
 
-from allure_tui.gate.evidence import Evidence
 from allure_tui.gate.rules import RULES, Rule
+from allure_tui.gate.rules.base import JudgedRun
 
 
 def limit_text(rule: Rule) -> str:
@@ -29,7 +29,7 @@ def _replaced(rules: Sequence[Rule], index: int, **fields: object) -> list[Rule]
     return changed
 
 
-def addable_rules(run: Evidence) -> list[Rule]:
+def addable_rules(run: JudgedRun) -> list[Rule]:
     """The rules that the user may add, each in a new group and with a limit to start from."""
     group = max((rule.group for rule in run.rules), default=0) + 1
     names_taken = {rule.name for rule in run.rules}

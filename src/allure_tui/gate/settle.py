@@ -5,8 +5,8 @@ share, as data rows with one title do: the next row may supersede them all. So a
 shared is never settled.
 """
 
-from allure_tui.gate.evidence import Evidence
 from allure_tui.gate.rules import Rule
+from allure_tui.gate.rules.base import JudgedRun
 from allure_tui.model.attempt import Attempt
 from allure_tui.retries.dialects import ALLURE3
 from allure_tui.retries.labels import changes_on_retry
@@ -16,7 +16,7 @@ from allure_tui.retries.store import NEVER, Test
 class Settlement:
     """Follows a run arrival by arrival. Only a rule that counts harm can be breached for certain."""
 
-    def __init__(self, run: Evidence) -> None:
+    def __init__(self, run: JudgedRun) -> None:
         self.run = run
         self.store = run.store
         self.rules = run.rules
@@ -34,7 +34,7 @@ class Settlement:
         """Whether some result has marked itself as muted or accepted."""
         self._observed = 0
 
-    def follow(self, run: Evidence) -> "Settlement":
+    def follow(self, run: JudgedRun) -> "Settlement":
         """This one, caught up; or a new one if results were removed or the rules have changed."""
         if run.store is not self.store or run.rules != self.rules:
             return Settlement(run).follow(run)

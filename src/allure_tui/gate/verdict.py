@@ -5,8 +5,8 @@ from typing import Any, Literal
 from msgspec import Struct
 
 from allure_tui.gate.doubts import Gap, HiddenFailure
-from allure_tui.gate.evidence import Evidence
 from allure_tui.gate.rules import Rule
+from allure_tui.gate.rules.base import JudgedRun
 from allure_tui.model.attempt import Attempt
 
 Word = Literal["passed", "failed", "incomplete"]
@@ -46,7 +46,7 @@ class Verdict(Struct):
         return "incomplete" if self.gaps or self.at_risk else "passed"
 
 
-def judge(run: Evidence) -> Verdict:
+def judge(run: JudgedRun) -> Verdict:
     """Judge the run as it stands by each of its rules."""
     survivors = run.store.survivors()
     judgements = [_judge(rule, run, survivors) for rule in run.rules]
@@ -56,7 +56,7 @@ def judge(run: Evidence) -> Verdict:
     return verdict
 
 
-def _count_hidden_failures(verdict: Verdict, run: Evidence, survivors: list[Attempt]) -> None:
+def _count_hidden_failures(verdict: Verdict, run: JudgedRun, survivors: list[Attempt]) -> None:
     hidden = [each for each in run.hidden_failures if not run.allows(each.code)]
     if not hidden:
         return
@@ -70,7 +70,7 @@ def _count_hidden_failures(verdict: Verdict, run: Evidence, survivors: list[Atte
     verdict.hidden = [each for each in hidden if each.failure in offenders]
 
 
-def _judge(rule: Rule, run: Evidence, survivors: list[Attempt]) -> Judgement:
+def _judge(rule: Rule, run: JudgedRun, survivors: list[Attempt]) -> Judgement:
     if not rule.evaluated:
         return Judgement(rule, None)
     seen, unseen = _split_by_mask(survivors, rule.mask)

@@ -10,7 +10,7 @@ from typing import Any
 import msgspec
 from msgspec import Struct
 
-from allure_tui.background import give_way, paced
+from allure_tui.background import checkpoint, paced
 from allure_tui.errors import Unreadable
 from allure_tui.formats.allure_detail import status_of
 from allure_tui.formats.files import opened
@@ -87,7 +87,7 @@ def damaged_line(file: str, number: int) -> Problem:
 
 
 def _run_in(line: bytes, number: int, past: Past) -> PastRun | None:
-    give_way()
+    checkpoint()
     try:
         written = _decode_line(line)
     except (msgspec.DecodeError, UnicodeError, RecursionError):

@@ -11,26 +11,19 @@ final pass judges only the *survivors*, which nothing outranks. The gate is *red
 
 The ground
     columns.py        a fact about every attempt, as an array
-    stretches.py      how one array operation serves many tests
     contributions.py  which attempts add to which totals of a rule
-    inventory.py      what is the same in every order: directories, tests, which attempt is newer
-    batches.py        where Allure stops reading to judge
     reports.py        what Allure makes of a file of many results
 
 One order
     orders.py         the names of the standard orders
     arrange.py        puts a run into one of them
-    whole_files.py    the same for a run with reports, and its odds
-    replay.py         the gate over that order: where it stops, and on what
+    report_orders.py  the same for a run with reports, and its odds
+    batching.py       which attempts are counted in that order
     track.py          one rule's running total and true recount, at any position
+    replay.py         the gate over that order: where it stops, and on what
 
 All orders
-    odds.py           the share of orders that are red; start here. It tries these in turn:
-    bounds.py           a proof that a rule holds in every order, or in none
-    simulator.py        many orders judged at once, with placements.py and ranking.py
-    formula.py          the exact share for the commonest gate
-    extremes.py       guesses at a red and a green order
-    real.py           the odds for the batches that Allure's real commands make
+    odds/             the share of them that are red
 
 What follows
     explanation.py    all of the above for one run, which the reports are written from

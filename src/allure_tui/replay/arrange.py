@@ -9,14 +9,14 @@ import numpy as np
 
 from allure_tui.model.attempt import Attempt
 from allure_tui.model.metrics import MetricsFile
-from allure_tui.replay.batches import Batches
-from allure_tui.replay.bounds import Bounds
 from allure_tui.replay.columns import Columns, Numbers
-from allure_tui.replay.extremes import harsh_orders, kind_orders
-from allure_tui.replay.inventory import Inventory
-from allure_tui.replay.odds import Odds, find_odds
+from allure_tui.replay.odds.batches import Batches
+from allure_tui.replay.odds.bounds import Bounds
+from allure_tui.replay.odds.extremes import harsh_orders, kind_orders
+from allure_tui.replay.odds.items import Items
+from allure_tui.replay.odds.share import Odds, find_odds
+from allure_tui.replay.odds.simulator import Simulator
 from allure_tui.replay.orders import Order
-from allure_tui.replay.simulator import Simulator
 from allure_tui.run.run import Run
 
 _AFTER_ANY_FILE = 2**62
@@ -26,7 +26,7 @@ class Arranger:
     def __init__(self, run: Run, columns: Columns, batch: int) -> None:
         """`run` is as it was read, by file name."""
         self.run = run
-        self.inventory = Inventory(run, columns)
+        self.inventory = Items(run, columns)
         self.batches = Batches.of_size(batch, self.inventory.size)
         self._columns = columns
 
@@ -114,12 +114,12 @@ class Arranger:
         open_at_the_end = [each for each, proof in at_the_end.items() if proof is None]
         return Simulator(bounds, inventory.fast_rules, open_at_the_end)
 
-    def _as_one_directory(self) -> Inventory:
+    def _as_one_directory(self) -> Items:
         if len(self.run.folders) <= 1:
             return self.inventory
         merged = copy(self.run)
         merged.folders = []
-        return Inventory(merged, self._columns)
+        return Items(merged, self._columns)
 
 
 def _modified(item: Attempt | MetricsFile) -> int:

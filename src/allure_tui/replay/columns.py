@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from allure_tui.background import give_way
+from allure_tui.background import checkpoint
 from allure_tui.gate.rules import Predicate
 from allure_tui.model.attempt import Attempt
 from allure_tui.retries.store import RetryStore
@@ -70,7 +70,7 @@ class Columns:
             start = len(column)
             attempts = store.attempts[start : start + _ATTEMPTS_AT_A_TIME]
             column.fromlist(list(map(function, attempts)))
-            give_way()
+            checkpoint()
         return len(column) >= len(store)
 
     def _column(self, store: RetryStore, function: Fact, typecode: str) -> "array[Any]":

@@ -6,15 +6,15 @@ import numpy as np
 
 from allure_tui.gate.rules import Rule
 from allure_tui.gate.verdict import judge
-from allure_tui.replay.batches import Batches
-from allure_tui.replay.bounds import Bounds
 from allure_tui.replay.columns import Columns
 from allure_tui.replay.contributions import moving_any
-from allure_tui.replay.odds import Odds
+from allure_tui.replay.odds.batches import Batches
+from allure_tui.replay.odds.bounds import Bounds
+from allure_tui.replay.odds.command_odds import CommandOdds, RunOdds, odds_with_reports, quality_gate_odds, run_odds
+from allure_tui.replay.odds.share import Odds
 from allure_tui.replay.orders import ORDERS, Order
-from allure_tui.replay.real import RealOdds, RunOdds, odds_with_reports, quality_gate_odds, run_odds
 from allure_tui.replay.replay import Replay
-from allure_tui.replay.whole_files import arranger_of
+from allure_tui.replay.report_orders import arranger_of
 from allure_tui.retries.store import Test
 from allure_tui.run.run import Run
 
@@ -93,7 +93,7 @@ class Explanation:
         return not self.can_disagree and "undecided" in (self.odds.outcome, self.finest_odds.outcome)
 
     @cached_property
-    def real_odds(self) -> RealOdds:
+    def real_odds(self) -> CommandOdds:
         """How likely Allure's two commands are to be red, whatever this replay's order and batch."""
         if self.run.has_reports:
             return odds_with_reports([self.finest_odds, self._odds_in_one_batch])
@@ -101,7 +101,7 @@ class Explanation:
         run = run_odds(self.arranger)
         if run.chance is None and not (self.decided_by_a_tie or self.is_misread):
             run = self._run_odds_without_times()
-        return RealOdds(quality_gate, run)
+        return CommandOdds(quality_gate, run)
 
     def _run_odds_without_times(self) -> RunOdds:
         if not self.final_passed:

@@ -44,12 +44,12 @@ def superseded_in_allure(run: Run, superseded_at: Numbers) -> Numbers:
     never = np.iinfo(found.dtype).max
     store = run.store
     groups = [test.arrivals for test in store.retried()] + run.namesakes
-    for leader, *others in groups:
+    for survivor, *others in groups:
         for arrival in others:
-            is_older = rank_in_allure(store, store.attempts[arrival]) < rank_in_allure(store, store.attempts[leader])
-            found[arrival if is_older else leader] = arrival
-            leader = leader if is_older else arrival
-        found[leader] = never
+            is_older = rank_in_allure(store, store.attempts[arrival]) < rank_in_allure(store, store.attempts[survivor])
+            found[arrival if is_older else survivor] = arrival
+            survivor = survivor if is_older else arrival
+        found[survivor] = never
     return found
 
 

@@ -12,7 +12,7 @@ from pathlib import Path
 from allure_tui.errors import InputError
 from allure_tui.formats.files import reason_of
 from allure_tui.gate.rules import Rule, peers_of
-from allure_tui.gate.rules.example import Cause, Document, Example
+from allure_tui.gate.rules.example import Cause, Example, JsonObject
 from allure_tui.replay.advice import unsafe_fast_rules
 from allure_tui.replay.columns import Columns
 from allure_tui.replay.explanation import Explanation
@@ -73,7 +73,7 @@ def write(example: Example, folder: Path) -> None:
 def _write_example(example: Example, folder: Path) -> None:
     results = folder / "allure-results"
     results.mkdir(parents=True)
-    config: Document = {"qualityGate": {"rules": example.groups}}
+    config: JsonObject = {"qualityGate": {"rules": example.groups}}
     if example.environment:
         config["environment"] = example.environment
     _write_json(folder / "allurerc.json", config)
@@ -85,7 +85,7 @@ def _write_example(example: Example, folder: Path) -> None:
         _write_json(results / "3-last-perf.json", example.metrics)
 
 
-def _write_results(folder: Path, prefix: str, documents: list[Document]) -> None:
+def _write_results(folder: Path, prefix: str, documents: list[JsonObject]) -> None:
     for number, document in enumerate(documents):
         name = f"{prefix}-{number:03}"
         _write_json(folder / f"{name}-result.json", {"uuid": name} | document)

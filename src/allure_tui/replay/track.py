@@ -7,18 +7,16 @@ the survivors so far. Each is kept as the sorted positions at which it changes, 
 import weakref
 from collections.abc import Iterable
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from allure_tui.gate.rules import Peak, Rule, Samples, Totals
 from allure_tui.gate.rules.limits import whole_if_exact
+from allure_tui.replay.batching import Batching
 from allure_tui.replay.columns import Flags, Numbers, count, union
 from allure_tui.replay.contributions import Contributions
 from allure_tui.retries.store import NEVER
-
-if TYPE_CHECKING:
-    from allure_tui.replay.replay import Replay
 
 
 class Reading(NamedTuple):
@@ -29,9 +27,11 @@ class Reading(NamedTuple):
 class Track:
     """Its subclasses differ in where the totals come from."""
 
-    def __init__(self, rule: Rule, replay: "Replay") -> None:
+    def __init__(self, rule: Rule, replay: Batching) -> None:
         self.rule = rule
-        self.replay: Replay = weakref.proxy(replay)  # a cycle would keep each stale replay's arrays until a collection
+        self.replay: Batching = weakref.proxy(
+            replay
+        )  # a cycle would keep each stale replay's arrays until a collection
         self.contributions = Contributions(rule, replay.run, replay.columns)
 
     def running_totals(self, positions: Numbers) -> Totals:
@@ -100,7 +100,7 @@ class Track:
         return np.flatnonzero(union(harmful_counters, self.replay.size) & survives)
 
 
-def track_of(rule: Rule, replay: "Replay") -> Track:
+def track_of(rule: Rule, replay: Batching) -> Track:
     if rule.samples:
         return _SampleTrack(rule, replay, rule.samples)
     if rule.on_flaky_tests:
@@ -166,7 +166,7 @@ class _CountTrack(Track):
 class _PeakTrack(_CountTrack):
     """Adds the rule's peak to a reading. Neither the chart nor a breach depends on it."""
 
-    def __init__(self, rule: Rule, replay: "Replay", peak: Peak) -> None:
+    def __init__(self, rule: Rule, replay: Batching, peak: Peak) -> None:
         super().__init__(rule, replay)
         self._values = replay.columns.numbers(replay.run.store, peak.of, "d")
 
@@ -194,7 +194,7 @@ class _PeakTrack(_CountTrack):
 class _FlakyTrack(Track):
     """Allure keeps no running total of flaky tests, so the recount stands in for one."""
 
-    def __init__(self, rule: Rule, replay: "Replay") -> None:
+    def __init__(self, rule: Rule, replay: Batching) -> None:
         super().__init__(rule, replay)
         store = replay.run.store
         self._changes = _Changes(self._positions(store.became_flaky), self._positions(store.ceased_flaky))
@@ -214,7 +214,7 @@ class _FlakyTrack(Track):
 
     def behind(self, position: int) -> Numbers:
         tests = self.replay.run.store.flaky(position)
-        return np.array([test.leader for test in tests if self.rule.counts_flaky(test)], int)
+        return np.array([test.survivor_arrival for test in tests if self.rule.counts_flaky(test)], int)
 
     def final_offenders(self) -> Numbers:
         return self.behind(self.replay.size)
@@ -223,7 +223,7 @@ class _FlakyTrack(Track):
 class _SampleTrack(Track):
     """Nothing retracts a sample, so the two values differ only in that the running one waits for its batch to end."""
 
-    def __init__(self, rule: Rule, replay: "Replay", samples: Samples) -> None:
+    def __init__(self, rule: Rule, replay: Batching, samples: Samples) -> None:
         super().__init__(rule, replay)
         read_at = np.array(list(replay.run.metrics.values()), int)
         self._judged_at = replay.boundary_after(read_at)

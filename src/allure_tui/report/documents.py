@@ -21,15 +21,15 @@ from allure_tui.triage.causes import Cause, by_name, causes_among
 if TYPE_CHECKING:
     from allure_tui.replay.columns import Numbers
     from allure_tui.replay.explanation import Explanation
-    from allure_tui.run.hindsight import Hindsight
+    from allure_tui.run.history_and_categories import HistoryAndCategories
 
 SCHEMA = 1
-Document = dict[str, Any]
+JsonObject = dict[str, Any]
 """A value in it that is an iterator stands for a list, which is never held whole."""
 _ITEMS_AT_A_TIME = 1000
 
 
-def encode(document: Document, findings: Sequence[Finding]) -> Iterator[str]:
+def encode(document: JsonObject, findings: Sequence[Finding]) -> Iterator[str]:
     """The document as JSON, between its schema and the findings.
 
     It is in ASCII, so no control code reaches a terminal, and in pieces, so a million tests need not be held.
@@ -55,17 +55,17 @@ def _encode_list(items: Iterator[Any]) -> Iterator[str]:
     yield "]"
 
 
-def _finding(finding: Finding) -> Document:
+def _finding(finding: Finding) -> JsonObject:
     return {"code": finding.code, "message": finding.message, "files": finding.files}
 
 
-def summary_document(run: Run, hindsight: "Hindsight") -> Document:
+def summary_document(run: Run, history: "HistoryAndCategories") -> JsonObject:
     """The counts, and every test with its retries."""
     store = run.store
     causes = causes_among(store.survivors())
     cause_of = {failure: cause.text for cause in causes for failure in cause.failures}
     tests = (
-        _test(test, store.dialect, cause_of.get(test.survivor)) | _in_hindsight(test.survivor, hindsight)
+        _test(test, store.dialect, cause_of.get(test.survivor)) | _history_of(test.survivor, history)
         for test in store.tests()
     )
     return {
@@ -77,12 +77,12 @@ def summary_document(run: Run, hindsight: "Hindsight") -> Document:
     }
 
 
-def _cause(cause: Cause) -> Document:
+def _cause(cause: Cause) -> JsonObject:
     failures = sorted(cause.failures, key=by_name)
     return {"cause": cause.text, "files": list(dict.fromkeys(failure.file for failure in failures))}
 
 
-def _test(test: Test, dialect: Dialect, cause: str | None) -> Document:
+def _test(test: Test, dialect: Dialect, cause: str | None) -> JsonObject:
     survivor = test.survivor
     return {
         "name": survivor.name,
@@ -105,24 +105,24 @@ def _test(test: Test, dialect: Dialect, cause: str | None) -> Document:
     }
 
 
-def _in_hindsight(survivor: Attempt, hindsight: "Hindsight") -> Document:
-    past = hindsight.past
+def _history_of(survivor: Attempt, history: "HistoryAndCategories") -> JsonObject:
+    past = history.past
     record = past.record_of(survivor)
     return {
         "known_flaky": bool(record.flakes),
         "history": record.statuses,
         "transition": past.transition(survivor, record),
         "allure_flaky": past.is_flaky_in_allure(survivor, record),
-        "category": hindsight.categories.of(survivor),
+        "category": history.categories.of(survivor),
     }
 
 
 @lru_cache(4096)
-def _labels(raw_labels: bytes) -> list[Document]:
+def _labels(raw_labels: bytes) -> list[JsonObject]:
     return [{"name": name, "value": value} for name, value in labels_of(raw_labels)]
 
 
-def _retry(attempt: Attempt) -> Document:
+def _retry(attempt: Attempt) -> JsonObject:
     return {
         "uuid": attempt.uuid() or None,
         "file": attempt.file,
@@ -133,7 +133,7 @@ def _retry(attempt: Attempt) -> Document:
     }
 
 
-def gate_document(run: Run, verdict: Verdict, left_out: Sequence[str]) -> Document:
+def gate_document(run: Run, verdict: Verdict, left_out: Sequence[str]) -> JsonObject:
     """The verdict, and how each rule fared."""
     return {
         "verdict": verdict.word,
@@ -145,7 +145,7 @@ def gate_document(run: Run, verdict: Verdict, left_out: Sequence[str]) -> Docume
     }
 
 
-def _hidden_failure(hidden: HiddenFailure) -> Document:
+def _hidden_failure(hidden: HiddenFailure) -> JsonObject:
     failure = hidden.failure
     return {
         "name": failure.name,
@@ -155,7 +155,7 @@ def _hidden_failure(hidden: HiddenFailure) -> Document:
     }
 
 
-def _judgement(judgement: Judgement, run: Run) -> Document:
+def _judgement(judgement: Judgement, run: Run) -> JsonObject:
     return {
         "rule": judgement.rule.name,
         "expected": expected_of(judgement.rule),
@@ -171,7 +171,7 @@ def _files_behind(judgement: Judgement, run: Run) -> list[str]:
     return list(dict.fromkeys(files))
 
 
-def explain_document(explanation: "Explanation") -> Document:
+def explain_document(explanation: "Explanation") -> JsonObject:
     """What Allure's streaming gate does in the chosen order, and in all others."""
     odds = explanation.odds
     run = explanation.run
@@ -198,7 +198,7 @@ def explain_document(explanation: "Explanation") -> Document:
     }
 
 
-def _first_breach(explanation: "Explanation") -> Document | None:
+def _first_breach(explanation: "Explanation") -> JsonObject | None:
     breach = explanation.replay.breach
     if breach is None:
         return None
@@ -212,7 +212,7 @@ def _files_in_order(explanation: "Explanation", order: "Numbers | None") -> Iter
     return (file for file, _ in groupby(files))
 
 
-def _culprit(explanation: "Explanation", arrival: int) -> Document:
+def _culprit(explanation: "Explanation", arrival: int) -> JsonObject:
     """An attempt that counted towards the breach, and the one that superseded it. JSON counts arrivals from 1."""
     attempts = explanation.run.store.attempts
     superseded_at = int(explanation.replay.superseded_at[arrival])

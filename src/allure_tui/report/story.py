@@ -7,8 +7,8 @@ from allure_tui.gate.rules import Rule, peers_of
 from allure_tui.gate.verdict import Verdict
 from allure_tui.model.losses import loss_of
 from allure_tui.replay.explanation import Explanation
-from allure_tui.replay.odds import Odds
-from allure_tui.replay.real import GateOdds, RealOdds, RunOdds
+from allure_tui.replay.odds.command_odds import CommandOdds, GateOdds, RunOdds
+from allure_tui.replay.odds.share import Odds
 from allure_tui.replay.replay import Breach, Replay
 from allure_tui.replay.track import Track
 from allure_tui.report.verdict import why_incomplete
@@ -34,7 +34,7 @@ class Risk(NamedTuple):
 
     can_disagree: bool
     undecided: bool
-    odds: RealOdds
+    odds: CommandOdds
     verdict: Verdict
 
     @classmethod

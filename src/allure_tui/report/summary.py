@@ -42,7 +42,7 @@ def counts_line(run: Run) -> Line:
     store = run.store
     spans = [count_span(status, count) for status, count in store.counts().items() if count or status != "unknown"]
     spans.append(flaky_span(store.flaky_count()))
-    retried = len(store.histories)
+    retried = len(store.siblings_of)
     spans.append((f"↻ {retried:,} retried", "flip" if retried else "dim"))
     unreadable = run.problems_of("unreadable")
     if unreadable:

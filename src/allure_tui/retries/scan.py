@@ -38,8 +38,8 @@ def retried_tests_whose(store: RetryStore, condition: Callable[[list[Attempt]], 
     """Those of `retried_tests` whose attempts meet the condition. If few do, this is quicker than making each test."""
     attempts = store.attempts
     arrived = len(attempts)
-    for number, history in paced(store.histories.items()):
-        if condition([attempts[arrival] for arrival in history.arrivals if arrival < arrived]):
+    for number, siblings in paced(store.siblings_of.items()):
+        if condition([attempts[arrival] for arrival in siblings.arrivals if arrival < arrived]):
             yield store.test(number)
 
 

@@ -31,11 +31,11 @@ class Flip(NamedTuple):
     after: Status
 
 
-class History(Struct, gc=False):
+class Siblings(Struct, gc=False):
     """The arrivals of one test. Kept only for a test with more than one attempt."""
 
     arrivals: "array[int]"
-    leaders: "array[int]"
+    survivors: "array[int]"
     """The attempts that were the survivor when they arrived."""
     first_flip: int = NEVER
     oldest_failure: int | None = None
@@ -55,7 +55,7 @@ class RetryStore:
         """The test that each attempt belongs to."""
         self.superseded_at = array("i")
         """The arrival that made each attempt a retry: its own if it came too late to lead, or NEVER."""
-        self.histories: dict[int, History] = {}
+        self.siblings_of: dict[int, Siblings] = {}
         self.flips: list[Flip] = []
         self.most_attempts = 1
         """That any test has."""
@@ -89,7 +89,7 @@ class RetryStore:
         else:
             self.superseded_at.append(arrival)
         if test != arrival:
-            self._note_flakiness(self.histories[test], arrival)
+            self._note_flakiness(self.siblings_of[test], arrival)
 
     def key_of(self, attempt: Attempt) -> bytes | None:
         """The key that this store groups the attempt by, with its environment if the dialect tells those apart."""
@@ -122,36 +122,36 @@ class RetryStore:
 
     def _join(self, test: int, arrival: int) -> bool:
         """Note a further attempt at a test. Returns whether it is now the survivor."""
-        if test not in self.histories:
+        if test not in self.siblings_of:
             failure = test if self.attempts[test].went_wrong else None
-            self.histories[test] = History(array("i", [test]), array("i", [test]), oldest_failure=failure)
-        history = self.histories[test]
-        history.arrivals.append(arrival)
-        self.most_attempts = max(self.most_attempts, len(history.arrivals))
-        leader = history.leaders[-1]
-        old = self.attempts[leader]
+            self.siblings_of[test] = Siblings(array("i", [test]), array("i", [test]), oldest_failure=failure)
+        siblings = self.siblings_of[test]
+        siblings.arrivals.append(arrival)
+        self.most_attempts = max(self.most_attempts, len(siblings.arrivals))
+        survivor_arrival = siblings.survivors[-1]
+        old = self.attempts[survivor_arrival]
         new = self.attempts[arrival]
         if self.dialect.rank(new) < self.dialect.rank(old):
             return False
-        history.leaders.append(arrival)
-        self.superseded_at[leader] = arrival
+        siblings.survivors.append(arrival)
+        self.superseded_at[survivor_arrival] = arrival
         self._losses[old.status].append(arrival)
         if old.status != new.status:
-            self.flips.append(Flip(arrival, leader, old.status, new.status))
-            history.first_flip = min(history.first_flip, arrival)
+            self.flips.append(Flip(arrival, survivor_arrival, old.status, new.status))
+            siblings.first_flip = min(siblings.first_flip, arrival)
         return True
 
-    def _note_flakiness(self, history: History, arrival: int) -> None:
+    def _note_flakiness(self, siblings: Siblings, arrival: int) -> None:
         """A test is flaky while its survivor is a pass that ran after a failure."""
-        failure = history.oldest_failure
+        failure = siblings.oldest_failure
         if self.attempts[arrival].went_wrong and (failure is None or self._ran_before(arrival, failure)):
-            failure = history.oldest_failure = arrival
-        leader = history.leaders[-1]
-        passes = self.attempts[leader].status == "passed"
-        is_flaky = passes and failure is not None and self._ran_before(failure, leader)
-        was_flaky = len(history.flaky_toggles) % 2 == 1
+            failure = siblings.oldest_failure = arrival
+        survivor_arrival = siblings.survivors[-1]
+        passes = self.attempts[survivor_arrival].status == "passed"
+        is_flaky = passes and failure is not None and self._ran_before(failure, survivor_arrival)
+        was_flaky = len(siblings.flaky_toggles) % 2 == 1
         if is_flaky != was_flaky:
-            history.flaky_toggles += (arrival,)
+            siblings.flaky_toggles += (arrival,)
             (self.became_flaky if is_flaky else self.ceased_flaky).append(arrival)
 
     def _ran_before(self, first: int, second: int) -> bool:
@@ -175,7 +175,7 @@ class RetryStore:
         self.attempts = self.attempts.copy()
         self.test_of = copy(self.test_of)
         self.superseded_at = copy(self.superseded_at)
-        self.histories = self.histories.copy()
+        self.siblings_of = self.siblings_of.copy()
         self.flips = self.flips.copy()
 
     def counts(self, position: int = NEVER) -> dict[Status, int]:
@@ -212,15 +212,15 @@ class RetryStore:
     def test(self, arrival: int, position: int = NEVER) -> "Test":
         """The test that an attempt belongs to, as it stood at a position after its first attempt."""
         number = self.test_of[arrival]
-        history = self.histories.get(number)
-        if history is None:
+        siblings = self.siblings_of.get(number)
+        if siblings is None:
             return Test(self, [number], number, flipped=False, flaky=False)
         position = min(position, len(self))
-        arrived = bisect_left(history.arrivals, position)
-        have_led = bisect_left(history.leaders, position)
-        arrivals = history.arrivals[:arrived].tolist()
-        flaky = bisect_left(history.flaky_toggles, position) % 2 == 1
-        return Test(self, arrivals, history.leaders[have_led - 1], history.first_flip < position, flaky)
+        arrived = bisect_left(siblings.arrivals, position)
+        have_survived = bisect_left(siblings.survivors, position)
+        arrivals = siblings.arrivals[:arrived].tolist()
+        flaky = bisect_left(siblings.flaky_toggles, position) % 2 == 1
+        return Test(self, arrivals, siblings.survivors[have_survived - 1], siblings.first_flip < position, flaky)
 
     def tests(self, position: int = NEVER) -> Iterator["Test"]:
         """Every test at a position, in the order of their first attempts."""
@@ -230,8 +230,8 @@ class RetryStore:
     def retried(self, position: int = NEVER) -> Iterator["Test"]:
         """The tests that have more than one attempt at a position."""
         position = min(position, len(self))
-        for number, history in self.histories.items():
-            second_arrival = history.arrivals[1]
+        for number, siblings in self.siblings_of.items():
+            second_arrival = siblings.arrivals[1]
             if second_arrival < position:
                 yield self.test(number, position)
 
@@ -241,12 +241,14 @@ class Test:
 
     __test__ = False  # for pytest
 
-    def __init__(self, store: RetryStore, arrivals: list[int], leader: int, flipped: bool, flaky: bool) -> None:
+    def __init__(
+        self, store: RetryStore, arrivals: list[int], survivor_arrival: int, flipped: bool, flaky: bool
+    ) -> None:
         self._store = store
         self.arrivals = arrivals
-        self.leader = leader
+        self.survivor_arrival = survivor_arrival
         """The survivor's arrival."""
-        self.survivor = store.attempts[leader]
+        self.survivor = store.attempts[survivor_arrival]
         self.flipped = flipped
         """Whether an arrival has changed its status."""
         self.flaky = flaky

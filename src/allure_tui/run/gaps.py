@@ -27,7 +27,7 @@ def gaps_in_reading(inventory: Inventory, unread: list[Problem], store: RetrySto
         yield Gap(f"the command overwrote or removed the failure of {lost}", "overwritten-failure")
     if empty := inventory.problems_of("empty"):
         yield Gap(f"{_files(empty)} gave no results", "empty-input")
-    if no_test_ran(store):
+    if has_no_test_that_ran(store):
         yield Gap("no test ran", "no-test-ran")
 
 
@@ -41,7 +41,7 @@ def unread_failures(inventory: Inventory, store: RetryStore) -> list[Problem]:
     return foreign + [each for each in nearby if not each.failures or not known.issuperset(each.failures)]
 
 
-def no_test_ran(store: RetryStore) -> bool:
+def has_no_test_that_ran(store: RetryStore) -> bool:
     counts = store.counts()
     return bool(len(store)) and not (counts["passed"] or counts["failed"] or counts["broken"])
 

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from msgspec import structs
 
-from allure_tui.background import give_way
+from allure_tui.background import checkpoint
 from allure_tui.config.setup import Options, open_setup
 from allure_tui.model.chunk import Chunk
 from allure_tui.run.run import Run
@@ -85,7 +85,7 @@ class Pipeline:
         past = self.setup.past
         needs_the_past = self.setup.needs_the_past
         for chunk in chunks:
-            give_way()
+            checkpoint()
             past.folders += chunk.folders
             if needs_the_past:  # here, so that no screen has to wait for it
                 past.read()

@@ -16,7 +16,7 @@ from allure_tui.sources.warming import Warmer
 _warmer = Warmer()
 
 
-class Job(Struct):
+class BatchFiles(Struct):
     """Files to read in one go."""
 
     directory: str
@@ -37,12 +37,12 @@ class Batch(Struct, array_like=True):
     has_reports: bool = False
 
 
-def read_batch(job: Job, key_of: KeyOf) -> Batch:
+def read_batch(job: BatchFiles, key_of: KeyOf) -> Batch:
     _warmer.warm(job.directory, job.names)
     return _read_sidecars(job) if job.is_of_sidecars else _read_results(job, key_of)
 
 
-def _read_sidecars(job: Job) -> Batch:
+def _read_sidecars(job: BatchFiles) -> Batch:
     batch = Batch()
     prefix = os.path.join(job.directory, "")
     for file, name in enumerate(job.names):
@@ -54,7 +54,7 @@ def _read_sidecars(job: Job) -> Batch:
     return batch
 
 
-def _read_results(job: Job, key_of: KeyOf) -> Batch:
+def _read_results(job: BatchFiles, key_of: KeyOf) -> Batch:
     batch = Batch()
     prefix = os.path.join(job.directory, "")
     for file, name in enumerate(job.names):

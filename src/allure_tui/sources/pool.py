@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING
 
 from allure_tui.formats.format import KeyOf
 from allure_tui.formats.registry import format_of
-from allure_tui.sources.batch import Batch, Job, read_batch
+from allure_tui.sources.batch import Batch, BatchFiles, read_batch
 
 if TYPE_CHECKING:
-    from allure_tui.sources.worker import Worker
+    from allure_tui.sources.reading_process import ReadingProcess
 
 FILES_PER_CORE = 5000
 """A worker takes as long to start as this many files take to read."""
@@ -31,24 +31,24 @@ class Pool:
         Otherwise this process reads too, whenever it would wait for them.
         """
         self._low_priority = low_priority
-        self._workers: list[Worker] = []
+        self._workers: list[ReadingProcess] = []
 
     def expect(self, files: int) -> None:
         """Start the workers for this many files. Told during the listing, they start on a core that would be idle."""
         cores = min(_cores(), _MOST_CORES, files // FILES_PER_CORE)
         if cores < 2:
             return
-        from allure_tui.sources.worker import Worker
+        from allure_tui.sources.reading_process import ReadingProcess
 
         wanted = cores if self._low_priority else cores - 1
         while len(self._workers) < wanted:
-            self._workers.append(Worker(self._low_priority))
+            self._workers.append(ReadingProcess(self._low_priority))
 
-    def read(self, jobs: list[Job], key_of: KeyOf) -> Iterator[Batch]:
+    def read(self, jobs: list[BatchFiles], key_of: KeyOf) -> Iterator[Batch]:
         """One batch for each job, in their order."""
         self.expect(sum(map(_weight_of, jobs)) if len(jobs) > 1 else 0)
         waiting = deque(jobs)
-        begun: deque[Batch | Worker] = deque()  # for each job, its batch or the worker that owes it
+        begun: deque[Batch | ReadingProcess] = deque()  # for each job, its batch or the worker that owes it
         try:
             while waiting or begun:
                 while worker := self._worker_with_room(len(waiting)):
@@ -67,17 +67,17 @@ class Pool:
         while self._workers:
             self._workers.pop().close()
 
-    def _worker_with_room(self, jobs_waiting: int) -> "Worker | None":
+    def _worker_with_room(self, jobs_waiting: int) -> "ReadingProcess | None":
         """The least busy one, unless it has its share of what is left."""
         share = min(_MOST_JOBS_IN_HAND, jobs_waiting / (len(self._workers) + 1))
         with_room = [worker for worker in self._workers if worker.jobs_in_hand < share]
         return min(with_room, key=lambda worker: worker.jobs_in_hand, default=None)
 
-    def _has_time_to_read(self, first: "Batch | Worker") -> bool:
+    def _has_time_to_read(self, first: "Batch | ReadingProcess") -> bool:
         return not (self._low_priority or isinstance(first, Batch) or first.has_a_batch())
 
 
-def _weight_of(job: Job) -> int:
+def _weight_of(job: BatchFiles) -> int:
     """In files of one result. Reports are weighed by the one in the middle, since a look at each takes time."""
     name = job.names[len(job.names) // 2] if job.names else ""
     its_format = format_of(name)

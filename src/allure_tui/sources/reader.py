@@ -15,7 +15,7 @@ from allure_tui.model.attempt import DEFAULT_ENVIRONMENT, FROM_A_DUMP, HAS_AN_IS
 from allure_tui.model.chunk import Chunk, Problem
 from allure_tui.model.collation import collation_key
 from allure_tui.model.losses import Loss, misread, misread_among
-from allure_tui.sources.batch import Batch, Job
+from allure_tui.sources.batch import Batch, BatchFiles
 from allure_tui.sources.listing import Listing
 from allure_tui.sources.pool import Pool
 
@@ -49,7 +49,7 @@ class Reader:
         yield announcement
 
         parts += [part for listing in listings for part in _parts_of_sidecars(listing)]  # the counts come first
-        jobs = [Job(part.listing.folder.path, part.names, part.is_of_sidecars) for part in parts]
+        jobs = [BatchFiles(part.listing.folder.path, part.names, part.is_of_sidecars) for part in parts]
         for part, batch in zip(parts, pool.read(jobs, self._key_of), strict=True):
             chunk = Chunk(attempts=batch.attempts, files_read=len(part.names), has_reports=batch.has_reports)
             self._complete_attempts(part, batch)

@@ -6,7 +6,7 @@ from collections import deque
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 
-from allure_tui.background import give_way
+from allure_tui.background import checkpoint
 from allure_tui.errors import Unreadable
 from allure_tui.formats.format import Contents
 from allure_tui.formats.names import is_attachment_name
@@ -52,7 +52,7 @@ class UnreadSearch:
         problems: list[Problem] = []
         budget = MAX_ENTRIES
         while waiting and budget > 0:
-            give_way()
+            checkpoint()
             path, depth = waiting.popleft()
             budget -= 1
             real = os.path.realpath(path)

@@ -4,8 +4,7 @@ from functools import cache
 from typing import Any
 
 from allure_tui.errors import InputError
-from allure_tui.gate.evidence import Evidence
-from allure_tui.gate.rules.base import Counter, Rule, Safety, Scale, peers_of
+from allure_tui.gate.rules.base import Counter, JudgedRun, Rule, Safety, Scale, peers_of
 from allure_tui.gate.rules.counting import Ceiling
 from allure_tui.gate.rules.example import Cause, Example, fast_group, muted_failure, result
 from allure_tui.gate.rules.limits import LimitKind, is_name
@@ -44,7 +43,7 @@ class AllTestsContainEnv(Ceiling, frozen=True):
     def tolerance(self) -> float:
         return 0
 
-    def safety(self, run: Evidence) -> Safety:
+    def safety(self, run: JudgedRun) -> Safety:
         if not run.store.dialect.splits_environments:
             return Safety(False, "this dialect merges attempts across environments")
         if self.filtered or run.can_mute or any(attempt.flag for attempt in run.store.attempts):

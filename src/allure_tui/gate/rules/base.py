@@ -6,12 +6,13 @@ from typing import Any, ClassVar, NamedTuple, Protocol, Self
 
 from msgspec import Struct
 
-from allure_tui.gate.evidence import Evidence
+from allure_tui.gate.doubts import Gap, HiddenFailure
 from allure_tui.gate.rules.example import Cause, Example
 from allure_tui.gate.rules.limits import Amount, LimitKind
+from allure_tui.history.past import Past
 from allure_tui.model.attempt import Attempt
 from allure_tui.model.metrics import MetricsFile
-from allure_tui.retries.store import Test
+from allure_tui.retries.store import RetryStore, Test
 
 Totals = Sequence[Any]
 """What a rule has added up. Each total is a plain number, or an array with one for each of many cases."""
@@ -71,7 +72,7 @@ class Safety(NamedTuple):
     reason: str
 
 
-class History(Protocol):
+class MetricHistory(Protocol):
     """What a config says of a metric."""
 
     def previous(self, metric: str) -> float | None:
@@ -79,6 +80,37 @@ class History(Protocol):
 
     def better(self, metric: str) -> str:
         """`lower`, `higher` or nothing."""
+
+
+class JudgedRun(Protocol):
+    """What the gate needs to know of a run."""
+
+    store: RetryStore
+    rules: list["Rule"]
+    metrics: dict[MetricsFile, int]
+
+    @property
+    def gaps(self) -> list[Gap]:
+        """What went unjudged, and was not allowed to."""
+
+    @property
+    def hidden_failures(self) -> list[HiddenFailure]:
+        """Those that are neither muted nor accepted."""
+
+    def allows(self, code: str) -> bool:
+        """Whether the user has accepted this finding."""
+
+    @property
+    def past(self) -> Past | None:
+        """The earlier runs, if they have been read and there are any."""
+
+    @property
+    def max_attempts(self) -> int | None:
+        """How often the runner tries a test, if the user has said."""
+
+    @property
+    def can_mute(self) -> bool:
+        """Whether the config can hide a failure from the rules."""
 
 
 class Rule(Struct, frozen=True):
@@ -161,7 +193,7 @@ class Rule(Struct, frozen=True):
         """This rule, completed by what the run's metrics files say."""
         return self
 
-    def with_history(self, history: History) -> Self:
+    def with_history(self, history: MetricHistory) -> Self:
         """This rule, completed by earlier runs. They are read only if some rule asks."""
         return self
 
@@ -184,7 +216,7 @@ class Rule(Struct, frozen=True):
         """A number of results below which it cannot hold, where its counters, taken one by one, do not show that."""
         return 0
 
-    def safety(self, run: Evidence) -> Safety:
+    def safety(self, run: JudgedRun) -> Safety:
         """Whether it may fast-fail without ever stopping a run that would pass under this set-up."""
         return Safety(False, self.risk)
 
@@ -215,7 +247,7 @@ class Rule(Struct, frozen=True):
     def show_limit(self) -> str:
         return f"≤ {spell_limit(self.limit, self.show)}"
 
-    def note(self, totals: Totals, unseen: Sequence[Attempt], run: Evidence) -> str:
+    def note(self, totals: Totals, unseen: Sequence[Attempt], run: JudgedRun) -> str:
         """What the actual value is made of, and what it leaves out. `unseen` are the survivors hidden from it."""
         return ""
 

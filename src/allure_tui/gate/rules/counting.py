@@ -4,8 +4,7 @@ import collections
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from allure_tui.gate.evidence import Evidence
-from allure_tui.gate.rules.base import RESOLVED, Counter, Rule, Safety, Totals, spell_limit
+from allure_tui.gate.rules.base import RESOLVED, Counter, JudgedRun, Rule, Safety, Totals, spell_limit
 from allure_tui.model.attempt import FAILING, Attempt
 
 FAILURES = Counter(lambda attempt: attempt.status in FAILING, harmful=True, of_failures=True)
@@ -32,7 +31,7 @@ class Floor(Rule, frozen=True):
     def holds(self, totals: Totals) -> Any:
         return self.level(totals) >= self.limit
 
-    def safety(self, run: Evidence) -> Safety:
+    def safety(self, run: JudgedRun) -> Safety:
         if not self.limit:
             return Safety(True, "with this limit it can never fail")
         return Safety(False, self.risk)

@@ -1,7 +1,6 @@
 """A rule from the config's `use`. It is listed, and never evaluated."""
 
-from allure_tui.gate.evidence import Evidence
-from allure_tui.gate.rules.base import Rule, Safety
+from allure_tui.gate.rules.base import JudgedRun, Rule, Safety
 
 
 class CustomRule(Rule, frozen=True):
@@ -17,7 +16,7 @@ class CustomRule(Rule, frozen=True):
     def label(self) -> str:
         return self.custom_key
 
-    def safety(self, run: Evidence) -> Safety:
+    def safety(self, run: JudgedRun) -> Safety:
         return Safety(False, "its code is not evaluated, so nothing is known of it")
 
     def show_limit(self) -> str:

@@ -5,8 +5,7 @@ from functools import cache
 from typing import Any
 
 from allure_tui.errors import InputError
-from allure_tui.gate.evidence import Evidence
-from allure_tui.gate.rules.base import Counter, Scale, Totals
+from allure_tui.gate.rules.base import Counter, JudgedRun, Scale, Totals
 from allure_tui.gate.rules.counting import Floor
 from allure_tui.gate.rules.example import Cause, Example, fast_group, muted_failure, result
 from allure_tui.gate.rules.limits import TYPED, LimitKind, is_name
@@ -73,7 +72,7 @@ class EnvironmentsTested(Floor, frozen=True):
     def show_limit(self) -> str:
         return some(self.limit, 2) or "none"
 
-    def note(self, totals: Totals, unseen: Sequence[Attempt], run: Evidence) -> str:
+    def note(self, totals: Totals, unseen: Sequence[Attempt], run: JudgedRun) -> str:
         missing = self.actual(totals)
         return f"no test in {some(missing)}" if missing else ""
 

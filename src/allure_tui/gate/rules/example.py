@@ -9,7 +9,7 @@ from msgspec import Struct
 
 from allure_tui.model.attempt import Attempt
 
-Document = dict[str, Any]
+JsonObject = dict[str, Any]
 MOST_TESTS = 50
 """A larger limit is scaled down to this, so that the first results fit into the first batch."""
 BEGAN = 1_700_000_000_000
@@ -25,32 +25,32 @@ class Cause(NamedTuple):
 
 
 class Example(Struct):
-    groups: list[Document]
+    groups: list[JsonObject]
     """The gate, as a config has it."""
-    first: list[Document]
+    first: list[JsonObject]
     """The results that trip the gate, and are read in the first batch."""
-    last: list[Document]
+    last: list[JsonObject]
     """The results that repair it, and are read too late."""
-    metrics: list[Document] = []
+    metrics: list[JsonObject] = []
     """Samples, which are read last too."""
     environment: str = ""
 
 
-def fast_group(key: str, limit: object) -> Document:
+def fast_group(key: str, limit: object) -> JsonObject:
     return {key: limit, "fastFail": True}
 
 
-def result(test: int, status: str, attempt: int = 1, took: float = 10) -> Document:
+def result(test: int, status: str, attempt: int = 1, took: float = 10) -> JsonObject:
     start = BEGAN + attempt * _MS_BETWEEN_ATTEMPTS
     name = f"test_{test + 1}"
     return {"name": name, "fullName": f"example#{name}", "status": status, "start": start, "stop": start + took}
 
 
-def muted_failure(test: int, attempt: int = 1) -> Document:
+def muted_failure(test: int, attempt: int = 1) -> JsonObject:
     return result(test, "failed", attempt) | {"statusDetails": {"muted": True}}
 
 
-def retry(test: int, cause: Cause) -> Document:
+def retry(test: int, cause: Cause) -> JsonObject:
     """One that passes or, if that is how the user's run passes, is muted."""
     if cause.survivor and cause.survivor.failing:
         return muted_failure(test, attempt=2)

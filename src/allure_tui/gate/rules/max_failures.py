@@ -2,8 +2,7 @@
 
 from collections.abc import Sequence
 
-from allure_tui.gate.evidence import Evidence
-from allure_tui.gate.rules.base import Counter, Flag, Scale, Totals
+from allure_tui.gate.rules.base import Counter, Flag, JudgedRun, Scale, Totals
 from allure_tui.gate.rules.counting import FAILURES, Ceiling, count_by_reason, left_out
 from allure_tui.gate.rules.example import MOST_TESTS, Cause, Example, fast_group, result, retry
 from allure_tui.model.attempt import Attempt
@@ -19,7 +18,7 @@ class MaxFailures(Ceiling, frozen=True):
     def counters(self) -> tuple[Counter, ...]:
         return (FAILURES,)
 
-    def note(self, totals: Totals, unseen: Sequence[Attempt], run: Evidence) -> str:
+    def note(self, totals: Totals, unseen: Sequence[Attempt], run: JudgedRun) -> str:
         return left_out(count_by_reason(attempt for attempt in unseen if attempt.failing))
 
     def false_red(self, cause: Cause) -> Example:

@@ -2,8 +2,7 @@
 
 from collections.abc import Sequence
 
-from allure_tui.gate.evidence import Evidence
-from allure_tui.gate.rules.base import Flag, Rule, Scale, Totals
+from allure_tui.gate.rules.base import Flag, JudgedRun, Rule, Scale, Totals
 from allure_tui.gate.rules.counting import left_out
 from allure_tui.model.attempt import Attempt
 from allure_tui.retries.store import Test
@@ -24,5 +23,5 @@ class MaxFlaky(Rule, frozen=True):
     def holds(self, totals: Totals) -> object:
         return totals[0] <= self.limit
 
-    def note(self, totals: Totals, unseen: Sequence[Attempt], run: Evidence) -> str:
+    def note(self, totals: Totals, unseen: Sequence[Attempt], run: JudgedRun) -> str:
         return left_out({"muted or accepted": run.store.flaky_count() - totals[0]})

@@ -5,8 +5,7 @@ from typing import Self
 
 from msgspec import structs
 
-from allure_tui.gate.evidence import Evidence
-from allure_tui.gate.rules.base import Counter, Flag, Predicate, Scale, Totals
+from allure_tui.gate.rules.base import Counter, Flag, JudgedRun, Predicate, Scale, Totals
 from allure_tui.gate.rules.counting import FAILURES, Ceiling, count_by_reason, left_out
 from allure_tui.model.attempt import Attempt
 
@@ -28,7 +27,7 @@ class MaxNewFailures(Ceiling, frozen=True):
     def with_past(self, is_new_failure: Predicate) -> Self:
         return structs.replace(self, counter=FAILURES._replace(counts=is_new_failure))
 
-    def note(self, totals: Totals, unseen: Sequence[Attempt], run: Evidence) -> str:
+    def note(self, totals: Totals, unseen: Sequence[Attempt], run: JudgedRun) -> str:
         if not run.past:
             return "with no earlier run, every failure counts"
         hidden = count_by_reason(attempt for attempt in unseen if attempt.failing)

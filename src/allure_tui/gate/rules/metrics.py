@@ -7,8 +7,16 @@ from typing import Any, Self
 from msgspec import structs
 
 from allure_tui.errors import InputError
-from allure_tui.gate.evidence import Evidence
-from allure_tui.gate.rules.base import History, Rule, Samples, Scale, Totals, ratio_or_zero, spell_limit
+from allure_tui.gate.rules.base import (
+    JudgedRun,
+    MetricHistory,
+    Rule,
+    Samples,
+    Scale,
+    Totals,
+    ratio_or_zero,
+    spell_limit,
+)
 from allure_tui.gate.rules.example import BEGAN, Cause, Example, fast_group, result
 from allure_tui.gate.rules.limits import Fields, Number, is_name
 from allure_tui.model.attempt import Attempt
@@ -81,7 +89,7 @@ class MetricRule(Rule, frozen=True):
     def show_limit(self) -> str:
         return f"{self.metric} {self.sign}{spell_limit(self.limit, self.show_level)}"
 
-    def note(self, totals: Totals, unseen: Sequence[Attempt], run: Evidence) -> str:
+    def note(self, totals: Totals, unseen: Sequence[Attempt], run: JudgedRun) -> str:
         _sum, count = totals
         return f"mean of {plural(count, 'sample')}" if count else "no sample has this key"
 
@@ -123,7 +131,7 @@ class MetricMaxDelta(MetricRule, frozen=True):
     better: str | None = None
     """`lower` or `higher`. With neither, a change in either direction is for the worse."""
 
-    def with_history(self, history: History) -> Self:
+    def with_history(self, history: MetricHistory) -> Self:
         return structs.replace(self, previous=history.previous(self.metric), better=history.better(self.metric))
 
     def given(self, metrics: Sequence[MetricsFile]) -> Self:
@@ -153,7 +161,7 @@ class MetricMaxDelta(MetricRule, frozen=True):
     def sign(self) -> str:
         return {"lower": "≤ +", "higher": "≥ −"}.get(self.better or "", "±")
 
-    def note(self, totals: Totals, unseen: Sequence[Attempt], run: Evidence) -> str:
+    def note(self, totals: Totals, unseen: Sequence[Attempt], run: JudgedRun) -> str:
         mean = super().note(totals, unseen, run)
         return f"{mean}; no baseline; allure generate or allure history makes one" if self.previous is None else mean
 

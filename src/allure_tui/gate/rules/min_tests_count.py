@@ -4,8 +4,7 @@ import math
 from collections.abc import Sequence
 from typing import Any
 
-from allure_tui.gate.evidence import Evidence
-from allure_tui.gate.rules.base import Counter, Flag, Scale, Totals
+from allure_tui.gate.rules.base import Counter, Flag, JudgedRun, Scale, Totals
 from allure_tui.gate.rules.counting import Floor, count_by_reason, left_out
 from allure_tui.gate.rules.example import MOST_TESTS, Cause, Example, fast_group, result
 from allure_tui.model.attempt import Attempt
@@ -23,7 +22,7 @@ class MinTestsCount(Floor, frozen=True):
     def counters(self) -> tuple[Counter, ...]:
         return (_TESTS,)
 
-    def note(self, totals: Totals, unseen: Sequence[Attempt], run: Evidence) -> str:
+    def note(self, totals: Totals, unseen: Sequence[Attempt], run: JudgedRun) -> str:
         return left_out(count_by_reason(unseen))
 
     def why_too_early(self, read: str, actual: Any, has_offender: bool) -> str:

@@ -6,8 +6,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any, ClassVar
 
 from allure_tui.errors import InputError
-from allure_tui.gate.evidence import Evidence
-from allure_tui.gate.rules.base import Counter, Flag, Scale, Totals, ratio_or_zero
+from allure_tui.gate.rules.base import Counter, Flag, JudgedRun, Scale, Totals, ratio_or_zero
 from allure_tui.gate.rules.counting import FAILURES, Floor, count_by_reason, left_out
 from allure_tui.gate.rules.example import MOST_TESTS, Cause, Example, fast_group, result, retry
 from allure_tui.gate.rules.limits import Amount
@@ -54,7 +53,7 @@ class SuccessRate(Floor, frozen=True):
     def show_limit(self) -> str:
         return f"≥ {self.limit * 100:g}%"
 
-    def note(self, totals: Totals, unseen: Sequence[Attempt], run: Evidence) -> str:
+    def note(self, totals: Totals, unseen: Sequence[Attempt], run: JudgedRun) -> str:
         passes, failures = totals
         fraction = f"{passes:,} of {passes + failures:,} passed"
         reasons = count_by_reason(unseen)

@@ -10,9 +10,9 @@ from allure_tui.model.attempt import Attempt
 from allure_tui.model.detail import Step
 from allure_tui.model.fields import STARS, Parameter
 from allure_tui.report.parts import heading
-from allure_tui.report.wrap import fit, wrap
 from allure_tui.retries.dialects import Dialect
 from allure_tui.text import GLYPHS, Line, clock, duration, first_line, shorten, status_span
+from allure_tui.text.wrap import fit, wrap
 from allure_tui.ui.lines.why import key_difference
 
 _LABEL_WIDTH = 13

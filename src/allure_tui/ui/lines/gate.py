@@ -4,11 +4,11 @@ from typing import NamedTuple
 
 from allure_tui.explorer.session import Session
 from allure_tui.gate.rules import Rule
-from allure_tui.replay.replay import Reading
+from allure_tui.replay.track import Reading
 from allure_tui.report.parts import title_spans
 from allure_tui.report.story import cause, false_red_sentence, headline
-from allure_tui.report.wrap import fit, spread, width_of, wrap
 from allure_tui.text import GLYPHS, Line, Span, duration, shorten, table
+from allure_tui.text.wrap import fit, spread, width_of, wrap
 
 _COLUMNS = ("limit", "running", "now", "final")
 _ROWS_TO_AFFORD_BLANKS = 9

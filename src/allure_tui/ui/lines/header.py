@@ -6,10 +6,10 @@ import numpy as np
 
 from allure_tui.explorer.session import Session
 from allure_tui.report.parts import age_span
-from allure_tui.report.wrap import spread, width_of
 from allure_tui.retries.dialects import ALLURE3
 from allure_tui.text import GLYPHS, Line, Span, plural
 from allure_tui.text.lines import FLAKY
+from allure_tui.text.wrap import spread, width_of
 
 _BAR_CELLS = 10
 _LEAST_ROOM_FOR_SOURCE = 10

@@ -4,8 +4,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 from allure_tui.explorer.query import TERMS
-from allure_tui.report.wrap import width_of, wrap
 from allure_tui.text import Line
+from allure_tui.text.wrap import width_of, wrap
 
 if TYPE_CHECKING:
     from textual.binding import Binding

@@ -8,10 +8,10 @@ from allure_tui.explorer.view import View
 from allure_tui.history.record import Record
 from allure_tui.report.parts import MOST_LISTED, attempt_strip, finding_lines, mark_spans, title_spans
 from allure_tui.report.past import past_words
-from allure_tui.report.wrap import spread, width_of
 from allure_tui.retries.store import Flip, Test
 from allure_tui.text import GLYPHS, Line, duration, plain, plural
 from allure_tui.text.wording import shorten_apart
+from allure_tui.text.wrap import spread, width_of
 from allure_tui.ui.lines.gate import settled_mark
 
 _MOST_CASES = 200

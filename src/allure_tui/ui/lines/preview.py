@@ -11,10 +11,10 @@ from allure_tui.model.attempt import FAILING, Attempt, File
 from allure_tui.model.detail import Fixtures, Step
 from allure_tui.report.parts import and_more, title_spans
 from allure_tui.report.past import past_words, runs_strip
-from allure_tui.report.wrap import fit, spread, wrap
 from allure_tui.retries.store import Test
 from allure_tui.text import GLYPHS, Line, Linked, duration, first_line, plural, status_span
 from allure_tui.text.messages import message_rows
+from allure_tui.text.wrap import fit, spread, wrap
 from allure_tui.ui.lines.detail import attachment_lines, link_lines
 from allure_tui.ui.lines.gate import behind_row, clipped, nothing_behind
 from allure_tui.ui.lines.trace import holds_a_diff, message_line, own_frames
@@ -41,7 +41,7 @@ def preview_lines(
 
 def _test(session: Session, test: Test, evidence: Evidence, width: int, height: int) -> Iterator[Line]:
     """Its title, its attempts and what went wrong. Where rows are scarce, what went wrong comes first."""
-    attempts = [*_attempt_rows(session, test, width), *_hindsight_rows(session, test.survivor, width)]
+    attempts = [*_attempt_rows(session, test, width), *_history_rows(session, test.survivor, width)]
     if height < _ROOMY:
         if session.shows_the_replay or not evidence.attempt.went_wrong:
             yield from attempts
@@ -57,7 +57,7 @@ def _test(session: Session, test: Test, evidence: Evidence, width: int, height: 
     yield from _evidence_lines(evidence, width, height - len(title_rows) - len(attempts) - 1)
 
 
-def _hindsight_rows(session: Session, survivor: Attempt, width: int) -> Iterator[Line]:
+def _history_rows(session: Session, survivor: Attempt, width: int) -> Iterator[Line]:
     """Its earlier runs, and its category if the user has rules for those."""
     if past := session.analyses.past:
         record = past.record_of(survivor)
@@ -66,8 +66,8 @@ def _hindsight_rows(session: Session, survivor: Attempt, width: int) -> Iterator
             [("earlier ", "dim"), *runs_strip(record, WINDOW)] if record.entries else [("in no earlier run", "dim")]
         )
         yield from wrap([*earlier, *words], width)
-    hindsight = session.analyses.hindsight
-    if hindsight and hindsight.categories.has_rules and (category := hindsight.categories.of(survivor)):
+    history = session.analyses.history
+    if history and history.categories.has_rules and (category := history.categories.of(survivor)):
         yield fit([("category ", "dim"), (category, "text")], width)
 
 

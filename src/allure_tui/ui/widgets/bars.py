@@ -1,8 +1,8 @@
 """The lines above and below the panes."""
 
 from allure_tui.explorer.session import Session
-from allure_tui.report.wrap import wrap
 from allure_tui.text import Line, Span
+from allure_tui.text.wrap import wrap
 from allure_tui.ui.lines.gate import verdict_line
 from allure_tui.ui.lines.header import counts_line, scope_line
 from allure_tui.ui.lines.keys import Hint, hints_line

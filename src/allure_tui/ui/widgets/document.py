@@ -5,8 +5,8 @@ from collections.abc import Callable, Iterable
 from typing import ClassVar
 
 from allure_tui.explorer.session import Session
-from allure_tui.report.wrap import wrap
 from allure_tui.text import Line, Linked
+from allure_tui.text.wrap import wrap
 from allure_tui.ui.widgets.selectable import SelectablePane
 
 

@@ -4,10 +4,10 @@ from functools import lru_cache
 from typing import ClassVar
 
 from allure_tui.explorer.session import Session
-from allure_tui.report.wrap import wrap
 from allure_tui.runner.command import Command
 from allure_tui.runner.output import MOST_LINES, Output
 from allure_tui.text import Line
+from allure_tui.text.wrap import wrap
 from allure_tui.ui.lines.detail import LongText
 from allure_tui.ui.widgets.selectable import SelectablePane
 

@@ -8,8 +8,8 @@ from textual.binding import Binding, BindingType
 from textual.content import Content
 from textual.message import Message
 
-from allure_tui.report.wrap import fit
 from allure_tui.text import Line
+from allure_tui.text.wrap import fit
 from allure_tui.ui.widgets.line_view import LineView
 
 FAR = 2**40

@@ -33,7 +33,7 @@ class Preview(Document):
     def edition(self) -> object:
         session = self.session
         evidence = self.evidence and (self.evidence, bool(self.evidence.fixtures))
-        state = (session.view, session.position, session.marked, session.shows_the_replay, session.analyses.hindsight)
+        state = (session.view, session.position, session.marked, session.shows_the_replay, session.analyses.history)
         return _identity(self._subject), evidence, state, self.size.height
 
     def lines(self, width: int) -> Iterable[Line]:

@@ -1,7 +1,7 @@
 """A list of any length, with a cursor on one row."""
 
-from allure_tui.report.wrap import wrap
 from allure_tui.text import Line
+from allure_tui.text.wrap import wrap
 from allure_tui.ui.widgets.pane import Pane
 
 

@@ -4,8 +4,8 @@ from rich.cells import cell_len
 from textual.selection import Selection
 from textual.strip import Strip
 
-from allure_tui.report.wrap import unwrapped
 from allure_tui.text import Line
+from allure_tui.text.wrap import unwrapped
 from allure_tui.ui.widgets.pane import Pane
 
 

@@ -9,8 +9,8 @@ from textual.binding import Binding, BindingType
 from allure_tui.explorer.pager import Pager
 from allure_tui.explorer.session import Session
 from allure_tui.formats.attachments import AttachedFile
-from allure_tui.report.wrap import Continued
 from allure_tui.text import Line, file_size
+from allure_tui.text.wrap import Continued
 from allure_tui.ui.lines.syntax import cut_like, highlighter_for, with_matches
 from allure_tui.ui.widgets.pane import FAR
 from allure_tui.ui.widgets.selectable import SelectablePane

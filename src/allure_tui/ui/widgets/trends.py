@@ -17,10 +17,10 @@ class TrendsPage(Document):
         return [("Trends", "strong")]
 
     def edition(self) -> object:
-        return id(self.session.analyses.trends), self.session.analyses.hindsight
+        return id(self.session.analyses.trends), self.session.analyses.history
 
     def lines(self, width: int) -> Iterable[Line]:
         analyses = self.session.analyses
         if analyses.trends:
             return trend_lines(analyses.trends, _MOST_LISTED)
-        return [[(NO_PAST, "text") if analyses.hindsight and not analyses.past else ("Reading the past…", "dim")]]
+        return [[(NO_PAST, "text") if analyses.history and not analyses.past else ("Reading the past…", "dim")]]

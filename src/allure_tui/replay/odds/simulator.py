@@ -20,15 +20,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from allure_tui.background import give_way
+from allure_tui.background import checkpoint
 from allure_tui.gate.rules import Rule, Samples
 from allure_tui.gate.rules.counting import Floor
-from allure_tui.replay.batches import Batches
-from allure_tui.replay.bounds import Bounds
 from allure_tui.replay.columns import Flags, Numbers, count
 from allure_tui.replay.contributions import Contributions, moving_any
-from allure_tui.replay.placements import Placements
-from allure_tui.replay.ranking import Ranking
+from allure_tui.replay.odds.batches import Batches
+from allure_tui.replay.odds.bounds import Bounds
+from allure_tui.replay.odds.placements import Placements
+from allure_tui.replay.odds.ranking import Ranking
 
 
 class _Filler(NamedTuple):
@@ -83,7 +83,7 @@ class Simulator:
 
     def red(self, placements: Numbers, batches: Batches) -> Flags:
         """For each placement, whether Allure exits 1."""
-        give_way()
+        checkpoint()
         places = self._results_before(placements)
         attempts = len(self._attempts)
         batch_of_attempt, batch_of_metrics = np.hsplit(batches.number_at(places), [attempts])

@@ -15,10 +15,10 @@ import numpy as np
 
 from allure_tui.model.attempt import Folder
 from allure_tui.replay.arrange import Arranger
-from allure_tui.replay.batches import Batches
 from allure_tui.replay.columns import Numbers
-from allure_tui.replay.inventory import Inventory
-from allure_tui.replay.odds import Odds, find_odds
+from allure_tui.replay.odds.batches import Batches
+from allure_tui.replay.odds.items import Items
+from allure_tui.replay.odds.share import Odds, find_odds
 
 IDLE_BATCH_FILES = 500
 BUSY_BATCH_FILES = 60
@@ -44,21 +44,21 @@ class RunOdds(NamedTuple):
     """None if the results lack the times to tell it by."""
 
 
-class RealOdds(NamedTuple):
+class CommandOdds(NamedTuple):
     quality_gate: GateOdds
     run: RunOdds
 
 
-def odds_with_reports(by_batch_size: list[Odds]) -> RealOdds:
+def odds_with_reports(by_batch_size: list[Odds]) -> CommandOdds:
     """Reports keep their names from run to run, and race to be read. So the share of red orders is no chance."""
     if all(odds.red is None for odds in by_batch_size):
-        return RealOdds(GateOdds(0, 0), RunOdds("green", 0))
+        return CommandOdds(GateOdds(0, 0), RunOdds("green", 0))
     if all(odds.green is None for odds in by_batch_size):
-        return RealOdds(GateOdds(1, 1), RunOdds("red", 1))
-    return RealOdds(GateOdds(0, 1), RunOdds("uncertain", None))
+        return CommandOdds(GateOdds(1, 1), RunOdds("red", 1))
+    return CommandOdds(GateOdds(0, 1), RunOdds("uncertain", None))
 
 
-def quality_gate_odds(inventory: Inventory) -> GateOdds:
+def quality_gate_odds(inventory: Items) -> GateOdds:
     """The share of red orders with the batches of an idle machine, and with those of a busy one."""
     files_on_disk = [_count_files(folder) for folder in inventory.run.folders]
     files_in = np.maximum(files_on_disk, inventory.results_in)
@@ -77,7 +77,7 @@ def _count_files(folder: Folder) -> int:
         return 0
 
 
-def _batches_of_files(batch_files: int, files_in: Numbers, inventory: Inventory) -> Batches:
+def _batches_of_files(batch_files: int, files_in: Numbers, inventory: Items) -> Batches:
     """Cut after every so many files. Random names spread a directory's results evenly among its other files.
 
     So in a directory of 100 results and 300 containers, a batch of 60 files holds 15 results.

@@ -10,10 +10,10 @@ import numpy as np
 
 from allure_tui.replay.columns import Flags, Numbers, count
 from allure_tui.replay.contributions import moving_any
-from allure_tui.replay.inventory import Inventory
+from allure_tui.replay.odds.items import Items
 
 
-def harsh_orders(inventory: Inventory) -> Iterator[Numbers]:
+def harsh_orders(inventory: Items) -> Iterator[Numbers]:
     """Orders that are likely to be red, the plainest first."""
     harmless = ~moving_any(inventory.fast_rules, harmful=True, size=inventory.size)
     yield inventory.sorted_by(_retries_far_apart(inventory), harmless, metrics_last=True)
@@ -28,7 +28,7 @@ def harsh_orders(inventory: Inventory) -> Iterator[Numbers]:
     yield inventory.sorted_by(-_merit(inventory), metrics_last=True)
 
 
-def kind_orders(inventory: Inventory) -> Iterator[Numbers]:
+def kind_orders(inventory: Items) -> Iterator[Numbers]:
     """Orders that are likely to be green, the plainest first."""
     harmful = moving_any(inventory.fast_rules, harmful=True, size=inventory.size)
     counters_helped = np.zeros(inventory.size, int)
@@ -44,14 +44,14 @@ def kind_orders(inventory: Inventory) -> Iterator[Numbers]:
     yield inventory.sorted_by(can_wait, inventory.newer, tie, _merit(inventory))
 
 
-def _retries_far_apart(inventory: Inventory) -> Numbers:
+def _retries_far_apart(inventory: Items) -> Numbers:
     """A key from 0 to 1 that reads a test's oldest attempt first and its newest last, with the other tests between."""
     by_age = 1 - inventory.newer / np.maximum(inventory.siblings, 1)
     evenly = (np.arange(inventory.size) + 0.5) / inventory.size
     return np.where(inventory.siblings > 0, by_age, evenly)
 
 
-def _openers(inventory: Inventory, harmful: Flags, counters_helped: Numbers) -> Flags:
+def _openers(inventory: Items, harmful: Flags, counters_helped: Numbers) -> Flags:
     """The attempts to read first: one for each thing that a rule needs to have seen, the rarest thing first."""
     openers = np.zeros(inventory.size, bool)
     for helps in sorted(_helpful_counters(inventory), key=count):
@@ -62,12 +62,12 @@ def _openers(inventory: Inventory, harmful: Flags, counters_helped: Numbers) -> 
     return openers
 
 
-def _helpful_counters(inventory: Inventory) -> list[Flags]:
+def _helpful_counters(inventory: Items) -> list[Flags]:
     """For each helpful counter of a fast rule, the attempts that add to it."""
     return [flags for each in inventory.fast_rules for flags in each.counters_of(each.own, harmful=False)]
 
 
-def _merit(inventory: Inventory) -> Numbers:
+def _merit(inventory: Items) -> Numbers:
     """Higher for an attempt that the final pass would rather have as the survivor. Harm outweighs help."""
     merit = np.zeros(inventory.size, int)
     merit[moving_any(inventory.rules, harmful=False, size=inventory.size)] += 1

@@ -8,16 +8,16 @@ from allure_tui.model.attempt import Attempt
 from allure_tui.model.metrics import MetricsFile
 from allure_tui.replay.columns import Columns, Flags, Numbers
 from allure_tui.replay.contributions import Contributions
+from allure_tui.replay.odds.segments import first_of_own, running_minimum, starts_of_segments
 from allure_tui.replay.reports import rank_in_allure, tests_in_allure
-from allure_tui.replay.stretches import first_of_own, running_minimum, starts_of_stretches
 from allure_tui.run.run import Run
 
 
-class Inventory:
+class Items:
     """The *items* that Allure reads: the attempts, numbered by their arrival in `run`, and then the metrics files.
 
     An *order* lists the numbers of all items as they are read. Allure takes the directories in turn, so its orders
-    differ only within each. Every item is taken to move by itself; `WholeFiles` keeps those of a report together.
+    differ only within each. Every item is taken to move by itself; `ReportArranger` keeps those of a report together.
 
     Of one test's attempts that started at 30, 20, 20 and 10, `newer` is 0, 1, 1 and 3, and the middle two are `tied`.
     """
@@ -66,8 +66,8 @@ class Inventory:
         self._lined_up = retried[newest_first]
         tests = self.test_of[self._lined_up]
 
-        self._starts_a_test = starts_of_stretches(tests)
-        self._first_equally_new = first_of_own(starts_of_stretches(tests, ranks[newest_first]))
+        self._starts_a_test = starts_of_segments(tests)
+        self._first_equally_new = first_of_own(starts_of_segments(tests, ranks[newest_first]))
         self.newer[self._lined_up] = self._first_equally_new - first_of_own(self._starts_a_test)
         equally_new = np.bincount(self._first_equally_new)[self._first_equally_new]
         self.tied[self._lined_up] = equally_new > 1

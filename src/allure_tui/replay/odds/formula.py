@@ -16,11 +16,11 @@ import math
 
 import numpy as np
 
-from allure_tui.replay.bounds import Bounds
 from allure_tui.replay.columns import Numbers, count
 from allure_tui.replay.contributions import Contributions
-from allure_tui.replay.inventory import Inventory
-from allure_tui.replay.stretches import first_of_own, starts_of_stretches
+from allure_tui.replay.odds.bounds import Bounds
+from allure_tui.replay.odds.items import Items
+from allure_tui.replay.odds.segments import first_of_own, starts_of_segments
 
 
 def exact_share(bounds: Bounds, streamed: list[Contributions]) -> float | None:
@@ -44,10 +44,10 @@ def exact_share(bounds: Bounds, streamed: list[Contributions]) -> float | None:
     return min(1.0, max(0.0, round(red, 12)))
 
 
-def _rank_in_directory(inventory: Inventory) -> Numbers:
+def _rank_in_directory(inventory: Items) -> Numbers:
     """For each attempt, its j: 1 for the newest of its test in its directory, 2 for the next, and so on."""
     line = np.lexsort((inventory.newer, inventory.directory_of, inventory.test_of))
-    starts = starts_of_stretches(inventory.test_of[line], inventory.directory_of[line])
+    starts = starts_of_segments(inventory.test_of[line], inventory.directory_of[line])
     ranks = np.empty_like(line)
     ranks[line] = np.arange(len(line)) - first_of_own(starts) + 1
     return ranks

@@ -14,7 +14,7 @@ from typing import NamedTuple
 import numpy as np
 
 from allure_tui.replay.columns import Numbers
-from allure_tui.replay.inventory import Inventory
+from allure_tui.replay.odds.items import Items
 
 _MOST_PLACES_SHUFFLED = 1000
 """In a larger directory it is quicker to draw a few places than to shuffle them all."""
@@ -28,7 +28,7 @@ class _Directory(NamedTuple):
 
 
 class Placements:
-    def __init__(self, inventory: Inventory, items: Numbers) -> None:
+    def __init__(self, inventory: Items, items: Numbers) -> None:
         self._inventory = inventory
         self.items = items
         self._directories = self._directories_with_items()

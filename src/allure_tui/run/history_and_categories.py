@@ -8,12 +8,12 @@ from allure_tui.history.past import Past
 from allure_tui.run.run import Run
 
 
-class Hindsight(Struct):
+class HistoryAndCategories(Struct):
     past: Past
     categories: Categorised
 
 
-def hindsight_of(run: Run) -> Hindsight:
+def history_and_categories_of(run: Run) -> HistoryAndCategories:
     """Reads the past. Raises InputError if a category's rule fails."""
     setup = run.setup
     past = setup.past.read()
@@ -21,4 +21,4 @@ def hindsight_of(run: Run) -> Hindsight:
     if past.runs and not run.past and not any(known):  # --past has only this run, later ones, or other tests
         past = structs.replace(past, runs=[])
     categoriser = Categoriser(setup.config.categories, setup.script, setup.classifier.labels_with_defaults)
-    return Hindsight(past, categoriser.categorise(run.store.survivors(), run.folders, past))
+    return HistoryAndCategories(past, categoriser.categorise(run.store.survivors(), run.folders, past))

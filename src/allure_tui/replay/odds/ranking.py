@@ -13,8 +13,8 @@ from typing import NamedTuple
 import numpy as np
 
 from allure_tui.replay.columns import Flags, Numbers
-from allure_tui.replay.inventory import Inventory
-from allure_tui.replay.stretches import running_minimum, starts_of_stretches
+from allure_tui.replay.odds.items import Items
+from allure_tui.replay.odds.segments import running_minimum, starts_of_segments
 
 
 class Fates(NamedTuple):
@@ -27,13 +27,13 @@ class Fates(NamedTuple):
 class Ranking:
     """Its answers for an attempt are right if all that could outrank it are among the chosen."""
 
-    def __init__(self, inventory: Inventory, chosen: Flags) -> None:
+    def __init__(self, inventory: Items, chosen: Flags) -> None:
         arrivals = np.flatnonzero(chosen)
         self.attempts = arrivals[np.lexsort((inventory.newer[arrivals], inventory.test_of[arrivals]))]
         """Test by test, newest first."""
         tests = inventory.test_of[self.attempts]
-        self._starts_a_test = starts_of_stretches(tests)
-        self._tiers = np.cumsum(starts_of_stretches(tests, inventory.newer[self.attempts]))
+        self._starts_a_test = starts_of_segments(tests)
+        self._tiers = np.cumsum(starts_of_segments(tests, inventory.newer[self.attempts]))
         """A number that rises along `attempts`, and is the same only for tied ones."""
         self._has_ties = bool(inventory.tied[self.attempts].any())
         self._above_all = len(inventory.items) + 1

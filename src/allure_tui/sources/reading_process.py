@@ -8,7 +8,7 @@ from msgspec import msgpack
 from allure_tui.errors import InputError
 from allure_tui.formats.format import KeyOf
 from allure_tui.model.attempt import Attempt
-from allure_tui.sources.batch import Batch, Job, read_batch
+from allure_tui.sources.batch import Batch, BatchFiles, read_batch
 from allure_tui.sources.child import Child, serve
 
 _FIELDS = Attempt.__struct_fields__
@@ -17,7 +17,7 @@ _fields_to_send = attrgetter(*_FIELDS[: _FIELDS.index("file_name")])
 _decode_batch = msgpack.Decoder(Batch).decode
 
 
-class Worker:
+class ReadingProcess:
     """Our side of it. It answers in the order in which it took the jobs."""
 
     def __init__(self, low_priority: bool) -> None:
@@ -26,7 +26,7 @@ class Worker:
         if low_priority:
             self._child.lower_priority()
 
-    def take(self, job: Job, key_of: KeyOf) -> None:
+    def take(self, job: BatchFiles, key_of: KeyOf) -> None:
         self._child.send(pickle.dumps((job, key_of)))
         self.jobs_in_hand += 1
 

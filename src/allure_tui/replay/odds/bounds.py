@@ -15,10 +15,10 @@ from typing import NamedTuple
 import numpy as np
 
 from allure_tui.gate.rules import Rule, Samples
-from allure_tui.replay.batches import Batches
 from allure_tui.replay.columns import Flags, Numbers, count
 from allure_tui.replay.contributions import Contributions
-from allure_tui.replay.inventory import Inventory
+from allure_tui.replay.odds.batches import Batches
+from allure_tui.replay.odds.items import Items
 
 Proof = bool | None
 """True if a rule holds in every order, False if in none, and None if neither is proved."""
@@ -32,7 +32,7 @@ class _Range(NamedTuple):
 
 
 class Bounds:
-    def __init__(self, inventory: Inventory, batches: Batches) -> None:
+    def __init__(self, inventory: Items, batches: Batches) -> None:
         self.inventory = inventory
         self.batches = batches
         self._judged_at = batches.ends[: batches.judged]

@@ -8,11 +8,11 @@ from itertools import chain, permutations, product
 import numpy as np
 
 from allure_tui.replay.arrange import Arranger
-from allure_tui.replay.batches import Batches
-from allure_tui.replay.bounds import Bounds
 from allure_tui.replay.columns import Columns, Numbers
-from allure_tui.replay.extremes import harsh_orders, kind_orders
-from allure_tui.replay.odds import Odds, wilson_interval
+from allure_tui.replay.odds.batches import Batches
+from allure_tui.replay.odds.bounds import Bounds
+from allure_tui.replay.odds.extremes import harsh_orders, kind_orders
+from allure_tui.replay.odds.share import Odds, wilson_interval
 from allure_tui.replay.orders import Order
 from allure_tui.replay.reports import ends_of_batches, file_of, files_of
 from allure_tui.run.run import Run
@@ -23,10 +23,10 @@ _MOST_RESULTS_REPLAYED = 3_000_000
 
 
 def arranger_of(run: Run, columns: Columns, batch: int) -> Arranger:
-    return WholeFiles(run, columns, batch) if run.has_reports else Arranger(run, columns, batch)
+    return ReportArranger(run, columns, batch) if run.has_reports else Arranger(run, columns, batch)
 
 
-class WholeFiles(Arranger):
+class ReportArranger(Arranger):
     def __init__(self, run: Run, columns: Columns, batch: int) -> None:
         super().__init__(run, columns, batch)
         self._batch = batch

@@ -18,13 +18,13 @@ from typing import Literal
 import numpy as np
 from msgspec import Struct
 
-from allure_tui.replay.batches import Batches
-from allure_tui.replay.bounds import Bounds
 from allure_tui.replay.columns import Numbers, count
-from allure_tui.replay.extremes import harsh_orders, kind_orders
-from allure_tui.replay.formula import exact_share
-from allure_tui.replay.inventory import Inventory
-from allure_tui.replay.simulator import Simulator
+from allure_tui.replay.odds.batches import Batches
+from allure_tui.replay.odds.bounds import Bounds
+from allure_tui.replay.odds.extremes import harsh_orders, kind_orders
+from allure_tui.replay.odds.formula import exact_share
+from allure_tui.replay.odds.items import Items
+from allure_tui.replay.odds.simulator import Simulator
 
 Outcome = Literal["always-green", "always-red", "order-dependent", "undecided"]
 MOST_ENUMERATED = 50_000
@@ -61,7 +61,7 @@ class Odds(Struct):
         return "undecided"
 
 
-def find_odds(inventory: Inventory, batches: Batches) -> Odds:
+def find_odds(inventory: Items, batches: Batches) -> Odds:
     """The odds over all orders that keep the directories in turn. The same input always gives the same answer."""
     bounds = Bounds(inventory, batches)
     while_reading = {each: bounds.while_reading(each) for each in inventory.fast_rules}

@@ -1,7 +1,7 @@
 """Work on many groups at once, in an array where the members of each group stand side by side.
 
 values               7  7  7  4  9  9
-starts_of_stretches  T  F  F  T  T  F
+starts_of_segments  T  F  F  T  T  F
 first_of_own         0  0  0  3  4  4
 """
 
@@ -10,7 +10,7 @@ import numpy as np
 from allure_tui.replay.columns import Flags, Numbers
 
 
-def starts_of_stretches(*keys: Numbers) -> Flags:
+def starts_of_segments(*keys: Numbers) -> Flags:
     """Flags the first index, and each at which one of the keys changes."""
     starts = np.zeros(len(keys[0]), bool)
     starts[:1] = True
@@ -20,14 +20,14 @@ def starts_of_stretches(*keys: Numbers) -> Flags:
 
 
 def first_of_own(starts: Flags) -> Numbers:
-    """For each index, the one at which its stretch starts."""
+    """For each index, the one at which its segment starts."""
     indices = np.arange(len(starts))
     return np.maximum.accumulate(np.where(starts, indices, 0))
 
 
 def running_minimum(values: Numbers, starts: Flags, above_all: int) -> Numbers:
-    """The least value so far in each row, starting afresh with each stretch. Values lie in `range(above_all)`."""
-    # Each stretch is lowered below all that come before it, which therefore cannot be its minimum.
+    """The least value so far in each row, starting afresh with each segment. Values lie in `range(above_all)`."""
+    # Each segment is lowered below all that come before it, which therefore cannot be its minimum.
     lowered_by = np.cumsum(starts) * above_all
     least: Numbers = np.minimum.accumulate(values - lowered_by, axis=-1)
     least += lowered_by

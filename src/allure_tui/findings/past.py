@@ -1,0 +1,73 @@
+"""Earlier runs and categories that do not work as the user expects."""
+
+import os
+from collections.abc import Iterator
+
+from allure_tui.config.categories import ALLURE2_FILE, rules_in
+from allure_tui.findings.finding import Case, Finding
+from allure_tui.history.trends import own_and_later_runs
+from allure_tui.model.chunk import Problem
+from allure_tui.retries import scan
+from allure_tui.retries.dialects import ALLURE3
+from allure_tui.run.run import Run
+from allure_tui.text import plural, some
+
+
+def own_run_in_history(run: Run) -> Iterator[Finding]:
+    past = run.past
+    if not past or past.kind == "results":  # a pattern may well match this run too
+        return
+    own = dict.fromkeys(each.name for each in own_and_later_runs(run.store.survivors(), past))
+    cases = [Case(f"{past.source}: {name} is this run", file=past.source) for name in own]
+    cases += [Case(f"{past.source}: {name} repeats another run", file=past.source) for name in past.repeats]
+    if cases:
+        yield Finding(
+            code="own-run-in-history",
+            happened="The history holds this run already" if own else "The history holds a run twice",
+            effect="It is left out here. Allure compares such a run with itself, and so misses what changed",
+            fix="Set appendHistory to false for every Allure command of a job but the last",
+            cases=cases,
+        )
+
+
+def history_mixes_environments(run: Run) -> Iterator[Finding]:
+    past = run.past
+    if not past or past.kind != "allure3":
+        return
+    environments = sorted({environment for each in past.runs for environment in each.entries})
+    cases = []
+    for _, survivor in scan.attempts_at(run.store, scan.surviving_arrivals(run.store)):
+        others = [name for name in environments if name != survivor.environment.name]
+        key = others and past.keys_of(survivor)[0]
+        if mixed_in := [name for name in others if any(key in each.entries.get(name, ()) for each in past.runs)]:
+            cases.append(Case(f"{survivor.full_title}: entries from {some(mixed_in)}", [survivor]))
+    if cases:
+        yield Finding(
+            code="history-mixes-environments",
+            happened=f"The history of {plural(len(cases), 'test')} has entries from other environments",
+            effect="They are left out here. In Allure they make false transitions and false flaky marks",
+            fix="Keep a history file for each environment, or pass earlier results with --past",
+            cases=cases,
+        )
+
+
+def categories_ignored(run: Run) -> Iterator[Finding]:
+    folders = [folder for folder in run.folders if not folder.only and os.path.isfile(folder.locate(ALLURE2_FILE))]
+    problems: list[Problem] = []
+    with_rules = [folder.show(ALLURE2_FILE) for folder in folders if rules_in(folder, problems)]
+    if run.setup.options.dialect is ALLURE3 and with_rules:
+        yield Finding(
+            code="categories-ignored",
+            happened=f"Allure 3 does not read {ALLURE2_FILE}",
+            effect="Its rules put no test into a category, here as in the report",
+            fix="Move them to categories in the allurerc; or, if Allure 2 builds the report, pass --dialect allure2",
+            cases=[Case(file, file=file) for file in with_rules],
+        )
+    elif run.setup.options.dialect is not ALLURE3 and problems:
+        yield Finding(
+            code="categories-ignored",
+            happened=f"Some of {ALLURE2_FILE} cannot be used",
+            effect="That part is skipped here, and Allure 2 may build no report",
+            fix="Correct it",
+            cases=list(map(Case.of_problem, problems)),
+        )
