@@ -15,7 +15,7 @@ from tests.support.terminal import Terminal
 
 LOADED, PATIENCE = " days ago", 200
 IDLE_SECONDS = 20
-PANES = {"2": "✗ → ✓", "1": lambda text: " retracts " not in text[:1500], "?": "On the screen", "\x1bOP": "1:Tests"}
+PANES = {"2": "z maximise", "1": "/ find", "?": "Help: ", "\x1b": "1:Tests"}
 """Keys whose effect cannot be taken for that of arriving results, with what each brings on screen."""
 SORTS = ("name", "duration", "attempts", "arrival", "status")
 
@@ -87,7 +87,7 @@ def _percentile(name, latencies):
 
 def _causes(folder):
     with _open(folder) as terminal:
-        terminal.wait_for("per cause", PATIENCE)
+        terminal.wait_for("by cause", PATIENCE)
         _wait_until_idle(terminal)
         moves = [_moved(terminal, key, "\n│▸") for key in "jjjkkk" * 5]
         yield _percentile("A move among the causes of 100,000 failures", moves)
@@ -115,11 +115,13 @@ def _keys(size, folder):
         yield row("A key just after loading", panes)
         _wait_until_idle(terminal)
         yield row("A cursor move", [_moved(terminal, key, "\n│▸") for key in "j" * 15 + "k" * 15 + "Gg" * 5])
+        _latency(terminal, "t", "Timeline")
         yield row("A jump on the timeline", [_moved(terminal, key, r"arrival [\d,]+ of") for key in "[bLLLnnH]N]" * 4])
+        _latency(terminal, "t", "/ find")
         yield row("A change of sort", [_latency(terminal, "s", f"Sorted by {sort}") for sort in SORTS * 8])
         pages = [("\r", "Detail ─"), ("\x1b", "1:Tests"), ("/", "status:failed"), ("\x1b", "q quit")]
         yield row("Opening or closing a page or a prompt", [_latency(terminal, *each) for each in pages * 10])
-        focus = [("\t", "E fast-fail"), ("\x1b[Z", "x explain  Space")]
+        focus = [("\t", "p path"), ("\x1b[Z", "/ find")]
         yield row("A change of focus", [_latency(terminal, *each) for each in focus * 20])
         terminal.send("/")
         typed = "test_case_123 status:passed label:suite=test"
@@ -151,6 +153,7 @@ def _bytes_and_rest(folder):
         yield Row("Idle on 100,000 results, share of a core", f"{share:.1f}%")
         yield Row("its growth in memory", f"{growth:.1f} MiB")
 
+        _latency(terminal, "t", "Timeline")
         slowest = max(_arrivals(terminal, folder))
         yield Row("A new result shows, slowest of 10", f"{slowest:.2f} s")
 

@@ -6,12 +6,33 @@ from tempfile import TemporaryDirectory
 from PIL import Image, ImageDraw, ImageFont
 
 from allure_tui.explorer.query import TERMS
-from allure_tui.ui.lines.keys import SYMBOLS, spelled
-from allure_tui.ui.screens.main import MainScreen
+from allure_tui.ui.attachments.image_page import ImagePage
+from allure_tui.ui.attachments.text_page import TextPage
+from allure_tui.ui.base.pane import Pane
+from allure_tui.ui.base.prompt import Prompt
+from allure_tui.ui.detail.page import DetailPage
+from allure_tui.ui.export import Exporter
+from allure_tui.ui.gate.pane import GatePane
+from allure_tui.ui.help import SIGNS, meanings_of
+from allure_tui.ui.pages import Pages
+from allure_tui.ui.replay.keys import ReplayKeys
+from allure_tui.ui.screen import MainScreen
+from allure_tui.ui.test_list import TestsTab
 from tests.support.java_suite import write_java_suite
 from tests.support.terminal import Terminal
 
 DOCS = Path(__file__).parent
+KEY_GROUPS = {
+    "Move": Pane.BINDINGS,
+    "In the list of tests": TestsTab.BINDINGS,
+    "Inspect": Pages.BINDINGS,
+    "Export": Exporter.BINDINGS,
+    "General": MainScreen.BINDINGS,
+    "In the replay": ReplayKeys.BINDINGS,
+    "In a detail, a text or an image": [*DetailPage.BINDINGS, *TextPage.BINDINGS, *ImagePage.BINDINGS],
+    "In a prompt": Prompt.BINDINGS,
+}
+WITH_A_PALETTE = (TestsTab, Pages, Exporter, GatePane, ReplayKeys, MainScreen)
 WIDTH, HEIGHT = 12, 24
 SCENES = [("[", 0, 700), *(("l", arrival, 350) for arrival in range(1, 21))]
 """The animation: each frame's key, the arrival that it leads to, and its milliseconds."""
@@ -24,23 +45,21 @@ PICTURES = {
 
 
 def keys_page():
-    def table(title, first, rows):
-        return "\n".join([f"## {title}\n", f"| {first} | |", "|---|---|", *(f"| {a} | {b} |" for a, b in rows)])
+    def table(title, first, meanings):
+        rows = (f"| `{key}` | {meaning} |" for key, meaning in meanings.items())
+        return "\n".join([f"## {title}\n", f"| {first} | |", "|---|---|", *rows])
 
-    def code(*words):
-        return " ".join(f"`{word}`" for word in words)
-
-    def key_table(title, bindings):
-        return table(title, "Key", ((code(*spelled(binding)), binding.tooltip) for binding in bindings))
-
+    rare = [title for widget in WITH_A_PALETTE for title in widget.PALETTE.values()]
     parts = [
         "# Keys and filters",
         "<!-- Made by `python -m docs.make`, from the bindings. -->",
-        "In the explorer, `?` shows this list and `:` searches it.",
-        table("On the screen", "Sign", ((code(sign), text) for sign, text in SYMBOLS.items())),
-        *(key_table(title, bindings) for title, bindings in MainScreen.key_groups().items()),
-        table("Filter terms", "After `/`", ((code(term), text) for term, text in TERMS.items())),
+        "In the explorer, `?` shows the keys, and `:` finds any action by a word of its name.",
+        *(table(title, "Key", meanings_of(bindings)) for title, bindings in KEY_GROUPS.items()),
+        "## In the palette alone",
+        "\n".join(f"- {title}" for title in rare),
+        table("Filter terms", "After `/`", TERMS),
         "A test must match every term, and case is ignored: `checkout is:retried -status:passed`.",
+        table("Signs", "Sign", SIGNS),
     ]
     return "\n\n".join(parts) + "\n"
 
@@ -75,7 +94,7 @@ def of_a_red_run():
     with TemporaryDirectory() as folder:
         write_java_suite(Path(folder, "results"))
         with Terminal("results", "--max-failures=0", "--theme=dark", size=(130, 30), cwd=folder) as terminal:
-            terminal.wait_for("per cause")
+            terminal.wait_for("by cause")
             terminal.send("\rj")
             terminal.wait_for("superseded")
             terminal.drain(1)

@@ -1,6 +1,7 @@
 import ast
 import subprocess
 import sys
+from graphlib import TopologicalSorter
 from pathlib import Path
 
 import allure_tui
@@ -27,6 +28,19 @@ def imports():
 def test_imports_go_one_way():
     ours = {(layer, name[1]) for layer, name in imports() if name[0] == "allure_tui"}
     assert {(layer, used) for layer, used in ours if LAYERS.index(used) > LAYERS.index(layer)} == set()
+
+
+def test_no_modules_import_each_other_in_a_circle_not_even_for_types():
+    names = {path: ".".join(path.relative_to(ROOT.parent).with_suffix("").parts) for path in ROOT.rglob("*.py")}
+    modules = {name.removesuffix(".__init__"): path for path, name in names.items()}
+    graph = {name: set(modules_used_in(path, modules)) - {name} for name, path in modules.items()}
+    assert len(list(TopologicalSorter(graph).static_order())) == len(modules)
+
+
+def modules_used_in(path, modules):
+    for node in ast.walk(ast.parse(path.read_bytes())):
+        for alias in node.names if isinstance(node, ast.ImportFrom) else ():
+            yield from [name for name in (f"{node.module}.{alias.name}", node.module) if name in modules][:1]
 
 
 def test_only_ui_imports_textual():

@@ -23,7 +23,7 @@ def test_only_the_live_end_follows_new_arrivals(playhead):
 
 @pytest.mark.parametrize(("asked", "position", "came_from"), [(4, 4, 3), (10, 10, 9), (99, 10, 9), (0, 0, 0)])
 def test_a_position_is_shown_as_stepped_to(playhead, asked, position, came_from):
-    playhead.restart()
+    playhead.toggle()
     playhead.show_as_stepped_to(asked)
     assert playhead.position == position
     assert playhead.came_from == came_from

@@ -1,9 +1,9 @@
 """What holds for every check."""
 
-import importlib
-import pkgutil
+import inspect
+import sys
+from collections import Counter
 
-from allure_tui import findings
 from allure_tui.findings.checks import CHECKS, COSTLY, find
 from allure_tui.model.chunk import Chunk
 from allure_tui.model.losses import Loss, misread
@@ -22,12 +22,10 @@ def finding_of(run, code):
 
 
 def test_every_check_is_registered_once():
-    names = [module.name for module in pkgutil.iter_modules(findings.__path__)]
-    modules = [importlib.import_module(f"allure_tui.findings.{name}") for name in names]
-    checks = [module.check for module in modules if hasattr(module, "check")]
-    assert checks
-    for check in checks:
-        assert [*CHECKS, *COSTLY.values()].count(check) == 1, check.__module__
+    topics = {sys.modules[check.__module__] for check in CHECKS}
+    functions = [each for topic in topics for name, each in vars(topic).items() if not name.startswith("_")]
+    checks = [each for each in functions if inspect.isfunction(each) and sys.modules[each.__module__] in topics]
+    assert Counter(checks) == Counter([*CHECKS, *COSTLY.values()])
 
 
 def test_a_file_that_allure_skips_brings_all_its_attempts():

@@ -6,10 +6,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from allure_tui.gate.verdict import judge
-from allure_tui.replay import odds
 from allure_tui.replay.advice import suggested_groups
 from allure_tui.replay.columns import Columns
 from allure_tui.replay.explanation import Explanation
+from allure_tui.replay.odds import share as odds
 from allure_tui.replay.odds.batches import Batches
 from allure_tui.replay.orders import ORDERS, Order
 from allure_tui.replay.replay import Replay
@@ -93,7 +93,7 @@ def test_the_odds_for_uneven_batches_equal_brute_force(results, gate, positions,
     arranger = Explanation(run_over(directories, gate), Order(), 1).arranger
     batches = Batches.cut_at(np.array(cuts, int), len(results))
     reds = [model.is_red_with_cuts(order, gate, cuts) for order in all_orders(directories)]
-    assert odds.find_odds(arranger.inventory, batches).value == pytest.approx(sum(reds) / len(reds))
+    assert odds.find_odds(arranger.input_items, batches).value == pytest.approx(sum(reds) / len(reds))
     backwards = np.arange(len(results))[::-1]
     assert arranger.red_in_each(backwards, [batches]) == [model.is_red_with_cuts(results[::-1], gate, cuts)]
 

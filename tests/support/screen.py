@@ -6,6 +6,7 @@ from contextlib import ExitStack, asynccontextmanager, contextmanager
 
 from textual import events
 
+from allure_tui.background import cancel_all
 from allure_tui.config.setup import Options
 from allure_tui.explorer.session import Session
 from allure_tui.explorer.themes import shipped_theme
@@ -30,6 +31,17 @@ class Screen:
     @property
     def _is_laid_out(self):
         return self.app.screen._compositor.size == self.app.size
+
+    @property
+    def _is_idle(self):
+        is_reading = any(
+            each.group in ("open", "preview", "plan") and not each.is_finished for each in self.app.workers
+        )
+        return self.app.main.tasks.idle and not is_reading
+
+    async def choose(self, action):
+        """From the palette."""
+        await self.press("colon", *action, "enter")
 
     def row_with(self, text):
         """The first, with single spaces."""
@@ -81,7 +93,7 @@ class Screen:
 
     async def settle(self):
         await self.pilot.pause(0)  # for what has been posted to reach the application
-        await self.until(lambda: self.app.type_ahead.idle and self.app.session.idle and self._is_laid_out)
+        await self.until(lambda: self.app.type_ahead.idle and self._is_idle and self._is_laid_out)
         await self.pilot.pause()
 
     async def until(self, wanted):
@@ -97,7 +109,7 @@ class Screen:
 async def explore(results="results", size=(80, 24), ascii_only=False, **options):
     with ExitStack() as cleanup:
         session = Session(Pipeline([str(results)], Options(**options), cleanup), Order(), 1)
-        cleanup.callback(session.close)
+        cleanup.callback(cancel_all)
         app = Explorer(session, shipped_theme("dark"), ascii_only)
         async with app.run_test(size=size) as pilot:
             screen = Screen(app, pilot)

@@ -6,15 +6,14 @@ import pytest
 from rich.cells import cell_len
 from textual import events
 
-from allure_tui.ui.screens.main import MainScreen
+from allure_tui.ui.help import palette_entries
+from docs.make import KEY_GROUPS
 from tests.support.results import false_red, result, write, write_config
 from tests.support.screen import explore
 
 HOSTILE = "test[/]\x1b]0;title\x07\x9b2J\x1b[31m\u202e\r\n結"
 LEAVING = {"q", "ctrl+c", "ctrl+z"}
-KEYS = sorted(
-    {key for bindings in MainScreen.key_groups().values() for each in bindings for key in each.key.split(",")} - LEAVING
-)
+KEYS = sorted({key for bindings in KEY_GROUPS.values() for each in bindings for key in each.key.split(",")} - LEAVING)
 
 
 def write_hostile_result(dice):
@@ -41,6 +40,9 @@ async def test_no_keys_clicks_or_file_changes_break_the_screen(seed):
                 for key in dice.choices(keys, k=dice.randint(1, 12)):  # all at once, as when typed ahead
                     screen.app.post_message(events.Key(key, None))
                 await screen.press()
+            elif choice < 64 and screen.app.screen is screen.app.main:
+                entries = [each for each in palette_entries(screen.app.main) if not each.key]
+                await screen.press("colon", *dice.choice(entries).text[:12].lower(), "enter")
             elif choice < 70:
                 await screen.click(here, times=dice.randint(1, 2))
             elif choice < 75:

@@ -41,14 +41,14 @@ async def test_filter_terms(term, names):
 async def test_categories_are_a_grouping():
     async with explore() as screen:
         await screen.press("v")
-        assert all(words in screen.text for words in ("per category", "− Stock", "− (no category)"))
+        assert all(words in screen.text for words in ("by category", "− Stock", "− (no category)"))
 
 
 async def test_the_trends_offer_a_mute_rule_and_lead_to_the_test():
     async with explore(size=(140, 40)) as screen:
         await screen.press("W")
         assert screen.order_of("Flakiest", "Newly failing") == ["Newly failing", "Flakiest"]
-        await screen.press("u")
+        await screen.press("y")
         assert '"comment": "z_new: muted for now"' in screen.app.clipboard
         await screen.press("enter")
         assert "Detail" in screen.text

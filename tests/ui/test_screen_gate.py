@@ -20,7 +20,7 @@ async def test_one_glance_tells_the_false_red():
         assert "The run passes, but Allure can fail it" in screen.row_with("FALSE RED RISK")
         assert screen.row_with("maxFailures  fast-fail").endswith("≤ 0 ✗ 1 ✓ 0 ✓ 0 │")
         assert "✓ test_pay flaky ✗✓ ⇄" in screen.row_with("▸")
-        await screen.press("t")
+        await screen.press("tab")
         assert "1 ✗ failed arrival 2" in screen.row_with("superseded")
         assert "2 ✓ passed arrival 4" in screen.row_with("shown in report")
         assert "expected 200, got 503" in screen.text
@@ -38,14 +38,14 @@ async def test_stepping_shows_the_counts_flip():
 
 async def test_jumps():
     async with explore() as screen:
-        for keys, arrival in (("[", 0), ("b", 2), ("n", 4), ("[]", 4), (["t", "tab", "down", "a"], 2)):
+        for keys, arrival in (("[", 0), ("b", 2), ("n", 4), ("[]", 4), (["tab", "down", "a"], 2)):
             await screen.press(*keys)
             assert f"arrival {arrival} of 4" in screen.rows[0]
 
 
 async def test_play_pause_and_restart():
     async with explore() as screen:
-        await screen.press("-", "-", "r", "space")
+        await screen.press("-", "-", "space", "space")
         assert "‖ arrival 0 of 4 at 0.25×" in screen.rows[0]
         await screen.press(*"++++++", "space")
         await screen.until("days ago · arrival 4 of 4")
@@ -53,7 +53,7 @@ async def test_play_pause_and_restart():
 
 async def test_the_feed_of_flips():
     async with explore() as screen:
-        await screen.press("2")
+        await screen.press("3")
         assert "4 ✗ → ✓ test_pay retracts 2" in screen.row_with("▸")
 
 
@@ -82,19 +82,21 @@ async def test_editing_the_gate_answers_at_once():
     async with explore() as screen:
         await screen.press("e", "1")
         assert screen.row_with("maxFailures  fast-fail").endswith("≤ 1 ✓ 1 ✓ 0 ✓ 0 │")
-        await screen.press("escape", "E")
+        await screen.press("escape")
+        await screen.choose("fast-fail")
         assert "PASSED" in screen.text
-        await screen.press("A", *"min", "enter", "x", "enter")
+        await screen.choose("add a rule")
+        await screen.press(*"min", "enter", "x", "enter")
         assert "needs a number" in screen.text
         await screen.press("backspace", "9", "enter")
         assert "minTestsCount" in screen.row_with("FAILED")
-        await screen.press("U")
+        await screen.choose("undo all")
         assert "FALSE RED" in screen.text
 
 
 async def test_a_rule_lists_its_tests_and_explains_itself():
     async with explore() as screen:
-        await screen.press("t", "shift+tab")
+        await screen.press("tab", "tab")
         assert "✗ test_pay at 2," in screen.row_with("retracted at 4")
         await screen.press("x")
         assert "passed 2.0 s later" in screen.text
@@ -103,6 +105,7 @@ async def test_a_rule_lists_its_tests_and_explains_itself():
 async def test_failures_and_rules_are_provisional_until_the_budget_is_used():
     write(result("test_bad", "failed"), result("test_bad", "failed", at=1))
     async with explore(max_attempts=2) as screen:
+        await screen.press("t")
         for word in ("settled", "provisional"):
             assert word in screen.row_with("✗ test_bad")
             assert word in screen.row_with("maxFailures  fast-fail")
@@ -115,7 +118,7 @@ async def test_unreadable_and_muted_are_marked(results):
     (results / "gone-result.json").symlink_to("nowhere")
     async with explore() as screen:
         assert "muted" in screen.row_with("✗ test_old")
-        await screen.press("3")
+        await screen.press("2")
         assert "results/gone-result.json" in screen.text
 
 
@@ -124,7 +127,7 @@ async def test_a_key_switches_the_dialect():
     async with explore() as screen:
         assert "✗ 0 failed" in screen.rows[1]
         assert "⚑" in screen.row_with("✓ test_n")
-        await screen.press("d")
+        await screen.choose("another version")
         assert ("allure2" in screen.rows[0], "✗ 1 failed" in screen.rows[1]) == (True, True)
 
 
@@ -137,7 +140,8 @@ async def test_a_script_runs_once_the_user_agrees():
     async with explore() as screen:
         assert "Run it with Node?" not in screen.text
         assert "was not run" in screen.text
-        await screen.press("C", "y")
+        await screen.choose("config")
+        await screen.press("y")
         await screen.until("The run breaches minTestsCount")
 
 
@@ -145,3 +149,4 @@ async def test_a_hidden_failure_makes_the_verdict_incomplete():
     write(result(status="failed"), result(status="skipped", at=1), result("test_b"))
     async with explore(limits={"maxFailures": "0"}) as screen:
         assert "INCOMPLETE No rule is breached, but 1 failure" in screen.row_with("INCOMPLETE")
+        assert "test_a: failed, then skipped" in screen.row_with("skip-hides-failure")

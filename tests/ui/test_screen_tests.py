@@ -7,8 +7,9 @@ from pathlib import Path
 import pytest
 from rich.cells import cell_len
 
+from allure_tui.explorer.query import TERMS
 from allure_tui.explorer.settings import remembered_theme
-from allure_tui.ui.screens.main import MainScreen
+from allure_tui.ui.help import triage_keys
 from tests.support.results import false_red, result, write, write_config
 from tests.support.screen import explore
 
@@ -43,8 +44,8 @@ async def test_real_pytest_results_down_to_the_attachment(adapter_results, packe
     [
         ("", "bag zip pay cart search"),
         ("f", "bag zip"),
-        ("R", "pay"),
-        ("F", "pay"),
+        ("/is:retried", "pay"),
+        ("/is:flipped", "pay"),
         ("/503", "pay"),
         ("/status:failed -zip", "bag"),
         ("/label:severity=crit", "zip"),
@@ -60,7 +61,7 @@ async def test_filtering_and_sorting(keys, names):
     async with explore() as screen:
         await screen.press("z", *keys)
         everyone = (f"test_{name} " for name in ("cart", "pay", "search", "zip", "bag"))
-        top = "\n".join(screen.rows[4:-1])
+        top = "\n".join(screen.rows[3:-2])
         assert sorted((name for name in everyone if name in top), key=top.index) == [
             f"test_{n} " for n in names.split()
         ]
@@ -80,7 +81,8 @@ async def test_the_selection_stays_on_its_test_while_rows_arrive():
     async with explore() as screen:
         await screen.press("j")
         write(result("test_aaa", "failed"), result("test_zip", at=9))
-        await screen.until("arrival 8 of 8")
+        await screen.until("6 tests")
+        await screen.until("2 flaky")
         assert "✓ test_zip flaky ✗✓" in screen.row_with("▸")
 
 
@@ -96,7 +98,8 @@ async def test_two_attempts_side_by_side():
         await screen.press("c")
         assert "They part at step 2: pay" in screen.text
         assert "◆ host ci-1 │ ci-2" in screen.row_with("host")
-        await screen.press("escape", "w")
+        await screen.press("escape")
+        await screen.choose("why")
         assert "fullName shop#test_a" in screen.row_with("fullName")
         assert "It started last of 2 attempts" in screen.text
 
@@ -109,7 +112,7 @@ async def test_secrets_show_on_no_page_and_match_no_filter():
         *(result(at=n, parameters=secrets(n), steps=[{"status": "failed", "parameters": secrets(n)}]) for n in (1, 2))
     )
     async with explore(size=TALL) as screen:
-        for keys in ([], ["w"], ["escape", "enter"], ["escape", "m", "j", "c"]):
+        for keys in ([], [*":why", "enter"], ["escape", "enter"], ["escape", *":mark this", "enter", "j", "c"]):
             await screen.press(*keys)
             assert "s3cret" not in screen.text
             assert "hidden-name" not in screen.text
@@ -150,24 +153,30 @@ async def test_the_run_s_own_files():
     (folder / "a-globals.json").write_text(json.dumps({"errors": [{"message": "no database"}]}))
     async with explore() as screen:
         assert "1 other error" in screen.rows[1]
-        await screen.press("i")
+        await screen.choose("executor")
         assert screen.order_of("nightly", "pre-prod", "no database") == ["no database", "pre-prod", "nightly"]
 
 
 async def test_copying():
     write(result(status="failed", statusDetails={"message": "boom", "trace": "\x1b[31mline 1"}))
     async with explore() as screen:
-        for key, copied in (("y", "test_a"), ("p", "results/00001-result.json"), ("Y", "boom\n\nline 1")):
-            await screen.press(key)
+        for key, copied in (
+            ("y", "test_a"),
+            ("p", "results/00001-result.json"),
+            ([*":trace", "enter"], "boom\n\nline 1"),
+        ):
+            await screen.press(*key)
             assert screen.app.clipboard == copied
 
 
-async def test_help_and_the_palette():
+async def test_the_keys_fit_one_page_of_help_and_the_filter_s_terms_a_second():
     shop()
-    async with explore(size=(100, 140)) as screen:
+    async with explore() as screen:
         await screen.press("?")
-        meanings = [binding.tooltip for bindings in MainScreen.key_groups().values() for binding in bindings]
-        assert [each for each in meanings if each not in screen.text] == []
+        sections = [section for column in triage_keys(screen.app.main.BINDINGS) for section in column.values()]
+        assert [each for section in sections for each in section.values() if each not in screen.text] == []
+        await screen.press("?")
+        assert [each for each in TERMS.values() if each not in screen.text] == []
         await screen.press("escape", "ctrl+p", *"theme light", "enter")
         assert (screen.app.role_styles.theme.name, remembered_theme()) == ("light", "light")
 
@@ -177,26 +186,27 @@ async def test_every_cell_is_drawn_and_the_verdict_stays_in_view(size):
     write(*false_red(), result("支払い[a-1] 🧾" * 9, "skipped"), result("test[/]"))
     write_config({"maxFailures": 0, "fastFail": True})
     async with explore(size=size) as screen:
-        for key in ("j", "t", "z", "tab", "enter", "?"):
+        for key in ("j", "tab", "z", "tab", "enter", "?", "t"):
             await screen.press(key)
             assert list(map(cell_len, screen.rows)) == [size[0]] * size[1]
             assert "FALSE RED" in screen.text
 
 
-async def test_flaky_tests_are_counted_marked_and_have_a_key():
+async def test_flaky_tests_are_counted_marked_and_can_be_filtered():
     write(*false_red(), result("test_twice", at=5), result("test_twice", at=6))
     async with explore(size=(120, 30)) as screen:
         assert "≈ 1 flaky" in screen.text
         assert "flaky ✗✓" in screen.row_with("▸✓ test_pay")
-        await screen.press("K")
+        await screen.choose("only flaky")
         assert screen.order_of("test_pay", "test_twice", "test_cart") == ["test_pay"]
 
 
 async def test_a_run_is_live_only_while_results_come_in(monkeypatch):
-    monkeypatch.setattr("allure_tui.explorer.intake._LIVE_SECONDS", 1)
+    monkeypatch.setattr("allure_tui.explorer.live_run._LIVE_SECONDS", 1)
     write(result())
     async with explore() as screen:
         assert "days ago" in screen.rows[0]
         write(result("test_b"))
         await screen.until("● live")
+        assert "RUNNING  No test fails so far." in screen.text
         await screen.until("days ago")

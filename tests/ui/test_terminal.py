@@ -3,10 +3,12 @@
 import base64
 import os
 import re
+import shutil
 import signal
 import subprocess
 import sys
 import termios
+import zipfile
 from pathlib import Path
 
 import psutil
@@ -66,7 +68,7 @@ def test_a_dropped_connection_ends_the_explorer_and_its_command():
 
 def test_a_crash_restores_the_terminal_and_prints_no_local():
     Path("crash.py").write_text(
-        "from allure_tui.ui.widgets.row_list import RowList\n"
+        "from allure_tui.ui.base.row_list import RowList\n"
         "from allure_tui.__main__ import main\n"
         "RowList.action_move = lambda pane, by, token='s3' + 'cret': 1 / 0\n"
         "main()"
@@ -106,9 +108,9 @@ def test_line_noise_and_resizing():
     with opened() as terminal:
         terminal.send(b"\xff")
         terminal.resize(140, 40)
-        terminal.wait_for("Timeline")
+        terminal.wait_for("Preview")
         terminal.send("?")
-        terminal.wait_for("On the screen")
+        terminal.wait_for("Help: ")
         terminal.wait_for(lambda text: "q quit" in text.splitlines()[39])
 
 
@@ -138,7 +140,7 @@ def test_ascii(flags, settings):
     write(result("結果"))
     with opened(*flags, env=settings, size=(140, 40)) as terminal:
         terminal.send("?")
-        terminal.wait_for("On the screen")
+        terminal.wait_for("Help: ")
         assert terminal.written.isascii()
 
 
@@ -149,7 +151,7 @@ def test_text_from_results_stays_text(command):
     with Terminal(*command, "results", "--max-failures=0", "--fast-fail", size=(200, 90)) as terminal:
         terminal.wait_for("owned")
         if not command:
-            terminal.send("3")
+            terminal.send("2")
             terminal.wait_for("-result.json")
             terminal.send("q")
         terminal.exit_code()
@@ -218,18 +220,18 @@ def test_keys_typed_ahead_act_on_the_filtered_list(tests):
 
 def test_keys_typed_ahead_reach_the_palette_and_a_page():
     with opened() as terminal:
-        terminal.send("Amin\r9\r1\x1b[Bw\x1by")
+        terminal.send(":add a\rmin\r9\r1\x1b[B:why\r\x1by")
         terminal.wait_for("Copied the name: test_cart")
         terminal.wait_for("breaches minTestsCount")
 
 
-@pytest.mark.parametrize(("key", "shown"), [("2", "retracts 2"), ("b", "arrival 2 of"), ("/", "status:failed")])
+@pytest.mark.parametrize(("key", "shown"), [("3", "retracts 2"), ("b", "arrival 2 of"), ("/", "status:failed")])
 def test_escape_and_the_next_key_both_count(key, shown):
     with opened() as terminal:
         terminal.send("?")
-        terminal.wait_for("On the screen")
+        terminal.wait_for("Help: ")
         terminal.send("\x1b" + key)
-        terminal.wait_for(lambda text: shown in text and "On the screen" not in text)
+        terminal.wait_for(lambda text: shown in text and "Help: " not in text)
 
 
 @pytest.mark.parametrize("key", ["/", ":"])
@@ -286,4 +288,50 @@ def test_suspending_restores_the_terminal_and_stops_the_tests():
         terminal.wait_for(lambda text: tests.status() != psutil.STATUS_STOPPED)
         terminal.drain(0.5)
         terminal.send("?")
-        terminal.wait_for("On the screen")
+        terminal.wait_for("Help: ")
+
+
+def test_a_live_run_promises_nothing_and_can_be_run_again():
+    script = "cp results/* out; while [ ! -e stop ]; do sleep 0.05; done; rm stop; echo over"
+    Path("out").mkdir()
+    with Terminal("out", "--", "sh", "-c", script) as terminal:
+        for _ in range(2):
+            terminal.wait_for(lambda text: "running for 0:0" in text and "1 flipped" in text)
+            assert not re.search("passes|%|Timeline", terminal.text)
+            Path("stop").touch()
+            terminal.wait_for("FALSE RED RISK")
+            terminal.send("t:again\r")
+
+
+def leaves_at_once(terminal):
+    """Return whether Ctrl+C ends it while what it waits for, which takes a minute, still runs."""
+    terminal.send("\x03")
+    code = terminal.exit_code()
+    assert_restored(terminal)
+    return code == 0 and b"Traceback" not in terminal.written
+
+
+@pytest.mark.skipif(not shutil.which("node"), reason="JavaScript configs need Node on the PATH")
+def test_ctrl_c_does_not_wait_for_a_slow_config():
+    Path("allurerc.json").unlink()
+    waiting = "fs.writeFileSync('begun', ''); await new Promise(done => setTimeout(done, 60_000));"
+    Path("allurerc.mjs").write_text(f"import fs from 'fs'; {waiting} export default {{}};")
+    with Terminal("results") as terminal:
+        terminal.wait_for("Run it with Node?")
+        terminal.send("y")
+        terminal.wait_for(lambda text: Path("begun").exists())
+        terminal.send("?")
+        terminal.wait_for("Help: ")
+        assert leaves_at_once(terminal)
+        assert b"did not finish" not in terminal.written
+
+
+def test_quitting_while_an_archive_is_unpacked_leaves_nothing():
+    with zipfile.ZipFile("many.zip", "w") as archive:
+        for number in range(30_000):
+            archive.writestr(f"{number}-result.json", "{}")
+    Path("temporary").mkdir()
+    with Terminal("many.zip", env={"TMPDIR": str(Path("temporary").absolute())}) as terminal:
+        terminal.wait_for(lambda text: "1:Tests" in text and any(Path("temporary").glob("*/*/1*")))
+        assert leaves_at_once(terminal)
+    assert list(Path("temporary").iterdir()) == []

@@ -9,7 +9,7 @@ import pytest
 from PIL import Image
 
 from allure_tui.text.names import Title, fitted
-from allure_tui.ui.actions import navigating
+from allure_tui.ui import pages
 from tests.support.java_suite import write_java_suite
 from tests.support.results import false_red, result, write, write_config
 from tests.support.screen import explore
@@ -36,7 +36,7 @@ async def test_a_red_run_opens_on_its_causes_with_no_word_of_the_replay(size):
         assert "Timeline" not in screen.text
 
 
-async def test_the_timeline_opens_by_itself_when_order_matters_or_a_replay_begins():
+async def test_the_timeline_opens_by_itself_when_order_matters_to_the_user_s_own_gate():
     write(*false_red())
     write_config({"maxFailures": 0, "fastFail": True})
     async with explore() as screen:
@@ -44,8 +44,13 @@ async def test_the_timeline_opens_by_itself_when_order_matters_or_a_replay_begin
     write_config({"maxFailures": 0})
     async with explore() as screen:
         assert "Timeline" not in screen.text
-        await screen.press("left")
-        assert "Timeline" in screen.text
+        await screen.press("left", "space", "e")
+        assert "arrival" not in screen.text
+    Path("allurerc.json").unlink()
+    async with explore() as screen:
+        assert [row.strip() for row in screen.rows if re.search("PASSED|Gate|maxFailures|Timeline", row)] == [
+            "PASSED  3 of 3 tests passed, and none fails. Red in CI? Press t."
+        ]
 
 
 @pytest.mark.parametrize("size", [(80, 60), (120, 40)])
@@ -157,11 +162,11 @@ async def test_a_bad_image_gets_a_message(fault, message):
 
 
 async def test_a_slow_search_for_images_still_gets_its_answer(monkeypatch):
-    def images_of(session, attempt):
+    def images_of(attempt, containers):
         time.sleep(1.5)
         return []
 
-    monkeypatch.setattr(navigating, "images_of", images_of)
+    monkeypatch.setattr(pages, "images_of", images_of)
     write(result("test_pay", "failed"))
     async with explore() as screen:
         await screen.press("I")
@@ -205,3 +210,23 @@ async def test_the_preview_shows_a_tear_down_that_failed_too():
     write(failure).joinpath("a-container.json").write_text(json.dumps(container))
     async with explore() as screen:
         await screen.until("! tear-down close_browser  no session")
+
+
+@pytest.mark.parametrize(("limit", "width"), [("\x1b[?2;0;600;900S", 600), ("\x1b[?2;3;0S", 1000)])
+def test_sixels_stay_within_the_terminal_s_limit(limit, width):
+    write_java_suite()
+    with Terminal("results", size=(200, 60)) as terminal:
+        terminal.wait_for("Screenshot")
+        terminal.send("I")
+        terminal.wait_for(lambda text: b"\x1b[?2;1;0S" in terminal.written)
+        terminal.send(f"\x1b[6;20;10t{limit}\x1b[?63;4c")
+        terminal.wait_for(lambda text: b'\x1bP0;1q"1;1;%d;' % width in terminal.written)
+
+
+async def test_a_large_image_is_reduced_and_keeps_its_size_in_the_title():
+    Image.new("LA", (4000, 4000)).save(write_java_suite() / "page-attachment.png")
+    async with explore() as screen:
+        await screen.press("I")
+        assert "4000 × 4000" in screen.text
+        image = screen.app.main.pages.front._picture.image
+        assert (image.size, image.getpixel((9, 9))) == ((2000, 2000), (255, 255, 255))

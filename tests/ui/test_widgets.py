@@ -94,7 +94,8 @@ async def test_a_line_that_is_wrapped_is_copied_in_one_piece(results):
 
 async def test_a_click_on_a_tab_s_name_shows_it():
     async with explore() as screen:
-        await screen.click("2:Flips")
+        await screen.press("t")
+        await screen.click("3:Flips")
         assert "retracts 2" in screen.row_with("▸")
 
 
@@ -102,17 +103,17 @@ async def test_a_click_on_a_tab_s_name_shows_it():
 async def test_tab_goes_round_the_panes(size):
     async with explore(size=size) as screen:
         met = []
-        for _ in range(4 if size == (140, 40) else 3):
+        await screen.press("t")
+        for _ in range(4):
             await screen.press("tab")
             met.append(screen.app.focused.id)
-        assert met[-1] == "tests"
-        assert {"gate", "timeline"} <= set(met)
+        assert met == ["preview", "gate", "timeline", "tests"]
 
 
 async def test_a_click_on_a_page_that_has_just_closed_does_nothing():
     async with explore() as screen:
         await screen.press("question_mark")
-        place = screen.place_of("On the screen")
+        place = screen.place_of("Inspect")
         with screen.between_frames():
             await screen.press("escape")
             await screen.click(place)
@@ -123,10 +124,20 @@ async def test_a_click_on_a_page_that_has_just_closed_does_nothing():
 async def test_a_page_can_close_in_the_middle_of_a_drag():
     async with explore() as screen:
         await screen.press("question_mark")
-        x, y = screen.place_of("On the screen")
+        x, y = screen.place_of("Inspect")
         await screen.mouse((events.MouseDown, (x, y)), (events.MouseMove, (x + 5, y)))
         with screen.between_frames():
             await screen.press("escape")
             await screen.mouse((events.MouseMove, (x + 9, y)))
         await screen.mouse((events.MouseMove, (x + 9, y + 1)), (events.MouseUp, (x + 9, y + 1)))
         await screen.until("1:Tests")
+
+
+async def test_two_clicks_that_arrive_together_outside_the_palette_close_it():
+    async with explore() as screen:
+        await screen.press("colon")
+        for kind in (events.MouseDown, events.MouseUp) * 2:
+            screen.app.post_message(kind(None, 0, 23, 0, 0, 1, False, False, False, screen_x=0, screen_y=23))
+        await screen.until(lambda: screen.app.screen is screen.app.main)
+        await screen.press("question_mark")
+        assert "Help: keys" in screen.text

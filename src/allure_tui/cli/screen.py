@@ -6,22 +6,27 @@ import os
 import platform
 import shutil
 import subprocess
+import time
 from collections.abc import Callable
 from contextlib import ExitStack
 from threading import Lock
 
+from allure_tui.background import cancel_all
+from allure_tui.cli import signals
 from allure_tui.cli.options import Request
 from allure_tui.cli.output import show, speaks_utf8
 from allure_tui.cli.trust import with_trusted_config
 from allure_tui.errors import InputError
+from allure_tui.explorer.live_run import TestCommand
 from allure_tui.explorer.session import Session
 from allure_tui.explorer.settings import remembered_theme
 from allure_tui.explorer.themes import Theme, load_theme, shipped_theme
 from allure_tui.run.pipeline import Pipeline
 from allure_tui.runner.command import Command
+from allure_tui.runner.output import Output
 from allure_tui.ui.app import Explorer
-from allure_tui.ui.lines.parting import parting_lines
-from allure_tui.ui.screens.panes import WIDE
+from allure_tui.ui.exit_summary import exit_summary
+from allure_tui.ui.screen import WIDE
 from allure_tui.ui.terminal import run_in_terminal
 
 _M_MMAP_THRESHOLD = -3
@@ -30,7 +35,7 @@ _FRAME_COLUMNS = 4
 
 def open_explorer(request: Request, outer: ExitStack, theme_choice: str | None, mouse: bool, play: bool) -> int:
     cleanup = outer.pop_all()
-    clean_up = _one_thread_at_a_time(cleanup.close)  # the thread that notices a lost terminal calls it too
+    clean_up = _one_thread_at_a_time(cancel_all, cleanup.close)  # the thread that notices a lost terminal calls it too
     outer.callback(clean_up)
     request = with_trusted_config(request, may_ask=False)  # the screen asks
     pipeline = Pipeline(request.results, request.options, cleanup)
@@ -38,31 +43,33 @@ def open_explorer(request: Request, outer: ExitStack, theme_choice: str | None, 
     notices: list[str] = []
     theme = _first_theme(theme_choice, notices)
 
-    command = None
-    if request.command:
-        if notice := pipeline.leave_out_present():
-            notices.append(notice)
+    def start_tests() -> TestCommand:
+        notices.append(pipeline.leave_out_present())
         command = Command(request.command, subprocess.PIPE, _output_width())
         cleanup.callback(command.stop)
-    session = Session(pipeline, request.order, request.batch, command, request.poll)
-    cleanup.callback(session.close)
-    if play:
-        session.restart()
+        assert command.process.stdout
+        return TestCommand(command, Output(command.process.stdout), time.monotonic())
 
-    app = Explorer(session, theme, request.ascii_only or not speaks_utf8(), " ".join(notices))
+    session = Session(pipeline, request.order, request.batch, start_tests if request.command else None, request.poll)
+    if play:
+        session.play_or_pause()
+
+    app = Explorer(session, theme, request.ascii_only or not speaks_utf8(), " ".join(notices).strip())
     _tune_memory()
-    code = run_in_terminal(app, mouse, clean_up)
+    with signals.handlers_restored():
+        code = run_in_terminal(app, mouse, clean_up)
     if code == 0:
-        show(parting_lines(session), request.ascii_only)
+        show(exit_summary(session, in_a_hurry=app.was_interrupted), request.ascii_only)
     return code
 
 
-def _one_thread_at_a_time(function: Callable[[], None]) -> Callable[[], None]:
+def _one_thread_at_a_time(*steps: Callable[[], None]) -> Callable[[], None]:
     lock = Lock()
 
     def locked() -> None:
         with lock:
-            function()
+            for step in steps:
+                step()
 
     return locked
 

@@ -14,7 +14,6 @@ from allure_tui.config.categories import (
     ALLURE3_DEFAULTS,
     Category,
     Matcher,
-    Pattern,
     rules_in,
 )
 from allure_tui.config.pattern import Pattern

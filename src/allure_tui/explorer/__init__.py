@@ -1,6 +1,5 @@
-"""The explorer's state, which changes only through its methods, and the background work behind it. No Textual.
+"""The explorer's state, and the pure analyses behind it. It has no Textual and starts no worker.
 
-`Session` is the state. It is made of what has been read (`Intake`), the order in which that is shown
-(`Arrangement`), the place in it (`Playhead`), the rows of the list (`TestList`), and what is worked out in threads
-(`Analyses`). `Scheduler` moves all that on, a few milliseconds at a time.
+`Session` is the state: what has been read (`LiveRun`), how that is shown (`View`), the place in it (`Playhead`), the
+rows of the list (`TestList`), and what has been worked out (`Analyses`). `ui/tasks.py` keeps it up to date.
 """

@@ -1,34 +1,32 @@
 """One attempt in full, and which of its steps are unfolded."""
 
 from collections.abc import Iterable
-from functools import cached_property, partial
 
-from allure_tui.explorer.job import Job
-from allure_tui.explorer.session import Session
+from allure_tui.formats.attachments import AttachedFile, inspect
+from allure_tui.formats.containers import Containers
 from allure_tui.formats.details import read_detail
 from allure_tui.model.attempt import FAILING, Attempt
 from allure_tui.model.detail import Attachment, Fixtures, Step
 
+_MOST_LOOKED_AT = 1000
+
 
 class AttemptDetail:
-    def __init__(self, session: Session, attempt: Attempt) -> None:
-        """Reads the attempt's file. Raises Unreadable."""
+    def __init__(self, attempt: Attempt) -> None:
+        """Reads the attempt's file, which may take long. Raises Unreadable."""
         self.attempt = attempt
         self.content = read_detail(attempt)
+        self.fixtures = self.content.fixtures
+        """None until they are added, if they lie in containers."""
         self.opened = path_to_failure(self.content.body.steps)
-        self._session = session
-        self._containers = session.containers
-        self._fixtures: Job[Fixtures] = Job(session.background, takes_turns=False)
 
-    @cached_property
-    def siblings(self) -> list[Attempt]:
-        """All attempts at its test, oldest first."""
-        arrival = self._session.arrival_of(self.attempt)
-        return [self.attempt] if arrival is None else self._session.view.run.store.test(arrival).attempts
+    def add_fixtures(self, fixtures: Fixtures) -> None:
+        self.fixtures = fixtures
+        self.opened |= path_to_failure(fixtures.befores + fixtures.afters)
 
-    def attachments(self, fixtures: Fixtures | None) -> list[Attachment]:
-        """Those of the test and its steps, and then those of its tear-down and set-up."""
-        steps = [self.content.body, *(fixtures.afters + fixtures.befores if fixtures else ())]
+    def attachments(self) -> list[Attachment]:
+        """Return those of the test and its steps, and then those of its tear-down and set-up."""
+        steps = [self.content.body, *(self.fixtures.afters + self.fixtures.befores if self.fixtures else ())]
         return [attachment for step in steps for attachment in step.all_attachments]
 
     @property
@@ -42,22 +40,16 @@ class AttemptDetail:
             steps = step.steps
         return found
 
-    def fixtures(self) -> Fixtures | None:
-        """None until the directory's containers have been read, which the first call starts in a thread."""
-        if self.content.fixtures:
-            return self.content.fixtures
-        read = partial(self._containers.fixtures_of, self.attempt)
-        just_read = self._fixtures.want("fixtures", True, prepare=lambda: read)
-        fixtures = self._fixtures.result
-        if just_read and fixtures:
-            self.opened |= path_to_failure(fixtures.befores + fixtures.afters)
-        return fixtures
-
     def toggle(self, step: Step) -> None:
         self.opened ^= {step}
 
-    def close(self) -> None:
-        self._fixtures.drop()
+
+def images_of(attempt: Attempt, containers: Containers) -> list[AttachedFile]:
+    """Return all its images, those of its fixtures too. Raises Unreadable."""
+    detail = AttemptDetail(attempt)
+    detail.add_fixtures(detail.fixtures or containers.fixtures_of(attempt))
+    files = (inspect(attempt.folder, each, attempt.file) for each in detail.attachments()[:_MOST_LOOKED_AT])
+    return [file for file in files if file.is_image]
 
 
 def path_to_failure(steps: Iterable[Step]) -> set[Step]:

@@ -4,6 +4,7 @@ from bisect import bisect_left, insort
 from collections import defaultdict
 from collections.abc import Callable
 from functools import partial
+from threading import Lock
 
 import numpy as np
 
@@ -52,6 +53,7 @@ class Groups:
         self._toggled: set[int] = set()
         """The groups that are not as they started."""
         self._heading_of = heading_of
+        self._lock = Lock()
         self._numbers: dict[str, int] = {}
         self._by_start: dict[str, list[int]] = {}
         """By the start of their headings, and in the order of those."""
@@ -63,13 +65,14 @@ class Groups:
         return self.number_of(self._heading_of(attempt))
 
     def number_of(self, heading: str) -> int:
-        if heading not in self._numbers:
-            self._numbers[heading] = len(self.headings)
-            self.headings.append(heading)
-            self._keys.append(_sort_key(heading))
-            alike = self._by_start.setdefault(heading[:_SURELY_SHOWN], [])
-            insort(alike, self._numbers[heading], key=self.headings.__getitem__)
-        return self._numbers[heading]
+        with self._lock:
+            if heading not in self._numbers:
+                self._keys.append(_sort_key(heading))
+                self._numbers[heading] = len(self.headings)
+                self.headings.append(heading)
+                alike = self._by_start.setdefault(heading[:_SURELY_SHOWN], [])
+                insort(alike, self._numbers[heading], key=self.headings.__getitem__)
+            return self._numbers[heading]
 
     def text_of(self, number: int) -> str:
         return self.headings[number]
@@ -81,10 +84,10 @@ class Groups:
         nearest = alike[max(0, middle - _MOST_LOOKALIKES) : middle + _MOST_LOOKALIKES + 1]
         return [self.text_of(other) for other in nearest if other != number]
 
-    def places_by_name(self) -> Numbers:
-        """For each group, its place among them all."""
-        if len(self._places) != len(self.headings):
-            self._places = np.argsort(sorted(range(len(self._keys)), key=self._keys.__getitem__))
+    def places_by_name(self, count: int) -> Numbers:
+        """Return the place of each of the first groups among them. Another thread may be adding more."""
+        if len(self._places) != count:
+            self._places = np.argsort(sorted(range(count), key=self._keys.__getitem__))
         return self._places
 
     def toggle(self, number: int) -> None:
@@ -94,9 +97,9 @@ class Groups:
     def forget_toggles(self) -> None:
         self._toggled = set()
 
-    def folded(self, at_first: bool) -> Flags:
+    def folded(self, at_first: bool, count: int) -> Flags:
         """For each group, whether only its heading is shown."""
-        folded = np.full(len(self.headings), at_first)
+        folded = np.full(count, at_first)
         folded[list(self._toggled)] = not at_first
         return folded
 
@@ -109,7 +112,8 @@ class _Causes(Groups):
     def __call__(self, attempt: Attempt) -> int:
         number = super().__call__(attempt)
         if attempt.failing:
-            self._headlines[number].add(attempt.headline)
+            with self._lock:
+                self._headlines[number].add(attempt.headline)
         return number
 
     def text_of(self, number: int) -> str:

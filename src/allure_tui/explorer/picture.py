@@ -2,16 +2,20 @@
 
 import base64
 import io
+import math
 import warnings
 
 from PIL import Image, UnidentifiedImageError
 
+from allure_tui.background import checkpoint
 from allure_tui.errors import Unreadable
 from allure_tui.formats.attachments import IMAGE_DIFF, AttachedFile
 from allure_tui.formats.files import parse_json
 from allure_tui.model.fields import record, text
 
 MOST_PIXELS = 50_000_000
+_MOST_PIXELS_KEPT = 13_000_000
+_PIXELS_OF_A_STRIP = 1_000_000
 _FORMATS = ("PNG", "JPEG", "GIF", "WEBP", "BMP")
 """Pillow has many more, some of which run other programs."""
 _TOO_LARGE = f"it has more than the limit of {MOST_PIXELS // 10**6} million pixels"
@@ -21,23 +25,39 @@ _PAN_SHARE = 0.25
 Size = tuple[int, int]
 
 
-def load_image(file: AttachedFile) -> Image.Image:
-    """The image, with white behind what is transparent. Raises Unreadable."""
+def load_picture(file: AttachedFile) -> "Picture":
+    """Raises Unreadable."""
     data = file.read()
     try:
         with warnings.catch_warnings(action="ignore"):
             image = Image.open(io.BytesIO(_image_in_diff(data) if file.type == IMAGE_DIFF else data), formats=_FORMATS)
+            full_size = image.size
             if image.width * image.height > MOST_PIXELS:
                 raise Unreadable(_TOO_LARGE)
-            if not image.has_transparency_data:
-                return image.convert("RGB")
-            return Image.alpha_composite(Image.new("RGBA", image.size, "white"), image.convert("RGBA")).convert("RGB")
+            return Picture(_at_the_size_needed(image), full_size)
     except Image.DecompressionBombError:
         raise Unreadable(_TOO_LARGE) from None
     except UnidentifiedImageError:
         raise Unreadable(f"it is damaged, or is none of {', '.join(_FORMATS)}") from None
     except (OSError, ValueError, SyntaxError, EOFError):
         raise Unreadable("it is damaged or cut off") from None
+
+
+def _at_the_size_needed(image: Image.Image) -> Image.Image:
+    """Return it in RGB, with white behind what is transparent. It goes by strips, since each step makes a copy."""
+    image.draft("RGB", (image.width // _reduction(image), image.height // _reduction(image)))  # JPEG can decode less
+    factor = _reduction(image)
+    small = Image.new("RGB", (math.ceil(image.width / factor), math.ceil(image.height / factor)), "white")
+    rows = factor * max(1, _PIXELS_OF_A_STRIP // (factor * image.width))
+    for top in range(0, image.height, rows):
+        checkpoint()
+        strip = image.crop((0, top, image.width, min(top + rows, image.height))).convert("RGBA").reduce(factor)
+        small.paste(strip, (0, top // factor), mask=strip)
+    return small
+
+
+def _reduction(image: Image.Image) -> int:
+    return math.ceil(math.sqrt(image.width * image.height / _MOST_PIXELS_KEPT))
 
 
 def _image_in_diff(data: bytes) -> bytes:
@@ -50,8 +70,10 @@ def _image_in_diff(data: bytes) -> bytes:
 class Picture:
     """At a zoom of 1 the whole image fits the window."""
 
-    def __init__(self, image: Image.Image) -> None:
+    def __init__(self, image: Image.Image, full_size: Size) -> None:
         self.image = image
+        self.full_size = full_size
+        """That of the file, which may have been reduced."""
         self.zoom = 1.0
         self._centre = (image.width / 2, 0.0)
         """A long page is zoomed into at its top."""
@@ -79,13 +101,13 @@ class Picture:
 
     def _box(self, window: Size) -> tuple[float, float, float, float]:
         scale = self._scale(window)
-        left, right = _stretch(self._centre[0], window[0] / scale, self.image.width)
-        top, bottom = _stretch(self._centre[1], window[1] / scale, self.image.height)
+        left, right = _span(self._centre[0], window[0] / scale, self.image.width)
+        top, bottom = _span(self._centre[1], window[1] / scale, self.image.height)
         return left, top, right, bottom
 
 
-def _stretch(centre: float, length: float, whole: int) -> tuple[float, float]:
-    """So long a stretch around the centre, moved to lie within the whole."""
+def _span(centre: float, length: float, whole: int) -> tuple[float, float]:
+    """Return so long a span around the centre, moved to lie within the whole."""
     length = min(length, whole)
     start = min(max(0, centre - length / 2), whole - length)
     return start, min(start + length, whole)

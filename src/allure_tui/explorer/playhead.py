@@ -69,7 +69,7 @@ class Playhead:
         """Stay, and show nothing as changed."""
         self._came_from = self.position
 
-    def restart(self) -> None:
+    def _restart(self) -> None:
         """Play from the start."""
         self._cursor = 0
         self.forget_last_move()
@@ -78,7 +78,7 @@ class Playhead:
     def toggle(self) -> None:
         """Pause, or play on. At the live end, play from the start."""
         if self.at_the_live_end:
-            self.restart()
+            self._restart()
         elif self._playing:
             self._playing = False
         else:

@@ -13,10 +13,10 @@ from allure_tui.model.fields import labels_of, parameters_of
 from allure_tui.run.history_and_categories import HistoryAndCategories
 
 TERMS = {
-    "word": 'in a name, message, parameter, label, link or file of any attempt; "quote" a phrase',
+    "word": 'a name, message, parameter, label or file; "a phrase"',
     "a/b.py::test_c": "a pytest node id",
-    "trace:word": "in a trace, which is read from disk for this",
-    "status:failed": "passed, failed, broken, skipped or unknown; join several with commas",
+    "trace:word": "a word in a trace, which is read from disk",
+    "status:failed": "or another status; join several with commas",
     "is:failing": "failed or broken",
     "is:flaky": "failed and then passed",
     "is:marked": "its adapter marks it as flaky",
@@ -24,12 +24,12 @@ TERMS = {
     "is:flipped": "an arrival changed its status",
     "is:muted": "also is:accepted and is:issue",
     "is:flagged": "a finding points at it",
-    "is:new": "fails, and did not the last time that it ran; else is:old",
+    "is:new": "fails, and did not last time; else is:old",
     "is:known-flaky": "earlier runs show it to be flaky",
-    "transition:fixed": "as Allure has it: new, fixed, regressed or malfunctioned",
-    "category:timeouts": "in a category whose name starts so",
+    "transition:fixed": "or new, regressed or malfunctioned, as in Allure",
+    "category:time": "in a category whose name starts so",
     "env:chrome": "in an environment whose name starts so",
-    "label:severity=critical": "has the label, with a value that starts so; or just label:severity",
+    "label:owner=ann": "has such a label; or just label:owner",
     "-term": "does not match the term",
 }
 _TOKEN = re.compile(r'(?:"[^"]*"?|\S)+')
@@ -64,6 +64,7 @@ class Term(NamedTuple):
     negated: bool = False
     by_history: Callable[[HistoryAndCategories, Attempt], bool] | None = None
     """In place of `matches`, for a survivor's past or category."""
+    reads_files: bool = False
 
 
 class Query(NamedTuple):
@@ -176,7 +177,9 @@ def _term(token: str) -> Term | None:
     if key == "category":
         return _history_term(lambda known, attempt: (known.categories.of(attempt) or "").casefold().startswith(value))
     if key == "trace":
-        return Term("any attempt", lambda attempt: attempt.status != "passed" and value in _traces(attempt))
+        return Term(
+            "any attempt", lambda attempt: attempt.status != "passed" and value in _traces(attempt), reads_files=True
+        )
     return _state_term(value)
 
 

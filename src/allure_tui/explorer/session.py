@@ -1,66 +1,53 @@
-"""All that the explorer knows. One thread owns it."""
+"""All that the explorer knows. Only the screen's thread changes it."""
 
-from copy import copy
+from collections.abc import Callable
+from typing import Any
 
-from allure_tui.background import end_all_workers
 from allure_tui.explorer.analyses import Analyses
-from allure_tui.explorer.arrangement import Arrangement, Choice
-from allure_tui.explorer.intake import Intake
-from allure_tui.explorer.job import Background
+from allure_tui.explorer.live_run import TestCommand, nothing_yet
 from allure_tui.explorer.playhead import Playhead
-from allure_tui.explorer.test_list import TestList
+from allure_tui.explorer.test_list import Heading, TestList
+from allure_tui.explorer.view import View, ViewOptions
+from allure_tui.explorer.view_maker import ViewMaker
 from allure_tui.formats.containers import Containers
 from allure_tui.gate.rules import Rule
-from allure_tui.gate.settle import Settlement
 from allure_tui.model.attempt import Attempt
 from allure_tui.replay.orders import Order
 from allure_tui.retries.store import Test
 from allure_tui.run.pipeline import Pipeline
-from allure_tui.run.run import Run
-from allure_tui.runner.command import Command
-from allure_tui.runner.output import Output
 
 _READ_IN_A_MOMENT = 5000
 """Results."""
 
 
 class Session:
-    """Its attributes are for reading. Every change goes through a method, here or on one of its parts."""
-
     def __init__(
-        self, pipeline: Pipeline, order: Order, batch: int, command: Command | None = None, poll: bool = False
+        self,
+        pipeline: Pipeline,
+        order: Order,
+        batch: int,
+        start_tests: Callable[[], TestCommand] | None = None,
+        poll: bool = False,
     ) -> None:
+        """Starts the test command, if there is one. Raises InputError."""
         self.pipeline = pipeline
-        self.command = command
-        self.background = Background()
-        self.choice = Choice(order, batch, pipeline.setup.options.dialect)
-        self.marked: Attempt | None = None
+        self.start_tests = start_tests
+        self.poll = poll
         self.containers = Containers()
-        self.output = None
-        if command and command.process.stdout:
-            self.output = Output(command.process.stdout, self.background.wake)
+        self.view_maker = ViewMaker()
 
-        self._poll = poll
-        self._arrangement = Arrangement(self.background)
-        self._shown_edition = -1
-        self._rule_index = 0
-        self.intake = Intake(pipeline, command, poll, self.background)
-        self.analyses = Analyses(self.background)
-        self.view = self._arrangement.view(self.run, batch, finished=False, loading=True)
-        """The run as it is shown: rearranged, and as it stood when stock was last taken."""
-        self.settlement = Settlement(copy(self.run))
+        self.latest = nothing_yet(pipeline, start_tests() if start_tests else None)
+        self.options = ViewOptions(order, batch, pipeline.setup.options.dialect)
+        self.view = self.view_maker.make(self.latest, self.options)
+        """What is shown. It follows `latest` and `options` after a moment."""
+        self.analyses = Analyses()
         self.playhead = Playhead()
-        self.timeline_is_open = False
-        self._reasons_for_the_timeline: set[str] = set()
         self.tests = TestList(self.view)
-
-    def close(self) -> None:
-        end_all_workers()
-
-    @property
-    def run(self) -> Run:
-        """In the order of reading, and up to the minute."""
-        return self.intake.run
+        self.marked: Attempt | None = None
+        self.is_replay = (order, batch) != (Order(), 1)
+        """Whether the screen speaks of arrivals, orders and running totals. The other mode is triage."""
+        self._replay_was_seen = self.is_replay
+        self._rule_index = 0
 
     @property
     def position(self) -> int:
@@ -68,94 +55,70 @@ class Session:
 
     @property
     def is_stale(self) -> bool:
-        """Whether there is news that `view` does not have."""
-        return self._shown_edition != self.intake.edition
+        return self.view.live is not self.latest or self.rearranging
 
     @property
     def rearranging(self) -> bool:
-        """Whether the order or the dialect that was chosen is not shown yet."""
-        return self._arrangement.busy
+        return self.view.options != self.options
 
     @property
-    def idle(self) -> bool:
-        return not (self.intake.loading or self.is_stale or self.rearranging or self.tests.busy or self.analyses.busy)
+    def tests_are_running(self) -> bool:
+        """Whether our command runs, or results have lately come in."""
+        return self.view.live.running or self.view.live.live_for > 0
+
+    @property
+    def shows_flips(self) -> bool:
+        return self.is_replay or self.tests_are_running
 
     @property
     def list_is_settling(self) -> bool:
         """Whether the list is about to change in a way that the user expects to have happened already."""
         if self.tests.filtering:
             return True
-        is_small = self.run.announced <= _READ_IN_A_MOMENT
-        if self.intake.loading:
+        is_small = self.latest.run.announced <= _READ_IN_A_MOMENT
+        if self.view.live.loading or self.rearranging:
             return is_small
-        return self.analyses.by_name(self.view) is None and (is_small or bool(self.tests.query.terms))
+        return self.analyses.by_name is None and (is_small or bool(self.tests.query.terms))
 
-    @property
-    def shows_the_replay(self) -> bool:
-        """Whether the screen speaks of arrivals, orders and running totals."""
-        return self.timeline_is_open or bool(self._why_order_matters())
+    def show(self, view: View) -> None:
+        before = self.view
+        if not view.has_the_order_of(before):
+            self.analyses = Analyses(history=self.analyses.history)
+        if view.options != before.options or not view.size:
+            self.analyses = self.analyses._replace(gate=None)
+        self.view = view
+        self.playhead.resize(view.size)
+        if before.live.loading and not view.live.provisional:
+            self.playhead.forget_last_move()
+        self.show_position()
 
-    def _why_order_matters(self) -> set[str]:
-        view = self.view
+    def learn(self, view: View, name: str, answer: Any) -> None:
+        """Keep one of the analyses of that view, unless another has taken its place."""
+        is_outdated = not view.has_the_order_of(self.view) or (name == "gate" and view.options != self.view.options)
+        if not is_outdated:
+            self.analyses = self.analyses._replace(**{name: answer})
+            self.show_position()
+
+    def show_position(self) -> None:
+        """Bring the list to where the playhead is."""
+        findings = self.analyses.findings
+        self.tests.learn(self.analyses.history)
+        self.tests.show(self.view, self.position, self.analyses.by_name, findings.flagged if findings else None)
+
+    def set_replay(self, is_open: bool) -> None:
+        self.is_replay = is_open
+        self._replay_was_seen = True
+        if not is_open:
+            self.go_to(self.view.size)
+            self.playhead.forget_last_move()
+
+    def open_replay_if_due(self) -> None:
+        """Open it once, when the user's own gate turns out to depend on order."""
         gate = self.analyses.gate
-        is_falsely_red = view.finished and view.breach is not None and view.passes_at(view.size)
-        reasons = {
-            "the playhead": not self.playhead.at_the_live_end,
-            "the order": self.choice.order != Order() or self.choice.batch != 1,
-            "a live run": self.intake.running or self.intake.is_live,
-            "the gate": is_falsely_red or (view.finished and gate is not None and gate.risk.can_disagree),
-        }
-        return {reason for reason, holds in reasons.items() if holds}
-
-    def open_the_timeline_if_due(self) -> bool:
-        """Open it when order comes to matter for a new reason, even if the user had closed it. Returns whether so."""
-        reasons = self._why_order_matters()
-        is_due = not reasons <= self._reasons_for_the_timeline
-        self._reasons_for_the_timeline = reasons | (self._reasons_for_the_timeline - {"the playhead"})
-        self.timeline_is_open |= is_due
-        return is_due
-
-    def show_timeline(self, is_open: bool) -> None:
-        self.timeline_is_open = is_open
-
-    def arrival_of(self, attempt: Attempt) -> int | None:
-        """None if its file has since been removed."""
-        try:
-            return self.view.run.store.attempts.index(attempt, 0, self.view.size)
-        except ValueError:
-            return None
-
-    def test_of(self, attempt: Attempt) -> Test | None:
-        """Its test at the playhead or, if it has not arrived by then, when it does."""
-        arrival = self.arrival_of(attempt)
-        if arrival is None:
-            return None
-        return self.view.run.store.test(arrival, max(self.position, arrival + 1))
-
-    def is_settled(self, subject: Test | Rule) -> bool | None:
-        """Whether no further result can change a failure or a breach. None when no run is known to be going on."""
-        if not self.command and not self.settlement.budget:
-            return None
-        if self.command and not self.intake.provisional and self.playhead.at_the_live_end:
-            return True
-        if isinstance(subject, Test):
-            return self.settlement.is_settled(subject)
-        return self.settlement.is_certain(subject, self.position)
-
-    @property
-    def rule_index(self) -> int:
-        return min(self._rule_index, len(self.view.run.rules) - 1)
-
-    @property
-    def rule(self) -> Rule:
-        """The selected one, which the timeline charts."""
-        return self.view.run.rules[self.rule_index]
-
-    def select_rule(self, index: int) -> None:
-        self._rule_index = max(0, min(index, len(self.view.run.rules) - 1))
-
-    def mark(self, attempt: Attempt | None) -> None:
-        self.marked = attempt
+        if self._replay_was_seen or self.view.run.rules_assumed or self.tests_are_running or gate is None:
+            return
+        if gate.risk.can_disagree and gate.risk.verdict.word == "passed":
+            self.set_replay(True)
 
     def go_to(self, position: int) -> None:
         self.playhead.go_to(position)
@@ -168,65 +131,63 @@ class Session:
         self.tests.select(arrival if selected is None else selected)
 
     def play_or_pause(self) -> None:
+        self.set_replay(True)
         self.playhead.toggle()
         self.show_position()
 
-    def restart(self) -> None:
-        self.playhead.restart()
-        self.show_position()
+    def arrival_of(self, attempt: Attempt) -> int | None:
+        """Return None if its file has since been removed."""
+        try:
+            return self.view.run.store.attempts.index(attempt)
+        except ValueError:
+            return None
 
-    def show_position(self) -> None:
-        """Bring the list to where the playhead is."""
-        findings = self.analyses.findings
-        flagged = findings.flagged if findings else None
-        self.tests.learn(self.analyses.history)
-        self.tests.show(self.view, self.position, self.analyses.by_name(self.view), flagged)
+    def test_of(self, attempt: Attempt) -> Test | None:
+        """Return its test at the playhead or, if it has not arrived by then, when it does."""
+        arrival = self.arrival_of(attempt)
+        if arrival is None:
+            return None
+        return self.view.run.store.test(arrival, max(self.position, arrival + 1))
 
-    def choose(self, choice: Choice) -> None:
-        self.choice = choice
-        self._show_at_once()
+    def telling_attempt(self, subject: object) -> Attempt | None:
+        """Return a test's last failure, or else its survivor. For a cause, return its first test."""
+        if isinstance(subject, Test):
+            failures = subject.failures
+            return failures[-1] if failures else subject.survivor
+        if isinstance(subject, Heading) and subject.failing and self.tests.grouping == "cause":
+            return next(iter(self.tests.members(subject, most=1)), None)
+        return None
 
-    def judge_by(self, rules: list[Rule]) -> None:
-        self.run.judge_by(rules)
-        self._show_at_once()
+    def is_settled(self, subject: Test | Rule) -> bool | None:
+        """Whether no further result can change a failure or a breach. None when no run is known to be going on."""
+        live = self.view.live
+        settlement = self.view.settlement
+        if not live.tests and not settlement.budget:
+            return None
+        if live.tests and not live.provisional and self.playhead.at_the_live_end:
+            return None
+        if isinstance(subject, Test):
+            return settlement.is_settled(subject)
+        return settlement.is_certain(subject, self.position)
 
-    def trust_config(self) -> None:
-        """Run the config that was only found, and read everything again under it. Raises InputError."""
-        self.pipeline.trust_config()
-        self.intake.close()
-        self.intake = Intake(self.pipeline, self.command, self._poll, self.background)
-        self._show_at_once()
+    @property
+    def rules(self) -> list[Rule]:
+        """The rules with all edits so far, which the view may not have yet."""
+        return list(self.options.rules or self.latest.run.rules)
 
-    def follow_arrangement(self) -> bool:
-        """Returns whether another arrangement is now to be shown."""
-        return self._arrangement.follow(self.run, self.choice, self.intake.loading)
+    def judge_by(self, rules: list[Rule] | None) -> None:
+        """Use these rules or, for None, those that were given."""
+        self.options = self.options._replace(rules=None if rules is None else tuple(rules))
 
-    def follow_analyses(self) -> bool:
-        """Returns whether any has a new answer."""
-        if self.is_stale:
-            return False
-        if self.intake.loading or self.rearranging:
-            changed = self.analyses.forget()
-        else:
-            changed = self.analyses.follow(self.intake, self.view, self.choice)
-        if changed:
-            self.show_position()
-        return changed
+    @property
+    def rule_index(self) -> int:
+        return min(self._rule_index, len(self.rules) - 1)
 
-    def take_stock(self) -> None:
-        """Show all that has been read."""
-        was_finished = self.view.finished
-        intake = self.intake
-        self.view = self._arrangement.view(self.run, self.choice.batch, not intake.provisional, intake.loading)
-        self._shown_edition = self.intake.edition
-        self.playhead.resize(self.view.size)
-        if self.view.finished and not was_finished and not self.command:
-            self.playhead.forget_last_move()
-        if self.run.max_attempts or self.command:
-            self.settlement = self.settlement.follow(self.view.run)
-        self.show_position()
+    @property
+    def rule(self) -> Rule:
+        """The view's rule that is selected, which the timeline charts."""
+        rules = self.view.run.rules
+        return rules[min(self._rule_index, len(rules) - 1)]
 
-    def _show_at_once(self) -> None:
-        self.follow_arrangement()
-        self.take_stock()
-        self.follow_analyses()
+    def select_rule(self, index: int) -> None:
+        self._rule_index = max(0, min(index, len(self.rules) - 1))

@@ -18,7 +18,7 @@ from allure_tui.retries.store import Test
 from allure_tui.run.history_and_categories import HistoryAndCategories
 
 _INLINE_SECONDS = 0.004
-"""How long a key may spend on facts about attempts. The rest is left to `work`."""
+"""How long a key may spend on facts about attempts. The rest is left to `slow_part`."""
 _NEAR = 3
 
 
@@ -47,6 +47,8 @@ class TestList:
         self.cursor = 0
         self.matching = 0
         """How many tests pass the filter."""
+        self.version = 0
+        """Goes up whenever the rows are made again."""
         self.filtering = False
         """Whether the rows are yet to catch up with a new filter or grouping."""
 
@@ -106,11 +108,16 @@ class TestList:
         )
         return [self._view.run.store.attempts[row] for row in rows if row >= 0]
 
-    def work(self, deadline: float) -> None:
-        """Go on with what was too slow to work out at once."""
+    def slow_part(self) -> Callable[[], None]:
+        """Return work for another thread: all that was too slow to work out at once. Call `refresh` after it."""
         store = self._view.run.store
-        if all(self._columns.extend(store, function, typecode, deadline) for function, typecode in self._unfinished):
-            self._refresh()
+        unfinished = self._unfinished.copy()
+
+        def finish() -> None:
+            for function, typecode in unfinished:
+                self._columns.numbers(store, function, typecode)
+
+        return finish
 
     def learn(self, history: HistoryAndCategories | None) -> None:
         """The next `show` goes by it."""
@@ -123,7 +130,7 @@ class TestList:
             self._anchor = None if self._anchor is not None and self._anchor < 0 else self._anchor
 
     def show(self, view: View, position: int, by_name: Numbers | None, flagged: Collection[Attempt] | None) -> None:
-        if view.run.store.lineage is not self._view.run.store.lineage:
+        if not view.has_the_order_of(self._view):
             self._carry_anchor_to(view)
         if view is not self._view:
             self._by_duration = None
@@ -135,13 +142,13 @@ class TestList:
         self._by_name = by_name
         if self._should_open_by_cause():
             self._start_grouping("cause")
-        self._refresh()
+        self.refresh()
 
     def _should_open_by_cause(self) -> bool:
         """Where failures share a cause, unless the user has begun to work with the list as it is."""
         view = self._view
         is_untouched = self._anchor is None and not self._grouping_was_chosen and self._groups is None
-        if not is_untouched or not view.all_there_was_is_read or self._position < view.size:
+        if not is_untouched or view.live.loading or self._position < view.size:
             return False
         return view.failures_share_a_cause
 
@@ -150,16 +157,16 @@ class TestList:
             self._groups.forget_toggles()
         self.query = query
         self.filtering = True
-        self._refresh()
+        self.refresh()
 
     def sort_by(self, sort: str) -> None:
         self.sort = sort
-        self._refresh()
+        self.refresh()
 
     def group_by(self, grouping: str) -> None:
         self._grouping_was_chosen = True
         self._start_grouping(grouping)
-        self._refresh()
+        self.refresh()
 
     def _start_grouping(self, grouping: str) -> None:
         self.grouping = grouping
@@ -181,13 +188,13 @@ class TestList:
 
     def select(self, arrival: int) -> None:
         self._anchor = arrival
-        self._refresh()
+        self.refresh()
 
     def toggle_fold(self) -> None:
         if self._groups and isinstance(self.selected, Heading):
             self._anchor = int(self.rows[self.cursor])
             self._groups.toggle(~self._anchor)
-            self._refresh()
+            self.refresh()
 
     def _carry_anchor_to(self, view: View) -> None:
         """In another order, the same attempt has another arrival."""
@@ -199,10 +206,12 @@ class TestList:
         except ValueError:
             self._anchor = None
 
-    def _refresh(self) -> None:
-        """Make the rows again. What is slow to work out counts as no match, until `work` has caught up."""
+    def refresh(self) -> None:
+        """Make the rows again. What is slow to work out counts as no match, until `slow_part` is done."""
         self._unfinished = []
-        self._deadline = time.monotonic() + _INLINE_SECONDS
+        self.version += 1
+        reads_files = any(term.reads_files for term in self.query.terms)
+        self._deadline = 0 if reads_files else time.monotonic() + _INLINE_SECONDS
         urgency = self._column(self._urgency_of, "b", unknown=Urgency.PASSED)
         shown = self._view.survivors(self._position)
         for term in self.query.terms:
@@ -217,7 +226,7 @@ class TestList:
 
     def _column(self, function: Callable[[Attempt], Any], typecode: str, unknown: int = 0) -> Numbers:
         size = self._view.size
-        known = self._columns.so_far(self._view.run.store, function, typecode, self._deadline)[:size]
+        known = self._columns.numbers(self._view.run.store, function, typecode, self._deadline)[:size]
         if len(known) == size:
             return known
         self._unfinished.append((function, typecode))
@@ -275,13 +284,13 @@ class TestList:
         self._failing_in_group = np.bincount(group_of[is_failing], minlength=count)
         self._new_in_group = np.bincount(group_of[urgency.take(rows) == Urgency.NEWLY_FAILING], minlength=count)
 
-        ranked = np.lexsort((groups.places_by_name(), -self._failing_in_group, self._new_in_group == 0))
+        ranked = np.lexsort((groups.places_by_name(count), -self._failing_in_group, self._new_in_group == 0))
         place_of = ranked.argsort().astype(np.min_scalar_type(count))  # small numbers sort in linear time
 
         selected_group = self._group_holding(self._anchored_row())
-        if selected_group is not None and groups.folded(self._starts_folded)[selected_group]:
+        if selected_group is not None and groups.folded(self._starts_folded, count)[selected_group]:
             groups.toggle(selected_group)  # the selected test stays in view, wherever it moves
-        self._folded = groups.folded(self._starts_folded)
+        self._folded = groups.folded(self._starts_folded, count)
         is_open = ~self._folded.take(group_of)
         present = np.flatnonzero(self._tests_in_group)
         entries = np.append(~present, rows[is_open])

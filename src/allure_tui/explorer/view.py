@@ -4,28 +4,55 @@ A test is known by the arrival of its first attempt, so flags "by test" are as l
 """
 
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
+from allure_tui.background import paced
+from allure_tui.explorer.live_run import LiveRun
 from allure_tui.gate.rules import Rule
 from allure_tui.gate.rules.counting import FAILURES
+from allure_tui.gate.settle import Settlement
 from allure_tui.replay.columns import Columns, Flags, Numbers
+from allure_tui.replay.orders import Order
 from allure_tui.replay.replay import Replay
+from allure_tui.retries.dialects import Dialect
 from allure_tui.run.run import Run
 from allure_tui.run.times import latest_end, stop_of
 
 
+class ViewOptions(NamedTuple):
+    """How the user wants to see the run."""
+
+    order: Order
+    batch: int
+    dialect: Dialect
+    rules: tuple[Rule, ...] | None = None
+    """Those that were edited in the explorer."""
+
+    def rearranges(self, run: Run) -> bool:
+        """Whether it asks for other than the run as it was read."""
+        return self.order != Order() or self.dialect is not run.store.dialect
+
+
 class View(Replay):
-    def __init__(self, run: Run, columns: Columns, batch: int, finished: bool = True, loading: bool = False) -> None:
-        super().__init__(run, columns, batch, finished)
-        self.all_there_was_is_read = not loading
+    def __init__(self, live: LiveRun, options: ViewOptions, run: Run, columns: Columns, settlement: Settlement) -> None:
+        """`run` is that of `live`, arranged and judged by the options."""
+        super().__init__(run, columns, options.batch, finished=not live.provisional)
+        self.live = live
+        self.options = options
+        self.settlement = settlement
+
+    def has_the_order_of(self, other: "View") -> bool:
+        """Whether an arrival means the same attempt in both."""
+        return self.run.store.lineage is other.run.store.lineage
 
     @cached_property
     def failures_share_a_cause(self) -> bool:
         store = self.run.store
         failing = self.columns.flags(store, FAILURES.counts)[: self.size] & self.survivors(self.size)
         causes = set()
-        for arrival in np.flatnonzero(failing).tolist():
+        for arrival in paced(np.flatnonzero(failing).tolist()):
             cause = store.attempts[arrival].cause
             if cause in causes:
                 return True
@@ -33,8 +60,8 @@ class View(Replay):
         return False
 
     def prepare(self) -> None:
-        """Work out now what the screen asks for first, so that the time counts towards taking stock."""
-        _ = self.breach, self.ended
+        """Work out what the screen asks for, so that it need not."""
+        _ = self.breach, self.trigger, self.ended, self.with_siblings, self.failures_share_a_cause, self._flips
         self.passes_at(self.size)
 
     @cached_property

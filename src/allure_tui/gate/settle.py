@@ -36,8 +36,10 @@ class Settlement:
 
     def follow(self, run: JudgedRun) -> "Settlement":
         """This one, caught up; or a new one if results were removed or the rules have changed."""
-        if run.store is not self.store or run.rules != self.rules:
+        if run.store.lineage is not self.store.lineage or run.rules != self.rules:
             return Settlement(run).follow(run)
+        self.run = run
+        self.store = run.store
         for arrival in range(self._observed, len(self.store)):
             if self.over_budget is None:
                 self._observe(arrival)

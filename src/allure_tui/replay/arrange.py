@@ -13,7 +13,7 @@ from allure_tui.replay.columns import Columns, Numbers
 from allure_tui.replay.odds.batches import Batches
 from allure_tui.replay.odds.bounds import Bounds
 from allure_tui.replay.odds.extremes import harsh_orders, kind_orders
-from allure_tui.replay.odds.items import Items
+from allure_tui.replay.odds.items import InputItems
 from allure_tui.replay.odds.share import Odds, find_odds
 from allure_tui.replay.odds.simulator import Simulator
 from allure_tui.replay.orders import Order
@@ -26,28 +26,28 @@ class Arranger:
     def __init__(self, run: Run, columns: Columns, batch: int) -> None:
         """`run` is as it was read, by file name."""
         self.run = run
-        self.inventory = Items(run, columns)
-        self.batches = Batches.of_size(batch, self.inventory.size)
+        self.input_items = InputItems(run, columns)
+        self.batches = Batches.of_size(batch, self.input_items.size)
         self._columns = columns
 
     @cached_property
     def odds(self) -> Odds:
-        return find_odds(self.inventory, self.batches)
+        return find_odds(self.input_items, self.batches)
 
     def odds_in_batches_of(self, batch: int) -> Odds:
-        return find_odds(self.inventory, Batches.of_size(batch, self.inventory.size))
+        return find_odds(self.input_items, Batches.of_size(batch, self.input_items.size))
 
     def arranged(self, order: Order) -> Run:
         """The same run, read in that order."""
         if order.name == "name":
             return self.run
         # Metrics files whose place does not matter are no items, and come first.
-        unplaced = [] if self.inventory.metrics else list(self.run.metrics)
+        unplaced = [] if self.input_items.metrics else list(self.run.metrics)
         return self.run.arranged([*unplaced, *self.files(self.order(order))], self.run.store.dialect)
 
     def files(self, order: Numbers) -> list[Attempt | MetricsFile]:
         """The items that an order's numbers stand for."""
-        items = self.inventory.items
+        items = self.input_items.items
         return [items[number] for number in order.tolist()]
 
     def order(self, order: Order) -> Numbers:
@@ -58,9 +58,9 @@ class Arranger:
             case "shuffle":
                 return self._shuffled(order.seed)
             case "worst":
-                return next(harsh_orders(self.inventory)) if self.odds.red is None else self.odds.red
+                return next(harsh_orders(self.input_items)) if self.odds.red is None else self.odds.red
             case "best":
-                return next(kind_orders(self.inventory)) if self.odds.green is None else self.odds.green
+                return next(kind_orders(self.input_items)) if self.odds.green is None else self.odds.green
             case "written":
                 # File times are coarse, and in an archive all but equal, so the starts break ties.
                 return np.lexsort((self._starts(), self._file_times()))
@@ -71,23 +71,23 @@ class Arranger:
 
     def _as_read(self) -> Numbers:
         # A metrics file that was read at position n lies between the arrivals n - 1 and n.
-        between_arrivals = [self.run.metrics[file] - 0.5 for file in self.inventory.metrics]
-        read_at = np.append(np.arange(self.inventory.size), between_arrivals)
+        between_arrivals = [self.run.metrics[file] - 0.5 for file in self.input_items.metrics]
+        read_at = np.append(np.arange(self.input_items.size), between_arrivals)
         return np.argsort(read_at, kind="stable")
 
     def _shuffled(self, seed: int) -> Numbers:
-        names = np.random.default_rng(seed).random(len(self.inventory.items))
-        return np.lexsort((names, self.inventory.directory_of_item))
+        names = np.random.default_rng(seed).random(len(self.input_items.items))
+        return np.lexsort((names, self.input_items.directory_of_item))
 
     def _starts(self) -> Numbers:
         """For each item. A metrics file is newer than any attempt."""
         store = self.run.store
         of_attempts = self._columns.numbers(store, store.dialect.rank, "d")
-        return np.append(of_attempts, np.full(len(self.inventory.metrics), np.inf))
+        return np.append(of_attempts, np.full(len(self.input_items.metrics), np.inf))
 
     def _file_times(self) -> Numbers:
         of_attempts = self._columns.numbers(self.run.store, _modified, "q")
-        of_metrics = np.array([_modified(file) for file in self.inventory.metrics], int)
+        of_metrics = np.array([_modified(file) for file in self.input_items.metrics], int)
         return np.append(of_attempts, of_metrics)
 
     def is_red(self, order: Order) -> bool:
@@ -105,21 +105,21 @@ class Arranger:
     @cached_property
     def _simulator_for_any_order(self) -> Simulator | None:
         """One that is right for any order and any batches. None if the final pass fails in every order."""
-        inventory = self._as_one_directory()
+        input_items = self._as_one_directory()
         # With one directory and batches of two, only the sure survivors are taken to be always counted.
-        bounds = Bounds(inventory, Batches.of_size(2, inventory.size))
-        at_the_end = {each: bounds.at_the_end(each) for each in inventory.rules}
+        bounds = Bounds(input_items, Batches.of_size(2, input_items.size))
+        at_the_end = {each: bounds.at_the_end(each) for each in input_items.rules}
         if False in at_the_end.values():
             return None
         open_at_the_end = [each for each, proof in at_the_end.items() if proof is None]
-        return Simulator(bounds, inventory.fast_rules, open_at_the_end)
+        return Simulator(bounds, input_items.fast_rules, open_at_the_end)
 
-    def _as_one_directory(self) -> Items:
+    def _as_one_directory(self) -> InputItems:
         if len(self.run.folders) <= 1:
-            return self.inventory
+            return self.input_items
         merged = copy(self.run)
         merged.folders = []
-        return Items(merged, self._columns)
+        return InputItems(merged, self._columns)
 
 
 def _modified(item: Attempt | MetricsFile) -> int:

@@ -7,6 +7,7 @@ import math
 import time
 from array import array
 from collections.abc import Callable, Iterable
+from threading import Lock
 from typing import Any
 
 import numpy as np
@@ -21,7 +22,7 @@ Flags = NDArray[np.bool_]
 Numbers = NDArray[Any]
 Fact = Callable[[Attempt], Any]
 _MOST_KEPT = 32
-_ATTEMPTS_AT_A_TIME = 250
+_ATTEMPTS_AT_A_TIME = 100
 
 
 def duration_of(attempt: Attempt) -> float:
@@ -41,7 +42,7 @@ def count(flags: Flags) -> int:
 
 
 class Columns:
-    """A cache of columns, each known by its function. It belongs to one thread.
+    """A cache of columns, each known by its function. Several threads may share it.
 
     A `typecode` is that of the `array` module, and says what kind of number the function returns.
     """
@@ -50,28 +51,22 @@ class Columns:
         self._lineage: object = None
         self._known: dict[Fact, array[Any]] = {}
         """The one that was used last comes last."""
+        self._lock = Lock()
 
     def flags(self, store: RetryStore, predicate: Predicate) -> Flags:
         return self.numbers(store, predicate, "b").view(np.bool_)
 
-    def numbers(self, store: RetryStore, function: Fact, typecode: str) -> Numbers:
-        return self.so_far(store, function, typecode, deadline=math.inf)
-
-    def so_far(self, store: RetryStore, function: Fact, typecode: str, deadline: float) -> Numbers:
-        """The column, which is shorter than the store if the deadline comes first. The next call goes on from there."""
-        self.extend(store, function, typecode, deadline)
-        # A copy, because an array that numpy looks into cannot grow.
-        return np.array(self._known[function])[: len(store)]
-
-    def extend(self, store: RetryStore, function: Fact, typecode: str, deadline: float) -> bool:
-        """Work on a column until the deadline, by `time.monotonic`. Returns whether it is complete."""
-        column = self._column(store, function, typecode)
-        while len(column) < len(store) and time.monotonic() < deadline:
-            start = len(column)
-            attempts = store.attempts[start : start + _ATTEMPTS_AT_A_TIME]
-            column.fromlist(list(map(function, attempts)))
+    def numbers(self, store: RetryStore, function: Fact, typecode: str, deadline: float = math.inf) -> Numbers:
+        """Return the column. It is shorter than the store if the deadline comes first, and the next call goes on."""
+        with self._lock:
+            column = self._column(store, function, typecode)
+        while (start := len(column)) < len(store) and time.monotonic() < deadline:
+            values = list(map(function, store.attempts[start : start + _ATTEMPTS_AT_A_TIME]))
+            with self._lock:
+                column.fromlist(values[len(column) - start :])  # another thread may have got further
             checkpoint()
-        return len(column) >= len(store)
+        with self._lock:
+            return np.array(column)[: len(store)]  # a copy, because an array that numpy looks into cannot grow
 
     def _column(self, store: RetryStore, function: Fact, typecode: str) -> "array[Any]":
         """As much as is known of it. To make room, the column that has gone unused for longest is dropped."""

@@ -28,7 +28,7 @@ class Explanation:
         self.batch = batch
         columns = Columns()
         self.arranger = arranger_of(run, columns, batch)
-        self._inventory = self.arranger.inventory
+        self._input_items = self.arranger.input_items
         self.run = arranged or self.arranger.arranged(order)
         self.verdict = judge(self.run)
         is_as_read = self.run.store.lineage is run.store.lineage
@@ -49,7 +49,7 @@ class Explanation:
 
     @cached_property
     def _odds_in_one_batch(self) -> Odds:
-        return self.arranger.odds_in_batches_of(self._inventory.size)
+        return self.arranger.odds_in_batches_of(self._input_items.size)
 
     @property
     def is_misread(self) -> bool:
@@ -75,7 +75,7 @@ class Explanation:
 
     @cached_property
     def _finest_bounds(self) -> Bounds:
-        return Bounds(self._inventory, Batches.of_size(1, self._inventory.size))
+        return Bounds(self._input_items, Batches.of_size(1, self._input_items.size))
 
     @property
     def can_disagree(self) -> bool:
@@ -97,7 +97,7 @@ class Explanation:
         """How likely Allure's two commands are to be red, whatever this replay's order and batch."""
         if self.run.has_reports:
             return odds_with_reports([self.finest_odds, self._odds_in_one_batch])
-        quality_gate = quality_gate_odds(self._inventory)
+        quality_gate = quality_gate_odds(self._input_items)
         run = run_odds(self.arranger)
         if run.chance is None and not (self.decided_by_a_tie or self.is_misread):
             run = self._run_odds_without_times()
@@ -106,7 +106,7 @@ class Explanation:
     def _run_odds_without_times(self) -> RunOdds:
         if not self.final_passed:
             return RunOdds("red", 1)
-        if not self._inventory.fast_rules:
+        if not self._input_items.fast_rules:
             return RunOdds("green", 0)
         # `allure run` meets several folders in any order, which the proofs do not cover.
         if len(self.run.folders) == 1 and not self.risky_rules:
@@ -127,14 +127,14 @@ class Explanation:
     @cached_property
     def risky_rules(self) -> list[Rule]:
         """The fast rules that are not proved to hold while these results are read."""
-        return [each.rule for each in self._inventory.fast_rules if not self._finest_bounds.while_reading(each)]
+        return [each.rule for each in self._input_items.fast_rules if not self._finest_bounds.while_reading(each)]
 
     def suspects(self, rules: list[Rule]) -> list[int]:
         """Superseded attempts that one of these rules would hold against the run, by their arrival as read."""
-        inventory = self._inventory
-        chosen = [each for each in inventory.rules if each.rule in rules]
-        harmful = moving_any(chosen, harmful=True, size=inventory.size)
-        found: list[int] = np.flatnonzero(harmful & ~inventory.sure_survivors).tolist()
+        input_items = self._input_items
+        chosen = [each for each in input_items.rules if each.rule in rules]
+        harmful = moving_any(chosen, harmful=True, size=input_items.size)
+        found: list[int] = np.flatnonzero(harmful & ~input_items.sure_survivors).tolist()
         return found
 
     def test_of(self, suspect: int) -> Test:
@@ -145,4 +145,4 @@ class Explanation:
         """Whether the final pass itself may depend on order."""
         if self.run.may_differ_in_allure:
             return self._odds_in_one_batch.outcome == "order-dependent"
-        return any(self._finest_bounds.at_the_end(each) is None for each in self._inventory.rules)
+        return any(self._finest_bounds.at_the_end(each) is None for each in self._input_items.rules)

@@ -30,12 +30,12 @@ class ReportArranger(Arranger):
     def __init__(self, run: Run, columns: Columns, batch: int) -> None:
         super().__init__(run, columns, batch)
         self._batch = batch
-        of_metrics = np.array([file_of(file) for file in self.inventory.metrics], np.int64)
+        of_metrics = np.array([file_of(file) for file in self.input_items.metrics], np.int64)
         files = np.append(files_of(run.store, columns), of_metrics)
         _, first_items, self._file_of = np.unique(files, return_index=True, return_inverse=True)
         # Hashes differ from one process to the next, and the answers must not.
         self._file_of = np.argsort(np.argsort(first_items))[self._file_of]
-        self._directory_of_file = self.inventory.directory_of_item[np.sort(first_items)]
+        self._directory_of_file = self.input_items.directory_of_item[np.sort(first_items)]
 
     @cached_property
     def odds(self) -> Odds:
@@ -47,14 +47,14 @@ class ReportArranger(Arranger):
             return Odds(1, 1, 1, red=as_read)
         if self._holds_in_any_order:
             return Odds(0, 0, 0, green=as_read)
-        affordable = int(np.clip(_MOST_RESULTS_REPLAYED // self.inventory.size, _FEWEST_ORDERS, _MOST_ORDERS))
+        affordable = int(np.clip(_MOST_RESULTS_REPLAYED // self.input_items.size, _FEWEST_ORDERS, _MOST_ORDERS))
         files_in = np.bincount(self._directory_of_file).tolist()
         if math.prod(math.factorial(min(files, _MOST_ORDERS)) for files in files_in) <= affordable:
             return self._judge(self._every_order(), batch)
         odds = self._judge(map(self._shuffled, range(affordable)), batch)
         odds.samples = affordable
         odds.low, odds.high = wilson_interval(round(odds.value * affordable), affordable)
-        guesses = chain([as_read], harsh_orders(self.inventory), kind_orders(self.inventory))
+        guesses = chain([as_read], harsh_orders(self.input_items), kind_orders(self.input_items))
         rare = self._judge(map(self._kept_whole, guesses), batch)
         odds.red = rare.red if odds.red is None else odds.red
         odds.green = rare.green if odds.green is None else odds.green
@@ -68,11 +68,11 @@ class ReportArranger(Arranger):
 
     @cached_property
     def _holds_in_any_order(self) -> bool:
-        inventory = self.inventory
-        bounds = Bounds(inventory, Batches.of_size(2, inventory.size))
-        finest = Bounds(inventory, Batches.of_size(1, inventory.size))
-        while_reading = (each.while_reading(rule) for each in (bounds, finest) for rule in inventory.fast_rules)
-        return all(while_reading) and all(map(bounds.at_the_end, inventory.rules))
+        input_items = self.input_items
+        bounds = Bounds(input_items, Batches.of_size(2, input_items.size))
+        finest = Bounds(input_items, Batches.of_size(1, input_items.size))
+        while_reading = (each.while_reading(rule) for each in (bounds, finest) for rule in input_items.fast_rules)
+        return all(while_reading) and all(map(bounds.at_the_end, input_items.rules))
 
     def _judge(self, orders: Iterable[Numbers], batch: int) -> Odds:
         witnesses: dict[bool, Numbers] = {}
@@ -84,7 +84,7 @@ class ReportArranger(Arranger):
         return Odds(share, share, share, red=witnesses.get(True), green=witnesses.get(False))
 
     def _is_red(self, order: Numbers, batch: int) -> bool:
-        files = self._file_of[order[order < self.inventory.size]]
+        files = self._file_of[order[order < self.input_items.size]]
         batches = Batches(ends_of_batches(files, batch), last_is_judged=True)
         return self.red_in_each(order, [batches])[0]
 

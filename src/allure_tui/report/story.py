@@ -68,6 +68,21 @@ def headline(replay: Replay, position: int, risk: Risk | None) -> Headline:
     return _of_a_run_that_passes(risk)
 
 
+def headline_so_far(replay: Replay, position: int, word: str) -> Headline:
+    """Say how things stand while results still come in. Nothing is said of how the run will end."""
+    breach = replay.breach
+    if position < replay.size and breach and breach.position <= position:
+        return Headline(word, "failed", f"Allure can stop at arrival {breach.position:,}.")
+    if position < replay.size:
+        return Headline(word, "accent", "Nothing has tripped the gate yet.")
+    if breached := [track for track in replay.tracks.values() if not track.now(position).passed]:
+        sentence = _failure(replay, breached)
+        return Headline(word, "failed", f"So far, {sentence[0].lower()}{sentence[1:]}")
+    return Headline(
+        word, "accent", "No test fails so far." if replay.run.rules_assumed else "No rule is breached so far."
+    )
+
+
 def _of_a_run_that_passes(risk: Risk) -> Headline:
     if risk.can_disagree:
         if risk.is_real:

@@ -4,7 +4,6 @@ import io
 import re
 from codecs import getincrementaldecoder
 from collections import deque
-from collections.abc import Callable
 from threading import Thread
 from typing import IO
 
@@ -15,14 +14,13 @@ _CURSOR_CODE = re.compile(r"\x1b\[[0-?]*[ -/]*[@-~]")
 
 
 class Output:
-    """Reads a stream in a thread, and calls `on_news` there whenever the lines have changed."""
+    """Reads a stream in a thread."""
 
-    def __init__(self, stream: IO[bytes], on_news: Callable[[], None] = lambda: None) -> None:
+    def __init__(self, stream: IO[bytes]) -> None:
         self.lines: deque[str] = deque([""], MOST_LINES)
         """The last is unfinished, so that a runner's row of dots is shown as it grows."""
         self.version = 0
         """Goes up with every change."""
-        self.on_news = on_news
         Thread(target=self._read, args=(stream,), daemon=True).start()
 
     def _read(self, stream: IO[bytes]) -> None:
@@ -32,7 +30,6 @@ class Output:
             while data := stream.read(_READ_BYTES):
                 self._append(decoder.decode(data))
                 self.version += 1
-                self.on_news()
 
     def _append(self, text: str) -> None:
         plain = _CURSOR_CODE.sub("", self.lines[-1] + text)

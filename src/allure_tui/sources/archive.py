@@ -6,6 +6,7 @@ from collections import defaultdict
 
 from msgspec import Struct
 
+from allure_tui.background import checkpoint
 from allure_tui.errors import InputError
 from allure_tui.formats import dump
 from allure_tui.formats.foreign import foreign_format
@@ -31,6 +32,7 @@ _START_OF_A_REPORT = re.compile(
     rb'<(\w+:)?(test-?suites?|test-run|test-results|TestRun|assemblies)\b|"elements"\s*:|"CTRF"'
 )
 _HEAD_BYTES = 2**12
+_BLOCK_BYTES = 2**16
 _NAMED_LIKE_A_REPORT = re.compile(r"(?i)(test|junit|report|result).*\.xml$|cucumber.*\.json$|^test-results\.json$")
 
 
@@ -103,6 +105,7 @@ def lists_a_result(path: str) -> bool:
 
 
 def _looks_like_results(entry: Entry) -> bool:
+    checkpoint()
     name = os.path.basename(entry.name)
     if is_read(name) or is_packed(name) or name == dump.RESULTS:
         return True
@@ -168,6 +171,7 @@ class _Unpacker:
         """Write the entries under the root. Returns the names of those written, by their directory."""
         written = defaultdict(list)
         for entry in entries(archive, self._budget.spend):
+            checkpoint()
             parts = _parts_of(entry.name)
             if not parts:
                 continue
@@ -202,11 +206,11 @@ def _parts_of(entry_name: str) -> list[str]:
 
 
 def _write(entry: Entry, path: str) -> None:
-    import shutil
-
     os.makedirs(os.path.dirname(path), exist_ok=True)
     source = entry.open() if entry.open else None
     assert source is not None
     with source, open(path, "wb") as copy:
-        shutil.copyfileobj(source, copy)
+        while block := source.read(_BLOCK_BYTES):
+            checkpoint()
+            copy.write(block)
     os.utime(path, (entry.modified, entry.modified))

@@ -12,6 +12,8 @@ from collections.abc import Callable, Sequence
 from queue import SimpleQueue
 from threading import Thread
 
+from allure_tui.background import checkpoint
+
 _LENGTH_BYTES = 4
 _PIPE_BYTES = 2**20
 _LOW_PRIORITY = 10
@@ -22,6 +24,8 @@ class Child:
     """The parent's side. The child is told the numbers of two pipes, so whatever it prints cannot garble an answer."""
 
     def __init__(self, command: Sequence[str], cwd: str | None = None) -> None:
+        self._answers_due = 0
+        """More than one if a wait was cancelled, whose answer is then passed over."""
         its_input, self._requests = os.pipe()
         self._answers, its_output = os.pipe()
         with contextlib.suppress(AttributeError, OSError):  # on Linux, room for the child to work ahead
@@ -58,9 +62,15 @@ class Child:
         """Whether an answer has begun to come, or the child has ended."""
         return _has_data(self._answers, 0)
 
-    def receive(self, seconds: float | None = None) -> bytes:
-        """The next answer. Raises EOFError if the child ends first, and TimeoutError if it is silent for this long."""
-        return _read_message(self._answers, seconds)
+    def receive(self, seconds: float = math.inf) -> bytes:
+        """Return the next answer. Raises EOFError if the child ends first, and TimeoutError if it is silent so long."""
+        self._answers_due += 1
+        while True:
+            _await_data(self._answers, seconds)
+            answer = _read_message(self._answers)
+            self._answers_due -= 1
+            if not self._answers_due:
+                return answer
 
     def close(self) -> None:
         """End the child and all that it started."""
@@ -86,7 +96,7 @@ def _take_in(requests: int, inbox: SimpleQueue[bytes | None]) -> None:
     """At once, since a parent that waits to send would never take the answer that the child waits to send."""
     with contextlib.suppress(EOFError):
         while True:
-            inbox.put(_read_message(requests, None))
+            inbox.put(_read_message(requests))
     inbox.put(None)
 
 
@@ -95,16 +105,14 @@ def _write_message(pipe: int, message: bytes) -> None:
         stream.write(len(message).to_bytes(_LENGTH_BYTES) + message)
 
 
-def _read_message(pipe: int, seconds: float | None) -> bytes:
-    length = int.from_bytes(_read_exactly(pipe, _LENGTH_BYTES, seconds))
-    return _read_exactly(pipe, length, seconds)
+def _read_message(pipe: int) -> bytes:
+    length = int.from_bytes(_read_exactly(pipe, _LENGTH_BYTES))
+    return _read_exactly(pipe, length)
 
 
-def _read_exactly(pipe: int, size: int, seconds: float | None) -> bytes:
+def _read_exactly(pipe: int, size: int) -> bytes:
     parts = []
     while size:
-        if seconds is not None:
-            _await_data(pipe, seconds)
         part = os.read(pipe, size)
         if not part:
             raise EOFError
@@ -115,10 +123,12 @@ def _read_exactly(pipe: int, size: int, seconds: float | None) -> bytes:
 
 def _await_data(pipe: int, seconds: float) -> None:
     """Raises TimeoutError. It counts short waits, since a deadline could pass while we are suspended."""
-    for _ in range(math.ceil(seconds / _WAIT_SECONDS)):
-        if _has_data(pipe, _WAIT_SECONDS):
-            return
-    raise TimeoutError
+    waited = 0.0
+    while not _has_data(pipe, _WAIT_SECONDS):
+        checkpoint()
+        waited += _WAIT_SECONDS
+        if waited >= seconds:
+            raise TimeoutError
 
 
 def _has_data(pipe: int, within_seconds: float) -> bool:

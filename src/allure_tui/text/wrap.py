@@ -119,3 +119,11 @@ def _pieces(line: Line, widest: int) -> Iterator[Span]:
             parts = chop_cells(word, widest) if cell_len(word) > widest else [word]
             for part in parts:
                 yield part, role
+
+
+def clipped(lines: list[Line], width: int, height: int) -> list[Line]:
+    """Wrap the lines, and end with an ellipsis if that takes too many rows."""
+    rows = [row for line in lines for row in wrap(line, width)]
+    if 0 < height < len(rows):
+        rows[height - 1] = fit([*rows[height - 1], (" …", "dim")], width)
+    return rows[: max(0, height)]

@@ -1,37 +1,37 @@
-"""The Textual application. It only wires: the session to the screen, keys to their queue, and the theme."""
+"""The Textual application. It only wires: the session to the screen, and keys to their queue."""
 
+import asyncio
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 
 from textual import events
 from textual.filter import LineFilter
 
+from allure_tui.background import keep_the_interpreter
 from allure_tui.explorer.session import Session
 from allure_tui.explorer.themes import Theme
-from allure_tui.ui.ascii import AsciiFilter
-from allure_tui.ui.graphics import Graphics
-from allure_tui.ui.private import Driver, QuietlyCrashingApp, TerminalAnswered
-from allure_tui.ui.pump import pump
-from allure_tui.ui.screens.main import MainScreen
-from allure_tui.ui.theme import RoleStyles, textual_theme
-from allure_tui.ui.type_ahead import TypeAhead, Typed
+from allure_tui.ui.base.app import BaseApp
+from allure_tui.ui.base.ascii import AsciiFilter
+from allure_tui.ui.base.private import TerminalAnswered
+from allure_tui.ui.base.type_ahead import TypeAhead, Typed
+from allure_tui.ui.screen import MainScreen
 
 _WRITE_SECONDS = 0.003
 """For Textual's writer thread, after a repaint."""
+_MOST_THREADS = 32
+"""By default there are only a few for each core, and a worker that waits for a child would hold up the others."""
 
 
-class Explorer(QuietlyCrashingApp[None]):
+class Explorer(BaseApp):
     CSS_PATH = "app.tcss"
     ENABLE_COMMAND_PALETTE = False  # the main screen opens it, with its own commands
 
     def __init__(self, session: Session, theme: Theme, ascii_only: bool = False, notice: str = "") -> None:
-        super().__init__(Driver, ansi_color=True)
-        self.session = session
+        super().__init__(session, theme, ascii_only)
         self.animation_level = "none"
-        self.graphics = Graphics()
-        self.can_draw_images = not ascii_only and not self.no_color
+        self.was_interrupted = False
         self._extra_filters: list[LineFilter] = [AsciiFilter()] if ascii_only else []
         self.type_ahead = TypeAhead(self, self._deliver, self._must_wait, self._after_key)
-        self.use_theme(theme)
         self.main = MainScreen(session, notice)
 
     def get_default_screen(self) -> MainScreen:
@@ -40,22 +40,21 @@ class Explorer(QuietlyCrashingApp[None]):
     def get_line_filters(self) -> Sequence[LineFilter]:
         return [*super().get_line_filters(), *self._extra_filters]
 
-    def use_theme(self, theme: Theme) -> None:
-        self.role_styles = RoleStyles(theme, coloured=not self.no_color)
-        converted = textual_theme(theme)
-        self.register_theme(converted)
-        self.theme = converted.name
-
     def on_ready(self) -> None:
-        self.run_worker(pump(self.session, self._redraw))
+        asyncio.get_running_loop().set_default_executor(ThreadPoolExecutor(_MOST_THREADS))
+        self.main.tasks.read()
+        self.main.tasks.catch_up()
         self.run_worker(self.type_ahead.run())
 
     def on_terminal_answered(self, message: TerminalAnswered) -> None:
         self.graphics.hear(message.answer)
-        self._redraw()
+        self.publish()
 
     async def on_event(self, event: events.Event) -> None:
-        if isinstance(event, Typed) and not event.is_forwarded:
+        if isinstance(event, events.Key) and event.key == "ctrl+c":  # past the keys that wait
+            self.was_interrupted = True
+            self.exit()
+        elif isinstance(event, Typed) and not event.is_forwarded:
             self.type_ahead.add(event)
         elif not self._is_a_click_on_a_closed_page(event):
             await super().on_event(event)
@@ -71,17 +70,10 @@ class Explorer(QuietlyCrashingApp[None]):
         return isinstance(event, events.Key) and self.screen is self.main and self.main.is_too_early_for(event.key)
 
     async def _deliver(self, event: Typed) -> None:
-        self.session.background.right_of_way.claim()
-        self.main.before_key()
+        keep_the_interpreter()
+        self.main.clear_notice()
         await super().on_event(event)
 
     def _after_key(self) -> None:
-        self.main.after_key()
-        self._redraw()
-        self.session.background.wake()
-
-    def _redraw(self) -> None:
-        self.main.redraw()
-        right_of_way = self.session.background.right_of_way
-        if right_of_way.claimed:
-            self.screen.call_after_refresh(right_of_way.claim, _WRITE_SECONDS)
+        self.main.tasks.catch_up()
+        self.screen.call_after_refresh(keep_the_interpreter, _WRITE_SECONDS)

@@ -45,7 +45,10 @@ async def _run(app: Explorer, mouse: bool) -> None:
 
     for number in _ENDING_SIGNALS:
         signal.signal(number, end)
-    await app.run_async(mouse=mouse)
+    try:
+        await app.run_async(mouse=mouse)
+    finally:
+        app.workers.cancel_all()  # also one that began as the screen closed, since `asyncio.run` waits for threads
 
 
 def _leave_with_the_terminal(clean_up: Callable[[], None]) -> None:

@@ -18,7 +18,7 @@ from allure_tui.gate.rules import Rule, Samples
 from allure_tui.replay.columns import Flags, Numbers, count
 from allure_tui.replay.contributions import Contributions
 from allure_tui.replay.odds.batches import Batches
-from allure_tui.replay.odds.items import Items
+from allure_tui.replay.odds.items import InputItems
 
 Proof = bool | None
 """True if a rule holds in every order, False if in none, and None if neither is proved."""
@@ -32,26 +32,26 @@ class _Range(NamedTuple):
 
 
 class Bounds:
-    def __init__(self, inventory: Items, batches: Batches) -> None:
-        self.inventory = inventory
+    def __init__(self, input_items: InputItems, batches: Batches) -> None:
+        self.input_items = input_items
         self.batches = batches
         self._judged_at = batches.ends[: batches.judged]
         self._counted: dict[Hashable, _Range] = {}
         """For the groups that count the same attempts."""
 
         # An attempt lies somewhere between the first and the last batch of its directory.
-        last_place = np.maximum(inventory.results_before + inventory.results_in - 1, 0)
-        first_batch = batches.number_at(inventory.results_before)
+        last_place = np.maximum(input_items.results_before + input_items.results_in - 1, 0)
+        first_batch = batches.number_at(input_items.results_before)
         last_batch = batches.number_at(last_place)
-        can_come_first = first_batch[inventory.directory_of] < inventory.least_among_newer(last_batch)
-        must_come_first = last_batch[inventory.directory_of] < inventory.least_among_newer(first_batch)
+        can_come_first = first_batch[input_items.directory_of] < input_items.least_among_newer(last_batch)
+        must_come_first = last_batch[input_items.directory_of] < input_items.least_among_newer(first_batch)
 
-        self.can_count: Flags = inventory.newest | can_come_first
+        self.can_count: Flags = input_items.newest | can_come_first
         """Every attempt that is counted in some order is among these."""
-        self.must_count: Flags = inventory.newest | must_come_first
+        self.must_count: Flags = input_items.newest | must_come_first
         """These are counted in every order."""
         if not batches.one_by_one:  # an equally new attempt may follow in the same batch
-            self.must_count &= ~inventory.tied
+            self.must_count &= ~input_items.tied
 
     def while_reading(self, contributions: Contributions) -> Proof:
         """Whether the rule's running totals hold at every batch that is judged."""
@@ -75,13 +75,13 @@ class Bounds:
 
     def _final_range(self, flags: Flags) -> _Range:
         """How many survivors are flagged. A test with contenders surely is if all are, and may be if any is."""
-        inventory = self.inventory
+        input_items = self.input_items
 
         def tests_with_a_contender(among: Flags) -> int:
-            return len(np.unique(inventory.test_of[among & inventory.contenders]))
+            return len(np.unique(input_items.test_of[among & input_items.contenders]))
 
-        sure = count(flags & inventory.sure_survivors)
-        all_flagged = tests_with_a_contender(inventory.newest) - tests_with_a_contender(~flags)
+        sure = count(flags & input_items.sure_survivors)
+        all_flagged = tests_with_a_contender(input_items.newest) - tests_with_a_contender(~flags)
         return _Range(sure + all_flagged, sure + tests_with_a_contender(flags))
 
     def _running_range(self, contributions: Contributions, counter: int) -> _Range:
@@ -104,22 +104,22 @@ class Bounds:
         Some directories are read in full by then, and one in part. In that one, the most are counted if those that
         can count come first, and the fewest if those that must count come last.
         """
-        inventory = self.inventory
-        directory = np.searchsorted(np.cumsum(inventory.results_in), positions)
-        read_in_it = positions - inventory.results_before[directory]
+        input_items = self.input_items
+        directory = np.searchsorted(np.cumsum(input_items.results_in), positions)
+        read_in_it = positions - input_items.results_before[directory]
 
         can_before, can_in_it = self._before_and_in(directory, flags & self.can_count)
         most = can_before + np.minimum(read_in_it, can_in_it)
 
         must_before, must_in_it = self._before_and_in(directory, flags & self.must_count)
-        others_in_it = inventory.results_in[directory] - must_in_it
+        others_in_it = input_items.results_in[directory] - must_in_it
         least = must_before + np.maximum(0, read_in_it - others_in_it)
         from_first_batch = np.where(positions > 0, self._least_in_first_batch(flags), 0)
         return _Range(np.maximum(least, from_first_batch), most)
 
     def _before_and_in(self, directories: Numbers, flags: Flags) -> tuple[Numbers, Numbers]:
         """For each of these directories, how many flagged attempts lie before it, and how many in it."""
-        inside = np.bincount(self.inventory.directory_of[flags], minlength=len(self.inventory.results_in))
+        inside = np.bincount(self.input_items.directory_of[flags], minlength=len(self.input_items.results_in))
         before = np.cumsum(inside) - inside
         return before[directories], inside[directories]
 
@@ -129,35 +129,35 @@ class Bounds:
         It counts exactly one attempt of every test in it. To keep that low, fill it first with the tests that have
         an attempt with no flag. Each further test adds one, so take those with the most attempts.
         """
-        inventory = self.inventory
+        input_items = self.input_items
         places = int(self._judged_at[0])
-        within_reach = inventory.results_before[inventory.directory_of] < places
-        may_add_nothing = within_reach & inventory.in_same_test(within_reach & ~flags)
+        within_reach = input_items.results_before[input_items.directory_of] < places
+        may_add_nothing = within_reach & input_items.in_same_test(within_reach & ~flags)
         places_left = places - count(may_add_nothing)
         if places_left <= 0:
             return 0
-        attempts_by_test = np.bincount(inventory.test_of[within_reach & ~may_add_nothing])
+        attempts_by_test = np.bincount(input_items.test_of[within_reach & ~may_add_nothing])
         places_filled = np.cumsum(np.sort(attempts_by_test)[::-1])
         return int(np.searchsorted(places_filled, places_left)) + 1
 
     def _samples_at_the_end(self, rule: Rule, samples: Samples) -> bool:
-        by_file = [samples.totals([file]) for file in self.inventory.run.metrics]
+        by_file = [samples.totals([file]) for file in self.input_items.run.metrics]
         total = sum(amount for amount, _ in by_file)
         count_of_samples = sum(number for _, number in by_file)
         return bool(rule.holds([total, count_of_samples]))
 
     def _samples_while_reading(self, rule: Rule, samples: Samples) -> Proof:
         """A mean can move either way, so it is known only at a batch where each file is surely read or surely not."""
-        inventory = self.inventory
+        input_items = self.input_items
         sums = np.zeros(self.batches.judged)
         numbers = np.zeros(self.batches.judged)
         known = np.ones(self.batches.judged, bool)
-        for file, directory in zip(inventory.metrics, inventory.directory_of_item[inventory.size :], strict=True):
+        for file, directory in zip(input_items.metrics, input_items.directory_of_item[input_items.size :], strict=True):
             amount, number = samples.totals([file])
             if not number:
                 continue
-            start = inventory.results_before[directory]
-            end = start + inventory.results_in[directory]
+            start = input_items.results_before[directory]
+            end = start + input_items.results_in[directory]
             earliest, latest = self.batches.number_at(np.array([start, end]))
             known[earliest:latest] = False
             sums[latest:] += amount

@@ -17,7 +17,7 @@ from allure_tui.model.attempt import Folder
 from allure_tui.replay.arrange import Arranger
 from allure_tui.replay.columns import Numbers
 from allure_tui.replay.odds.batches import Batches
-from allure_tui.replay.odds.items import Items
+from allure_tui.replay.odds.items import InputItems
 from allure_tui.replay.odds.share import Odds, find_odds
 
 IDLE_BATCH_FILES = 500
@@ -58,14 +58,14 @@ def odds_with_reports(by_batch_size: list[Odds]) -> CommandOdds:
     return CommandOdds(GateOdds(0, 1), RunOdds("uncertain", None))
 
 
-def quality_gate_odds(inventory: Items) -> GateOdds:
+def quality_gate_odds(input_items: InputItems) -> GateOdds:
     """The share of red orders with the batches of an idle machine, and with those of a busy one."""
-    files_on_disk = [_count_files(folder) for folder in inventory.run.folders]
-    files_in = np.maximum(files_on_disk, inventory.results_in)
+    files_on_disk = [_count_files(folder) for folder in input_items.run.folders]
+    files_in = np.maximum(files_on_disk, input_items.results_in)
     chances = []
     for batch_files in (IDLE_BATCH_FILES, BUSY_BATCH_FILES):
-        batches = _batches_of_files(batch_files, files_in, inventory)
-        chances.append(find_odds(inventory, batches).value)
+        batches = _batches_of_files(batch_files, files_in, input_items)
+        chances.append(find_odds(input_items, batches).value)
     return GateOdds(min(chances), max(chances))
 
 
@@ -77,16 +77,16 @@ def _count_files(folder: Folder) -> int:
         return 0
 
 
-def _batches_of_files(batch_files: int, files_in: Numbers, inventory: Items) -> Batches:
+def _batches_of_files(batch_files: int, files_in: Numbers, input_items: InputItems) -> Batches:
     """Cut after every so many files. Random names spread a directory's results evenly among its other files.
 
     So in a directory of 100 results and 300 containers, a batch of 60 files holds 15 results.
     """
     files_read = np.append(0, np.cumsum(files_in))
-    results_read = np.append(0, np.cumsum(inventory.results_in))
+    results_read = np.append(0, np.cumsum(input_items.results_in))
     cuts_in_files = np.arange(batch_files, files_read[-1], batch_files)
     cuts_in_results = np.interp(cuts_in_files, files_read, results_read)
-    return Batches.cut_at(np.rint(cuts_in_results), inventory.size)
+    return Batches.cut_at(np.rint(cuts_in_results), input_items.size)
 
 
 def run_odds(arranger: Arranger) -> RunOdds:
@@ -104,14 +104,14 @@ def run_odds(arranger: Arranger) -> RunOdds:
 
 def _chance_of_red(arranger: Arranger, stops: Numbers, period: int) -> float:
     """The share of red replays with a look every `period`, over first looks that are spread evenly across one."""
-    inventory = arranger.inventory
+    input_items = arranger.input_items
     by_stop = np.argsort(stops, kind="stable")
-    metrics_files = np.arange(inventory.size, len(inventory.items))
+    metrics_files = np.arange(input_items.size, len(input_items.items))
     order = np.append(by_stop, metrics_files)  # metrics are written last
     written = stops[by_stop]
     since_first = written - written[0]
 
-    affordable = _MOST_RESULTS_REPLAYED // inventory.size
+    affordable = _MOST_RESULTS_REPLAYED // input_items.size
     moments = int(np.clip(affordable, _FEWEST_MOMENTS_TRIED, _MOMENTS_TRIED))
     first_looks = (np.arange(moments) + 0.5) * period / moments
     batchings = (_batches_of_looks(since_first, period, first_look) for first_look in first_looks)

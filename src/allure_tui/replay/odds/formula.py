@@ -19,7 +19,7 @@ import numpy as np
 from allure_tui.replay.columns import Numbers, count
 from allure_tui.replay.contributions import Contributions
 from allure_tui.replay.odds.bounds import Bounds
-from allure_tui.replay.odds.items import Items
+from allure_tui.replay.odds.items import InputItems
 from allure_tui.replay.odds.segments import first_of_own, starts_of_segments
 
 
@@ -35,19 +35,19 @@ def exact_share(bounds: Bounds, streamed: list[Contributions]) -> float | None:
     if tolerance is None or len(contributions.shares) > 1:
         return None
     harmful = contributions.shares[0].by_counter[0] & bounds.can_count
-    if (harmful & bounds.inventory.tied).any():
+    if (harmful & bounds.input_items.tied).any():
         return None
 
-    ranks = _rank_in_directory(bounds.inventory)[harmful]
+    ranks = _rank_in_directory(bounds.input_items)[harmful]
     room = math.floor(tolerance) - count(ranks == 1)
     red = 1 - _chance_of_at_most(room, ranks[ranks > 1])
     return min(1.0, max(0.0, round(red, 12)))
 
 
-def _rank_in_directory(inventory: Items) -> Numbers:
+def _rank_in_directory(input_items: InputItems) -> Numbers:
     """For each attempt, its j: 1 for the newest of its test in its directory, 2 for the next, and so on."""
-    line = np.lexsort((inventory.newer, inventory.directory_of, inventory.test_of))
-    starts = starts_of_segments(inventory.test_of[line], inventory.directory_of[line])
+    line = np.lexsort((input_items.newer, input_items.directory_of, input_items.test_of))
+    starts = starts_of_segments(input_items.test_of[line], input_items.directory_of[line])
     ranks = np.empty_like(line)
     ranks[line] = np.arange(len(line)) - first_of_own(starts) + 1
     return ranks

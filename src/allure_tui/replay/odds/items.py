@@ -13,7 +13,7 @@ from allure_tui.replay.reports import rank_in_allure, tests_in_allure
 from allure_tui.run.run import Run
 
 
-class Items:
+class InputItems:
     """The *items* that Allure reads: the attempts, numbered by their arrival in `run`, and then the metrics files.
 
     An *order* lists the numbers of all items as they are read. Allure takes the directories in turn, so its orders

@@ -14,7 +14,7 @@ from typing import NamedTuple
 import numpy as np
 
 from allure_tui.replay.columns import Numbers
-from allure_tui.replay.odds.items import Items
+from allure_tui.replay.odds.items import InputItems
 
 _MOST_PLACES_SHUFFLED = 1000
 """In a larger directory it is quicker to draw a few places than to shuffle them all."""
@@ -28,15 +28,15 @@ class _Directory(NamedTuple):
 
 
 class Placements:
-    def __init__(self, inventory: Items, items: Numbers) -> None:
-        self._inventory = inventory
+    def __init__(self, input_items: InputItems, items: Numbers) -> None:
+        self._input_items = input_items
         self.items = items
         self._directories = self._directories_with_items()
 
     def _directories_with_items(self) -> list[_Directory]:
-        sizes = np.bincount(self._inventory.directory_of_item)
+        sizes = np.bincount(self._input_items.directory_of_item)
         first_places = np.cumsum(sizes) - sizes
-        directory_of = self._inventory.directory_of_item[self.items]
+        directory_of = self._input_items.directory_of_item[self.items]
         found = []
         for number in np.unique(directory_of):
             columns = np.flatnonzero(directory_of == number)
@@ -77,7 +77,7 @@ class Placements:
 
     def to_order(self, placement: Numbers) -> Numbers:
         """One of the orders that a placement stands for: the other items stay as they were read."""
-        as_read = np.argsort(self._inventory.directory_of_item, kind="stable")
+        as_read = np.argsort(self._input_items.directory_of_item, kind="stable")
         is_free = np.ones(len(as_read), bool)
         is_free[placement] = False
         order = np.empty_like(as_read)

@@ -13,7 +13,7 @@ from typing import NamedTuple
 import numpy as np
 
 from allure_tui.replay.columns import Flags, Numbers
-from allure_tui.replay.odds.items import Items
+from allure_tui.replay.odds.items import InputItems
 from allure_tui.replay.odds.segments import running_minimum, starts_of_segments
 
 
@@ -27,16 +27,16 @@ class Fates(NamedTuple):
 class Ranking:
     """Its answers for an attempt are right if all that could outrank it are among the chosen."""
 
-    def __init__(self, inventory: Items, chosen: Flags) -> None:
+    def __init__(self, input_items: InputItems, chosen: Flags) -> None:
         arrivals = np.flatnonzero(chosen)
-        self.attempts = arrivals[np.lexsort((inventory.newer[arrivals], inventory.test_of[arrivals]))]
+        self.attempts = arrivals[np.lexsort((input_items.newer[arrivals], input_items.test_of[arrivals]))]
         """Test by test, newest first."""
-        tests = inventory.test_of[self.attempts]
+        tests = input_items.test_of[self.attempts]
         self._starts_a_test = starts_of_segments(tests)
-        self._tiers = np.cumsum(starts_of_segments(tests, inventory.newer[self.attempts]))
+        self._tiers = np.cumsum(starts_of_segments(tests, input_items.newer[self.attempts]))
         """A number that rises along `attempts`, and is the same only for tied ones."""
-        self._has_ties = bool(inventory.tied[self.attempts].any())
-        self._above_all = len(inventory.items) + 1
+        self._has_ties = bool(input_items.tied[self.attempts].any())
+        self._above_all = len(input_items.items) + 1
         """More than any place, and than any batch's number."""
 
     def fates(self, places: Numbers, batch_of: Numbers) -> Fates:

@@ -23,7 +23,7 @@ from allure_tui.replay.odds.batches import Batches
 from allure_tui.replay.odds.bounds import Bounds
 from allure_tui.replay.odds.extremes import harsh_orders, kind_orders
 from allure_tui.replay.odds.formula import exact_share
-from allure_tui.replay.odds.items import Items
+from allure_tui.replay.odds.items import InputItems
 from allure_tui.replay.odds.simulator import Simulator
 
 Outcome = Literal["always-green", "always-red", "order-dependent", "undecided"]
@@ -61,25 +61,25 @@ class Odds(Struct):
         return "undecided"
 
 
-def find_odds(inventory: Items, batches: Batches) -> Odds:
+def find_odds(input_items: InputItems, batches: Batches) -> Odds:
     """The odds over all orders that keep the directories in turn. The same input always gives the same answer."""
-    bounds = Bounds(inventory, batches)
-    while_reading = {each: bounds.while_reading(each) for each in inventory.fast_rules}
-    at_the_end = {each: bounds.at_the_end(each) for each in inventory.rules}
+    bounds = Bounds(input_items, batches)
+    while_reading = {each: bounds.while_reading(each) for each in input_items.fast_rules}
+    at_the_end = {each: bounds.at_the_end(each) for each in input_items.rules}
     proofs = [*while_reading.values(), *at_the_end.values()]
     if False in proofs:
-        return Odds(1, 1, 1, red=inventory.sorted_by())
+        return Odds(1, 1, 1, red=input_items.sorted_by())
     if None not in proofs:
-        return Odds(0, 0, 0, green=inventory.sorted_by())
+        return Odds(0, 0, 0, green=input_items.sorted_by())
 
     open_while_reading = [each for each, proof in while_reading.items() if proof is None]
     open_at_the_end = [each for each, proof in at_the_end.items() if proof is None]
     simulator = Simulator(bounds, open_while_reading, open_at_the_end)
     trials = _Trials(simulator, batches)
     # The plainest witnesses are tried first, since they are also the orders `worst` and `best`.
-    as_read = [inventory.sorted_by()]
-    trials.red = trials.first_of(chain(harsh_orders(inventory), as_read), red=True)
-    trials.green = trials.first_of(chain(kind_orders(inventory), as_read), red=False)
+    as_read = [input_items.sorted_by()]
+    trials.red = trials.first_of(chain(harsh_orders(input_items), as_read), red=True)
+    trials.green = trials.first_of(chain(kind_orders(input_items), as_read), red=False)
 
     if simulator.placements.are_at_most(MOST_ENUMERATED):
         return trials.judge_all()

@@ -55,27 +55,27 @@ class _Total(NamedTuple):
 class Simulator:
     def __init__(self, bounds: Bounds, streamed: list[Contributions], at_the_end: list[Contributions]) -> None:
         """Judges `streamed` while reading and `at_the_end` in the final pass. The caller answers for all others."""
-        inventory = bounds.inventory
-        self._inventory = inventory
+        input_items = bounds.input_items
+        self._input_items = input_items
         self._streamed = _the_strictest(streamed)
         self._at_the_end = at_the_end
 
-        harmful = moving_any(streamed, harmful=True, size=inventory.size)
-        helpful = moving_any(streamed, harmful=False, size=inventory.size)
+        harmful = moving_any(streamed, harmful=True, size=input_items.size)
+        helpful = moving_any(streamed, harmful=False, size=input_items.size)
         contributing = harmful | helpful
         self._filler = _choose_filler(streamed, bounds.must_count & helpful & ~harmful, idle=~contributing)
 
         # Filler is followed too where its place decides whether a sibling is counted, or which one survives.
-        followed = ~self._filler.attempts | inventory.in_same_test(contributing & ~bounds.must_count)
+        followed = ~self._filler.attempts | input_items.in_same_test(contributing & ~bounds.must_count)
         if at_the_end:
-            followed |= inventory.contenders
-        self._ranking = Ranking(inventory, followed)
+            followed |= input_items.contenders
+        self._ranking = Ranking(input_items, followed)
         self._attempts = self._ranking.attempts
         self._always_counted = bounds.must_count[self._attempts]
         self._columns_with_steps = np.flatnonzero(~self._filler.attempts[self._attempts])
 
-        metrics_files = np.arange(inventory.size, len(inventory.items))
-        self.placements = Placements(inventory, np.append(self._attempts, metrics_files))
+        metrics_files = np.arange(input_items.size, len(input_items.items))
+        self.placements = Placements(input_items, np.append(self._attempts, metrics_files))
 
     def is_red(self, order: Numbers, batches: Batches) -> bool:
         """Whether Allure exits 1 in this one order."""
@@ -131,7 +131,7 @@ class Simulator:
 
     def _results_before(self, placements: Numbers) -> Numbers:
         """How many results are read before each followed item. A metrics file has a place, but fills no batch."""
-        if not self._inventory.metrics:
+        if not self._input_items.metrics:
             return placements
         columns_as_read = np.argsort(placements, axis=1)
         is_metrics = columns_as_read >= len(self._attempts)
@@ -169,16 +169,16 @@ class Simulator:
 
     def _sample_totals(self, samples: Samples, rows: int) -> list[_Total]:
         """The sum and the number of the samples. Each metrics file makes a step, which is the same in every order."""
-        by_file = [samples.totals([file]) for file in self._inventory.metrics]
+        by_file = [samples.totals([file]) for file in self._input_items.metrics]
         by_total = np.array(by_file, float).reshape(-1, 2).T
         return [_Total(np.broadcast_to(steps, (rows, len(steps)))) for steps in by_total]
 
     def _passes_at_the_end(self, contributions: Contributions, survives: Flags) -> Flags:
         """The final pass counts the sure survivors, and the contenders that have won in each order."""
-        winners = survives & self._inventory.contenders[self._attempts]
+        winners = survives & self._input_items.contenders[self._attempts]
         totals = []
         for flags in contributions.own.by_counter:
-            sure = count(flags & self._inventory.sure_survivors)
+            sure = count(flags & self._input_items.sure_survivors)
             won = (winners & flags[self._attempts]).sum(axis=1)
             totals.append(sure + won)
         passes: Flags = contributions.rule.holds(totals)

@@ -1,0 +1,1 @@
+"""What every feature builds on: the kinds of pane, the prompt, the palette, workers and the terminal."""

@@ -1,0 +1,133 @@
+"""The base of all that draws our styled lines. It makes only the rows in view, and repaints only those that change."""
+
+from itertools import dropwhile, takewhile
+from typing import ClassVar, cast
+
+from textual.geometry import Region, Size
+from textual.scroll_view import ScrollView
+from textual.strip import Strip
+
+from allure_tui.explorer.session import Session
+from allure_tui.text import Line, Span
+from allure_tui.text.wrap import fit, width_of
+from allure_tui.ui.base.app import BaseApp, State, differ
+from allure_tui.ui.base.theme import RoleStyles
+from allure_tui.ui.messages import Notice
+
+
+class LineView(ScrollView, can_focus=False, inherit_bindings=False):
+    ALLOW_SELECT = False
+    FOLLOWS: ClassVar[tuple[str, ...]] = tuple(set(State._fields) - {"test_list", "output"})
+    """The fields of the application's state on which its rows depend."""
+
+    def __init__(self, session: Session, id: str | None = None, classes: str | None = None) -> None:
+        super().__init__(id=id, classes=classes)
+        self.session = session
+        self.auto_links = False
+        self._in_view: list[Line] = []
+        self._first_in_view = 0
+        self._width = 0
+        """Kept from one redraw to the next, since Textual is slow to tell."""
+
+    @property
+    def explorer(self) -> BaseApp:
+        return cast(BaseApp, self.app)
+
+    @property
+    def role_styles(self) -> RoleStyles:
+        return self.explorer.role_styles
+
+    def on_mount(self) -> None:
+        self.watch(self.app, "state", self.follow, init=False)
+
+    def follow(self, old: State | None, new: State | None) -> None:
+        """Redraw if something that it follows has changed. With the focus, a key may have moved its own cursor."""
+        if self.has_focus or differ(old, new, "role_styles", *self.FOLLOWS):
+            self.redraw()
+
+    def tell(self, text: str, role: str = "accent") -> None:
+        self.post_message(Notice(text, role))
+
+    @property
+    def row_width(self) -> int:
+        return self._width
+
+    def prepare(self) -> int:
+        """Catch up with the session, and return the number of rows."""
+        raise NotImplementedError
+
+    def row(self, index: int) -> Line:
+        raise NotImplementedError
+
+    def redraw(self) -> None:
+        if not self.size.area:
+            return
+        self._width = self.scrollable_content_region.width
+        rows = self.prepare()
+        self.virtual_size = Size(0, self.rows_to_scroll_through(rows))
+        self.follow_cursor(rows)
+        self._update_view(rows)
+
+    def rows_to_scroll_through(self, rows: int) -> int:
+        """Never fewer than fit: each change costs a new layout of the screen."""
+        return max(rows, self.size.height)
+
+    def follow_cursor(self, rows: int) -> None:
+        """Scroll, if what should be in view is not."""
+
+    def scroll_to_row(self, top: int) -> None:
+        self.scroll_to(y=top, animate=False, force=True)
+
+    def decorated(self, index: int, line: Line) -> Line:
+        """The row as it is drawn, at the full width."""
+        return fit(line, self.row_width)
+
+    def _update_view(self, rows: int) -> None:
+        first = self.scroll_offset.y
+        indices = range(first, min(first + self.size.height, rows))
+        lines = [self.decorated(index, self.row(index)) for index in indices]
+        lines += [[]] * (self.size.height - len(lines))
+        if first != self._first_in_view or len(lines) != len(self._in_view):
+            self.refresh()
+        else:
+            for y, (old, new) in enumerate(zip(self._in_view, lines, strict=True)):
+                if old != new:
+                    start, end = _changed_cells(old, new, self.size.width)
+                    self.refresh(Region(start, y, end - start, 1))
+        self._in_view = lines
+        self._first_in_view = first
+
+    def render_line(self, y: int) -> Strip:
+        line = self._in_view[y] if y < len(self._in_view) else []
+        styles = self.role_styles
+        return Strip(styles.segments(line)).adjust_cell_length(self.size.width, styles.style("text"))
+
+    def watch_scroll_y(self, old_value: float, new_value: float) -> None:
+        super().watch_scroll_y(old_value, new_value)
+        if self.size.area:
+            self._update_view(self.prepare())
+
+    def on_resize(self) -> None:
+        self.redraw()
+
+    def on_show(self) -> None:
+        self.redraw()
+
+
+def _changed_cells(old: Line, new: Line, width: int) -> tuple[int, int]:
+    """From the first span that differs to the last cell that is not blank in both. The rest need not be sent."""
+    in_common = list(takewhile(lambda pair: pair[0] == pair[1], zip(old, new, strict=False)))
+    start = width_of([span for span, _ in in_common])
+    end = max(_used_width(old), _used_width(new))
+    return (start, end) if start < end else (0, width)
+
+
+def _used_width(line: Line) -> int:
+    """Without the plain blanks at its end."""
+    used = dropwhile(_is_plain_blank, reversed(line))
+    return width_of(list(used))
+
+
+def _is_plain_blank(span: Span) -> bool:
+    text, role = span
+    return role == "text" and not text.strip(" ")

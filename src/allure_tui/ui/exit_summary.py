@@ -1,0 +1,41 @@
+"""What is printed on leaving, so that it stays in the terminal's scrollback."""
+
+from allure_tui.explorer.session import Session
+from allure_tui.gate.verdict import judge
+from allure_tui.report import verdict as report
+from allure_tui.report.parts import count_span, flaky_span, scope_line
+from allure_tui.report.story import headline
+from allure_tui.text import Line
+
+
+def exit_summary(session: Session, in_a_hurry: bool) -> list[Line]:
+    """Return the counts and the verdict of all that was read. In a hurry, nothing more is worked out for that."""
+    if session.is_stale and not in_a_hurry:
+        session.options = session.view.options._replace(rules=session.options.rules)
+        session.show(session.view_maker.make(session.latest, session.options))
+    run = session.view.run
+    if not session.view.size:
+        return []
+    counts = [count_span(status, count) for status, count in run.store.counts().items() if count or status == "failed"]
+    if flaky := run.store.flaky_count():
+        counts.append(flaky_span(flaky))
+    return [scope_line(run), [(f"{text}   ", role) for text, role in counts], *_verdict(session, in_a_hurry)]
+
+
+def _verdict(session: Session, in_a_hurry: bool) -> list[Line]:
+    view = session.view
+    analysis = session.analyses.gate
+    risk = analysis.risk if analysis and analysis.view is view and not session.is_stale else None
+    if view.live.running:
+        return [[("NO VERDICT", "warning"), ("  The tests were stopped before their end.", "text")]]
+    if view.live.loading or (in_a_hurry and not risk):
+        return [[("NO VERDICT", "warning"), ("  The explorer was left before it had judged every result.", "text")]]
+    verdict = risk.verdict if risk else judge(view.run)
+    if risk or verdict.word == "failed":
+        word, role, sentence = headline(view, view.size, risk)
+        line = [(word, role), (f"  {sentence}", "text")]
+    else:
+        line = report.verdict_line(verdict)
+    if view.run.rules_edited:
+        line.append((" That is with the rules as they were edited in the explorer.", "warning"))
+    return [line, *report.doubt_lines(verdict)]

@@ -1,1 +1,0 @@
-"""What each pane and page says, as styled lines. Nothing here imports Textual."""

@@ -1,0 +1,208 @@
+"""Open a page about the selection or the run. What it needs from disk is read in a worker first."""
+
+import io
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from functools import partial
+from typing import ClassVar
+
+from textual.binding import Binding, BindingType
+from textual.message import Message
+
+from allure_tui.background import checkpoint
+from allure_tui.errors import Unreadable
+from allure_tui.explorer.attempt_detail import AttemptDetail, images_of
+from allure_tui.explorer.cycle import after
+from allure_tui.explorer.session import Session
+from allure_tui.explorer.test_list import Heading
+from allure_tui.formats.attachments import AttachedFile
+from allure_tui.formats.run_info import read_run_info
+from allure_tui.gate.rules import Rule
+from allure_tui.history.trends import Trend
+from allure_tui.model.attempt import Attempt
+from allure_tui.model.fields import Link
+from allure_tui.retries.store import Test
+from allure_tui.text import Line
+from allure_tui.ui.attachments.image_page import ImagePage
+from allure_tui.ui.attachments.text_page import TextPage
+from allure_tui.ui.base.document import Page
+from allure_tui.ui.base.page_stack import PageStack
+from allure_tui.ui.base.pane import Pane
+from allure_tui.ui.base.tab import Tab
+from allure_tui.ui.base.workers import in_thread, is_working
+from allure_tui.ui.detail.compare import compare_lines
+from allure_tui.ui.detail.page import DetailPage
+from allure_tui.ui.detail.text import LongText, run_info_lines
+from allure_tui.ui.detail.why import why_lines
+from allure_tui.ui.gate.pane import BehindPage
+from allure_tui.ui.messages import Changed, Copy, Notice, Open
+from allure_tui.ui.trends import TrendsPage
+
+_MakePage = Callable[[], Pane]
+_SECONDS_BEFORE_A_NOTICE = 0.2
+
+
+@dataclass
+class Loaded(Message, bubble=False):
+    make_page: _MakePage
+
+
+class Pages(PageStack):
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("I", "screenshot", "image", tooltip="Open the screenshot"),
+        Binding("c", "compare", "compare", tooltip="Compare two attempts"),
+        Binding("x", "explain", "explain", tooltip="Explain the gate"),
+        Binding("W", "trends", "trends", tooltip="Show the trends"),
+    ]
+    PALETTE: ClassVar[dict[str, str]] = {
+        "why": "Why are these attempts one test? Show its key and its survivor",
+        "mark": "Mark this result, to compare it with any other",
+        "run_info": "Show the run's environment, executor and errors",
+    }
+
+    def __init__(self, session: Session, first_tab: Tab) -> None:
+        super().__init__(first_tab)
+        self.session = session
+
+    @property
+    def is_opening(self) -> bool:
+        return is_working(self, "open") or bool(self.message_queue_size)
+
+    def stop_opening(self) -> None:
+        self.workers.cancel_group(self, "open")
+
+    def _open_after(self, load: Callable[[], _MakePage | Message]) -> None:
+        """`load` may take long, and may raise Unreadable. It returns how to make the page, or else a message."""
+        self._load(load)
+        self.set_timer(_SECONDS_BEFORE_A_NOTICE, self._say_if_still_reading)
+
+    def _say_if_still_reading(self) -> None:
+        if is_working(self, "open"):
+            self.post_message(Notice("Reading… Esc cancels."))
+
+    @in_thread("open")
+    def _load(self, load: Callable[[], _MakePage | Message]) -> None:
+        try:
+            outcome = load()
+        except Unreadable as error:
+            outcome = Notice(f"That cannot be shown: {error}.", "warning")
+        checkpoint()
+        self.post_message(outcome if isinstance(outcome, Message) else Loaded(outcome))
+
+    async def on_loaded(self, message: Loaded) -> None:
+        page = message.make_page()
+        self.post_message(Notice(""))
+        await self.push(page, replacing=isinstance(page, DetailPage | ImagePage) and type(page) is type(self.front))
+
+    async def on_open(self, message: Open) -> None:
+        session = self.session
+        match target := message.target:
+            case Trend(attempt=Attempt() as attempt) | (Attempt() as attempt):
+                self._open_after(lambda: partial(DetailPage, session, AttemptDetail(attempt)))
+            case AttachedFile() as file:
+                self._open_after(partial(self._load_attachment, file))
+            case Heading():
+                session.tests.toggle_fold()
+                self.post_message(Changed())
+            case Rule():
+                await self.push(BehindPage(session))
+            case LongText():
+                await self.push(TextPage(session, target.title, io.BytesIO(target.text.encode())))
+            case Link():
+                self.post_message(Copy("address", target.url))
+
+    def _load_attachment(self, file: AttachedFile) -> _MakePage | Message:
+        if file.problem:
+            raise Unreadable(file.problem)
+        if file.is_image:
+            from allure_tui.explorer.picture import load_picture  # Pillow would slow down the start
+
+            return partial(ImagePage, self.session, file, load_picture(file))
+        if file.is_text:
+            return partial(TextPage, self.session, file.name, file.open_text(), file)
+        return Copy("path, since it is neither text nor an image", file.shown)
+
+    def action_screenshot(self) -> None:
+        """Open the last image of the attempt in view, and from there each one before it."""
+        attempt = self.telling_attempt
+        shown = self.front.file if isinstance(self.front, ImagePage) else None
+
+        def load() -> _MakePage | Message:
+            images = images_of(attempt, self.session.containers) if attempt else []
+            if not images or images == [shown]:
+                return Notice("This attempt has no other image." if shown else "This attempt has no image.")
+            return self._load_attachment(after(shown, images, -1) if shown and shown in images else images[-1])
+
+        self._open_after(load)
+
+    def action_compare(self) -> None:
+        if not (selection := self._selection()):
+            return
+        attempt, test = selection
+        session = self.session
+        if session.marked and session.marked is not attempt:
+            pair = [session.marked, attempt]
+            session.marked = None
+        elif attempt is not test.survivor:
+            pair = [attempt, test.survivor]
+        elif test.retries:
+            pair = test.attempts[-2:]
+        else:
+            self.post_message(Notice("It has one attempt. To compare it with another result, mark that from : first."))
+            return
+        dialect = session.view.run.store.dialect
+
+        def load() -> _MakePage:
+            one, other = map(AttemptDetail, pair)
+            return partial(Page, session, "Compare", partial(compare_lines, one, other, dialect))
+
+        self._open_after(load)
+
+    def action_mark(self) -> None:
+        if selection := self._selection():
+            self.session.marked, _ = selection
+            self.post_message(Notice("Marked. Select another result, and press c to compare the two."))
+
+    async def action_explain(self) -> None:
+        session = self.session
+
+        def lines(width: int) -> Iterable[Line]:
+            if session.view.live.running:
+                return [[("There is nothing to explain until the tests have ended.", "dim")]]
+            if session.analyses.gate:
+                return session.analyses.gate.explained
+            return [[("Working it out…" if session.view.size else "No result has been read yet.", "dim")]]
+
+        await self.push(Page(session, "Explain", lines))
+
+    async def action_trends(self) -> None:
+        await self.push(TrendsPage(self.session))
+
+    async def action_why(self) -> None:
+        if not (selection := self._selection()):
+            return
+        _, test = selection
+        session = self.session
+
+        def lines(width: int) -> Iterable[Line]:
+            findings = session.analyses.findings
+            return why_lines(test, session.view.run.store.dialect, findings.about(test) if findings else [])
+
+        await self.push(Page(session, "Why this group?", lines))
+
+    def action_run_info(self) -> None:
+        folders = self.session.view.run.folders
+
+        def load() -> _MakePage:
+            _leading_blank, *lines = run_info_lines(read_run_info(folders))
+            return partial(Page, self.session, "The run", lambda width: lines)
+
+        self._open_after(load)
+
+    def _selection(self) -> tuple[Attempt, Test] | None:
+        """Return the attempt in view and its test, or say that there is none."""
+        attempt = self.attempt
+        if attempt and (test := self.session.test_of(attempt)):
+            return attempt, test
+        self.post_message(Notice("Select a test first."))
+        return None

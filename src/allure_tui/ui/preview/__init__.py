@@ -1,0 +1,1 @@
+"""A first look at whatever is selected."""

@@ -1,0 +1,1 @@
+"""The replay: its keys, the timeline and the flips."""

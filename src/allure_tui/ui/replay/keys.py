@@ -1,0 +1,122 @@
+"""Keys that move the playhead, and choose the order that it runs through."""
+
+from typing import ClassVar
+
+from textual.binding import Binding, BindingType
+from textual.containers import Vertical
+
+from allure_tui.explorer.cycle import after
+from allure_tui.explorer.session import Session
+from allure_tui.replay.orders import ORDERS, Order
+from allure_tui.retries.dialects import DIALECTS
+from allure_tui.ui.base.page_stack import PageStack
+from allure_tui.ui.base.pane import FAR
+from allure_tui.ui.base.tab import Tab
+from allure_tui.ui.gate.pane import GatePane
+from allure_tui.ui.messages import Notice
+
+_BATCHES = (1, 2, 5, 10, 100, 300)
+_LEAPS_IN_A_RUN = 20
+
+
+class ReplayKeys(Vertical):
+    """Holds all the panes, so that its keys work in each of them while the replay is open."""
+
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("space", "play_or_pause", "play", tooltip="Play or pause; at the end, play from the start"),
+        Binding("plus,equals_sign", "change_speed(1)", "speed", key_display="+ -", tooltip="Play faster; or slower"),
+        Binding("minus", "change_speed(-1)"),
+        Binding("right,l", "step(1)", "step", key_display="←→", tooltip="Step by one arrival; also h and l"),
+        Binding("left,h", "step(-1)"),
+        Binding("L,shift+right", "leap(1)", key_display="H L", tooltip="Leap by a twentieth of the run"),
+        Binding("H,shift+left", "leap(-1)"),
+        Binding("left_square_bracket", f"step({-FAR})", tooltip="Jump to the start"),
+        Binding("right_square_bracket", f"step({FAR})", tooltip="Jump to the end"),
+        Binding("b", "to_breach", "breach", tooltip="Jump to the first breach"),
+        Binding("n", "to_flip(False)", "next flip", key_display="n", tooltip="Jump to the next flip; N goes back"),
+        Binding("N", "to_flip(True)"),
+        Binding("a", "to_arrival", "arrival", tooltip="Jump to the selected attempt's arrival"),
+        Binding("o", "next_order(1)", "order", tooltip="Replay in the next order; O goes back"),
+        Binding("O", "next_order(-1)"),
+        Binding("B", "next_batch", "batch", tooltip="Replay in the next size of batch"),
+        Binding("e", "edit_limit", "edit limit", tooltip="Edit the selected rule's limit"),
+    ]
+    PALETTE: ClassVar[dict[str, str]] = {"next_dialect": "Group retries as another version of Allure does"}
+
+    def __init__(self, session: Session, pages: PageStack, gate: GatePane) -> None:
+        super().__init__(id="panes")
+        self.session = session
+        self._pages = pages
+        self._gate = gate
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
+        return self.session.is_replay or action in self.PALETTE
+
+    def _tell(self, text: str) -> None:
+        self.post_message(Notice(text))
+
+    def action_edit_limit(self) -> None:
+        self._gate.action_edit_limit()
+
+    def action_play_or_pause(self) -> None:
+        self.session.play_or_pause()
+
+    def action_step(self, by: int) -> None:
+        self.session.go_to(self.session.position + by)
+
+    def action_leap(self, by: int) -> None:
+        self.action_step(by * max(2, self.session.view.size // _LEAPS_IN_A_RUN))
+
+    def action_change_speed(self, by: int) -> None:
+        self.session.playhead.change_speed(by)
+        self._tell(f"Speed {self.session.playhead.speed:g}×")
+
+    def action_to_breach(self) -> None:
+        """The gate's first breach or, with a rule in focus, that rule's."""
+        session = self.session
+        breach = session.view.breach
+        track = session.view.tracks.get(session.rule)
+        own_breach = track.first_breach if track else None
+        rule_has_focus = not isinstance(self._pages.pane, Tab)
+        if own_breach and (rule_has_focus or not breach):
+            self.session.show_arrival(own_breach - 1)
+        elif breach:
+            session.select_rule(session.view.run.rules.index(breach.rule))
+            self.session.show_arrival(breach.position - 1, session.view.trigger)
+        else:
+            self._tell("Nothing is breached in this order. Press o for another.")
+
+    def action_to_flip(self, backwards: bool) -> None:
+        arrival = self.session.view.next_flip(self.session.position, backwards)
+        if arrival is not None:
+            self.session.show_arrival(arrival)
+        elif backwards:
+            self._tell("There is no earlier flip.")
+        else:
+            self._tell("There is no later flip. N goes to the one before.")
+
+    def action_to_arrival(self) -> None:
+        attempt = self._pages.attempt
+        arrival = self.session.arrival_of(attempt) if attempt else None
+        if arrival is None:
+            self._tell("Select a test first.")
+        else:
+            self.session.show_arrival(arrival)
+
+    def action_next_order(self, by: int) -> None:
+        options = self.session.options
+        name = after(options.order.name, list(ORDERS), by)
+        self.session.options = options._replace(order=Order(name))
+        self._tell(f"Order {name}: {ORDERS[name]}.")
+
+    def action_next_batch(self) -> None:
+        options = self.session.options
+        larger = [size for size in _BATCHES if size > options.batch]
+        batch = larger[0] if larger and options.batch < self.session.view.size else 1
+        self.session.options = options._replace(batch=batch)
+        self._tell("The replay judges after every " + ("result." if batch == 1 else f"{batch} results."))
+
+    def action_next_dialect(self) -> None:
+        dialect = after(self.session.options.dialect, list(DIALECTS.values()))
+        self.session.options = self.session.options._replace(dialect=dialect)
+        self._tell(f"Grouped as in {dialect.release}.")

@@ -1,1 +1,0 @@
-"""The main screen, and those that open over it."""

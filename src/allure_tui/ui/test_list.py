@@ -1,0 +1,207 @@
+"""The tab of tests, with the keys that filter, sort and group them."""
+
+from typing import ClassVar
+
+from textual.binding import Binding, BindingType
+
+from allure_tui.errors import InputError
+from allure_tui.explorer.cycle import after
+from allure_tui.explorer.groups import GROUPINGS
+from allure_tui.explorer.query import Query, complete
+from allure_tui.explorer.session import Session
+from allure_tui.explorer.sorting import SORTS
+from allure_tui.explorer.test_list import Heading, TestList
+from allure_tui.history.record import Record
+from allure_tui.report.parts import attempt_strip, mark_spans, title_spans
+from allure_tui.report.past import past_words
+from allure_tui.retries.store import Test
+from allure_tui.text import GLYPHS, Line, duration, plain, plural
+from allure_tui.text.wording import shorten_apart
+from allure_tui.text.wrap import spread, width_of
+from allure_tui.ui.base.row_list import RowList
+from allure_tui.ui.base.tab import Tab
+from allure_tui.ui.gate.text import settled_mark
+from allure_tui.ui.messages import Ask, ShowPane
+
+_MOST_IN_STRIP = 6
+
+
+class TestsTab(Tab, RowList):
+    __test__ = False  # for pytest
+
+    NAME = "Tests"
+    FOLLOWS: ClassVar[tuple[str, ...]] = (*RowList.FOLLOWS, "test_list")
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("slash", "filter", "find", tooltip="Filter"),
+        Binding("f", "toggle_term('is:failing')", tooltip="Show only failures"),
+        Binding("v", "next_grouping", "group", tooltip="Group in another way"),
+        Binding("s", "next_sort", tooltip="Sort in another way"),
+    ]
+    PALETTE: ClassVar[dict[str, str]] = {
+        "toggle_term('is:flaky')": "Show only flaky tests",
+        "toggle_term('is:retried')": "Show only retried tests",
+    }
+
+    def hints(self) -> tuple[str, ...]:
+        if self.session.is_replay:
+            return ("space", "right", "b", "n", "x", "t", "o", "e", "enter")
+        trends = ("W",) if self.session.analyses.past else ()
+        return ("S", "enter", "slash", "v", *trends, "y", "t", "colon", "I", "M", "P", "x")
+
+    def note(self) -> Line:
+        return _tests_note(self.session.tests)
+
+    def count(self) -> int:
+        return len(self.session.tests.rows)
+
+    def entry(self, index: int) -> Line:
+        return _test_row(self.session, index, self.row_width)
+
+    def when_empty(self) -> list[Line]:
+        return _why_no_tests(self.session)
+
+    @property
+    def cursor(self) -> int:
+        return self.session.tests.cursor
+
+    def put_cursor(self, index: int) -> None:
+        self.session.tests.move_to(index)
+
+    @property
+    def subject(self) -> object:
+        return self.session.tests.selected
+
+    @property
+    def target(self) -> object:
+        selected = self.session.tests.selected
+        return selected.survivor if isinstance(selected, Test) else selected
+
+    def action_filter(self) -> None:
+        tests = self.session.tests
+        before = tests.query
+
+        def apply(text: str) -> None:
+            tests.filter_by(Query.parse(text))
+            if tests.query.mistake:
+                raise InputError(tests.query.mistake)
+
+        self.post_message(ShowPane(self))
+        ask = Ask(
+            label="/",
+            text=f"{before.text.rstrip()} " if before.text else "",
+            placeholder="text, status:failed, is:flaky, env:chrome, label:severity=critical",
+            on_change=apply,
+            on_cancel=lambda: tests.filter_by(before),
+            complete=complete,
+        )
+        self.post_message(ask)
+
+    def action_toggle_term(self, term: str) -> None:
+        self.post_message(ShowPane(self))
+        tests = self.session.tests
+        tests.filter_by(tests.query.toggled(term))
+
+    def action_next_sort(self) -> None:
+        tests = self.session.tests
+        tests.sort_by(after(tests.sort, SORTS))
+        self.tell(f"Sorted by {tests.sort}.")
+
+    def action_next_grouping(self) -> None:
+        tests = self.session.tests
+        tests.group_by(after(tests.grouping, list(GROUPINGS)))
+        if tests.grouping == "none":
+            self.tell("Not grouped.")
+        else:
+            self.tell(f"Grouped by {tests.grouping}. Enter folds and unfolds a group.")
+
+
+def _tests_note(tests: TestList) -> Line:
+    """The count comes last, since a narrow border cuts off the end."""
+    note = []
+    if tests.query.text:
+        note.append((f"/{tests.query.text} · ", "accent"))
+    if tests.sort != "status":
+        note.append((f"sorted by {tests.sort} · ", "accent"))
+    if tests.grouping != "none":
+        note.append((f"by {tests.grouping} · ", "accent"))
+    count = plural(tests.matching, "test")
+    return [*note, (f"{count} so far…" if tests.busy else count, "dim")]
+
+
+def _test_row(session: Session, index: int, width: int) -> Line:
+    """A status, a title, and columns for the attempts and the duration."""
+    tests = session.tests
+    entry = tests.entry(index)
+    if isinstance(entry, Heading):
+        return _heading_row(entry, width)
+    survivor = entry.survivor
+    indent = "" if tests.grouping == "none" else "  "
+    glyph = (f"{indent}{GLYPHS[survivor.status]} ", survivor.status)
+    right = [*_marks(session, entry), *_attempts_column(session, entry), (f"{duration(survivor.duration):>9}", "dim")]
+    room = width - width_of([glyph, *right]) - 1
+    return spread([glyph, *title_spans(survivor, room, tests.neighbours(index))], right, width)
+
+
+def _attempts_column(session: Session, test: Test) -> Line:
+    """It is as wide in every row, and not there if no test was retried."""
+    cells = min(session.view.run.store.most_attempts, _MOST_IN_STRIP)
+    if cells == 1:
+        return []
+    attempts = attempt_strip(test, cells) if test.retries_count else []
+    column = [(" " * (1 + cells - len(attempts)), "text"), *attempts]
+    if session.shows_flips:
+        column.append((" ⇄" if test.flipped else "  ", "flip"))
+    return column
+
+
+def _marks(session: Session, test: Test) -> Line:
+    marks = mark_spans(test.survivor)
+    if past := session.analyses.past:
+        marks += [(f"  {text}", role) for text, role in _past_marks(test, past.record_of(test.survivor))]
+    elif test.flaky:
+        marks.append((" flaky", "flip"))
+    if test.survivor.failing:
+        marks += settled_mark(session.is_settled(test))
+    findings = session.analyses.findings
+    if findings and not findings.flagged.isdisjoint(test.attempts):
+        marks.append((" ⚑", "warning"))
+    return marks
+
+
+def _past_marks(test: Test, record: Record) -> Line:
+    """One remark at most, to leave room for the name."""
+    words = past_words(test.survivor, record)
+    if test.survivor.failing and record.flakes:
+        return [(f"{words[0][0]}, known flaky", words[0][1])]
+    return words or ([("flaky", "flip")] if test.flaky else [])
+
+
+def _heading_row(heading: Heading, width: int) -> Line:
+    all_fail = heading.failing == heading.tests
+    right = [(f"  {plural(heading.tests, 'test')}", "failed" if all_fail else "dim")]
+    if heading.failing and not all_fail:
+        right.insert(0, (f" ✗ {heading.failing:,} ·", "failed"))
+    if heading.new:
+        right.insert(0, (f"  {heading.new:,} new", "failed"))
+    text = shorten_apart(heading.text, heading.lookalikes, max(1, width - len(plain(right)) - len("+ ")))
+    return spread([("+ " if heading.folded else "− ", "dim"), (text, "strong")], right, width)
+
+
+def _why_no_tests(session: Session) -> list[Line]:
+    if session.view.size:
+        return [_why_none_is_listed(session)]
+    if session.view.live.loading:
+        return [[("Reading…", "dim")]]
+    source = session.pipeline.feed.source
+    if session.view.live.tests and not session.view.live.running:
+        return [[(f"The command wrote no results to {source}.", "warning")]]
+    texts = (session.pipeline.hint, f"Watching {source} for results.")
+    return [[(text, "text")] for text in texts if text]
+
+
+def _why_none_is_listed(session: Session) -> Line:
+    if not session.position:
+        return [("Nothing has arrived yet. Press → to step, Space to play, or ] for the end.", "dim")]
+    if mistake := session.tests.query.mistake:
+        return [(mistake, "warning")]
+    return [("Searching…" if session.tests.busy else "No test matches. Esc clears the filter.", "dim")]

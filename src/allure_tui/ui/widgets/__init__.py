@@ -1,1 +1,0 @@
-"""The panes, pages and bars. They draw the session, and change it only through its methods."""
