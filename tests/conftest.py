@@ -1,3 +1,4 @@
+import os
 import signal
 import subprocess
 
@@ -32,3 +33,9 @@ def adapter_results(tmp_path_factory):
     folder = tmp_path_factory.mktemp("pytest")
     subprocess.run(suite_command(FLAKY, folder), cwd=folder, check=True, capture_output=True)
     return folder / "results"
+
+
+@pytest.hookimpl(optionalhook=True)
+def pytest_xdist_auto_num_workers():
+    """More than there are cores, since the tests of the screen and the terminal spend time waiting."""
+    return (os.cpu_count() or 1) + 2

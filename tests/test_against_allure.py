@@ -9,6 +9,7 @@ import pytest
 
 from tests.support import peer
 from tests.support.commands import call
+from tests.support.effort import rounds
 from tests.support.model import LIMITS, STATUSES
 from tests.support.past import attempts, history_line
 from tests.support.results import result, write
@@ -16,7 +17,7 @@ from tests.support.results import result, write
 pytestmark = pytest.mark.skipif(
     not peer.INSTALLED, reason="the comparison with the real Allure needs Node: run tests/support/install-allure first"
 )
-ROUNDS = 4
+ROUNDS = rounds(1, at_length=8)
 RUNS_PER_ROUND = 65
 PARAMETERS = [
     {"name": "n", "value": "1"},

@@ -35,6 +35,6 @@ def test_the_wheel_holds_the_themes_and_runs_outside_the_checkout():
     Path("site/allure_tui/themes/light.toml").rename("site/allure_tui/themes/shipped.toml")
     with Terminal("--demo", env={"PYTHONPATH": str(Path("site").absolute())}) as terminal:
         terminal.wait_for("demo-results")
-        terminal.send("T")
+        terminal.send(":choose a theme\r")
         terminal.wait_for("shipped")
         terminal.wait_for("high-contrast")

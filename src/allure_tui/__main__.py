@@ -1,16 +1,13 @@
 """The entry point of `allure-tui`."""
 
-import gc
+from allure_tui.cli.interpreter import seldom_collecting
 
 
 def main() -> None:
-    gc.set_threshold(200_000)  # imports and results make many objects and no garbage, and each collection walks them
-    from allure_tui.cli.main import cli
+    with seldom_collecting():
+        from allure_tui.cli.main import cli
 
-    try:
         cli(prog_name="allure-tui")
-    finally:
-        gc.freeze()  # spares the collections that Python makes as it exits
 
 
 if __name__ == "__main__":

@@ -12,8 +12,6 @@ from itertools import chain, islice
 from typing import NamedTuple, TypeVar
 
 _T = TypeVar("_T")
-QUICK_SECONDS = 0.03
-"""Work that is younger than this does not give way, since a key may be waiting for it."""
 _LONGEST_WAIT_SECONDS = 0.1
 """So that a key held down cannot stop all other work."""
 _NAP_SECONDS = 0.005
@@ -34,10 +32,10 @@ _screen_is_busy_until = 0.0
 
 
 @contextmanager
-def cancellable(cancelled: threading.Event) -> Iterator[None]:
-    """Leave the block at its first checkpoint after the event is set."""
+def cancellable(cancelled: threading.Event, head_start: float = 0) -> Iterator[None]:
+    """Leave the block at its first checkpoint after the event is set. For `head_start` seconds, give no way."""
     thread = threading.get_ident()
-    _work_by_thread[thread] = _Work(cancelled, time.monotonic() + QUICK_SECONDS)
+    _work_by_thread[thread] = _Work(cancelled, time.monotonic() + head_start)
     try:
         with suppress(_Cancelled):
             yield

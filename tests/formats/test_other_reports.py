@@ -4,12 +4,13 @@ import json
 from pathlib import Path
 
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from allure_tui.formats.details import read_detail
 from tests.support.commands import call, counts
 from tests.support.dotnet import ctrf, nunit, trx, xunit
+from tests.support.effort import rounds
 from tests.support.reports import (
     FAILURE,
     allure1,
@@ -96,6 +97,7 @@ SPLINTERS = st.sampled_from([b"", b"<", b">", b"&", b'"', b"[]", b"{}", b"null",
 
 
 @pytest.mark.parametrize("name", SAMPLES)
+@settings(max_examples=rounds(30, at_length=500))
 @given(st.data())
 def test_a_mutated_report_gives_an_answer_and_no_traceback(name, data):
     content = SAMPLES[name].encode()

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from allure_tui.config.setup import Options
+from allure_tui.config.options import Options
 from allure_tui.formats import registry
 from allure_tui.formats.containers import Containers
 from allure_tui.formats.details import read_detail

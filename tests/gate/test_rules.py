@@ -5,7 +5,8 @@ from pathlib import Path
 
 import pytest
 
-from allure_tui.config.setup import Options, open_setup
+from allure_tui.config.options import Options
+from allure_tui.config.setup import open_setup
 from allure_tui.errors import InputError
 from allure_tui.gate.edits import addable_rules, limit_text, with_limit
 from allure_tui.gate.rules import FLAGS, RULES, Flag

@@ -38,9 +38,7 @@ def test_the_json_names_the_breach_the_culprit_and_the_odds():
 def test_the_text_leads_with_what_the_real_commands_do():
     write(*false_red())
     lines = call("explain results --max-failures 0 --fast-fail").out.splitlines()
-    assert lines[0] == (
-        "FALSE RED RISK  The run passes, but Allure can fail it: quality-gate hardly ever, allure run nearly always."
-    )
+    assert lines[0] == ("FALSE RED RISK  The run passes, but Allure can fail it, and allure run usually will.")
     assert "  ✗ test_pay  passed 2.0 s later" in lines
 
 

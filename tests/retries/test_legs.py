@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from allure_tui.config.setup import Options
+from allure_tui.config.options import Options
 from allure_tui.model.chunk import Chunk
 from allure_tui.run.pipeline import Pipeline
 from tests.support.commands import call, counts

@@ -3,7 +3,7 @@ from threading import Event
 
 import pytest
 
-from allure_tui.config.setup import Options
+from allure_tui.config.options import Options
 from allure_tui.run.pipeline import Milestone, Pipeline
 from allure_tui.run.run import Run
 from allure_tui.runner.command import Command

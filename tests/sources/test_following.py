@@ -1,18 +1,21 @@
+import io
 import json
 import os
 import shutil
 import time
 from contextlib import ExitStack
 from pathlib import Path
+from threading import Event, Thread
 
 import pytest
 
-from allure_tui.config.setup import Options
-from allure_tui.explorer.scheduler import Scheduler
+from allure_tui.config.options import Options
+from allure_tui.explorer.live_run import RunningTests, live_runs
 from allure_tui.explorer.session import Session
 from allure_tui.replay.orders import Order
 from allure_tui.run.pipeline import Pipeline
 from allure_tui.runner.command import Command
+from allure_tui.runner.output import Output
 from tests.support.inputs import pack
 from tests.support.results import false_red, result, write
 
@@ -28,21 +31,30 @@ def follow(request):
                 pipeline.feed.leave_out_present()
                 running = Command(command)
                 cleanup.callback(running.stop)
-            session = Session(pipeline, Order(), 1, running, poll=request.param == "polling")
-            cleanup.callback(session.close)
-            until(session, lambda: not session.intake.loading)
+            output = running and Output(io.BytesIO())
+            session = Session(pipeline, Order(), 1, running and (lambda: RunningTests(running, output, 0)))
+            reader = Thread(target=read, args=(session, request.param == "polling", stop := Event()))
+            reader.start()
+            cleanup.callback(reader.join)
+            cleanup.callback(stop.set)
+            until(session, lambda: not session.view.live.loading)
             return session
 
         yield start
 
 
+def read(session, poll, stop):
+    for live in live_runs(session.pipeline, session.latest.tests, poll, stop):
+        session.latest = live
+
+
 def until(session, condition):
     deadline = time.monotonic() + 20
-    scheduler = Scheduler(session)
     while not condition():
         assert time.monotonic() < deadline
-        scheduler.work()
         time.sleep(0.005)
+        if session.is_stale:
+            session.show(session.view_maker.make(session.latest, session.options))
 
 
 def until_names(session, *names):
@@ -59,7 +71,7 @@ def test_no_file_is_lost_while_the_watch_starts(follow):
     for name in names:
         write(result(name))
     until_names(session, *names)
-    assert session.run.copies.copies == []
+    assert session.view.run.copies.copies == []
 
 
 def test_a_half_written_file_is_pending_and_then_counts_once(follow):
@@ -67,11 +79,11 @@ def test_a_half_written_file_is_pending_and_then_counts_once(follow):
     text = json.dumps(result("a"))
     session = follow()
     file.write_text(text[:20])
-    until(session, lambda: session.run.problems_of("pending"))
+    until(session, lambda: session.view.run.problems_of("pending"))
     with file.open("a") as rest:
         rest.write(text[20:])
     until_names(session, "a")
-    assert session.run.problems == {}
+    assert session.view.run.problems == {}
 
 
 def test_a_rename_from_tmp_arrives(follow):
@@ -80,7 +92,7 @@ def test_a_rename_from_tmp_arrives(follow):
     draft.write_text(json.dumps(result("a")))
     draft.rename(draft.with_suffix(""))
     until_names(session, "a")
-    assert session.run.problems == {}
+    assert session.view.run.problems == {}
 
 
 def test_a_directory_that_appears_under_a_pattern(follow):
@@ -89,7 +101,7 @@ def test_a_directory_that_appears_under_a_pattern(follow):
     until_names(session, "a")
     write(result("b"), folder="shards/2/results")
     until_names(session, "a", "b")
-    assert len(session.run.folders) == 2
+    assert len(session.view.run.folders) == 2
 
 
 @pytest.mark.parametrize("clean", [shutil.rmtree, lambda path: [file.unlink() for file in Path(path).iterdir()]])
@@ -118,7 +130,7 @@ def test_a_user_who_scrubbed_back_stays_there(follow):
 def test_a_late_container_is_found(follow):
     folder = write(result(uuid="u"))
     session = follow()
-    attempt = session.run.store.attempts[0]
+    attempt = session.view.run.store.attempts[0]
     assert session.containers.fixtures_of(attempt).afters == []
     time.sleep(0.02)  # the directory's own time must move on
     (folder / "a-container.json").write_text(json.dumps({"children": ["u"], "afters": [{"name": "close"}]}))
@@ -137,7 +149,7 @@ def test_what_a_quick_command_wrote_before_the_first_read_arrives_as_written():
 
 
 def until_empty(session, *inputs):
-    until(session, lambda: [problem.file for problem in session.run.problems_of("empty")] == list(inputs))
+    until(session, lambda: [problem.file for problem in session.view.run.problems_of("empty")] == list(inputs))
 
 
 def test_an_input_is_empty_only_while_it_has_no_results(follow):
@@ -158,10 +170,10 @@ def test_no_input_is_empty_while_the_command_runs(follow):
     for names in ("a", "ab"):
         write(result(names[-1]))
         until_names(session, *names)
-    assert session.run.problems_of("empty") == []
+    assert session.view.run.problems_of("empty") == []
     Path("done").touch()
-    until(session, lambda: not session.intake.running)
-    assert [problem.file for problem in session.run.problems_of("empty")] == ["idle"]
+    until(session, lambda: not session.view.live.running)
+    assert [problem.file for problem in session.view.run.problems_of("empty")] == ["idle"]
 
 
 def test_a_folder_and_an_archive_that_appear_under_a_double_star(follow):

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from allure_tui.config.setup import Options
+from allure_tui.config.options import Options
 from allure_tui.retries.dialects import ALLURE3
 from allure_tui.run.pipeline import Pipeline
 from allure_tui.sources.batch import BatchFiles

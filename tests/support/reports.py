@@ -6,7 +6,7 @@ from contextlib import ExitStack
 from hashlib import md5
 from pathlib import Path
 
-from allure_tui.config.setup import Options
+from allure_tui.config.options import Options
 from allure_tui.run.pipeline import Pipeline
 
 FAILURE = '<failure message="total is wrong">at shop.Cart.total(Cart.java:3)</failure>'

@@ -6,8 +6,9 @@ from pathlib import Path
 
 from allure_tui.config.allurerc import parse_config
 from allure_tui.config.classify import Classifier
+from allure_tui.config.options import Options
 from allure_tui.config.resolutions import Resolver
-from allure_tui.config.setup import Options, Setup
+from allure_tui.config.setup import Setup
 from allure_tui.formats.allure_json import decode
 from allure_tui.history.lazy import LazyPast
 from allure_tui.model.attempt import Folder

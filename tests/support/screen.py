@@ -7,7 +7,7 @@ from contextlib import ExitStack, asynccontextmanager, contextmanager
 from textual import events
 
 from allure_tui.background import cancel_all
-from allure_tui.config.setup import Options
+from allure_tui.config.options import Options
 from allure_tui.explorer.session import Session
 from allure_tui.explorer.themes import shipped_theme
 from allure_tui.replay.orders import Order

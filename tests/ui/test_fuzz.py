@@ -8,6 +8,7 @@ from textual import events
 
 from allure_tui.ui.help import palette_entries
 from docs.make import KEY_GROUPS
+from tests.support.effort import rounds
 from tests.support.results import false_red, result, write, write_config
 from tests.support.screen import explore
 
@@ -24,11 +25,11 @@ def write_hostile_result(dice):
     write(result(HOSTILE + dice.choice("ab"), status, dice.randrange(3), attachments=log + named, **fields))
 
 
-@pytest.mark.parametrize("seed", range(6))
+@pytest.mark.parametrize("seed", range(1, rounds(3, at_length=25)))
 async def test_no_keys_clicks_or_file_changes_break_the_screen(seed):
     dice = random.Random(seed)
     keys = [*KEYS, *["enter"] * 6, *["escape"] * 4, "backspace"]
-    folder = write(*false_red()[: seed * 2])
+    folder = write(*false_red()[: seed * 2 % 7])
     (folder / "log.txt").write_text(HOSTILE * 500)
     write_config({"maxFailures": 0, "fastFail": True, "id": HOSTILE}, {"successRate": 0.9, "maxDuration": 5})
     async with explore(max_attempts=2) as screen:

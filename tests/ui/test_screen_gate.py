@@ -24,7 +24,7 @@ async def test_one_glance_tells_the_false_red():
         assert "1 ✗ failed arrival 2" in screen.row_with("superseded")
         assert "2 ✓ passed arrival 4" in screen.row_with("shown in report")
         assert "expected 200, got 503" in screen.text
-        assert "nearly always" in screen.text
+        assert "usually will" in screen.text
 
 
 async def test_stepping_shows_the_counts_flip():

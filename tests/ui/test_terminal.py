@@ -29,7 +29,7 @@ def results():
 
 def opened(*arguments, **settings):
     terminal = Terminal("results", *arguments, **settings)
-    terminal.wait_for("allure run")
+    terminal.wait_for("FALSE RED RISK")
     return terminal
 
 

@@ -7,7 +7,9 @@ from pathlib import Path
 
 import pytest
 from PIL import Image
+from rich.cells import cell_len
 
+from allure_tui.text import plain, table
 from allure_tui.text.names import Title, fitted
 from allure_tui.ui import pages
 from tests.support.java_suite import write_java_suite
@@ -230,3 +232,25 @@ async def test_a_large_image_is_reduced_and_keeps_its_size_in_the_title():
         assert "4000 × 4000" in screen.text
         image = screen.app.main.pages.front._picture.image
         assert (image.size, image.getpixel((9, 9))) == ((2000, 2000), (255, 255, 255))
+
+
+@pytest.mark.parametrize("name", ["test_pays_with_a_saved_card[visa]", "保存したカードで支払うことができる[visa]"])
+def test_a_name_that_is_cut_keeps_its_parameters(name):
+    short = str(fitted(Title("", name), 24))
+    assert short.endswith("[visa]")
+    assert cell_len(short) <= 24
+
+
+def test_columns_line_up_with_wide_letters():
+    rows = table([[(name, "text"), ("1", "text")] for name in ("支払い", "pay", "e\u0301")], "<>")
+    assert {cell_len(plain(row)) for row in rows} == {9}
+
+
+async def test_the_chart_ends_at_the_value_in_the_table():
+    write(result("late", "failed"), *(result(f"t{number}") for number in range(300)), result("late", at=1))
+    write_config({"maxFailures": 0, "fastFail": True})
+    async with explore(size=(140, 40)) as screen:
+        top = screen.place_of("Timeline")[1]
+        last_column = {row.split()[1]: row[-3] for row in screen.rows[top + 1 : top + 11]}
+        assert screen.row_with("maxFailures  fast-fail").endswith("✗ 1 ✓ 0 ✓ 0 │")
+        assert (last_column["1"], last_column["0"]) == ("─", "╰")

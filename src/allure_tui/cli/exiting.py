@@ -3,11 +3,11 @@
 import sys
 from collections.abc import Callable
 from contextlib import ExitStack
-from typing import NoReturn
+from typing import Any, NoReturn
 
 from allure_tui.cli import signals
-from allure_tui.cli.options import Arguments, Request, request_from
 from allure_tui.cli.output import warn
+from allure_tui.cli.request import Request, request_from
 from allure_tui.errors import InputError
 
 BAD_INPUT = 2
@@ -15,7 +15,7 @@ Act = Callable[[Request, ExitStack], int]
 """A command's work. It puts what must be undone on the stack, and returns the exit code."""
 
 
-def act_and_exit(act: Act, arguments: Arguments) -> NoReturn:
+def act_and_exit(act: Act, values: dict[str, Any]) -> NoReturn:
     """Act, clean up and exit. A signal cuts the act short, but never the clean-up."""
     received: list[int] = []
 
@@ -28,7 +28,7 @@ def act_and_exit(act: Act, arguments: Arguments) -> NoReturn:
     try:
         with ExitStack() as cleanup:
             try:
-                request = request_from(arguments, cleanup)
+                request = request_from(values, cleanup)
                 code = act(request, cleanup)
             finally:
                 signals.handle(received.append)

@@ -5,9 +5,9 @@ from itertools import chain
 from pathlib import Path
 
 from allure_tui.cli.export import export
-from allure_tui.cli.options import Arguments, Request
 from allure_tui.cli.output import show, show_json, warn
 from allure_tui.cli.reading import open_pipeline, read_finished
+from allure_tui.cli.request import Request
 from allure_tui.cli.trust import with_trusted_config
 from allure_tui.errors import InputError
 from allure_tui.findings.checks import find
@@ -26,36 +26,27 @@ _CAN_DISAGREE = 1
 _UNSURE = 3
 
 
-def explain(request: Request, cleanup: ExitStack, check: bool, reproduce_in: Path | None) -> int:
-    """Replay Allure's gate and print what it does. Returns 0, unless `check` asks for the answer as an exit code."""
+def explain(request: Request, cleanup: ExitStack) -> int:
+    """Replay Allure's gate and print what it does. Returns 0, unless --check asks for the answer as an exit code."""
     if request.command:
         raise InputError("explain reads finished results. Only the explorer and gate run a command.")
-    if reproduce_in:
-        reproduce.check_destination(reproduce_in)
+    if request.reproduce:
+        reproduce.check_destination(request.reproduce)
     pipeline = open_pipeline(with_trusted_config(request, may_ask=True), cleanup)
     run = read_finished(pipeline)
     if len(run.store) == 0:
         files = [problem.file for problem in run.problems.values()]
         raise InputError(f"No result can be read: {some(files)}.")
-    if reproduce_in:
-        _refuse_inside_results(reproduce_in, run)
+    if request.reproduce:
+        _refuse_inside_results(request.reproduce, run)
     if request.as_json and run.rules_assumed:
         warn("No rule was given, so maxFailures: 0 with fastFail is assumed.")
 
     explanation = Explanation(run, request.order, request.batch)
     _print_report(request, pipeline, run, explanation)
-    if reproduce_in:
-        _write_reproduction(explanation, reproduce_in)
-    return _exit_code_of_check(explanation) if check else 0
-
-
-def reproduction_folder(typed: str | None, arguments: Arguments) -> Path | None:
-    """Where --reproduce writes. Call it before the working directory changes."""
-    if typed is None:
-        return None
-    if arguments.demo:  # it works in a temporary directory
-        return Path(arguments.cwd or "", typed).absolute()
-    return Path(typed)
+    if request.reproduce:
+        _write_reproduction(explanation, request.reproduce)
+    return _exit_code_of_check(explanation) if request.check else 0
 
 
 def _print_report(request: Request, pipeline: Pipeline, run: Run, explanation: Explanation) -> None:

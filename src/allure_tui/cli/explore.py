@@ -5,13 +5,14 @@ import sys
 from collections.abc import Collection
 from contextlib import ExitStack
 
-from allure_tui.cli.options import Request
 from allure_tui.cli.output import is_terminal
+from allure_tui.cli.request import Request
 from allure_tui.errors import InputError
 
 
-def explore(request: Request, cleanup: ExitStack, theme: str | None, mouse: bool, play: bool) -> int:
+def explore(request: Request, cleanup: ExitStack, command_names: Collection[str]) -> int:
     """Open the explorer or, where no screen can be drawn, print the summary. Returns the exit code."""
+    _refuse_misplaced_command(request, command_names)
     if request.as_json or not is_terminal(sys.stdin, sys.stdout, sys.stderr):
         from allure_tui.cli.summary import summary
 
@@ -19,10 +20,10 @@ def explore(request: Request, cleanup: ExitStack, theme: str | None, mouse: bool
 
     from allure_tui.cli.screen import open_explorer
 
-    return open_explorer(request, cleanup, theme, mouse=mouse, play=play)
+    return open_explorer(request, cleanup)
 
 
-def refuse_misplaced_command(request: Request, command_names: Collection[str]) -> None:
+def _refuse_misplaced_command(request: Request, command_names: Collection[str]) -> None:
     """Raise InputError if a command's name came late, and so was taken for results."""
     for word in request.results:
         if word in command_names and not os.path.exists(word):

@@ -2,8 +2,8 @@
 
 from collections.abc import Callable
 
-from allure_tui.cli.options import Request
 from allure_tui.cli.output import show_text, warn
+from allure_tui.cli.request import Request
 from allure_tui.errors import InputError
 from allure_tui.run.pipeline import Pipeline
 from allure_tui.run.run import Run

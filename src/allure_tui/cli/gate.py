@@ -5,9 +5,9 @@ from contextlib import ExitStack
 from functools import cache
 
 from allure_tui.cli.export import export
-from allure_tui.cli.options import Request
 from allure_tui.cli.output import show, show_json, warn
 from allure_tui.cli.reading import open_pipeline, read_finished
+from allure_tui.cli.request import Request
 from allure_tui.config.setup import Setup
 from allure_tui.errors import InputError
 from allure_tui.findings.checks import COSTLY, find
@@ -32,9 +32,9 @@ def gate(request: Request, cleanup: ExitStack) -> int:
     else:
         run = read_finished(pipeline)
         verdict = judge(run)
-    if request.options.past and not (run.setup.needs_the_past or request.is_demo):
+    if request.past and not (run.setup.needs_the_past or request.demo):
         warn("No rule or filter needs --past, so it is not read. Did you mean to add --max-new-failures 0?")
-    if request.options.max_attempts:
+    if request.max_attempts:
         _check_budget(run, warn_once)
 
     _print_report(request, pipeline, run, verdict)

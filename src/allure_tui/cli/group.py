@@ -3,12 +3,13 @@
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
+from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 import click
 
-from allure_tui.cli.options import TEST_COMMAND, WORDS
 from allure_tui.cli.output import printable
+from allure_tui.cli.request import TEST_COMMAND, WORDS
 
 if TYPE_CHECKING:
     from click.shell_completion import CompletionItem
@@ -25,6 +26,11 @@ class Commands(click.Group):
     def names(self) -> list[str]:
         """Every word that names a command."""
         return [*self.commands, *_ALIASES]
+
+    def main(self, *args: Any, **kwargs: Any) -> Any:
+        if "_ALLURE_TUI_COMPLETE" in os.environ:
+            import_module("allure_tui.cli.zsh")
+        return super().main(*args, **kwargs)
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         return super().get_command(ctx, _ALIASES.get(cmd_name, cmd_name))
@@ -64,10 +70,8 @@ class Commands(click.Group):
     def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         """List the commands first, and the default command's options with our own."""
         self.format_commands(ctx, formatter)
-        parameters = [*self.commands[_DEFAULT_COMMAND].params, *self.get_params(ctx)]
-        records = [parameter.get_help_record(ctx) for parameter in parameters]
-        with formatter.section("Options"):
-            formatter.write_dl([record for record in records if record])
+        self.commands[_DEFAULT_COMMAND].format_options(ctx, formatter)
+        click.Command.format_options(self, ctx, formatter)
 
     def shell_complete(self, ctx: click.Context, incomplete: str) -> "list[CompletionItem]":
         """Complete the first word: an option of the default command, a command, or else a file."""

@@ -3,18 +3,21 @@
 A command's module is imported only when it is called, so that `gate` starts quickly.
 """
 
-import os
-from contextlib import ExitStack
 from functools import partial
 from typing import Any
 
 import click
 
 from allure_tui import __version__
-from allure_tui.cli import options
 from allure_tui.cli.exiting import act_and_exit
 from allure_tui.cli.group import Commands
-from allure_tui.cli.options import Arguments, Request
+from allure_tui.cli.options import Command
+from allure_tui.gate.rules import FLAGS
+
+_RULES = (*FLAGS, "config")
+_PAST = ("past", "history")
+_FORMATS = ("as_json", "markdown")
+_FAILURES = ("all_failures", "testplan")
 
 
 @click.group(
@@ -35,53 +38,51 @@ def cli() -> None:
       allure-tui explain results/                why Allure's gate flipped, and the fix
       allure-tui gate results/ --max-failures 0  a verdict for CI
       allure-tui results/ -- pytest --alluredir results
+
+    For a command's own options, run allure-tui COMMAND --help.
     """
 
 
-def _complete_theme(context: click.Context, parameter: click.Parameter, typed: str) -> list[str]:
-    from allure_tui.explorer.themes import theme_files
+@cli.command(
+    cls=Command,
+    short_help="Open the explorer. This is the default.",
+    groups={
+        "Options of the explorer": ("demo", "config", "past", "env_label", "poll"),
+        "Its replay": ("order", "batch"),
+        "Its look": ("theme", "ascii_only", "no_mouse"),
+    },
+    hidden=("as_json",),
+)
+def explore(**values: Any) -> None:
+    """Open the explorer on RESULTS and follow them. It takes the rules of gate. With no terminal, print the summary."""
+    from allure_tui.cli.explore import explore
 
-    return [name for name in theme_files() if name.startswith(typed)]
-
-
-@cli.command(short_help="Open the explorer. This is the default.")
-@options.common
-@options.replay
-@options.poll
-@click.option("--theme", metavar="NAME", shell_complete=_complete_theme, help="A theme's name, or a .toml file.")
-@click.option("--no-mouse", is_flag=True, help="Leave the mouse to the terminal.")
-@click.option("--json", "as_json", is_flag=True, hidden=True)
-def explore(theme: str | None, no_mouse: bool, **values: Any) -> None:
-    """Open the explorer on RESULTS and follow them. With no terminal, print the summary."""
-    from allure_tui.cli.explore import explore, refuse_misplaced_command
-
-    arguments = Arguments.of(values)
-    if theme and os.path.isfile(theme):
-        theme = os.path.abspath(theme)  # the demo and --cwd work in another directory
-
-    def act(request: Request, cleanup: ExitStack) -> int:
-        refuse_misplaced_command(request, cli.names)
-        return explore(request, cleanup, theme, mouse=not no_mouse, play=arguments.demo)
-
-    act_and_exit(act, arguments)
+    act_and_exit(partial(explore, command_names=cli.names), values)
 
 
-@cli.command(short_help="Print counts, failures, flaky tests and findings.")
-@options.common
-@options.failures
-@options.formats
+@cli.command(
+    cls=Command,
+    short_help="Print counts, failures, flaky tests and findings.",
+    groups={"Input": ("config", "env_label", "dialect", *_PAST), "Output": (*_FORMATS, *_FAILURES, "ascii_only")},
+)
 def summary(**values: Any) -> None:
     """Print the counts, failures, flaky tests and findings of RESULTS."""
     from allure_tui.cli.summary import summary
 
-    act_and_exit(summary, Arguments.of(values))
+    act_and_exit(summary, values)
 
 
-@cli.command(short_help="Judge the finished run, for CI. Also: quality-gate.")
-@options.common
-@options.poll
-@options.failures
-@options.formats
+@cli.command(
+    cls=Command,
+    short_help="Judge the finished run, for CI. Also: quality-gate.",
+    groups={
+        "Rules": _RULES,
+        "Input": ("env_label", "environment", "dialect", *_PAST, "cwd"),
+        "What a pass may leave unjudged": ("allowed", "allow_empty", "allow_unreadable"),
+        "With a test command": ("fast_fail", "max_attempts", "poll"),
+        "Output": (*_FORMATS, *_FAILURES),
+    },
+)
 def gate(**values: Any) -> None:
     """Judge the attempts that survive in RESULTS, so that the order of the files cannot change the verdict.
 
@@ -92,32 +93,30 @@ def gate(**values: Any) -> None:
     """
     from allure_tui.cli.gate import gate
 
-    act_and_exit(gate, Arguments.of(values))
+    act_and_exit(gate, values)
 
 
-@cli.command(short_help="Say whether and why Allure's own gate depends on order.")
-@options.common
-@options.replay
-@click.option("--check", is_flag=True, help="Exit 1 if Allure's gate can disagree with the final verdict, 3 if unsure.")
-@click.option(
-    "--reproduce",
-    type=click.Path(),
-    metavar="DIR",
-    help="Write a small, anonymous run there on which Allure's gate is falsely red every time.",
+@cli.command(
+    cls=Command,
+    short_help="Say whether and why Allure's own gate depends on order.",
+    groups={
+        "Rules": ("maxFailures", "minTestsCount", "successRate", "fast_fail", "config"),
+        "The replay": ("order", "batch"),
+        "Output": ("check", "reproduce", *_FORMATS),
+    },
 )
-@options.formats
-def explain(check: bool, reproduce: str | None, **values: Any) -> None:
-    """Replay Allure's streaming gate on RESULTS: what tripped it, how often it will, and the fix."""
-    from allure_tui.cli.explain import explain, reproduction_folder
+def explain(**values: Any) -> None:
+    """Replay Allure's streaming gate on RESULTS: what tripped it, whether it will again, and the fix."""
+    from allure_tui.cli.explain import explain
 
-    arguments = Arguments.of(values)
-    folder = reproduction_folder(reproduce, arguments)
-    act_and_exit(partial(explain, check=check, reproduce_in=folder), arguments)
+    act_and_exit(explain, values)
 
 
-@cli.command(short_help="List flaky, newly failing, fixed and slower tests over earlier runs.")
-@options.common
-@options.formats
+@cli.command(
+    cls=Command,
+    short_help="List flaky, newly failing, fixed and slower tests over earlier runs.",
+    groups={"Input": (*_PAST, "config", "env_label"), "Output": _FORMATS},
+)
 def trends(**values: Any) -> None:
     """Compare RESULTS with the earlier runs of --past, --history or the config's historyPath.
 
@@ -125,4 +124,4 @@ def trends(**values: Any) -> None:
     """
     from allure_tui.cli.trends import trends
 
-    act_and_exit(trends, Arguments.of(values))
+    act_and_exit(trends, values)

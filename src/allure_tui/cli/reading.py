@@ -1,19 +1,19 @@
 """Read the results for a command that has no screen, and pass on the warnings."""
 
-import gc
 from contextlib import ExitStack
 
 from allure_tui.cli.export import prepare
-from allure_tui.cli.options import Request
+from allure_tui.cli.interpreter import never_free
 from allure_tui.cli.output import warn
 from allure_tui.cli.progress import progress
+from allure_tui.cli.request import Request
 from allure_tui.run.pipeline import Pipeline
 from allure_tui.run.run import Run
 
 
 def open_pipeline(request: Request, cleanup: ExitStack) -> Pipeline:
     """Load the config, and check that the arguments can lead to results."""
-    pipeline = Pipeline(request.results, request.options, cleanup)
+    pipeline = Pipeline(request.results, request, cleanup)
     for warning in pipeline.setup.warnings:
         warn(warning)
     pipeline.feed.source.check(may_appear=bool(request.command))
@@ -28,7 +28,7 @@ def read_finished(pipeline: Pipeline) -> Run:
     if run.is_empty:
         raise pipeline.feed.source.nothing_found()
     warn_of_idle_arguments(pipeline)
-    _never_free(run)
+    never_free(run)
     return run
 
 
@@ -36,10 +36,3 @@ def warn_of_idle_arguments(pipeline: Pipeline) -> None:
     """Name the arguments that had no effect on what was read."""
     for warning in pipeline.idle_arguments():
         warn(warning)
-
-
-def _never_free(run: Run) -> None:
-    """Keep the run until the process ends, since freeing a million attempts one by one would take a second."""
-    cycle: list[object] = [run]
-    cycle.append(cycle)
-    gc.freeze()

@@ -6,9 +6,9 @@ from collections.abc import Callable
 from contextlib import ExitStack
 
 from allure_tui.cli import signals
-from allure_tui.cli.options import Request
 from allure_tui.cli.output import warn
 from allure_tui.cli.reading import warn_of_idle_arguments
+from allure_tui.cli.request import Request
 from allure_tui.config.setup import Setup
 from allure_tui.errors import InputError
 from allure_tui.gate.verdict import Verdict

@@ -1,9 +1,6 @@
 """Wire up the explorer."""
 
-import ctypes
-import gc
 import os
-import platform
 import shutil
 import subprocess
 import time
@@ -12,12 +9,12 @@ from contextlib import ExitStack
 from threading import Lock
 
 from allure_tui.background import cancel_all
-from allure_tui.cli import signals
-from allure_tui.cli.options import Request
+from allure_tui.cli import interpreter, signals
 from allure_tui.cli.output import show, speaks_utf8
+from allure_tui.cli.request import Request
 from allure_tui.cli.trust import with_trusted_config
 from allure_tui.errors import InputError
-from allure_tui.explorer.live_run import TestCommand
+from allure_tui.explorer.live_run import RunningTests
 from allure_tui.explorer.session import Session
 from allure_tui.explorer.settings import remembered_theme
 from allure_tui.explorer.themes import Theme, load_theme, shipped_theme
@@ -29,35 +26,34 @@ from allure_tui.ui.exit_summary import exit_summary
 from allure_tui.ui.screen import WIDE
 from allure_tui.ui.terminal import run_in_terminal
 
-_M_MMAP_THRESHOLD = -3
 _FRAME_COLUMNS = 4
 
 
-def open_explorer(request: Request, outer: ExitStack, theme_choice: str | None, mouse: bool, play: bool) -> int:
+def open_explorer(request: Request, outer: ExitStack) -> int:
     cleanup = outer.pop_all()
     clean_up = _one_thread_at_a_time(cancel_all, cleanup.close)  # the thread that notices a lost terminal calls it too
     outer.callback(clean_up)
     request = with_trusted_config(request, may_ask=False)  # the screen asks
-    pipeline = Pipeline(request.results, request.options, cleanup)
+    pipeline = Pipeline(request.results, request, cleanup)
     pipeline.feed.source.check(may_appear=bool(request.command))
     notices: list[str] = []
-    theme = _first_theme(theme_choice, notices)
+    theme = _first_theme(request.theme, notices)
 
-    def start_tests() -> TestCommand:
+    def start_tests() -> RunningTests:
         notices.append(pipeline.leave_out_present())
         command = Command(request.command, subprocess.PIPE, _output_width())
         cleanup.callback(command.stop)
         assert command.process.stdout
-        return TestCommand(command, Output(command.process.stdout), time.monotonic())
+        return RunningTests(command, Output(command.process.stdout), time.monotonic())
 
     session = Session(pipeline, request.order, request.batch, start_tests if request.command else None, request.poll)
-    if play:
+    if request.demo:
         session.play_or_pause()
 
     app = Explorer(session, theme, request.ascii_only or not speaks_utf8(), " ".join(notices).strip())
-    _tune_memory()
+    interpreter.tune_for_the_explorer()
     with signals.handlers_restored():
-        code = run_in_terminal(app, mouse, clean_up)
+        code = run_in_terminal(app, not request.no_mouse, clean_up)
     if code == 0:
         show(exit_summary(session, in_a_hurry=app.was_interrupted), request.ascii_only)
     return code
@@ -78,12 +74,6 @@ def _output_width() -> int:
     """That of the output's pane, at its narrowest."""
     columns = shutil.get_terminal_size().columns
     return (columns // 2 if columns >= WIDE else columns) - _FRAME_COLUMNS
-
-
-def _tune_memory() -> None:
-    gc.freeze()
-    if platform.libc_ver()[0] == "glibc":  # it would keep the arrays that each thread has freed, 200 MiB of them
-        ctypes.CDLL(None).mallopt(_M_MMAP_THRESHOLD, 2**20)
 
 
 def _first_theme(choice: str | None, notices: list[str]) -> Theme:

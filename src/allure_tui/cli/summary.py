@@ -4,9 +4,9 @@ from contextlib import ExitStack
 
 from allure_tui.cli.export import export
 from allure_tui.cli.gate import require_rules
-from allure_tui.cli.options import Request
 from allure_tui.cli.output import show, show_json, warn
 from allure_tui.cli.reading import open_pipeline, read_finished
+from allure_tui.cli.request import Request
 from allure_tui.findings.checks import find
 from allure_tui.gate.verdict import EXIT_CODES, Verdict, judge
 from allure_tui.report.documents import encode, summary_document
@@ -27,14 +27,14 @@ def summary(request: Request, cleanup: ExitStack, for_explorer: bool = False) ->
     """
     pipeline = open_pipeline(request, cleanup)
     has_rules = pipeline.setup.origin != "assumed"
-    is_a_gate = for_explorer and bool(request.options.limits or (request.command and has_rules))
+    is_a_gate = for_explorer and bool(request.limits or (request.command and has_rules))
     if is_a_gate:
         require_rules(pipeline.setup)
     run, verdict = _read_or_run(request, pipeline, cleanup)
     _print_summary(request, pipeline, run, verdict if has_rules else None)
     if is_a_gate:
         return EXIT_CODES[verdict.word]
-    if verdict.word != "passed" and (request.options.limits or request.command):
+    if verdict.word != "passed" and (request.limits or request.command):
         warn(f"The verdict is {verdict.word}, but a summary always exits 0. To fail a job, use allure-tui gate.")
     return 0
 
@@ -61,6 +61,6 @@ def _print_summary(request: Request, pipeline: Pipeline, run: Run, verdict: Verd
         show(summary_lines(run, findings, history.categories, request.all_failures), request.ascii_only)
         if verdict:
             show([[], verdict_line(verdict), *doubt_lines(verdict)], request.ascii_only)
-    if verdict and request.as_json and (request.options.limits or request.command):
+    if verdict and request.as_json and (request.limits or request.command):
         warn(plain(verdict_line(verdict)))
     export(request, pipeline, run, lambda: run_markdown(run, verdict, findings))

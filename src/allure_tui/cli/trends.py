@@ -4,9 +4,9 @@ from contextlib import ExitStack
 from itertools import chain
 
 from allure_tui.cli.export import export
-from allure_tui.cli.options import Request
 from allure_tui.cli.output import show, show_json
 from allure_tui.cli.reading import open_pipeline, read_finished
+from allure_tui.cli.request import Request
 from allure_tui.errors import InputError
 from allure_tui.findings.files import unreadable_file
 from allure_tui.findings.past import history_mixes_environments, own_run_in_history

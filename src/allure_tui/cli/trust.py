@@ -5,15 +5,15 @@ import sys
 import click
 from msgspec import structs
 
-from allure_tui.cli.options import Request
 from allure_tui.cli.output import is_terminal, warn
+from allure_tui.cli.request import Request
 from allure_tui.config.file import find_config, is_code, trust_question
 from allure_tui.explorer.settings import remember_trust, remembered_trust
 
 
 def with_trusted_config(request: Request, may_ask: bool) -> Request:
     """Return the request with the script that was found as its config, if the user has agreed to that."""
-    script = None if request.options.config else find_config()
+    script = None if request.config else find_config()
     if not script or not is_code(script):
         return request
     may_run = remembered_trust(script)
@@ -23,4 +23,4 @@ def with_trusted_config(request: Request, may_ask: bool) -> Request:
             warn("The answer could not be saved, so you will be asked again.")
     if not may_run:
         return request
-    return structs.replace(request, options=structs.replace(request.options, config=script))
+    return structs.replace(request, config=script)

@@ -9,6 +9,7 @@ from msgspec import Struct, structs
 from allure_tui.config.allurerc import KEYS, Config, parse_config
 from allure_tui.config.classify import Classifier
 from allure_tui.config.file import check_exists, find_config, is_code, read_data, start_script
+from allure_tui.config.options import Options
 from allure_tui.config.resolutions import Resolver
 from allure_tui.config.untrusted_script import UntrustedScript
 from allure_tui.errors import InputError, did_you_mean
@@ -16,34 +17,12 @@ from allure_tui.gate.rules import RULES, MaxFailures, Rule
 from allure_tui.history.lazy import LazyPast
 from allure_tui.model.attempt import Environment
 from allure_tui.model.chunk import Problem
-from allure_tui.retries.dialects import ALLURE3, Dialect
+from allure_tui.retries.dialects import ALLURE3
 
 if TYPE_CHECKING:
     from allure_tui.config.script import Script
 
 Origin = Literal["flags", "config", "assumed"]
-
-
-class Options(Struct, frozen=True):
-    """What the user asked for."""
-
-    limits: dict[str, str] = {}
-    """By rule key, as typed."""
-    fast_fail: bool = False
-    config: str | None = None
-    environment: str | None = None
-    environment_name: str | None = None
-    env_label: str | None = None
-    dialect: Dialect = ALLURE3
-    max_attempts: int | None = None
-    allowed: frozenset[str] = frozenset()
-    """The codes of the findings that make no pass incomplete."""
-    past: tuple[str, ...] = ()
-    """Patterns of earlier results."""
-    history: str = ""
-    launch_directory: str = ""
-    results_named: bool = True
-    """Whether arguments say where the results are, so that the config does not."""
 
 
 class Setup(Struct):
@@ -104,7 +83,7 @@ def open_setup(options: Options) -> Iterator[Setup]:
             config.filters = {}
         origin, rules = _choose_rules(flag_rules, config, options.fast_fail, has_untrusted_script=bool(untrusted_path))
         forced = _forced_environment(options, config)
-        history = config.history_path if options.dialect is ALLURE3 else options.history
+        history = config.history_path if options.dialect is ALLURE3 else (options.history or "")
         past = LazyPast(options.dialect, options.past, history, config.history_limit)
         classifier = Classifier(config, resolver, script, forced, options.env_label or "", past)
         past.prepare = classifier.assign_environments
@@ -164,7 +143,7 @@ def _load(path: str, options: Options, cleanup: ExitStack) -> _Loaded:
         else:
             document, warnings = read_data(path)
     try:
-        config = parse_config(document, options.launch_directory, options.history)
+        config = parse_config(document, options.launch_directory, options.history or "")
         if _holds_functions(config) and not script:
             raise InputError("Only a JavaScript or TypeScript config can hold a function.")
         resolver = _open_resolver(config, cleanup)

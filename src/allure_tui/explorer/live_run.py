@@ -16,7 +16,7 @@ _PAUSE_FOR_EACH_RESULT = 1e-6
 """Showing a snapshot takes longer as the run grows."""
 
 
-class TestCommand(NamedTuple):
+class RunningTests(NamedTuple):
     command: Command
     output: Output
     started: float
@@ -26,7 +26,7 @@ class TestCommand(NamedTuple):
 class LiveRun(NamedTuple):
     run: Run
     """In the order of reading. It does not change."""
-    tests: TestCommand | None
+    tests: RunningTests | None
     loading: bool = True
     """Until all that was there at first has been read."""
     running: bool = False
@@ -44,11 +44,11 @@ class LiveRun(NamedTuple):
         return max(0, self.live_until - time.monotonic())
 
 
-def nothing_yet(pipeline: Pipeline, tests: TestCommand | None) -> LiveRun:
+def nothing_yet(pipeline: Pipeline, tests: RunningTests | None) -> LiveRun:
     return LiveRun(Run(pipeline.setup), tests, running=tests is not None)
 
 
-def live_runs(pipeline: Pipeline, tests: TestCommand | None, poll: bool, stop: Event) -> Iterator[LiveRun]:
+def live_runs(pipeline: Pipeline, tests: RunningTests | None, poll: bool, stop: Event) -> Iterator[LiveRun]:
     """Read the results and follow them, until `stop` is set. Raises InputError."""
     run = Run(pipeline.setup)
     live = nothing_yet(pipeline, tests)

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 from allure_tui.explorer.analyses import Analyses
-from allure_tui.explorer.live_run import TestCommand, nothing_yet
+from allure_tui.explorer.live_run import RunningTests, nothing_yet
 from allure_tui.explorer.playhead import Playhead
 from allure_tui.explorer.test_list import Heading, TestList
 from allure_tui.explorer.view import View, ViewOptions
@@ -26,7 +26,7 @@ class Session:
         pipeline: Pipeline,
         order: Order,
         batch: int,
-        start_tests: Callable[[], TestCommand] | None = None,
+        start_tests: Callable[[], RunningTests] | None = None,
         poll: bool = False,
     ) -> None:
         """Starts the test command, if there is one. Raises InputError."""

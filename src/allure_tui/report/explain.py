@@ -8,7 +8,7 @@ from allure_tui.replay.advice import suggestion, unsafe_fast_rules
 from allure_tui.replay.explanation import Explanation
 from allure_tui.report.gate import offender_lines
 from allure_tui.report.parts import and_more, attempt_line, heading, message_lines
-from allure_tui.report.story import WHAT_IF, Risk, cause, false_red_sentence, headline, odds_sentence
+from allure_tui.report.story import WHAT_IF, Risk, cause, false_red_sentence, headline
 from allure_tui.report.verdict import doubt_lines
 from allure_tui.run.run import Run
 from allure_tui.text import Line, duration
@@ -134,9 +134,8 @@ def _fix(explanation: Explanation, risk: Risk) -> Iterator[Line]:
     if run.rules_assumed and not is_at_risk:
         return
     if is_at_risk:
-        yield from heading(
-            "The fix", "if its rules fast-fail" if run.rules_assumed and run.setup.untrusted_path else ""
-        )
+        rules_are_unknown = run.rules_assumed and run.setup.untrusted_path
+        yield from heading("The fix, if its rules fast-fail" if rules_are_unknown else "The fix")
     else:
         yield from heading("To keep a passing run from going red")
         for rule in unsafe:
@@ -158,4 +157,4 @@ def _detail(explanation: Explanation, risk: Risk) -> Iterator[Line]:
     stop = f"can stop at arrival {replay.breach.position:,}" if replay.breach else "does not stop early"
     replayed = f"Replayed by {explanation.order} in batches of {explanation.batch:,}, it {stop}."
     yield []
-    yield [(f"{replayed} {odds_sentence(explanation.odds)}", "dim")]
+    yield [(replayed, "dim")]

@@ -7,8 +7,7 @@ from allure_tui.gate.rules import Rule, peers_of
 from allure_tui.gate.verdict import Verdict
 from allure_tui.model.losses import loss_of
 from allure_tui.replay.explanation import Explanation
-from allure_tui.replay.odds.command_odds import CommandOdds, GateOdds, RunOdds
-from allure_tui.replay.odds.share import Odds
+from allure_tui.replay.odds.command_odds import CommandOdds
 from allure_tui.replay.replay import Breach, Replay
 from allure_tui.replay.track import Track
 from allure_tui.report.verdict import why_incomplete
@@ -16,6 +15,8 @@ from allure_tui.retries.store import NEVER
 from allure_tui.text import plural, shorten
 
 WHAT_IF = "What if Allure's gate had maxFailures: 0 with fastFail?"
+_USUAL = 0.7
+"""The chance of a red gate from which that is called usual."""
 _MOST_NAMED = 2
 _LONGEST_NAME = 60
 _LONGEST_NAMES = 50
@@ -148,15 +149,19 @@ def _own_result(replay: Replay) -> str:
 
 
 def false_red_sentence(risk: Risk) -> str:
-    """How likely each real command is to fail a run that passes."""
+    """Say whether Allure is likely to fail a run that passes. The figures are left to the JSON."""
     if not risk.can_disagree:
         return "Allure failed it in no order that was tried." if risk.undecided else "Allure would pass it too."
     if not risk.is_real:
         return "Allure is unlikely to fail it, though it can on a slower machine or a larger run."
     gate, run = risk.odds
-    if gate == (0, 1) and run.chance is None:
-        return "Allure can fail it, depending on the order and the pace in which it reads the files."
-    return f"Allure can fail it: quality-gate {gate_likelihood(gate)}, allure run {run_likelihood(run)}."
+    is_usual_in = {"allure quality-gate": gate.low > _USUAL, "allure run": (run.chance or 0) > _USUAL}
+    commands = [command for command, is_usual in is_usual_in.items() if is_usual]
+    if len(commands) == 1:
+        return f"Allure can fail it, and {commands[0]} usually will."
+    if commands:
+        return "Allure can fail it, and usually will."
+    return "Allure can fail it, depending on the order and the pace in which it reads the files."
 
 
 def false_green_sentence(risk: Risk) -> str:
@@ -164,31 +169,6 @@ def false_green_sentence(risk: Risk) -> str:
     if risk.odds.quality_gate.high == 0:
         return "Allure's gate passes this run."
     return "Allure's gate can pass this run, depending on which file it reads last."
-
-
-def gate_likelihood(odds: GateOdds) -> str:
-    """How often `allure quality-gate` is red, in words."""
-    if odds.high == 0:
-        return "hardly ever"
-    if odds.low == 1:
-        return "nearly always"
-    if odds == (0, 1):
-        return "perhaps"
-    low = f"{min(odds.low, 0.99):.0%}"
-    high = f"{max(odds.high, 0.01):.0%}"
-    return f"in about {high} of runs" if low == high else f"in {low} to {high} of runs"
-
-
-def run_likelihood(odds: RunOdds) -> str:
-    """How often `allure run` is red, in words."""
-    if odds.chance is None:
-        return "perhaps"
-    if odds.word != "uncertain":
-        return "nearly always" if odds.word == "red" else "hardly ever"
-    if odds.chance > 0.9:
-        return "in most runs"
-    in_tenths = max(round(odds.chance, 1), 0.1)
-    return f"in about {in_tenths:.0%}"
 
 
 def cause(replay: Replay, breach: Breach) -> str:
@@ -226,29 +206,6 @@ def _retraction(replay: Replay, trigger: int) -> str:
     resolution = f" and is {retry.resolution}" if retry.resolution else ""
     fate = "superseded" if retry.failing and not retry.hidden_from else "retracted"
     return f"{fate} at {arrival + 1:,} by a retry that {verb}{resolution}"
-
-
-def _percentage(share: float) -> str:
-    """Never rounded to always or never."""
-    if 0 < share < 0.001:
-        return "under 0.1%"
-    if 0.999 < share < 1:
-        return "over 99.9%"
-    return f"{round(share * 100, 1):g}%"
-
-
-def odds_sentence(odds: Odds) -> str:
-    """The share of red orders, which claims no more than is known."""
-    colour = "red" if odds.value else "green"
-    if odds.outcome in ("always-green", "always-red"):
-        return f"At that size it is {colour} in every order."
-    if odds.outcome == "undecided":
-        return f"{colour.capitalize()} in all {odds.samples:,} file orders tried, which is no proof."
-    if odds.value in (0, 1):
-        return f"{colour.capitalize()} in nearly every file order, but not in all."
-    if odds.exact or not 0.01 < odds.value < 0.99:
-        return f"Red in {_percentage(odds.value)} of orders."
-    return f"Red in about {odds.value:.0%} of orders."
 
 
 def _name(replay: Replay, arrival: int) -> str:

@@ -9,7 +9,8 @@ from typing import TYPE_CHECKING
 from msgspec import structs
 
 from allure_tui.background import checkpoint
-from allure_tui.config.setup import Options, open_setup
+from allure_tui.config.options import Options
+from allure_tui.config.setup import open_setup
 from allure_tui.model.chunk import Chunk
 from allure_tui.run.run import Run
 from allure_tui.sources import watch

@@ -1,6 +1,7 @@
 """Styled lines, and the symbols in them. A line is never markup, so no text can pass for formatting."""
 
 from collections.abc import Iterable, Sequence
+from unicodedata import combining, east_asian_width
 
 Span = tuple[str, str]
 """Text, and the role that colours it: a status, or one of text, strong, dim, accent, warning and flip."""
@@ -59,13 +60,20 @@ def strip(statuses: Iterable[str]) -> Line:
     return [(GLYPHS[status], status) for status in statuses]
 
 
+def cells_of(text: str) -> int:
+    """Return its width on a terminal. Rich can tell that too, but `gate` starts without Rich."""
+    if text.isascii():
+        return len(text)
+    return sum(2 if east_asian_width(letter) in "WF" else not combining(letter) for letter in text)
+
+
 def table(rows: Sequence[Sequence[Span]], align: str, indent: str = "", gap: int = 2) -> list[Line]:
     """Pad cells into columns; `align` has a `<` or `>` for each."""
     lines: list[Line] = [[] for _ in rows]
     for column, side in enumerate(align):
         cells = [row[column] for row in rows]
-        width = max((len(text) for text, _ in cells), default=0)
+        width = max((cells_of(text) for text, _ in cells), default=0)
         margin = indent if column == 0 else " " * gap
         for line, (text, role) in zip(lines, cells, strict=True):
-            line.append((f"{margin}{text:{side}{width}}", role))
+            line.append((f"{margin}{text:{side}{width - cells_of(text) + len(text)}}", role))
     return lines

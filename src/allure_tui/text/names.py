@@ -4,6 +4,7 @@ import re
 from functools import lru_cache
 from typing import NamedTuple
 
+from allure_tui.text.lines import cells_of
 from allure_tui.text.wording import shared_length, shorten, shorten_in_the_middle
 
 _DIGITS = re.compile(r"0*(\d+)")
@@ -50,10 +51,12 @@ def _without_qualifier(text: str) -> str:
 
 @lru_cache(512)
 def fitted(title: Title, room: int, neighbours: tuple[Title, ...] = ()) -> Title:
-    """The title in `room` characters, without its least telling parts, and unlike any of its neighbours.
+    """The title in `room` cells, without its least telling parts, and unlike any of its neighbours.
 
     First the packages go, then the end of the suite, then what the name shares with its neighbours', then its middle.
     """
+    whole = str(unqualified(title))
+    room = room * len(whole) // max(1, cells_of(whole))  # a wide letter takes two cells
     is_too_long = len(str(title)) > room
     names = [unqualified(other).name for other in neighbours] if is_too_long else []
     short = _shortened(title, room, names)
@@ -90,6 +93,10 @@ def _telling_part(name: str, room: int, other_names: list[str]) -> str:
     excess = len(name) - room + 1
     if len(name) <= room:
         return name
+    function, bracket, parameters = name.partition("[")
+    if bracket and function and len(parameters) + _LEAST_SHARED <= room:
+        others = [other.partition("[")[0] for other in other_names]
+        return _telling_part(function, room - len(parameters) - 1, others) + bracket + parameters
     shared = (shared_length(name, other) for other in other_names if other != name)
     in_common = min((length for length in shared if length >= _LEAST_SHARED), default=0)
     starts = _word_starts(name)

@@ -15,7 +15,7 @@ from textual.worker import Worker, get_current_worker
 from allure_tui.background import checkpoint
 from allure_tui.errors import InputError
 from allure_tui.explorer.analyses import analyse_gate, findings_of
-from allure_tui.explorer.live_run import LiveRun, TestCommand, live_runs
+from allure_tui.explorer.live_run import LiveRun, RunningTests, live_runs
 from allure_tui.explorer.session import Session
 from allure_tui.explorer.settings import remember_trust
 from allure_tui.explorer.sorting import order_by_name
@@ -132,7 +132,7 @@ class Tasks(Widget):
             self.catch_up()
 
     @in_thread("read")
-    def read(self, start_tests: Callable[[], TestCommand] | None = None) -> None:
+    def read(self, start_tests: Callable[[], RunningTests] | None = None) -> None:
         """Read everything from the start, and follow it. With `start_tests`, that is the results of a new command."""
         session = self.session
         with self._reading:  # until the worker before has ended

@@ -44,7 +44,7 @@ class TestsTab(Tab, RowList):
 
     def hints(self) -> tuple[str, ...]:
         if self.session.is_replay:
-            return ("space", "right", "b", "n", "x", "t", "o", "e", "enter")
+            return ("space", "right", "b", "t", "x", "n", "o", "e", "enter")
         trends = ("W",) if self.session.analyses.past else ()
         return ("S", "enter", "slash", "v", *trends, "y", "t", "colon", "I", "M", "P", "x")
 
@@ -137,7 +137,10 @@ def _test_row(session: Session, index: int, width: int) -> Line:
     survivor = entry.survivor
     indent = "" if tests.grouping == "none" else "  "
     glyph = (f"{indent}{GLYPHS[survivor.status]} ", survivor.status)
-    right = [*_marks(session, entry), *_attempts_column(session, entry), (f"{duration(survivor.duration):>9}", "dim")]
+    columns = [*_attempts_column(session, entry), (f"{duration(survivor.duration):>9}", "dim")]
+    right = _marks(session, entry, with_the_past=True) + columns
+    if width_of([glyph, *title_spans(survivor, width), *right]) >= width:  # the name matters more
+        right = _marks(session, entry, with_the_past=False) + columns
     room = width - width_of([glyph, *right]) - 1
     return spread([glyph, *title_spans(survivor, room, tests.neighbours(index))], right, width)
 
@@ -154,10 +157,13 @@ def _attempts_column(session: Session, test: Test) -> Line:
     return column
 
 
-def _marks(session: Session, test: Test) -> Line:
+def _marks(session: Session, test: Test, with_the_past: bool) -> Line:
     marks = mark_spans(test.survivor)
-    if past := session.analyses.past:
+    past = session.analyses.past
+    if past and with_the_past:
         marks += [(f"  {text}", role) for text, role in _past_marks(test, past.record_of(test.survivor))]
+    elif past and past.is_new_failure(test.survivor):
+        marks.append((" new", "failed"))
     elif test.flaky:
         marks.append((" flaky", "flip"))
     if test.survivor.failing:

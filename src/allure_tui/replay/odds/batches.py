@@ -13,9 +13,10 @@ class Batches:
     Five results in batches of two have the `starts` 0, 2, 4 and the `ends` 2, 4, 5. Batches are numbered from 0.
     """
 
-    def __init__(self, ends: Numbers, last_is_judged: bool) -> None:
+    def __init__(self, ends: Numbers, last_is_judged: bool, last_has_room: bool = True) -> None:
         """`ends` holds the number of results read at the end of each batch. It rises, and ends with all of them."""
         self.ends = ends
+        self._last_has_room = last_has_room
         self.starts = np.append(0, ends[:-1])
         self.judged = len(ends) if last_is_judged else len(ends) - 1
         """How many of them are judged while reading."""
@@ -24,7 +25,7 @@ class Batches:
     def of_size(cls, size: int, results: int) -> "Batches":
         """Equal batches, as in a replay: each is judged, the last one too."""
         ends = np.minimum(np.arange(size, results + size, size), results)
-        return cls(ends, last_is_judged=True)
+        return cls(ends, last_is_judged=True, last_has_room=results % size > 0)
 
     @classmethod
     def cut_at(cls, positions: Numbers, results: int) -> "Batches":
@@ -46,7 +47,6 @@ class Batches:
     @cached_property
     def _numbers(self) -> Numbers:
         sizes = self.ends - self.starts
-        last_is_partial = sizes[-1] < sizes[0]
-        after_the_last = len(sizes) - 1 if last_is_partial else len(sizes)
+        after_the_last = len(sizes) - 1 if self._last_has_room else len(sizes)
         of_results = np.repeat(np.arange(len(sizes)), sizes)
         return np.append(of_results, after_the_last)

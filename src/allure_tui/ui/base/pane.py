@@ -23,7 +23,7 @@ class Pane(LineView, can_focus=True):
         Binding("up,k", "move(-1)"),
         Binding("pagedown,ctrl+d", "turn_page(1)", "page", key_display="PgUp PgDn", tooltip="Move by a page"),
         Binding("pageup,ctrl+u", "turn_page(-1)"),
-        Binding("home,g", f"move({-FAR})", key_display="Home End", tooltip="Go to an end; also g and G"),
+        Binding("home,g", f"move({-FAR})", key_display="Home End", tooltip="Go to the top or the end"),
         Binding("end,G", f"move({FAR})"),
         Binding("enter", "open", "open", tooltip="Open, or unfold"),
     ]

@@ -17,8 +17,7 @@ from textual.dom import DOMNode
 from textual.widgets import Input
 from textual.worker import Worker
 
-from allure_tui.background import QUICK_SECONDS
-from allure_tui.ui.base.workers import ANSWER_A_KEY
+from allure_tui.ui.base.workers import ANSWER_A_KEY, QUICK_SECONDS
 
 Typed = events.Key | events.Paste
 _NAP_SECONDS = 0.001

@@ -12,8 +12,9 @@ from allure_tui.background import cancellable
 _Node = TypeVar("_Node", bound=DOMNode)
 _P = ParamSpec("_P")
 _Method = Callable[Concatenate[_Node, _P], None]
-ANSWER_A_KEY = ("view", "list", "preview", "open")
+ANSWER_A_KEY = ("view", "preview", "open")
 """The groups that are mostly quick. The screen waits a moment for them, so that one key makes one frame."""
+QUICK_SECONDS = 0.03
 
 
 def in_thread(group: str) -> Callable[[_Method[_Node, _P]], _Method[_Node, _P]]:
@@ -23,7 +24,8 @@ def in_thread(group: str) -> Callable[[_Method[_Node, _P]], _Method[_Node, _P]]:
         @wraps(method)
         def start(node: _Node, /, *args: _P.args, **kwargs: _P.kwargs) -> None:
             def work() -> None:
-                with cancellable(get_current_worker().cancelled_event):
+                head_start = QUICK_SECONDS if group in ANSWER_A_KEY else 0
+                with cancellable(get_current_worker().cancelled_event, head_start):
                     method(node, *args, **kwargs)
 
             node.run_worker(work, group, group, thread=True, exclusive=True)

@@ -29,8 +29,10 @@ class DetailDocument(Document):
     """Shows an attempt's detail at once, and its fixtures when every container of its folder has been read."""
 
     @in_thread("fixtures")
-    def read_fixtures(self, detail: AttemptDetail) -> None:
-        self.post_message(FixturesRead(detail, self.session.containers.fixtures_of(detail.attempt)))
+    def read_fixtures(self, detail: AttemptDetail, only_if_any: bool = False) -> None:
+        fixtures = self.session.containers.fixtures_of(detail.attempt)
+        if fixtures != Fixtures() or not only_if_any:
+            self.post_message(FixturesRead(detail, fixtures))
 
     def on_fixtures_read(self, message: FixturesRead) -> None:
         message.detail.add_fixtures(message.fixtures)

@@ -13,7 +13,7 @@ from allure_tui.model.attempt import Attempt
 from allure_tui.retries.store import Test
 from allure_tui.text import Line
 from allure_tui.ui.base.app import State
-from allure_tui.ui.base.workers import in_thread
+from allure_tui.ui.base.workers import QUICK_SECONDS, in_thread
 from allure_tui.ui.detail.page import DetailDocument
 from allure_tui.ui.preview.text import Shown, preview_lines
 
@@ -38,16 +38,26 @@ class Preview(DetailDocument):
         before = self._subject
         self._subject = self._selected()
         attempt = self.session.telling_attempt(self._subject)
-        if attempt is not (self._shown and self._shown.attempt):
-            self._shown = Shown(attempt) if attempt else None
-            if attempt:
-                self._read(attempt)
-        if _identity(self._subject) != _identity(before):
+        is_another_subject = _identity(self._subject) != _identity(before)
+        if is_another_subject:
             self.scroll_to_row(0)
-            self.renew()
-            self.redraw()
+        if attempt and attempt is not (self._shown and self._shown.attempt):
+            self._shown = Shown(attempt)
+            self._read(attempt)
+            self.set_timer(QUICK_SECONDS, self._show_if_unread)  # to draw it twice would cost a slow line twice
+        elif is_another_subject:
+            self._shown = self._shown if attempt else None
+            self._show()
         else:
             super().follow(old, new)
+
+    def _show_if_unread(self) -> None:
+        if self._shown and self._shown.detail is None:
+            self._show()
+
+    def _show(self) -> None:
+        self.renew()
+        self.redraw()
 
     @in_thread("preview")
     def _read(self, attempt: Attempt) -> None:
@@ -61,9 +71,8 @@ class Preview(DetailDocument):
         if self._shown and self._shown.attempt is attempt:
             self._shown = message.shown
             if detail and detail.fixtures is None and attempt.went_wrong:  # only those are worth every container
-                self.read_fixtures(detail)
-            self.renew()
-            self.redraw()
+                self.read_fixtures(detail, only_if_any=True)
+            self._show()
 
     def on_resize(self) -> None:
         self.renew()  # what it leaves out depends on its height
