@@ -150,3 +150,26 @@ async def test_a_hidden_failure_makes_the_verdict_incomplete():
     async with explore(limits={"maxFailures": "0"}) as screen:
         assert "INCOMPLETE No rule is breached, but 1 failure" in screen.row_with("INCOMPLETE")
         assert "test_a: failed, then skipped" in screen.row_with("skip-hides-failure")
+
+
+@pytest.mark.parametrize("tabs", [1, 2, 3])
+async def test_escape_leads_back_to_the_list(tabs):
+    async with explore() as screen:
+        await screen.press(*["tab"] * tabs, "escape")
+        assert screen.app.focused.id == "tests"
+
+
+async def test_a_first_rule_replaces_the_what_if_and_escape_takes_it_back():
+    Path("allurerc.json").unlink()
+    async with explore() as screen:
+        await screen.choose("add a rule")
+        await screen.press(*"min", "enter", "9")
+        assert ("breaches minTestsCount" in screen.text, "maxFailures" in screen.text) == (True, False)
+        await screen.press("escape", "escape")
+        assert ("PASSED" in screen.text, "Gate" in screen.text) == (True, False)
+
+
+async def test_a_page_does_not_open_over_itself():
+    async with explore() as screen:
+        await screen.press("c", "c", "escape")
+        assert "1:Tests" in screen.text

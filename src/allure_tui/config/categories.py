@@ -53,7 +53,7 @@ ALLURE2_DEFAULTS = defaults("Product defects", "Test defects")
 
 
 def categories_of_a_config(section: object) -> list[Category]:
-    """With the defaults. Rules with one id merge at the place of the first. Raises InputError."""
+    """Return the config's categories and the defaults. Rules with one id are merged. Raises InputError."""
     if section is False:
         return []
     rules = record(section).get("rules") if isinstance(section, dict) else section
@@ -74,7 +74,7 @@ def categories_of_a_config(section: object) -> list[Category]:
 
 
 def rules_in(folder: Folder, problems: list[Problem]) -> list[Category]:
-    """Those of its categories.json that can be used."""
+    """Return the rules in the folder's categories.json that can be used."""
     path = folder.locate(ALLURE2_FILE)
     rules = []
     try:

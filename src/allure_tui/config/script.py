@@ -37,7 +37,7 @@ class Script:
         self._child.close()
 
     def describe(self, keys: Sequence[str]) -> Any:
-        """Those keys of the config, with `{"$function": number}` in place of each function.
+        """Return the values of these keys of the config, with `{"$function": number}` for each function.
 
         The other parts come with their keys alone.
         """

@@ -49,7 +49,7 @@ class Setup(Struct):
 
     @property
     def baseline_problems(self) -> list[Problem]:
-        """None if flags replace the rules that would compare with it."""
+        """Return the problems with the metrics' history, or none if flags replace the rules that need it."""
         return self.config.baseline_problems if self.origin == "config" else []
 
     @property

@@ -49,7 +49,7 @@ class Pager:
         return [text for _, text in islice(self._rows_from(self.top), self.height)]
 
     def pieces(self) -> list[list[str]]:
-        """The same rows, with those of one line together."""
+        """Return the rows in view, in one list for each line of the text."""
         rows = islice(self._rows_from(self.top), self.height)
         pieces = []
         for _, rows_of_a_piece in groupby(rows, key=lambda row: row[0].piece):

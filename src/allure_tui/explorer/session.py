@@ -88,7 +88,7 @@ class Session:
             self.analyses = self.analyses._replace(gate=None)
         self.view = view
         self.playhead.resize(view.size)
-        if before.live.loading and not view.live.provisional:
+        if before.live.provisional and not view.live.provisional:
             self.playhead.forget_last_move()
         self.show_position()
 

@@ -63,7 +63,7 @@ def _name_key(attempt: Attempt) -> bytes:
 
 
 def ranks_for(sort: str, view: View, position: int, urgency: Numbers) -> Numbers:
-    """By arrival. What ranks below PASSED goes ahead of the rest."""
+    """Return each arrival's rank in this sort. A rank below PASSED goes ahead of the rest."""
     ranks = np.full(view.size, Urgency.PASSED, np.int16)
     arrivals = view.with_siblings
     tests = view.test_of[arrivals]

@@ -74,15 +74,15 @@ class View(Replay):
         return np.append(np.flatnonzero(self.retried(self.size)), self._repeats)
 
     def retried(self, position: int) -> Flags:
-        """By test."""
+        """Flag each test that has more than one attempt at the position."""
         return self.tests_of(self._repeats[self._repeats < position])
 
     def flipped(self, position: int) -> Flags:
-        """By test."""
+        """Flag each test whose status an arrival before the position has changed."""
         return self.tests_of(self._flips[self._flips < position])
 
     def flaky(self, position: int) -> Flags:
-        """By test. Each change of a test's flakiness turns it on or off."""
+        """Flag each test that is flaky at the position. Each recorded change turns that on or off."""
         store = self.run.store
         changes = np.array(store.became_flaky + store.ceased_flaky)
         tests, times = np.unique(self.test_of[changes[changes < position]], return_counts=True)
@@ -94,7 +94,7 @@ class View(Replay):
         return latest_end(self.columns.numbers(self.run.store, stop_of, "d")[: self.size].max(initial=0))
 
     def tests_of(self, arrivals: Numbers) -> Flags:
-        """By test: whether one of these arrivals is an attempt at it."""
+        """Flag each test that has an attempt among these arrivals."""
         tests = np.zeros(self.size, bool)
         tests[self.test_of[arrivals]] = True
         return tests

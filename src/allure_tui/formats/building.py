@@ -3,6 +3,7 @@
 import base64
 import binascii
 import json
+import re
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache
@@ -16,6 +17,7 @@ from allure_tui.model.key import key_of_instance
 from allure_tui.text import plural
 
 NO_ERROR_KEPT = "It was run again, and the report keeps no error of this attempt"
+_COUNT = re.compile("[0-9]{1,9}")
 MAX_RESULTS = 1_000_000
 _MOST_MESSAGE_CHARACTERS = 2**28
 
@@ -82,7 +84,7 @@ def variants_named(names: Sequence[str]) -> list[Variant]:
 
 
 def step(name: str, status: Status, duration: float | None, message: str = "", trace: str = "") -> Step:
-    """One with nothing in it yet."""
+    """Return a step with no parameters, steps or attachments yet."""
     return Step(name, status, duration, message, trace, "", "", parameters=[], steps=[], attachments=[])
 
 
@@ -96,7 +98,7 @@ def header_problem(counted: int, shown: int) -> tuple[ProblemKind, str] | None:
 def total_of(attributes: Mapping[str, str], *names: str) -> int:
     """Add up the numbers in these attributes."""
     counts = (attributes.get(name, "").strip() for name in names)
-    return sum(int(count) for count in counts if count.isascii() and count.isdecimal() and len(count) < 10)
+    return sum(map(int, filter(_COUNT.fullmatch, counts)))
 
 
 def from_base64(data: str) -> bytes:

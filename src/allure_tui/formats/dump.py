@@ -93,7 +93,7 @@ def _optional(path: str, name: str) -> Any:
 
 
 def fixtures_in(path: str) -> list[_Json]:
-    """Those of the dump that the path lies in, as they ran. Raises Unreadable."""
+    """Return the fixtures of the dump that holds the path, in the order in which they ran. Raises Unreadable."""
     fixtures = records(list(record(_optional(path, "fixtures.json")).values()))
     return sorted(fixtures, key=lambda fixture: milliseconds(fixture.get("start")) or 0)
 

@@ -24,7 +24,8 @@ def pattern_like(passed: Element) -> re.Pattern[str] | None:
     attributes = passed.attributes
     if not all(name in attributes for name in _CAPTURED):
         return None
-    return _pattern(tuple((name, value if name in _SAY_THE_STATUS else None) for name, value in attributes.items()))
+    statuses = [attributes[name] if name in _SAY_THE_STATUS else None for name in attributes]
+    return _pattern(tuple(zip(attributes, statuses, strict=True)))
 
 
 @lru_cache(16)

@@ -49,7 +49,9 @@ Test = list[Case]
 
 def sort_out(groups: Sequence[list[Case]]) -> list[list[Attempt]]:
     """Return the attempts of each group of namesakes in their new order, with their new keys and marks."""
-    repeated_in = Counter(suite for cases in groups for suite in {case.suite for case in cases})
+    repeated_in: Counter[Suite] = Counter()
+    for cases in groups:
+        repeated_in.update({case.suite for case in cases})
     surplus = Counter(case.suite for cases in groups for case in cases) - repeated_in
     return [_sort_out(cases, surplus, repeated_in) for cases in groups]
 
@@ -99,7 +101,8 @@ def _tests_among(cases: list[Case], suite: Suite, copies: int) -> list[Test]:
 def _differ_in_properties(cases: list[Case]) -> bool:
     """Whether each has properties of its own, and one ran after a pass, as no retry does."""
     properties = {case.properties for case in cases} - {""}
-    return len(properties) == len(cases) and any(case.last.status == "passed" for case in cases[:-1])
+    one_follows_a_pass = any(case.last.status == "passed" for case in cases[:-1])
+    return len(properties) == len(cases) and one_follows_a_pass
 
 
 def _of_pytest(cases: list[Case], copies: int) -> list[Test]:

@@ -73,7 +73,8 @@ def _test_of(element: Element, ancestors: Sequence[Element], document: XmlFile) 
     attribute = document.attribute
     full_name = attribute(element, "fullname") or attribute(element, "name")
     if element.tag == "test-suite":
-        suite, name = full_name, OUTSIDE_ITS_TESTS
+        suite = full_name
+        name = OUTSIDE_ITS_TESTS
     elif "fullname" in element.attributes:
         name = attribute(element, "name")
         suite = (

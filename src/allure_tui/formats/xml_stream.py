@@ -88,7 +88,7 @@ class Element(Struct, gc=False):
         return child.text_at(*tags[1:]) if tags[1:] else child.text
 
     def items(self, group: str, tag: str) -> "list[Element]":
-        """As the labels in `<labels><label/></labels>`."""
+        """Return the grandchildren with this tag in this group, such as each label in `<labels>`."""
         return [item for child in self.children if child.tag == group for item in child.children if item.tag == tag]
 
 
@@ -159,7 +159,7 @@ class XmlFile:
         return self.root
 
     def root_tag(self) -> str:
-        """Empty if the file is not XML. Raises Unreadable if it is empty, or may be a report that is damaged."""
+        """Return the root's tag, or nothing if the file is not XML. Raises Unreadable if it may be a damaged report."""
         try:
             self._read_until(lambda: self.root is not None)
         except Unreadable:
@@ -321,6 +321,7 @@ def _declared_encoding(head: bytes) -> str:
 
 
 def _unmasked(match: re.Match[str]) -> str:
+    checkpoint()  # a large output has millions
     if match["colour"]:
         return f"\x1b{match['colour']}"
     if number := match["number"]:

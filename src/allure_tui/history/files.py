@@ -73,7 +73,7 @@ def read_allure3(past: Past, path: str, limit: int | None) -> None:
 
 
 def lines_of(path: str) -> Iterator[tuple[int, bytes]]:
-    """Those with any text, and their numbers. With no file there has been no run yet. Raises Unreadable."""
+    """Yield the file's lines that have text, with their numbers. A missing file has none. Raises Unreadable."""
     if not os.path.lexists(path):
         return
     with opened(path, sys.maxsize) as file:

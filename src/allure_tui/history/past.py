@@ -65,7 +65,7 @@ class Past(Struct, eq=False):
             seen.add(fingerprint)
 
     def record_of(self, attempt: Attempt) -> Record:
-        """Its past in its own environment, without the run that it is itself from."""
+        """Return the test's earlier results in this environment, leaving out the current run."""
         if not self.runs:
             return Record([])
         entries = self.entries_of(attempt)
@@ -80,7 +80,7 @@ class Past(Struct, eq=False):
         return not sample or any(self.record_of(attempt).entries for attempt in sample)
 
     def entries_of(self, attempt: Attempt) -> list[Entry | None]:
-        """For each run."""
+        """Return the test's entry in each earlier run, or None where the run lacks it."""
         key, *fallbacks = self.keys_of(attempt)
         environment = self.environment_of(attempt)
         tables = [run.entries.get(environment, {}) for run in self.runs]

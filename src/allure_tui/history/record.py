@@ -57,7 +57,7 @@ class Record:
 
     @property
     def recent(self) -> list[Entry]:
-        """Those in the window in which it really ran."""
+        """The entries of the recent runs in which the test really ran."""
         return [entry for entry in self.by_run[:WINDOW] if entry and entry.really_ran]
 
     @property
@@ -72,7 +72,7 @@ class Record:
         return retried + alone if retried or len(alone) > 1 else []
 
     def transition(self, status: Status, in_allure3: bool) -> str | None:
-        """As Allure has it, for a test that now has this status."""
+        """Return Allure's word for the change from the test's last status to this one."""
         last = self.last_real
         if not self.entries:
             return "new" if in_allure3 else None

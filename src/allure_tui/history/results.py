@@ -110,7 +110,7 @@ def _with_legs_apart(store: RetryStore) -> RetryStore:
 
 
 def as_a_past_run(store: RetryStore, past: Past, name: str) -> PastRun:
-    """Its tests under the keys of this past, which learns their names."""
+    """Make an earlier run of the store's tests, and add their names to the past."""
     run = PastRun(name, max((attempt.stop or 0 for attempt in store.attempts), default=0))
     retried = {test.survivor: test for test in store.retried()}
     for survivor in paced(store.survivors()):

@@ -40,7 +40,7 @@ class Trend(Struct):
 
     @property
     def time_lost(self) -> float:
-        """In its flaky runs: the attempts that were retried, or that failed."""
+        """The time of the attempts that failed or were retried, in the runs in which the test was flaky."""
         return sum(entry.time_lost + entry.duration * entry.failing for entry in self.whole.flakes)
 
     @property
@@ -86,7 +86,7 @@ class Trends(Struct):
 
 
 def trends_of(past: Past, store: RetryStore) -> Trends:
-    """With an empty store, the newest earlier run is the latest."""
+    """Compare the store's run with the past. If the store is empty, the past's newest run takes its place."""
     past = structs.replace(past, names=past.names.copy())
     survivors = store.survivors()
     if survivors:

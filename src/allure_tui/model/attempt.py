@@ -194,7 +194,7 @@ class Attempt(Struct, array_like=True, gc=False, eq=False):
 
     @property
     def headline(self) -> str:
-        """The same line with this failure's own numbers and ids."""
+        """The line of its cause, with this failure's own numbers and ids."""
         return self.cause_lines.rpartition("\n")[2]
 
     def uuid(self) -> str:

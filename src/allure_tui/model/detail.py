@@ -52,7 +52,7 @@ class Step(Struct, eq=False):
 
     @property
     def all_attachments(self) -> list[Attachment]:
-        """Those of its steps in their order, and then its own."""
+        """The attachments of the steps inside it, in their order, and then its own."""
         return [attachment for step in self.steps for attachment in step.all_attachments] + self.attachments
 
     @property

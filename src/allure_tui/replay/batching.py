@@ -67,7 +67,7 @@ class Batching:
         return alive
 
     def counted(self, flags: Flags, late: bool = False) -> Counted:
-        """Those of the flagged attempts that are no retry yet when their batch is judged.
+        """Return the flagged attempts that are no retry yet when their batch is judged.
 
         If they are `late`, they enter the running total with the next batch, or NEVER if there is none.
         """

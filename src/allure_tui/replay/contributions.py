@@ -65,7 +65,7 @@ class Contributions:
 
 
 def moving_any(rules: list[Contributions], harmful: bool, size: int) -> Flags:
-    """Of `size` attempts, those that harm one of the rules, or those that help one."""
+    """Flag the attempts that harm one of the rules or, if not `harmful`, those that help one."""
     return union((each.any(harmful) for each in rules), size)
 
 

@@ -42,7 +42,7 @@ class Explanation:
 
     @cached_property
     def finest_odds(self) -> Odds:
-        """With every result judged by itself, as on a machine that is slow enough."""
+        """The odds if every result is judged by itself, as on a machine that is slow enough."""
         if self.batch == 1:
             return self.odds
         return self.arranger.odds_in_batches_of(1)

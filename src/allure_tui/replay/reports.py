@@ -20,7 +20,7 @@ from allure_tui.run.run import Run
 
 @cache
 def in_allure(predicate: Predicate) -> Predicate:
-    """The same question, of an attempt as Allure sees it."""
+    """Return a predicate that asks the same of an attempt, but with the status that Allure gives it."""
     return lambda attempt: status_in_allure(attempt) is not None and predicate(as_in_allure(attempt))
 
 

@@ -15,7 +15,7 @@ _TESTS_OF_A_CAUSE = 3
 
 
 def tally(causes: Sequence[Cause]) -> str:
-    """As in "18 tests, 2 causes"."""
+    """Return a count such as "18 tests, 2 causes"."""
     return f"{plural(sum(len(cause.failures) for cause in causes), 'test')}, {plural(len(causes), 'cause')}"
 
 

@@ -108,7 +108,7 @@ def message_lines(attempt: Attempt, indent: str = "    ") -> list[Line]:
 
 
 def costliest(tests: Sequence[Test], most: int) -> list[Test]:
-    """Those that have lost the most time."""
+    """Return the tests that have lost the most time."""
     return nsmallest(most, tests, key=lambda test: (-test.time_lost, by_name(test.survivor)))
 
 

@@ -34,7 +34,7 @@ def flaky_share(record: Record) -> str:
 
 
 def runs_strip(record: Record, most: int = _MOST_IN_STRIP) -> Line:
-    """Oldest first."""
+    """Return one sign for each earlier run, oldest first."""
     return [_cell(entry) for entry in reversed(record.by_run[:most])]
 
 

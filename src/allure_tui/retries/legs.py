@@ -129,7 +129,7 @@ class _Job(_Part):
 
     @cached_property
     def failed_suites(self) -> set[str]:
-        """Those that a runner which retries whole classes or files would repeat. None if that would be all."""
+        """The suites that a runner which retries whole classes or files would repeat. Empty if that would be all."""
         failed = set(map(self.suite_of, self.failed))
         return failed if failed != set(map(self.suite_of, self.ran)) else set()
 
@@ -152,7 +152,7 @@ class _Report(_Part):
 
     @cached_property
     def stop(self) -> float:
-        """By its suites' own times or, for want of those, by the sum of its tests'."""
+        """When the report's last suite ended, by the suite's own time or else by the sum of its tests' times."""
         suites = {attempt.start or 0: attempt for attempt in self._timed}
         tests: Counter[float] = Counter()
         for attempt in self._timed:

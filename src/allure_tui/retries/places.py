@@ -40,7 +40,8 @@ class Places:
         if not pairs:
             return pairs
         passes = Counter(place_of(attempt) for attempt in self._current if attempt.status == "passed")
-        return {pair for pair in pairs if all(2 * repeated[place] >= passes[place] for place in pair)}
+        mostly_repeated = {place for place in repeated if 2 * repeated[place] >= passes[place]}
+        return {pair for pair in pairs if pair <= mostly_repeated}
 
     def _passes_repeated_elsewhere(self, attempts: list[Attempt]) -> Iterator[tuple[Attempt, Attempt]]:
         passes: dict[Place, Attempt] = {}

@@ -35,7 +35,7 @@ def retried_tests(store: RetryStore) -> Iterator[Test]:
 
 
 def retried_tests_whose(store: RetryStore, condition: Callable[[list[Attempt]], bool]) -> Iterator[Test]:
-    """Those of `retried_tests` whose attempts meet the condition. If few do, this is quicker than making each test."""
+    """Yield the retried tests whose attempts meet the condition. If few do, this is quicker than making each test."""
     attempts = store.attempts
     arrived = len(attempts)
     for number, siblings in paced(store.siblings_of.items()):

@@ -107,7 +107,8 @@ class _Surroundings:
     @cached_property
     def _last_pass(self) -> dict[tuple[object, ...], float]:
         passes = (attempt for attempt in scan.all_attempts(self._store) if attempt.status == "passed")
-        return {_where_it_ran(each): each.start or 0 for each in sorted(passes, key=lambda each: each.start or 0)}
+        oldest_first = sorted(passes, key=lambda each: each.start or 0)
+        return {_where_it_ran(each): each.start or 0 for each in oldest_first}
 
     @cached_property
     def _other_errors(self) -> dict[str, list[tuple[float | None, float | None]]]:

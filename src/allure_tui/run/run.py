@@ -90,7 +90,7 @@ class Run:
 
     @property
     def problems(self) -> dict[str, Problem]:
-        """By file."""
+        """The problem with each file that has one, by the file's name."""
         return self._inventory.problems
 
     def problems_of(self, *kinds: str) -> list[Problem]:

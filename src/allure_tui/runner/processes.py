@@ -23,7 +23,7 @@ class ProcessTree:
         """These count even if they have since lost every tie to the others."""
 
     def find(self) -> set[psutil.Process]:
-        """Those that are alive."""
+        """Return the command's processes that are still alive."""
         tied = []
         children_of = defaultdict(list)
         for process in psutil.process_iter():

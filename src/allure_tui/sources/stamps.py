@@ -21,7 +21,7 @@ class Stamp(NamedTuple):
 
 
 def stamp_of(path: str) -> Stamp | None:
-    """None if there is no such file. A link to nothing has a stamp of its own."""
+    """Return the file's stamp, or None if there is no such file. A link to nothing has a stamp of its own."""
     try:
         info = os.stat(path) if os.path.exists(path) else os.lstat(path)
     except OSError:

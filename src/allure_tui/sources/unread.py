@@ -44,7 +44,8 @@ class UnreadSearch:
     def find(self, folders: list[Folder], rest: Mapping[Folder, list[str]], named: list[str]) -> list[Problem]:
         """Search these folders, which were read. `rest` has the other names in them, where those are known."""
         whole = [folder for folder in folders if not (folder.only or folder.is_unpacked)]
-        waiting = deque((folder.locate(name), 1) for folder in whole for name in sorted(_rest_of(folder, rest)))
+        paths = [folder.locate(name) for folder in whole for name in sorted(_rest_of(folder, rest))]
+        waiting = deque((path, 1) for path in paths)
         if not waiting:
             return []
         earlier = Source(self._past).matches() if self._past else []

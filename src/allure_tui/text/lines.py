@@ -64,7 +64,9 @@ def cells_of(text: str) -> int:
     """Return its width on a terminal. Rich can tell that too, but `gate` starts without Rich."""
     if text.isascii():
         return len(text)
-    return sum(2 if east_asian_width(letter) in "WF" else not combining(letter) for letter in text)
+    wide = sum(east_asian_width(letter) in "WF" for letter in text)
+    accents = sum(combining(letter) > 0 for letter in text)
+    return len(text) + wide - accents
 
 
 def table(rows: Sequence[Sequence[Span]], align: str, indent: str = "", gap: int = 2) -> list[Line]:

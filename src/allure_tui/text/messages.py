@@ -20,7 +20,7 @@ def message_rows(message: str) -> list[str]:
 
 
 def message_lines(message: str) -> list[str]:
-    """The same, without their indents."""
+    """Return the message's lines that have text, without colour codes, stack frames and indents."""
     return [row.lstrip() for row in message_rows(message)]
 
 

@@ -35,7 +35,7 @@ def natural_key(text: str) -> str:
 
 @lru_cache(512)
 def unqualified(title: Title) -> Title:
-    """Without the packages or folders of the suite, and without a name's repeating the suite."""
+    """Return the title without its suite's packages or folders, and without the suite in its name."""
     suite, name, variant = title
     if suite and name.startswith(f"{suite}."):
         name = name.removeprefix(f"{suite}.")

@@ -55,5 +55,5 @@ def inert(line: Line) -> Line:
 
 
 def inert_json(text: str) -> str:
-    """The same values, spelled so that no CI system finds a command. `text` is ASCII, and holds whole strings."""
+    """Escape JSON so that no CI system finds a command in it. `text` is ASCII, and holds whole strings."""
     return text.replace("##", r"#\u0023").replace("travis_", r"travis\u005f")

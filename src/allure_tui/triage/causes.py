@@ -17,7 +17,7 @@ class Cause(NamedTuple):
     """Those that did not fail the last time, if there is a past, and are neither muted nor accepted."""
 
     def first(self, most: int) -> list[Attempt]:
-        """So many of its failures: the new ones first, and by name."""
+        """Return the first so many failures: the new ones first, and then by name."""
         return nsmallest(most, self.failures, key=lambda failure: (failure not in self.new, by_name(failure)))
 
 
@@ -26,7 +26,7 @@ def by_name(attempt: Attempt) -> tuple[str, float]:
 
 
 def causes_among(attempts: Iterable[Attempt], past: Past | None = None) -> list[Cause]:
-    """Those of the failures among the attempts, the largest first. Those with a new failure lead."""
+    """Group the failures by cause, the largest first. Causes with a new failure lead."""
     by_cause: dict[str, list[Attempt]] = {}
     for attempt in attempts:
         if attempt.failing:

@@ -18,5 +18,5 @@ def mute_rule(name: Name, why: str) -> dict[str, object] | None:
 
 
 def pasteable(rule: dict[str, object]) -> str:
-    """One line, which suits JSON, JavaScript and YAML."""
+    """Return the rule in one line, which suits JSON, JavaScript and YAML."""
     return json.dumps(rule, ensure_ascii=False)

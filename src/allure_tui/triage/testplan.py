@@ -3,6 +3,7 @@
 import json
 import os
 from collections.abc import Iterable, Sequence
+from itertools import accumulate
 from pathlib import Path
 
 from allure_tui.formats.writers import PYTEST
@@ -10,6 +11,8 @@ from allure_tui.model.attempt import IN_A_REPORT, Attempt
 from allure_tui.text import plural, some
 from allure_tui.triage.destination import TEST_PLAN, writing_to
 from allure_tui.writing import replace_file
+
+_MOST_PARTS = 50
 
 
 def remove_stale_plan(file: Path) -> None:
@@ -52,7 +55,8 @@ def _modules_not_here(tests: Iterable[Attempt]) -> list[str]:
 
 
 def _names_a_module(parts: list[str]) -> bool:
-    return any(os.path.isfile("/".join(parts[:length]) + ".py") for length in range(1, min(len(parts), 50) + 1))
+    paths = accumulate(parts[:_MOST_PARTS], os.path.join)
+    return any(os.path.isfile(f"{path}.py") for path in paths)
 
 
 def _entries(tests: Iterable[Attempt]) -> list[dict[str, str]]:

@@ -6,6 +6,7 @@ from allure_tui.report import verdict as report
 from allure_tui.report.parts import count_span, flaky_span, scope_line
 from allure_tui.report.story import headline
 from allure_tui.text import Line
+from allure_tui.ui.gate.text import verdict_line
 
 
 def exit_summary(session: Session, in_a_hurry: bool) -> list[Line]:
@@ -15,7 +16,7 @@ def exit_summary(session: Session, in_a_hurry: bool) -> list[Line]:
         session.show(session.view_maker.make(session.latest, session.options))
     run = session.view.run
     if not session.view.size:
-        return []
+        return [[(text, role.split()[0]) for text, role in verdict_line(session)]] if session.view.live.tests else []
     counts = [count_span(status, count) for status, count in run.store.counts().items() if count or status == "failed"]
     if flaky := run.store.flaky_count():
         counts.append(flaky_span(flaky))

@@ -68,8 +68,11 @@ class Pages(PageStack):
     def is_opening(self) -> bool:
         return is_working(self, "open") or bool(self.message_queue_size)
 
-    def stop_opening(self) -> None:
+    def stop_opening(self) -> bool:
+        """Return whether a page was still being read."""
+        was_reading = is_working(self, "open")
         self.workers.cancel_group(self, "open")
+        return was_reading
 
     def _open_after(self, load: Callable[[], _MakePage | Message]) -> None:
         """`load` may take long, and may raise Unreadable. It returns how to make the page, or else a message."""
@@ -92,7 +95,7 @@ class Pages(PageStack):
     async def on_loaded(self, message: Loaded) -> None:
         page = message.make_page()
         self.post_message(Notice(""))
-        await self.push(page, replacing=isinstance(page, DetailPage | ImagePage) and type(page) is type(self.front))
+        await self.push(page)
 
     async def on_open(self, message: Open) -> None:
         session = self.session

@@ -58,7 +58,7 @@ class MainScreen(Screen[None], inherit_bindings=False):
         Binding("escape", "back", "back", tooltip="Go back; clear the filter"),
         Binding("tab", "next_pane(1)", "pane", tooltip="Go to the next pane"),
         Binding("shift+tab", "next_pane(-1)"),
-        Binding("1", "show_tab(1)", key_display="1 2", tooltip="Show tests, or findings"),
+        Binding("1", "show_tab(1)", key_display="1 2 3", tooltip="Show another tab"),
         *(Binding(str(number), f"show_tab({number})") for number in range(2, 10)),
         Binding("z", "zoom", "maximise", tooltip="Maximise the pane"),
         Binding("t", "toggle_replay", "replay", tooltip="Open or close the replay"),
@@ -264,10 +264,10 @@ class MainScreen(Screen[None], inherit_bindings=False):
 
     def action_back(self) -> None:
         pages = self.pages
+        if pages.stop_opening():
+            return
         if self.selections:
             self.clear_selection()
-        elif pages.is_opening:
-            pages.stop_opening()
         elif pages.pages:
             pages.pop()
         elif self.zoomed:

@@ -46,7 +46,7 @@ class TestsTab(Tab, RowList):
         if self.session.is_replay:
             return ("space", "right", "b", "t", "x", "n", "o", "e", "enter")
         trends = ("W",) if self.session.analyses.past else ()
-        return ("S", "enter", "slash", "v", *trends, "y", "t", "colon", "I", "M", "P", "x")
+        return ("S", "enter", "slash", "v", *trends, "y", "t", "colon", "x", "I", "M", "P")
 
     def note(self) -> Line:
         return _tests_note(self.session.tests)

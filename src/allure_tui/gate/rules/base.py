@@ -76,7 +76,7 @@ class MetricHistory(Protocol):
     """What a config says of a metric."""
 
     def previous(self, metric: str) -> float | None:
-        """Its value in the newest earlier run that has one."""
+        """Return the metric's value in the newest earlier run that has one."""
 
     def better(self, metric: str) -> str:
         """`lower`, `higher` or nothing."""
@@ -95,7 +95,7 @@ class JudgedRun(Protocol):
 
     @property
     def hidden_failures(self) -> list[HiddenFailure]:
-        """Those that are neither muted nor accepted."""
+        """The failures that no rule sees, and that are neither muted nor accepted."""
 
     def allows(self, code: str) -> bool:
         """Whether the user has accepted this finding."""
@@ -151,7 +151,7 @@ class Rule(Struct, frozen=True):
 
     @property
     def name(self) -> str:
-        """As Allure's output has it."""
+        """The rule's name as Allure prints it, with its group's id."""
         return f"{self.group_id}/{self.key}" if self.group_id else self.key
 
     @property
@@ -186,7 +186,7 @@ class Rule(Struct, frozen=True):
         return None
 
     def source_files(self, metrics: Iterable[MetricsFile]) -> list[MetricsFile]:
-        """Those of the metrics files that it is judged on. A rule on tests has none."""
+        """Return the metrics files that the rule is judged on. A rule on tests has none."""
         return [file for file in metrics if self.samples and self.samples.metric in file.values]
 
     def given(self, metrics: Sequence[MetricsFile]) -> Self:

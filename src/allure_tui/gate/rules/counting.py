@@ -50,6 +50,6 @@ def _why_unseen(attempt: Attempt) -> str:
 
 
 def left_out(counts: Mapping[str, int]) -> str:
-    """Such as "left out: 2 muted, 1 skipped", or nothing."""
+    """Return a note such as "left out: 2 muted, 1 skipped", or nothing."""
     parts = [f"{count:,} {reason}" for reason, count in counts.items() if count]
     return f"left out: {', '.join(parts)}" if parts else ""

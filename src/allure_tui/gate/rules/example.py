@@ -51,7 +51,7 @@ def muted_failure(test: int, attempt: int = 1) -> JsonObject:
 
 
 def retry(test: int, cause: Cause) -> JsonObject:
-    """One that passes or, if that is how the user's run passes, is muted."""
+    """Return a retry that passes or, if that is how the user's run passes, one that is muted."""
     if cause.survivor and cause.survivor.failing:
         return muted_failure(test, attempt=2)
     return result(test, "passed", attempt=2)

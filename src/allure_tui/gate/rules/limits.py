@@ -36,7 +36,7 @@ class LimitKind:
         return self.read(text.strip(), TYPED)
 
     def to_text(self, limit: Any) -> str:
-        """As the user would type it."""
+        """Return the limit as the user would type it."""
         return str(limit)
 
     def offers(self, metrics: Iterable[str]) -> list[Fields]:

@@ -17,7 +17,7 @@ class MaxFlaky(Rule, frozen=True):
     on_flaky_tests = True
 
     def counts_flaky(self, test: Test) -> bool:
-        """Not if all its failures are muted or accepted, since no rule sees those."""
+        """Whether the test counts as flaky. It does not if all its failures are muted or accepted."""
         return not all(failure.hidden_from & self.mask for failure in test.failures)
 
     def holds(self, totals: Totals) -> object:

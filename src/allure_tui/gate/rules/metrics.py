@@ -38,7 +38,7 @@ class _MetricLimit(Number):
 
 class _ChangeLimit(_MetricLimit):
     def offers(self, metrics: Iterable[str]) -> list[Fields]:
-        """None: a change needs a history, which only a config can name."""
+        """Offer no such rule: it needs a history, which only a config can name."""
         return []
 
 

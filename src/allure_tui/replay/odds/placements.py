@@ -61,7 +61,7 @@ class Placements:
         return placements
 
     def sample(self, rows: int, random: np.random.Generator) -> Numbers:
-        """So many placements, drawn independently and all equally likely."""
+        """Return so many random placements, drawn independently and all equally likely."""
         if len(self._directories) == 1:  # the usual case, which needs no copying
             return _draw(self._directories[0], rows, random)
         placements = np.empty((rows, len(self.items)), int)

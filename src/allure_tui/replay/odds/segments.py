@@ -20,7 +20,7 @@ def starts_of_segments(*keys: Numbers) -> Flags:
 
 
 def first_of_own(starts: Flags) -> Numbers:
-    """For each index, the one at which its segment starts."""
+    """Return, for each index, the index at which its segment starts."""
     indices = np.arange(len(starts))
     return np.maximum.accumulate(np.where(starts, indices, 0))
 

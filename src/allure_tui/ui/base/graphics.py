@@ -68,7 +68,8 @@ class Graphics:
 
     def window(self, columns: int, rows: int) -> tuple[int, int]:
         """Return the largest size of an image in so many cells, in pixels."""
-        width, height = columns * self.cell[0], rows * self.cell[1]
+        width = columns * self.cell[0]
+        height = rows * self.cell[1]
         if self.protocol == "sixel":
             return min(width, self._sixel_limit[0]), min(height, self._sixel_limit[1])
         return width, height

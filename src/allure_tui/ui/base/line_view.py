@@ -69,7 +69,7 @@ class LineView(ScrollView, can_focus=False, inherit_bindings=False):
         self._update_view(rows)
 
     def rows_to_scroll_through(self, rows: int) -> int:
-        """Never fewer than fit: each change costs a new layout of the screen."""
+        """Return the virtual height. It is never less than the real one, since each change costs a new layout."""
         return max(rows, self.size.height)
 
     def follow_cursor(self, rows: int) -> None:

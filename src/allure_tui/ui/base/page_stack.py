@@ -30,13 +30,14 @@ class PageStack(ContentSwitcher):
 
     @property
     def telling_attempt(self) -> Attempt | None:
-        """The same, except that a test in a list stands for its last failure."""
+        """The attempt in view or, for a test in a list, its last failure."""
         chosen = next(filter(None, (each.attempt for each in reversed(self.pages))), None)
         return chosen or self.tab.session.telling_attempt(self.tab.subject) or self.attempt
 
-    async def push(self, page: Pane, replacing: bool = False) -> None:
+    async def push(self, page: Pane) -> None:
+        """Open the page, in place of the one in front if that is of its kind."""
         with self.app.batch_update():
-            if replacing:
+            if type(page) is type(self.front):
                 self.pop()
             self._opened += 1
             self.pages.append(page)

@@ -49,7 +49,7 @@ class RowList(Pane):
             self.put_cursor(row)
 
     def follow_cursor(self, rows: int) -> None:
-        """Only once it has moved, so that the scroll bar can take the view elsewhere."""
+        """Scroll to the cursor, but only once it has moved, so that the scroll bar can take the view elsewhere."""
         height = self.size.height
         top = self.scroll_offset.y
         if (self.cursor, height) != self._followed and not top <= self.cursor < top + height:

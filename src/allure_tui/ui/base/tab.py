@@ -1,5 +1,6 @@
 """A pane that shares its place with others. Its border names them all, and a click on a name shows that one."""
 
+from itertools import chain
 from typing import ClassVar
 
 from textual.content import Content
@@ -38,7 +39,7 @@ class Tab(Pane):
         return []
 
     def title(self) -> Line:
-        return [span for name in self._names().values() for span in name] + self.note()
+        return [*chain.from_iterable(self._names().values()), *self.note()]
 
     def title_content(self, title: Line) -> Content:
         painted = self.role_styles.content

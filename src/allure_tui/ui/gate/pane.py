@@ -7,6 +7,8 @@ from typing import ClassVar
 import numpy as np
 from textual.geometry import Size
 
+from allure_tui.explorer.view import ViewOptions
+from allure_tui.explorer.view_maker import judged_by
 from allure_tui.gate.edits import addable_rules, limit_text, with_fast_toggled, with_limit
 from allure_tui.gate.rules import Rule
 from allure_tui.model.attempt import Attempt
@@ -87,8 +89,10 @@ class GatePane(Pane):
         self.scroll_to_row(self.cursor_row + 1 - self.size.height)
 
     def action_edit_limit(self) -> None:
+        self._edit_limit(before=self.session.options)
+
+    def _edit_limit(self, before: ViewOptions) -> None:
         session = self.session
-        before = session.options
         rules = session.rules
         index = session.rule_index
         if not rules[index].evaluated:
@@ -120,13 +124,17 @@ class GatePane(Pane):
         self.tell(f"{rule.name} {'fast-fails' if rule.fast else 'is judged at the end'} now.")
 
     async def action_add_rule(self) -> None:
-        entries = [Entry(rule.label, "", partial(self._add, rule)) for rule in addable_rules(self.session.view.run)]
+        session = self.session
+        kept = () if session.view.run.rules_assumed else tuple(session.rules)  # nobody gave the what-if
+        addable = addable_rules(judged_by(session.options._replace(rules=kept), session.view.run))
+        entries = [Entry(rule.label, "", partial(self._add, [*kept, rule])) for rule in addable]
         await self.app.push_screen(Palette("Add a rule", entries))
 
-    def _add(self, rule: Rule) -> None:
-        self.session.judge_by([*self.session.rules, rule])
+    def _add(self, rules: list[Rule]) -> None:
+        before = self.session.options
+        self.session.judge_by(rules)
         self.session.select_rule(FAR)
-        self.action_edit_limit()
+        self._edit_limit(before)
         self.post_message(Changed())
 
     def action_remove_rule(self) -> None:

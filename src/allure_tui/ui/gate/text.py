@@ -29,6 +29,11 @@ def verdict_line(session: Session) -> Line:
     """Return the verdict at the playhead."""
     view = session.view
     if not view.size:
+        if view.live.tests and not view.live.provisional and view.run.is_empty:
+            return [
+                ("NO VERDICT", "warning"),
+                (f"  The command {view.live.tests.command.outcome}, with no results.", "text"),
+            ]
         if view.run.is_empty or view.live.provisional:
             return [("NO VERDICT", "dim"), ("  No result has been read yet.", "text")]
         return [("INCOMPLETE", "warning"), ("  No result can be read. Press 2 to see why.", "text")]
@@ -160,6 +165,9 @@ def _reasons(session: Session) -> list[Line]:
         reasons.append([("With this rule, ", "dim"), (false_red_sentence(analysis.risk), "text")])
     if view.breach and view.breach.position <= session.position and not session.tests_are_running:
         reasons.append([(cause(view, view.breach), "text")])
+    track = view.tracks.get(session.rule)
+    if track and track.first_breach and not session.rule.fast:
+        reasons.append([(f"{session.rule.name} does not fast-fail, so its running total stops nothing.", "text")])
     reasons.append([("Running is Allure's total, which never retracts; now, a recount.", "dim")])
     return reasons
 
