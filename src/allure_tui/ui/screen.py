@@ -237,7 +237,9 @@ class MainScreen(Screen[None], inherit_bindings=False):
 
     def _show_notice(self, notice: Span | None) -> None:
         self.footer.notice = notice
-        self.footer.display = notice is not None or not self.prompt.is_open
+        is_shown = notice is not None or not self.prompt.is_open
+        if is_shown != self.footer.display:  # even the same value costs a layout, the first time
+            self.footer.display = is_shown
 
     # The keys
 

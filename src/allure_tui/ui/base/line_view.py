@@ -26,6 +26,7 @@ class LineView(ScrollView, can_focus=False, inherit_bindings=False):
         self.auto_links = False
         self._in_view: list[Line] = []
         self._first_in_view = 0
+        self._full_width = 0
         self._width = 0
         """Kept from one redraw to the next, since Textual is slow to tell."""
 
@@ -97,10 +98,13 @@ class LineView(ScrollView, can_focus=False, inherit_bindings=False):
         self._in_view = lines
         self._first_in_view = first
 
+    def render_lines(self, crop: Region) -> list[Strip]:
+        self._full_width = self.size.width  # once for all rows, since Textual is slow to tell
+        return super().render_lines(crop)
+
     def render_line(self, y: int) -> Strip:
         line = self._in_view[y] if y < len(self._in_view) else []
-        styles = self.role_styles
-        return Strip(styles.segments(line)).adjust_cell_length(self.size.width, styles.style("text"))
+        return self.role_styles.strip(tuple(line), self._full_width)
 
     def watch_scroll_y(self, old_value: float, new_value: float) -> None:
         super().watch_scroll_y(old_value, new_value)

@@ -32,6 +32,8 @@ class SelectablePane(Pane):
 
     def render_line(self, y: int) -> Strip:
         whole = super().render_line(y)
+        if not self.text_selection and y >= len(self.selectable_rows()):
+            return whole
         cursor_column = whole.crop(0, 1)
         strip = whole.crop(1)
         index = self.selectable_index(y)

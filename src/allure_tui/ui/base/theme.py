@@ -6,11 +6,12 @@ from itertools import groupby
 from rich.segment import Segment
 from rich.style import Style
 from textual.content import Content
+from textual.strip import Strip
 from textual.style import Style as TextualStyle
 from textual.theme import Theme as TextualTheme
 
 from allure_tui.explorer.themes import Theme
-from allure_tui.text import Line, sanitise
+from allure_tui.text import Line, Span, sanitise
 
 
 def textual_theme(theme: Theme) -> TextualTheme:
@@ -45,6 +46,11 @@ class RoleStyles:
         self.theme = theme
         self._colours = theme.colors if coloured else dict.fromkeys(theme.colors, "default")
         self.style = lru_cache(1024)(self._make_style)
+        self.strip = lru_cache(512)(self._make_strip)
+        """Textual paints a whole pane again at each change of focus or layout, mostly with the same rows."""
+
+    def _make_strip(self, spans: tuple[Span, ...], width: int) -> Strip:
+        return Strip(self.segments(list(spans))).adjust_cell_length(width, self.style("text"))
 
     def segments(self, line: Line) -> list[Segment]:
         styled = [(text, self.style(role)) for text, role in _with_blanks_joined(line)]
