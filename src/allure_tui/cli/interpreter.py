@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 _M_MMAP_THRESHOLD = -3
+_M_ARENA_MAX = -8
 
 
 @contextmanager
@@ -32,4 +33,6 @@ def tune_for_the_explorer() -> None:
     gc.freeze()
     sys.setswitchinterval(0.001)  # a key waits this long for each turn that a worker takes
     if platform.libc_ver()[0] == "glibc":  # it would keep the arrays that each thread has freed, 200 MiB of them
-        ctypes.CDLL(None).mallopt(_M_MMAP_THRESHOLD, 2**20)
+        mallopt = ctypes.CDLL(None).mallopt
+        mallopt(_M_MMAP_THRESHOLD, 2**20)
+        mallopt(_M_ARENA_MAX, 1)

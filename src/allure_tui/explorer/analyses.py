@@ -1,5 +1,6 @@
 """What is worked out about a view. Each function here is slow for a large run."""
 
+from copy import copy
 from typing import NamedTuple
 
 from msgspec import Struct
@@ -62,13 +63,16 @@ class Analyses(NamedTuple):
 
 def analyse_gate(view: View) -> GateAnalysis:
     order, batch, dialect, _ = view.options
-    as_read = judged_by(view.options, view.live.run).regrouped(dialect)
-    explanation = Explanation(as_read, order, batch, arranged=view.run)
+    shown = copy(view.run)  # so that what it works out is freed afterwards
+    as_read = shown
+    if view.options.rearranges(view.live.run):
+        as_read = judged_by(view.options, copy(view.live.run)).regrouped(dialect)
+    explanation = Explanation(as_read, order, batch, arranged=shown)
     explained = list(explain_lines(explanation, _MOST_TESTS_EXPLAINED))
     return GateAnalysis(view, Risk.of(explanation), explanation.red_by_order, explained)
 
 
 def findings_of(view: View) -> Findings:
-    found = find(view.run)
+    found = find(copy(view.run))
     cases = (case for finding in found for case in finding.cases)
     return Findings(found, flagged={attempt for case in cases for attempt in case.attempts})
