@@ -1,7 +1,9 @@
 """The list, the detail and the pages."""
 
+import gc
 import json
 import shutil
+import weakref
 from pathlib import Path
 
 import pytest
@@ -210,3 +212,18 @@ async def test_a_run_is_live_only_while_results_come_in(monkeypatch):
         await screen.until("● live")
         assert "RUNNING  No test fails so far." in screen.text
         await screen.until("days ago")
+
+
+async def test_an_old_snapshot_is_freed_without_a_collection():
+    write(result())
+    async with explore() as screen:
+        old = weakref.ref(screen.app.session.view.run.store)
+        gc.disable()
+        try:
+            for number in (2, 3):
+                write(result(f"test_{number}"))
+                await screen.until(f"{number} tests")
+                await screen.settle()
+            await screen.until(lambda: old() is None)
+        finally:
+            gc.enable()

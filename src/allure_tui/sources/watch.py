@@ -72,7 +72,7 @@ class _Follower:
             watchable = [folder for folder in present if not folder.is_unpacked]
             if not watchable:
                 self._stop.wait(TICK_SECONDS)
-                yield from self._take_stock()
+                yield from self._look_for_changes()
                 continue
             try:
                 yield from self._watch(watchable)
@@ -101,11 +101,11 @@ class _Follower:
             if not watch.has_begun:
                 watch.has_begun = True
                 self._watched_before.update(folders)
-            yield from self._take_stock()
+            yield from self._look_for_changes()
             if self._search():
                 return
 
-    def _take_stock(self) -> Iterator[Chunk]:
+    def _look_for_changes(self) -> Iterator[Chunk]:
         yield from self._feed.give_up()
         if self._review:
             yield from self._feed.review()

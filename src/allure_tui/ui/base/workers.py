@@ -1,7 +1,7 @@
 """Slow work in Textual's thread workers. It must reach a `checkpoint` often, and report by messages."""
 
 from collections.abc import Callable
-from functools import wraps
+from functools import partial, wraps
 from typing import Concatenate, ParamSpec, TypeVar
 
 from textual.dom import DOMNode
@@ -23,10 +23,12 @@ def in_thread(group: str) -> Callable[[_Method[_Node, _P]], _Method[_Node, _P]]:
     def decorate(method: _Method[_Node, _P]) -> _Method[_Node, _P]:
         @wraps(method)
         def start(node: _Node, /, *args: _P.args, **kwargs: _P.kwargs) -> None:
+            calls = [partial(method, node, *args, **kwargs)]  # a worker outlives its work, and must not hold a run
+
             def work() -> None:
                 head_start = QUICK_SECONDS if group in ANSWER_A_KEY else 0
                 with cancellable(get_current_worker().cancelled_event, head_start):
-                    method(node, *args, **kwargs)
+                    calls.pop()()
 
             node.run_worker(work, group, group, thread=True, exclusive=True)
 
