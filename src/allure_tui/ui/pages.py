@@ -29,7 +29,7 @@ from allure_tui.ui.base.document import Page
 from allure_tui.ui.base.page_stack import PageStack
 from allure_tui.ui.base.pane import Pane
 from allure_tui.ui.base.tab import Tab
-from allure_tui.ui.base.workers import in_thread, is_working
+from allure_tui.ui.base.workers import in_thread
 from allure_tui.ui.detail.compare import compare_lines
 from allure_tui.ui.detail.page import DetailPage
 from allure_tui.ui.detail.text import LongText, run_info_lines
@@ -44,7 +44,7 @@ _SECONDS_BEFORE_A_NOTICE = 0.2
 
 @dataclass
 class Loaded(Message, bubble=False):
-    make_page: _MakePage
+    outcome: _MakePage | Message
 
 
 class Pages(PageStack):
@@ -63,24 +63,27 @@ class Pages(PageStack):
     def __init__(self, session: Session, first_tab: Tab) -> None:
         super().__init__(first_tab)
         self.session = session
+        self._is_reading = False
 
     @property
     def is_opening(self) -> bool:
-        return is_working(self, "open") or bool(self.message_queue_size)
+        return self._is_reading or bool(self.message_queue_size)
 
     def stop_opening(self) -> bool:
         """Return whether a page was still being read."""
-        was_reading = is_working(self, "open")
+        was_reading = self._is_reading
+        self._is_reading = False
         self.workers.cancel_group(self, "open")
         return was_reading
 
     def _open_after(self, load: Callable[[], _MakePage | Message]) -> None:
         """`load` may take long, and may raise Unreadable. It returns how to make the page, or else a message."""
         self._load(load)
+        self._is_reading = True
         self.set_timer(_SECONDS_BEFORE_A_NOTICE, self._say_if_still_reading)
 
     def _say_if_still_reading(self) -> None:
-        if is_working(self, "open"):
+        if self._is_reading:
             self.post_message(Notice("Reading… Esc cancels."))
 
     @in_thread("open")
@@ -90,12 +93,15 @@ class Pages(PageStack):
         except Unreadable as error:
             outcome = Notice(f"That cannot be shown: {error}.", "warning")
         checkpoint()
-        self.post_message(outcome if isinstance(outcome, Message) else Loaded(outcome))
+        self.post_message(Loaded(outcome))
 
     async def on_loaded(self, message: Loaded) -> None:
-        page = message.make_page()
-        self.post_message(Notice(""))
-        await self.push(page)
+        self._is_reading = False
+        if isinstance(message.outcome, Message):
+            self.post_message(message.outcome)
+        else:
+            self.post_message(Notice(""))
+            await self.push(message.outcome())
 
     async def on_open(self, message: Open) -> None:
         session = self.session
