@@ -18,7 +18,7 @@ pytestmark = pytest.mark.skipif(
     not peer.INSTALLED, reason="the comparison with the real Allure needs Node: run tests/support/install-allure first"
 )
 ROUNDS = rounds(1, at_length=8)
-RUNS_PER_ROUND = 65
+RUNS_PER_ROUND = rounds(40, at_length=65)
 PARAMETERS = [
     {"name": "n", "value": "1"},
     {"name": "n", "value": 2},
@@ -139,7 +139,7 @@ def random_history_case(seed):
 
 
 def test_histories_and_the_filters_on_them_agree():
-    jobs = list(map(random_history_case, range(60)))
+    jobs = list(map(random_history_case, range(rounds(20, at_length=120))))
     for job, theirs in zip(jobs, peer.ask(jobs), strict=True):
         assert "error" not in theirs, job
         keys = ("history", "transition", "allure_flaky")

@@ -9,6 +9,7 @@ import pytest
 
 from tests.support import peer
 from tests.support.commands import call, refusal
+from tests.support.effort import rounds
 from tests.support.results import false_red, result, write, write_config
 
 needs_allure = pytest.mark.skipif(not peer.INSTALLED, reason="needs the real Allure: run tests/support/install-allure")
@@ -154,7 +155,7 @@ FALSE_REDS = {
 
 
 @needs_allure
-@pytest.mark.parametrize("kind", FALSE_REDS)
+@pytest.mark.parametrize("kind", list(FALSE_REDS)[: rounds(2, at_length=None)])
 def test_the_reproduction_is_falsely_red_for_the_real_allure(kind):
     groups, attempts = FALSE_REDS[kind]
     for at, (name, status, *fields) in enumerate(attempts):
