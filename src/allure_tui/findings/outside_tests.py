@@ -123,14 +123,20 @@ def _is_later_alike(test: Attempt, hook: Attempt) -> bool:
     return hook.stop is not None and (test.start or 0) >= hook.stop and test.start != hook.start
 
 
+def _runs_for_each_test(hook: Attempt) -> bool:
+    match = _HOOK.search(hook.name)
+    if match is None:
+        return False
+    scope = (match["scope"] or "").lower()
+    return scope == "each" or bool(match["method"] or match["usual"])
+
+
 def _was_retried(hook: Attempt, passed: list[Attempt], retried: set[Attempt]) -> bool:
     """No test follows the failed set-up of its suite, but for a retry. After any other hook, a runner may go on."""
-    match = _HOOK.search(hook.name)
-    is_for_each = match is not None and ((match["scope"] or "").lower() == "each" or match["method"] or match["usual"])
-    if not is_for_each and not _TEAR_DOWN.search(hook.name):
-        return True
-    if is_for_each and any(test.name in hook.name for test in passed) and not _TEAR_DOWN.search(hook.name):
-        return True
+    if not _TEAR_DOWN.search(hook.name):
+        names_a_test_that_passed = any(test.name in hook.name for test in passed)
+        if names_a_test_that_passed or not _runs_for_each_test(hook):
+            return True
     return any(test in retried or same_process(hook, test) is False for test in passed)
 
 

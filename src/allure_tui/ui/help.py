@@ -82,7 +82,8 @@ class HelpPage(Document):
 
 
 def _rows_of(sections: Sections, width: int) -> Iterator[Line]:
-    key_width = max(len(key) for entries in sections.values() for key in entries) + 2
+    keys = [key for entries in sections.values() for key in entries]
+    key_width = max(map(len, keys)) + 2
     for number, (heading, entries) in enumerate(sections.items()):
         if number:
             yield []
