@@ -26,6 +26,7 @@ PARTS = {
     "extremes": extremes.rows,
     "explorer": explorer.rows,
     "explorer-million": explorer.million_rows,
+    "workers": explorer.worker_rows,
     "live": live.rows,
     "odds": lambda data: odds.tables(),
     "cold": commands.cold_rows,

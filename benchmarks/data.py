@@ -36,5 +36,8 @@ class Data:
         name = f"{results}{'-containers' * containers}{'-failing' * failing}"
         return self.made(name, lambda folder: make_results(folder, results - flaky, flaky, containers, failing=failing))
 
+    def lanes(self) -> Path:
+        return self.made("200-lanes", lambda folder: make_results(folder, 95_238, 4_762, workers=200))
+
     def reports(self, cases: int, files: int) -> Path:
         return self.made(f"junit-{cases}-in-{files}", lambda folder: make_reports(folder, cases, files))

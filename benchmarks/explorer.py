@@ -28,6 +28,24 @@ def rows(data):
     yield from _bytes_and_rest(many)
 
 
+def worker_rows(data):
+    folder = data.lanes()
+    took, judging = seconds([*OURS, "workers", folder], gate(folder), runs=3)
+    yield Row("`workers`, 100,000 results on 200 lanes", f"{took:.1f} s", f"{took / judging:.1f}× the time of `gate`")
+    with _open(folder) as terminal:
+        terminal.wait_for(LOADED, PATIENCE)
+        _wait_until_idle(terminal)
+        yield Row("Opening the workers, the first time", f"{_latency(terminal, 'w', 'began at'):.0f} ms")
+        across = [_moved(terminal, key, r"lane \d+ of") for key in "g" + "j" * 40 + "Gg" * 3]
+        yield _percentile("A move to another lane", across)
+        along = [_moved(terminal, key, r"variant-\d.*began at.*took") for key in "l" * 20 + "h" * 10 + "n" * 10]
+        yield _percentile("A move along a lane, or to a failure", along)
+        zooms = [_moved(terminal, key, r"\d+×") for key in "+" + "++++----" * 4]
+        yield _percentile("A zoom", zooms)
+        most = max(_written(terminal, key) for key in "jjjkkk") / 1000
+        yield Row("Output for a move to another lane, at most", f"{most:.1f} KB")
+
+
 def million_rows(data):
     yield from _keys("1,000,000", million := data.folder(1_000_000))
     yield _memory(million)

@@ -16,14 +16,14 @@ def md5(text: str) -> str:
     return hashlib.md5(text.encode()).hexdigest()
 
 
-def attempt(test: int, status: str, start: int, name: str) -> dict:
+def attempt(test: int, status: str, start: int, name: str, workers: int = 8) -> dict:
     module, function, variant = f"test_area_{test // 400}", f"test_case_{test // 4}", test % 4
     full_name = f"tests.shop.{module}#{function}"
     labels = {
         "parentSuite": "tests.shop",
         "suite": module,
         "host": "ci-runner-1",
-        "thread": f"{4000 + test % 8}-MainThread",
+        "thread": f"{4000 + test % workers}-MainThread",
         "framework": "pytest",
         "language": "cpython3",
         "package": f"tests.shop.{module}",
@@ -66,7 +66,14 @@ def surround(folder: Path, result: dict) -> None:
 
 
 def make_results(
-    folder: Path, tests: int, flaky: int, containers: bool = False, seed: int = 1, failing: bool = False, day: int = 0
+    folder: Path,
+    tests: int,
+    flaky: int,
+    containers: bool = False,
+    seed: int = 1,
+    failing: bool = False,
+    day: int = 0,
+    workers: int = 8,
 ) -> None:
     """A flaky test fails once, then passes. If `failing`, every attempt fails."""
     chosen, names = set(random.Random(0).sample(range(tests), flaky)), random.Random(seed)
@@ -77,7 +84,7 @@ def make_results(
             clock += 50
             name = str(uuid.UUID(int=names.getrandbits(128), version=4))
             (folder / f"{name}-result.json").write_text(
-                json.dumps(result := attempt(test, "failed" if failing else status, clock, name))
+                json.dumps(result := attempt(test, "failed" if failing else status, clock, name, workers))
             )
             if containers:
                 surround(folder, result)

@@ -5,7 +5,7 @@ from tempfile import TemporaryDirectory
 
 from PIL import Image, ImageDraw, ImageFont
 
-from allure_tui.explorer.query import TERMS
+from allure_tui.triage.query import TERMS
 from allure_tui.ui.attachments.image_page import ImagePage
 from allure_tui.ui.attachments.text_page import TextPage
 from allure_tui.ui.base.pane import Pane
@@ -16,8 +16,11 @@ from allure_tui.ui.gate.pane import GatePane
 from allure_tui.ui.help import SIGNS, meanings_of
 from allure_tui.ui.pages import Pages
 from allure_tui.ui.replay.keys import ReplayKeys
+from allure_tui.ui.rerun.keys import RerunKeys
 from allure_tui.ui.screen import MainScreen
 from allure_tui.ui.test_list import TestsTab
+from allure_tui.ui.workers import WorkersPage
+from docs.shards import write_shards
 from tests.support.java_suite import write_java_suite
 from tests.support.terminal import Terminal
 
@@ -26,13 +29,14 @@ KEY_GROUPS = {
     "Move": Pane.BINDINGS,
     "In the list of tests": TestsTab.BINDINGS,
     "Inspect": Pages.BINDINGS,
-    "Export": Exporter.BINDINGS,
+    "Act": [*RerunKeys.BINDINGS, *Exporter.BINDINGS],
     "General": MainScreen.BINDINGS,
     "In the replay": ReplayKeys.BINDINGS,
+    "Among the workers": WorkersPage.BINDINGS,
     "In a detail, a text or an image": [*DetailPage.BINDINGS, *TextPage.BINDINGS, *ImagePage.BINDINGS],
     "In a prompt": Prompt.BINDINGS,
 }
-WITH_A_PALETTE = (TestsTab, Pages, Exporter, GatePane, ReplayKeys, MainScreen)
+WITH_A_PALETTE = (TestsTab, Pages, RerunKeys, Exporter, GatePane, ReplayKeys, MainScreen)
 WIDTH, HEIGHT = 12, 24
 SCENES = [("[", 0, 700), *(("l", arrival, 350) for arrival in range(1, 21))]
 """The animation: each frame's key, the arrival that it leads to, and its milliseconds."""
@@ -101,6 +105,18 @@ def of_a_red_run():
     return terminal
 
 
+def of_the_workers():
+    with TemporaryDirectory() as folder:
+        write_shards(Path(folder))
+        with Terminal("shard-1", "shard-2", "--theme=dark", size=(110, 24), cwd=folder) as terminal:
+            terminal.wait_for("FAILED")
+            terminal.send("w")
+            terminal.wait_for("long pole")
+            terminal.send("n")
+            terminal.drain(1)
+    return terminal
+
+
 def picture(terminal):
     size = (terminal.screen.columns, terminal.screen.lines)
     fonts = [ImageFont.truetype(f"DejaVuSansMono{weight}.ttf", 20) for weight in ("", "-Bold")]
@@ -120,4 +136,5 @@ if __name__ == "__main__":
     animate_the_demo(DOCS / "pictures" / "demo.gif")
     for name, scene in PICTURES.items():
         picture(of_the_demo(*scene)).save(DOCS / "pictures" / f"{name}.png", optimize=True)
+    picture(of_the_workers()).save(DOCS / "pictures" / "workers.png", optimize=True)
     picture(of_a_red_run()).save(DOCS / "pictures" / "triage.png", optimize=True)

@@ -1,10 +1,14 @@
 import os
+import shutil
 import signal
 import subprocess
+from contextlib import chdir
+from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, settings
 
+from tests.support.polluted import write_polluted_suite
 from tests.support.suites import FLAKY, suite_command
 
 settings.register_profile(
@@ -18,6 +22,7 @@ def own_surroundings(tmp_path, monkeypatch):
     """An empty working directory and config folder, and the signal handlers back afterwards."""
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("XDG_CONFIG_HOME", str(tmp_path / ".config"))
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / ".cache"))
     monkeypatch.setenv("LANG", "C.UTF-8")
     for name in ("NO_COLOR", "FORCE_COLOR"):
         monkeypatch.delenv(name, raising=False)
@@ -39,3 +44,16 @@ def adapter_results(tmp_path_factory):
 def pytest_xdist_auto_num_workers():
     """More than there are cores, since the tests of the screen and the terminal spend time waiting."""
     return (os.cpu_count() or 1) + 2
+
+
+@pytest.fixture(scope="session")
+def polluted_project(tmp_path_factory):
+    with chdir(tmp_path_factory.mktemp("polluted")):
+        write_polluted_suite()
+        return Path.cwd()
+
+
+@pytest.fixture
+def polluted(polluted_project, tmp_path):
+    """The suite of `tests/support/polluted.py` and its results, in the working directory."""
+    shutil.copytree(polluted_project, tmp_path, dirs_exist_ok=True, ignore=shutil.ignore_patterns("__pycache__"))

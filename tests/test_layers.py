@@ -11,7 +11,7 @@ ROOT = Path(allure_tui.__file__).parent
 LAYERS = [
     *["__version__", "text", "errors", "background", "writing", "demo"],
     *["model", "formats", "sources", "retries", "history", "gate", "config", "runner", "run", "replay", "findings"],
-    *["triage", "report"],
+    *["triage", "workers", "rerun", "report"],
     *["explorer", "ui", "cli", "__main__"],
 ]
 

@@ -9,8 +9,8 @@ from pathlib import Path
 import pytest
 from rich.cells import cell_len
 
-from allure_tui.explorer.query import TERMS
 from allure_tui.explorer.settings import remembered_theme
+from allure_tui.triage.query import TERMS
 from allure_tui.ui.help import triage_keys
 from tests.support.results import false_red, result, write, write_config
 from tests.support.screen import explore

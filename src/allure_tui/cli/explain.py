@@ -6,7 +6,7 @@ from pathlib import Path
 
 from allure_tui.cli.export import export
 from allure_tui.cli.output import show, show_json, warn
-from allure_tui.cli.reading import open_pipeline, read_finished
+from allure_tui.cli.reading import open_pipeline, read_finished, refuse_a_command
 from allure_tui.cli.request import Request
 from allure_tui.cli.trust import with_trusted_config
 from allure_tui.errors import InputError
@@ -20,6 +20,7 @@ from allure_tui.report.parts import findings_section, scope_line
 from allure_tui.run.pipeline import Pipeline
 from allure_tui.run.run import Run
 from allure_tui.text import some
+from allure_tui.triage.causes import causes_of
 
 _AGREES = 0
 _CAN_DISAGREE = 1
@@ -28,8 +29,7 @@ _UNSURE = 3
 
 def explain(request: Request, cleanup: ExitStack) -> int:
     """Replay Allure's gate and print what it does. Returns 0, unless --check asks for the answer as an exit code."""
-    if request.command:
-        raise InputError("explain reads finished results. Only the explorer and gate run a command.")
+    refuse_a_command(request, "explain")
     if request.reproduce:
         reproduce.check_destination(request.reproduce)
     pipeline = open_pipeline(with_trusted_config(request, may_ask=True), cleanup)
@@ -57,7 +57,11 @@ def _print_report(request: Request, pipeline: Pipeline, run: Run, explanation: E
         lines = chain(explain_lines(explanation), findings_section(findings), [[], scope_line(run)])
         show(lines, request.ascii_only)
     verdict = None if run.rules_assumed else explanation.verdict
-    export(request, pipeline, run, lambda: run_markdown(run, verdict, findings, list(explain_lines(explanation))))
+
+    def markdown() -> str:
+        return run_markdown(run, verdict, causes_of(run), findings, list(explain_lines(explanation)))
+
+    export(request, pipeline, run, markdown)
 
 
 def _exit_code_of_check(explanation: Explanation) -> int:

@@ -16,6 +16,7 @@ from allure_tui.gate.verdict import EXIT_CODES, Verdict, judge
 from allure_tui.report.gate import gate_lines
 from allure_tui.run.pipeline import Pipeline
 from allure_tui.run.run import Run
+from allure_tui.triage.causes import causes_of
 
 COSTLY_FINDINGS_UP_TO = 10_000
 """Results, beyond which `gate` leaves the costly checks to `summary`."""
@@ -79,7 +80,7 @@ def _markdown(run: Run, verdict: Verdict, findings: list[Finding], left_out: lis
     from allure_tui.report.markdown import run_markdown
 
     notes = "".join(f"*{code} was not looked for on a run this large.*\n\n" for code in left_out)
-    return run_markdown(run, verdict, findings) + notes
+    return run_markdown(run, verdict, causes_of(run), findings) + notes
 
 
 def require_rules(setup: Setup) -> None:

@@ -51,7 +51,7 @@ def cli() -> None:
         "Its replay": ("order", "batch"),
         "Its look": ("theme", "ascii_only", "no_mouse"),
     },
-    hidden=("as_json",),
+    hidden=("as_json", "timeout"),
 )
 def explore(**values: Any) -> None:
     """Open the explorer on RESULTS and follow them. It takes the rules of gate. With no terminal, print the summary."""
@@ -125,3 +125,37 @@ def trends(**values: Any) -> None:
     from allure_tui.cli.trends import trends
 
     act_and_exit(trends, values)
+
+
+@cli.command(
+    cls=Command,
+    short_help="Draw the workers over time, and say why the run was slow.",
+    groups={"Input": ("config", "env_label"), "Output": ("as_json", "ascii_only")},
+)
+def workers(**values: Any) -> None:
+    """Draw a lane for each worker or shard in RESULTS, and name the long pole and the slowest tests and fixtures."""
+    from allure_tui.cli.workers import workers
+
+    act_and_exit(workers, values)
+
+
+@cli.command(
+    cls=Command,
+    short_help="Find the earlier test that makes one fail.",
+    groups={"Options": ("timeout", "cwd", "as_json")},
+    takes_a_test=True,
+)
+def bisect(**values: Any) -> None:
+    """Run TEST alone, then after the tests that preceded it on its worker in RESULTS, and narrow those down.
+
+    TEST is a part of a name, a pytest node id or another filter that matches one test. End with -- and the command
+    that runs the tests:
+
+    \b
+      allure-tui bisect test_checkout results/ -- pytest
+
+    Exits 0 whatever it finds, and 2 if the test cannot be run.
+    """
+    from allure_tui.cli.bisect import bisect
+
+    act_and_exit(bisect, values)

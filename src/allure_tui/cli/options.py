@@ -24,7 +24,13 @@ _OF_EVERY_COMMAND = (
     *("demo", "cwd", "allow_unreadable", "allow_empty", "known_issues", "ascii_only"),
 )
 _PATH = click.Path(readable=False)
-_TYPES: dict[str, Any] = {"FILE": _PATH, "DIR": _PATH, "PATTERN": _PATH, "N": click.IntRange(1)}
+_TYPES: dict[str, Any] = {
+    "FILE": _PATH,
+    "DIR": _PATH,
+    "PATTERN": _PATH,
+    "N": click.IntRange(1),
+    "SECONDS": click.IntRange(1),
+}
 """By the name of the value."""
 
 
@@ -44,12 +50,21 @@ _COMPLETIONS: dict[str, Callable[[], Iterable[str]]] = {
 class Command(click.Command):
     """`groups` has the options that its help shows, by heading. Those of every command work too, as do `hidden`."""
 
-    def __init__(self, *args: Any, groups: Mapping[str, Iterable[str]], hidden: Iterable[str] = (), **kwargs: Any):
+    def __init__(
+        self,
+        *args: Any,
+        groups: Mapping[str, Iterable[str]],
+        hidden: Iterable[str] = (),
+        takes_a_test: bool = False,
+        **kwargs: Any,
+    ):
         super().__init__(*args, **kwargs)
         self._groups = {heading: list(map(_option, names)) for heading, names in groups.items()}
         shown = [option for options in self._groups.values() for option in options]
         others = {*_OF_EVERY_COMMAND, *hidden} - {option.name for option in shown}
         self.params = [click.Argument(["results"], nargs=-1, type=_PATH), *shown, *map(_option, sorted(others))]
+        if takes_a_test:
+            self.params.insert(0, click.Argument(["test"]))
 
     def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         for heading, options in self._groups.items():

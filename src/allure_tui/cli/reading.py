@@ -7,6 +7,7 @@ from allure_tui.cli.interpreter import never_free
 from allure_tui.cli.output import warn
 from allure_tui.cli.progress import progress
 from allure_tui.cli.request import Request
+from allure_tui.errors import InputError
 from allure_tui.run.pipeline import Pipeline
 from allure_tui.run.run import Run
 
@@ -36,3 +37,8 @@ def warn_of_idle_arguments(pipeline: Pipeline) -> None:
     """Name the arguments that had no effect on what was read."""
     for warning in pipeline.idle_arguments():
         warn(warning)
+
+
+def refuse_a_command(request: Request, name: str) -> None:
+    if request.command:
+        raise InputError(f"{name} reads finished results. Only the explorer, gate and bisect run a command.")

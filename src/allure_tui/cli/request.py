@@ -28,6 +28,9 @@ class Request(Options, frozen=True, kw_only=True):
     results: tuple[str, ...] = ()
     command: tuple[str, ...] = ()
     """The test command, or nothing."""
+    test: str = ""
+    """A filter that matches one test."""
+    timeout: Annotated[int | None, Flag("--timeout", "SECONDS", "Give up on a run of bisect that takes longer.")] = None
     demo: Annotated[bool, Flag("--demo", "", "Use a built-in run in place of RESULTS.")] = False
     cwd: Annotated[str | None, Flag("--cwd", "DIR", "Work in this directory.")] = None
     poll: Annotated[bool, Flag("--poll", "", "Look for new files by polling, for a network file system.")] = False

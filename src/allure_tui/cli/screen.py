@@ -15,6 +15,7 @@ from allure_tui.cli.request import Request
 from allure_tui.cli.trust import with_trusted_config
 from allure_tui.errors import InputError
 from allure_tui.explorer.live_run import RunningTests
+from allure_tui.explorer.reruns import Reruns
 from allure_tui.explorer.session import Session
 from allure_tui.explorer.settings import remembered_theme
 from allure_tui.explorer.themes import Theme, load_theme, shipped_theme
@@ -23,10 +24,8 @@ from allure_tui.runner.command import Command
 from allure_tui.runner.output import Output
 from allure_tui.ui.app import Explorer
 from allure_tui.ui.exit_summary import exit_summary
-from allure_tui.ui.screen import WIDE
+from allure_tui.ui.screen import output_width
 from allure_tui.ui.terminal import run_in_terminal
-
-_FRAME_COLUMNS = 4
 
 
 def open_explorer(request: Request, outer: ExitStack) -> int:
@@ -41,12 +40,15 @@ def open_explorer(request: Request, outer: ExitStack) -> int:
 
     def start_tests() -> RunningTests:
         notices.append(pipeline.leave_out_present())
-        command = Command(request.command, subprocess.PIPE, _output_width())
+        command = Command(request.command, subprocess.PIPE, output_width(shutil.get_terminal_size().columns))
         cleanup.callback(command.stop)
         assert command.process.stdout
         return RunningTests(command, Output(command.process.stdout), time.monotonic())
 
-    session = Session(pipeline, request.order, request.batch, start_tests if request.command else None, request.poll)
+    reruns = Reruns(request.command, request.timeout)
+    session = Session(
+        pipeline, request.order, request.batch, start_tests if request.command else None, request.poll, reruns
+    )
     if request.demo:
         session.play_or_pause()
 
@@ -68,12 +70,6 @@ def _one_thread_at_a_time(*steps: Callable[[], None]) -> Callable[[], None]:
                 step()
 
     return locked
-
-
-def _output_width() -> int:
-    """That of the output's pane, at its narrowest."""
-    columns = shutil.get_terminal_size().columns
-    return (columns // 2 if columns >= WIDE else columns) - _FRAME_COLUMNS
 
 
 def _first_theme(choice: str | None, notices: list[str]) -> Theme:

@@ -17,6 +17,8 @@ from allure_tui.run.history_and_categories import history_and_categories_of
 from allure_tui.run.pipeline import Pipeline
 from allure_tui.run.run import Run
 from allure_tui.text import plain
+from allure_tui.triage.causes import causes_of
+from allure_tui.workers.clusters import with_clusters
 
 
 def summary(request: Request, cleanup: ExitStack, for_explorer: bool = False) -> int:
@@ -53,14 +55,15 @@ def _read_or_run(request: Request, pipeline: Pipeline, cleanup: ExitStack) -> tu
 def _print_summary(request: Request, pipeline: Pipeline, run: Run, verdict: Verdict | None) -> None:
     history = history_and_categories_of(run)
     findings = find(run)
+    causes = with_clusters(causes_of(run), run)
     if history.past.kind == "results" and not history.past.runs:
         warn(f"--past {history.past.source} gives no earlier run of these tests.")
     if request.as_json:
         show_json(encode(summary_document(run, history), findings))
     elif not request.prints_markdown:
-        show(summary_lines(run, findings, history.categories, request.all_failures), request.ascii_only)
+        show(summary_lines(run, causes, findings, history.categories, request.all_failures), request.ascii_only)
         if verdict:
             show([[], verdict_line(verdict), *doubt_lines(verdict)], request.ascii_only)
     if verdict and request.as_json and (request.limits or request.command):
         warn(plain(verdict_line(verdict)))
-    export(request, pipeline, run, lambda: run_markdown(run, verdict, findings))
+    export(request, pipeline, run, lambda: run_markdown(run, verdict, causes, findings))

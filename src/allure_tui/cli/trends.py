@@ -5,7 +5,7 @@ from itertools import chain
 
 from allure_tui.cli.export import export
 from allure_tui.cli.output import show, show_json
-from allure_tui.cli.reading import open_pipeline, read_finished
+from allure_tui.cli.reading import open_pipeline, read_finished, refuse_a_command
 from allure_tui.cli.request import Request
 from allure_tui.errors import InputError
 from allure_tui.findings.files import unreadable_file
@@ -19,8 +19,7 @@ _CHECKS = (unreadable_file, own_run_in_history, history_mixes_environments)
 
 
 def trends(request: Request, cleanup: ExitStack) -> int:
-    if request.command:
-        raise InputError("trends reads finished results. Only the explorer and gate run a command.")
+    refuse_a_command(request, "trends")
     pipeline = open_pipeline(request, cleanup)
     run = read_finished(pipeline) if request.results else pipeline.read()
     past = run.setup.past.read()

@@ -1,5 +1,6 @@
 """What is worked out about a view. Each function here is slow for a large run."""
 
+from collections.abc import Mapping
 from copy import copy
 from typing import NamedTuple
 
@@ -19,6 +20,9 @@ from allure_tui.report.story import Risk
 from allure_tui.retries.store import Test
 from allure_tui.run.history_and_categories import HistoryAndCategories
 from allure_tui.text import Line
+from allure_tui.triage.causes import Cause, causes_of
+from allure_tui.workers.clusters import with_clusters
+from allure_tui.workers.lanes import Lanes
 
 _MOST_TESTS_EXPLAINED = 200
 
@@ -55,6 +59,9 @@ class Analyses(NamedTuple):
     gate: GateAnalysis | None = None
     findings: Findings | None = None
     history: HistoryAndCategories | None = None
+    lanes: Lanes | None = None
+    causes: Mapping[str, Cause] = {}
+    """By the `cause` of their failures."""
 
     @property
     def past(self) -> Past | None:
@@ -76,3 +83,12 @@ def findings_of(view: View) -> Findings:
     found = find(copy(view.run))
     cases = (case for finding in found for case in finding.cases)
     return Findings(found, flagged={attempt for case in cases for attempt in case.attempts})
+
+
+def lanes_of(view: View) -> Lanes:
+    return Lanes(copy(view.run))
+
+
+def causes_by_key(view: View, lanes: Lanes | None) -> dict[str, Cause]:
+    run = copy(view.run)
+    return {cause.failures[0].cause: cause for cause in with_clusters(causes_of(run), run, lanes)}

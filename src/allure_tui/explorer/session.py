@@ -3,9 +3,11 @@
 from collections.abc import Callable
 from typing import Any
 
+from allure_tui.errors import InputError
 from allure_tui.explorer.analyses import Analyses
 from allure_tui.explorer.live_run import RunningTests, nothing_yet
 from allure_tui.explorer.playhead import Playhead
+from allure_tui.explorer.reruns import Reruns
 from allure_tui.explorer.test_list import Heading, TestList
 from allure_tui.explorer.view import View, ViewOptions
 from allure_tui.explorer.view_maker import ViewMaker
@@ -13,6 +15,7 @@ from allure_tui.formats.containers import Containers
 from allure_tui.gate.rules import Rule
 from allure_tui.model.attempt import Attempt
 from allure_tui.replay.orders import Order
+from allure_tui.rerun.trials import Trials
 from allure_tui.retries.store import Test
 from allure_tui.run.pipeline import Pipeline
 
@@ -28,11 +31,13 @@ class Session:
         batch: int,
         start_tests: Callable[[], RunningTests] | None = None,
         poll: bool = False,
+        reruns: Reruns | None = None,
     ) -> None:
         """Starts the test command, if there is one. Raises InputError."""
         self.pipeline = pipeline
         self.start_tests = start_tests
         self.poll = poll
+        self.reruns = reruns or Reruns((), timeout=None)
         self.containers = Containers()
         self.view_maker = ViewMaker()
 
@@ -48,6 +53,8 @@ class Session:
         """Whether the screen speaks of arrivals, orders and running totals. The other mode is triage."""
         self._replay_was_seen = self.is_replay
         self._rule_index = 0
+        self._rerun_by_group: dict[int, list[Attempt]] = {}
+        self._rerun_by_group_for: object = None
 
     @property
     def position(self) -> int:
@@ -65,6 +72,31 @@ class Session:
     def tests_are_running(self) -> bool:
         """Whether our command runs, or results have lately come in."""
         return self.view.live.running or self.view.live.live_for > 0
+
+    @property
+    def last_command(self) -> RunningTests | None:
+        """The test command or, once a rerun has started it again, that."""
+        trials = self.reruns.trials
+        if trials and trials.command and trials.output and not self.view.live.running:
+            return RunningTests(trials.command, trials.output, started=0)
+        return self.view.live.tests
+
+    def check_can_rerun(self) -> None:
+        if self.reruns.is_running or self.latest.running:
+            raise InputError("Tests are running already. Wait for them, or stop them with S.")
+        if self.view.live.loading:
+            raise InputError("There is no rerun until every result has been read.")
+
+    def new_trials(self, columns: int) -> Trials:
+        return Trials(self.reruns.words, self.pipeline, self.view.run, columns)
+
+    def fates_in(self, heading: Heading) -> str:
+        """Return what became of the reruns of its tests, if there were any."""
+        versions = (self.tests.version, len(self.reruns.attempts))
+        if versions != self._rerun_by_group_for:
+            self._rerun_by_group_for = versions
+            self._rerun_by_group = self.tests.by_group(self.reruns.attempts)
+        return self.reruns.tally(self._rerun_by_group.get(heading.number, ()))
 
     @property
     def shows_flips(self) -> bool:

@@ -9,13 +9,13 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from allure_tui.explorer.groups import FLAKY, Groups, groups_for
-from allure_tui.explorer.query import Query, Term
 from allure_tui.explorer.sorting import SORTS, Urgency, ranks_for, sorted_rows, urgency_of, urgency_with_a_past
 from allure_tui.explorer.view import View
 from allure_tui.model.attempt import Attempt
 from allure_tui.replay.columns import Columns, Flags, Numbers, duration_of
 from allure_tui.retries.store import Test
 from allure_tui.run.history_and_categories import HistoryAndCategories
+from allure_tui.triage.query import Query, Term
 
 _INLINE_SECONDS = 0.004
 """How long a key may spend on facts about attempts. The rest is left to `slow_part`."""
@@ -32,6 +32,8 @@ class Heading(NamedTuple):
     """Its failures that are new."""
     lookalikes: Sequence[str] = ()
     """The texts of other headings that begin alike."""
+    key: str = ""
+    """What its tests have in common, such as their `cause`."""
 
 
 class TestList:
@@ -93,13 +95,23 @@ class TestList:
         failing = int(self._failing_in_group[group])
         new = int(self._new_in_group[group])
         text = self._groups.text_of(group)
-        return Heading(text, tests, failing, bool(self._folded[group]), group, new, self._groups.lookalikes_of(group))
+        lookalikes = self._groups.lookalikes_of(group)
+        key = self._groups.headings[group]
+        return Heading(text, tests, failing, bool(self._folded[group]), group, new, lookalikes, key)
 
     def members(self, heading: Heading | None = None, most: int | None = None) -> list[Attempt]:
         """The survivors under a heading, or all that pass the filter, in the order of the list."""
         arrivals = self._listed if heading is None else self._listed[self._group_of_listed == heading.number]
         attempts = self._view.run.store.attempts
         return [attempts[arrival] for arrival in arrivals[:most].tolist()]
+
+    def by_group(self, survivors: Collection[Attempt]) -> dict[int, list[Attempt]]:
+        """Return those of them that are listed, by the numbers of their groups."""
+        found: dict[int, list[Attempt]] = {}
+        for member, group in zip(self.members(), self._group_of_listed.tolist(), strict=True) if survivors else ():
+            if member in survivors:
+                found.setdefault(group, []).append(member)
+        return found
 
     def neighbours(self, index: int) -> list[Attempt]:
         """The survivors in the rows around this one."""

@@ -38,6 +38,9 @@ class Frame(NamedTuple):
     is_own: bool
     is_python: bool
     """Python lists the innermost frame last, and puts a line of source under each."""
+    path: str
+    """As far as the frame gives it. In Java, the package stands for the folders."""
+    line: int
 
 
 def frame_in(line: str, test_name: str = "") -> Frame | None:
@@ -51,10 +54,13 @@ def frame_in(line: str, test_name: str = "") -> Frame | None:
         package = ".".join(method.split(".")[:3])
         is_own = not method.startswith(_LIBRARY_PACKAGES) or test_name.startswith(f"{package}.")
         file = found.get("java_file") or found.get("dotnet_file")
-        return Frame(f"{_base_name(file)}:{number}" if file else ".".join(method.split(".")[-2:]), is_own, False)
+        if not file:
+            return Frame(".".join(method.split(".")[-2:]), is_own, False, "", 0)
+        path = "/".join([*method.split(".")[:-2], file]) if "java" in found else file
+        return Frame(f"{_base_name(file)}:{number}", is_own, False, path, int(number))
     path = found.get("python") or found.get("pytest") or found.get("script") or found["native"]
     is_python = "python" in found or "pytest" in found
-    return Frame(f"{_base_name(path)}:{number}", not _LIBRARY_PATH.search(path), is_python)
+    return Frame(f"{_base_name(path)}:{number}", not _LIBRARY_PATH.search(path), is_python, path, int(number or 0))
 
 
 def frames_in(trace: str, test_name: str = "") -> Iterator[Frame]:
@@ -63,15 +69,20 @@ def frames_in(trace: str, test_name: str = "") -> Iterator[Frame]:
             yield frame
 
 
+def own_frames_in(trace: str, test_name: str = "") -> Iterator[Frame]:
+    """Yield the user's frames, the innermost first."""
+    of_python = []
+    for frame in frames_in(trace, test_name):
+        if frame.is_own and frame.is_python:
+            of_python.append(frame)
+        elif frame.is_own:
+            yield frame
+    yield from reversed(of_python)
+
+
 def top_frame(trace: str, test_name: str = "") -> str:
     """The place of the user's innermost frame, or an empty string."""
-    place = ""
-    for frame in frames_in(trace, test_name):
-        if frame.is_own:
-            place = frame.place
-            if not frame.is_python:
-                break
-    return place
+    return next((frame.place for frame in own_frames_in(trace, test_name)), "")
 
 
 def _base_name(path: str) -> str:

@@ -29,6 +29,7 @@ def cause_lines(causes: Sequence[Cause], run: Run, everything: bool = False) -> 
         failures = cause.first(len(cause.failures) if everything else _TESTS_OF_A_CAUSE)
         listed += len(failures)
         yield [(f"  {len(cause.failures):,} × ", "failed"), (cause.text, "strong"), *_how_many_are_new(cause)]
+        yield from ([("    ", "text"), *note] for note in cause_notes(cause))
         for number, failure in enumerate(failures):
             note = _attempts_note(retried.get(failure)) + past_spans(failure, past)
             yield attempt_line(failure, note, indent="    ")
@@ -41,6 +42,12 @@ def cause_lines(causes: Sequence[Cause], run: Run, everything: bool = False) -> 
         yield [(f"  and {tally(causes[len(shown) :])} more", "dim")]
     if listed < sum(len(cause.failures) for cause in causes):
         yield [("  To list every one, give summary or gate --all-failures.", "dim")]
+
+
+def cause_notes(cause: Cause) -> Iterator[Line]:
+    """Yield what its failures have in common beyond their message."""
+    if cause.cluster:
+        yield [(cause.cluster, "warning")]
 
 
 def _how_many_are_new(cause: Cause) -> Line:

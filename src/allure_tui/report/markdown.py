@@ -15,7 +15,7 @@ from allure_tui.report.verdict import error_of, first_hidden, verdict_line, ways
 from allure_tui.retries.store import Test
 from allure_tui.run.run import Run
 from allure_tui.text import GLYPHS, Line, brief, duration, gist, inert, plain, plural
-from allure_tui.triage.causes import Cause, causes_among
+from allure_tui.triage.causes import Cause
 
 MOST_BYTES = 59_000
 """A comment on GitHub takes 65,536 characters."""
@@ -24,9 +24,10 @@ _MOST_QUOTED = 3
 _SIGNS = {"passed": "✅", "failed": "❌", "incomplete": "⚠️"}
 
 
-def run_markdown(run: Run, verdict: Verdict | None, findings: Sequence[Finding], story: Sequence[Line] = ()) -> str:
+def run_markdown(
+    run: Run, verdict: Verdict | None, causes: Sequence[Cause], findings: Sequence[Finding], story: Sequence[Line] = ()
+) -> str:
     """The verdict if there are rules, and the causes, flaky tests and findings. `story` is what `explain` says."""
-    causes = causes_among(run.store.survivors(), run.past)
     flaky = list(run.store.flaky())
 
     def sections(most: int) -> Iterator[list[str]]:
@@ -124,6 +125,7 @@ def _causes(causes: Sequence[Cause], most: int, past: Past | None) -> list[str]:
         failures = cause.first(max(1, most // 5))
         new = f", {len(cause.new):,} new" if cause.new else ""
         lines.append(f"- **{plural(len(cause.failures), 'test')}{new}:** {code(cause.text)}")
+        lines += [f"  - {prose(cause.cluster)}"] if cause.cluster else []
         quoted: set[str] = set()
         for failure in failures:
             said = " ".join(gist(full_message(failure)))

@@ -21,17 +21,19 @@ from allure_tui.report.parts import (
 from allure_tui.retries.store import RetryStore, Test
 from allure_tui.run.run import Run
 from allure_tui.text import Line, duration, table
-from allure_tui.triage.causes import by_name, causes_among
+from allure_tui.triage.causes import Cause, by_name
 
 _MOST_FLAKY = 20
 _MOST_OTHER_RETRIED = 5
 
 
-def summary_lines(run: Run, findings: Sequence[Finding], categories: Categorised, all_failures: bool) -> Iterator[Line]:
+def summary_lines(
+    run: Run, causes: Sequence[Cause], findings: Sequence[Finding], categories: Categorised, all_failures: bool
+) -> Iterator[Line]:
     """The whole summary. A section with nothing in it is left out."""
     yield scope_line(run)
     yield counts_line(run)
-    yield from _failures_section(run, all_failures)
+    yield from _failures_section(run, causes, all_failures)
     yield from _categories_section(run.store, categories)
     yield from _flaky_section(list(run.store.flaky()), run.past)
     yield from _retried_section(run.store)
@@ -50,8 +52,8 @@ def counts_line(run: Run) -> Line:
     return [(f"{text}   ", role) for text, role in spans]
 
 
-def _failures_section(run: Run, everything: bool) -> Iterator[Line]:
-    if causes := causes_among(run.store.survivors(), run.past):
+def _failures_section(run: Run, causes: Sequence[Cause], everything: bool) -> Iterator[Line]:
+    if causes:
         new = f"; {sum(len(cause.new) for cause in causes):,} new" if run.past else ""
         yield from heading("Failures", tally(causes) + new)
         yield from cause_lines(causes, run, everything)

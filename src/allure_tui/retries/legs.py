@@ -9,7 +9,7 @@ import math
 from collections import Counter
 from collections.abc import Iterable
 from functools import cached_property
-from itertools import takewhile, zip_longest
+from itertools import zip_longest
 from operator import attrgetter
 
 from msgspec import structs
@@ -19,6 +19,7 @@ from allure_tui.model.key import KEY_BYTES, key_in_allure, key_in_leg
 from allure_tui.retries import scan
 from allure_tui.retries.signals import are_in_one_report
 from allure_tui.retries.store import RetryStore
+from allure_tui.text.names import differing_words
 from allure_tui.text.wording import shared_length
 
 _Test = tuple[bytes, str]
@@ -253,25 +254,12 @@ def _variants_of(legs: list[list[_Report]]) -> Iterable[Variant | None]:
 def _names_of(reports: list[_Report]) -> list[str]:
     """Name each leg by its folder, else by its system, else by its file. A host's name seldom lasts."""
     paths = [report.file.split("/") for report in reports]
-    folders = _differing_words([path[:-1] for path in paths], "/")
-    systems = _differing_words([report.job.origin.system.split() for report in reports], " ")
+    folders = differing_words([path[:-1] for path in paths], "/")
+    systems = differing_words([report.job.origin.system.split() for report in reports], " ")
     for names in (folders, systems):
         if all(names) and len(set(names)) == len(names):
             return names
-    return _differing_words(paths, "/")
-
-
-def _differing_words(lists: list[list[str]], separator: str) -> list[str]:
-    """Leave out the words with which all the lists begin, and those with which they end."""
-    start = _words_in_common(lists)
-    rests = [words[start:] for words in lists]
-    end = _words_in_common([words[::-1] for words in rests])
-    return [separator.join(words[: len(words) - end]) for words in rests]
-
-
-def _words_in_common(lists: list[list[str]]) -> int:
-    columns = zip(*lists, strict=False)
-    return len(list(takewhile(lambda words: len(set(words)) == 1, columns)))
+    return differing_words(paths, "/")
 
 
 def _corrected(attempt: Attempt, leg: Variant | None, marks: int) -> Attempt | None:

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack
 from enum import Enum, auto
+from pathlib import Path
 from threading import Event, Thread
 from typing import TYPE_CHECKING
 
@@ -47,6 +48,12 @@ class Pipeline:
         self.setup = self._cleanup.enter_context(open_setup(options))
         if not self._arguments:
             self.feed.source = self._source()
+
+    def temporary_folder(self) -> Path:
+        """Make one that is removed with the rest."""
+        from tempfile import TemporaryDirectory
+
+        return Path(self._cleanup.enter_context(TemporaryDirectory(prefix="allure-tui-", ignore_cleanup_errors=True)))
 
     def leave_out_present(self) -> str:
         """Ignore what is there before the test command starts. Returns a notice, if that is anything."""

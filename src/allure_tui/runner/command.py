@@ -5,7 +5,7 @@ import signal
 import subprocess
 import time
 import uuid
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from threading import Event, Lock, Thread
 
 from allure_tui.errors import InputError
@@ -25,7 +25,9 @@ _POLL_SECONDS = 0.03
 class Command:
     """Starts the command at once, in a session of its own. Time spent suspended counts against none of its limits."""
 
-    def __init__(self, words: Sequence[str], output: int | None = None, columns: int = 0) -> None:
+    def __init__(
+        self, words: Sequence[str], output: int | None = None, columns: int = 0, variables: Mapping[str, str] = {}
+    ) -> None:
         """`output` is a file descriptor for standard output, or PIPE for both streams. By default they are ours."""
         self.words = words
         self.ended = Event()
@@ -34,9 +36,10 @@ class Command:
         """The signal to us that was passed on to it."""
         self.stopped_on_request = False
         mark = uuid.uuid4().hex
-        self.process = _start(words, output, columns, mark)
+        self.process = _start(words, output, columns, {**variables, MARKER: mark})
         self._tree = ProcessTree(self.process.pid, mark)
         self._suspension = Suspension(self._tree)
+        self._began = self._suspension.clock()
         self._stopping = Lock()
         self._is_gone = False
         """Once it is, the number of its group may be another's."""
@@ -48,6 +51,11 @@ class Command:
     def is_running(self) -> bool:
         """Whether the command itself has yet to exit. It may be suspended."""
         return self.process.returncode is None
+
+    @property
+    def seconds(self) -> float:
+        """The time since it started, less that for which it was suspended."""
+        return self._suspension.clock() - self._began
 
     @property
     def outcome(self) -> str:
@@ -153,8 +161,10 @@ class Command:
         self._is_gone = not left
 
 
-def _start(words: Sequence[str], output: int | None, columns: int, mark: str) -> "subprocess.Popen[bytes]":
-    environment = os.environ | {MARKER: mark}
+def _start(
+    words: Sequence[str], output: int | None, columns: int, variables: dict[str, str]
+) -> "subprocess.Popen[bytes]":
+    environment = os.environ | variables
     if columns:
         environment["COLUMNS"] = str(columns)
     is_piped = output == subprocess.PIPE

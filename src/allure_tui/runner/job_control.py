@@ -4,12 +4,17 @@ import signal
 from collections.abc import Iterator
 from contextlib import contextmanager
 from types import FrameType
+from typing import Protocol
 
-from allure_tui.runner.command import Command
+
+class Suspendable(Protocol):
+    def suspend(self) -> None: ...
+
+    def resume(self) -> None: ...
 
 
 @contextmanager
-def suspending_together(command: Command) -> Iterator[None]:
+def suspending_together(command: Suspendable) -> Iterator[None]:
     """Within this, Ctrl+Z suspends the command and then us, and `fg` or `bg` resumes both. For the main thread."""
 
     def suspend_both(number: int, frame: FrameType | None) -> None:

@@ -10,6 +10,7 @@ from typing import IO
 MOST_LINES = 10_000
 _LONGEST_LINE = 2000
 _READ_BYTES = 2**16
+_FLUSH_SECONDS = 1
 _CURSOR_CODE = re.compile(r"\x1b\[[0-?]*[ -/]*[@-~]")
 
 
@@ -21,7 +22,13 @@ class Output:
         """The last is unfinished, so that a runner's row of dots is shown as it grows."""
         self.version = 0
         """Goes up with every change."""
-        Thread(target=self._read, args=(stream,), daemon=True).start()
+        self._reader = Thread(target=self._read, args=(stream,), daemon=True)
+        self._reader.start()
+
+    def last_lines(self, most: int) -> list[str]:
+        """Return the last that have any text, of a command that has ended."""
+        self._reader.join(_FLUSH_SECONDS)
+        return [line.strip() for line in list(self.lines) if line.strip()][-most:]
 
     def _read(self, stream: IO[bytes]) -> None:
         utf8 = getincrementaldecoder("utf-8")("replace")

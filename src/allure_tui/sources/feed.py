@@ -5,6 +5,7 @@ import time
 from collections.abc import Callable, Collection, Iterator
 from contextlib import closing, nullcontext
 
+from allure_tui.background import checkpoint
 from allure_tui.formats.files import reason_of
 from allure_tui.formats.format import KeyOf
 from allure_tui.formats.metrics import is_metrics_file
@@ -20,12 +21,16 @@ from allure_tui.sources.source import Source
 from allure_tui.sources.stamps import CLOCK_SLACK_NS, KnownFiles, Stamp, modified_ns, stamp_of
 from allure_tui.sources.unread import UnreadSearch
 
+_PAUSE_SECONDS = 0.05
+
 
 class Feed:
     """Gives the chunks that bring a run up to date. A file that changes is removed whole, and read again."""
 
     def __init__(self, source: Source, key_of: KeyOf, search: UnreadSearch | None = None) -> None:
         self.source = source
+        self.is_paused = False
+        """While another thread has the folders changed, and will put them back."""
         self._reader = Reader(key_of)
         self._search = search
         self._rest: dict[Folder, list[str]] = {}
@@ -113,6 +118,9 @@ class Feed:
 
     def refresh(self, folder: Folder, names: Collection[str]) -> Iterator[Chunk]:
         """Read again those of the named files that are not as they were."""
+        while self.is_paused:
+            checkpoint()
+            time.sleep(_PAUSE_SECONDS)
         is_new = folder not in self._known
         if is_new:
             self._known[folder] = KnownFiles(folder)

@@ -33,8 +33,9 @@ _ASCII_FOR = {
     "=": "━‖",
     ".": "╌┄",
     "|": "│┊",
-    "#": "┃█■▣",
-    "_": "□",
+    "#": "┃█■▣▆",
+    ":": "░",
+    "_": "□▄",
     "*": "◆●⚑",
 }
 _TO_ASCII = {ord(symbol): plain for plain, symbols in _ASCII_FOR.items() for symbol in symbols}

@@ -2,6 +2,7 @@
 
 import re
 from functools import lru_cache
+from itertools import takewhile
 from typing import NamedTuple
 
 from allure_tui.text.lines import cells_of
@@ -121,3 +122,16 @@ def _window(text: str, other: str, room: int) -> str:
     """So much of the text, around the place at which it parts from the other."""
     start = min(shared_length(text, other) - room // 3, len(text) - room + 1)
     return shorten(text, room) if start <= 1 else shorten("…" + text[start:], room)
+
+
+def differing_words(lists: list[list[str]], separator: str) -> list[str]:
+    """Leave out the words with which all the lists begin, and those with which they end."""
+    start = _words_in_common(lists)
+    rests = [words[start:] for words in lists]
+    end = _words_in_common([words[::-1] for words in rests])
+    return [separator.join(words[: len(words) - end]) for words in rests]
+
+
+def _words_in_common(lists: list[list[str]]) -> int:
+    columns = zip(*lists, strict=False)
+    return len(list(takewhile(lambda words: len(set(words)) == 1, columns)))

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from allure_tui.history.past import Past
 from allure_tui.model.attempt import Attempt
 from allure_tui.model.particulars import Headline
+from allure_tui.run.run import Run
 from allure_tui.text.names import natural_key
 
 
@@ -15,6 +16,8 @@ class Cause(NamedTuple):
     failures: list[Attempt]
     new: frozenset[Attempt] = frozenset()
     """Those that did not fail the last time, if there is a past, and are neither muted nor accepted."""
+    cluster: str = ""
+    """Such as "all on gw2", if that was looked for."""
 
     def first(self, most: int) -> list[Attempt]:
         """Return the first so many failures: the new ones first, and then by name."""
@@ -47,3 +50,7 @@ def _headline_of(failures: list[Attempt]) -> str:
 def _new_among(failures: list[Attempt], past: Past) -> frozenset[Attempt]:
     unexcused = (failure for failure in failures if failure.resolution not in ("muted", "accepted"))
     return frozenset(filter(past.is_new_failure, unexcused))
+
+
+def causes_of(run: Run) -> list[Cause]:
+    return causes_among(run.store.survivors(), run.past)

@@ -20,6 +20,10 @@ def remove_stale_plan(file: Path) -> None:
         file.resolve().unlink()
 
 
+def plan_of(tests: Sequence[Attempt]) -> str:
+    return json.dumps({"version": "1.0", "tests": _entries(tests)}, indent=2) + "\n"
+
+
 def write_plan(file: Path, tests: Sequence[Attempt], what: str) -> str:
     """Write a plan of these tests, or none if it would be empty. Returns what to tell the user. Raises InputError.
 
@@ -28,7 +32,7 @@ def write_plan(file: Path, tests: Sequence[Attempt], what: str) -> str:
     entries = _entries(tests)
     with writing_to(file):
         if entries:
-            replace_file(file, json.dumps({"version": "1.0", "tests": entries}, indent=2) + "\n")
+            replace_file(file, plan_of(tests))
         else:
             remove_stale_plan(file)
     nameless = [test.title for test in tests if not _entry(test)]

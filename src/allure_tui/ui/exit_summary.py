@@ -6,7 +6,7 @@ from allure_tui.report import verdict as report
 from allure_tui.report.parts import count_span, flaky_span, scope_line
 from allure_tui.report.story import headline
 from allure_tui.text import Line
-from allure_tui.ui.gate.text import verdict_line
+from allure_tui.ui.gate.text import rerun_sentence, verdict_line
 
 
 def exit_summary(session: Session, in_a_hurry: bool) -> list[Line]:
@@ -20,7 +20,12 @@ def exit_summary(session: Session, in_a_hurry: bool) -> list[Line]:
     counts = [count_span(status, count) for status, count in run.store.counts().items() if count or status == "failed"]
     if flaky := run.store.flaky_count():
         counts.append(flaky_span(flaky))
-    return [scope_line(run), [(f"{text}   ", role) for text, role in counts], *_verdict(session, in_a_hurry)]
+    lines = [scope_line(run), [(f"{text}   ", role) for text, role in counts], *_verdict(session, in_a_hurry)]
+    if session.reruns.is_running:
+        session.reruns.end(was_cut_short=True)
+    if rerun := rerun_sentence(session):
+        lines.append([(rerun, "warning")])
+    return lines
 
 
 def _verdict(session: Session, in_a_hurry: bool) -> list[Line]:

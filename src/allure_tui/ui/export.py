@@ -1,6 +1,7 @@
 """Keys that copy what is in view, or write it out for a colleague or a rerun."""
 
 import os
+import shlex
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
@@ -22,9 +23,11 @@ from allure_tui.model.attempt import Attempt
 from allure_tui.model.fields import Link
 from allure_tui.report.markdown import run_markdown
 from allure_tui.report.trends import mute_rule_for
+from allure_tui.rerun.commands import command_to_paste, suggested_command
 from allure_tui.retries.dialects import ALLURE3
 from allure_tui.run.run import Run
 from allure_tui.text import first_line, plural, sanitise
+from allure_tui.triage.causes import causes_of
 from allure_tui.triage.destination import TEST_PLAN, check_destination
 from allure_tui.triage.muting import mute_rule, pasteable
 from allure_tui.triage.testplan import write_plan
@@ -32,6 +35,8 @@ from allure_tui.ui.attachments.text_page import TextPage
 from allure_tui.ui.base.page_stack import PageStack
 from allure_tui.ui.base.workers import in_thread
 from allure_tui.ui.messages import Ask, Copy, Notice
+from allure_tui.ui.rerun.bisect_page import BisectPage
+from allure_tui.workers.clusters import with_clusters
 
 _MOST_COPIED = 70_000
 """Terminals drop a longer OSC 52 sequence without a word."""
@@ -48,6 +53,7 @@ class Exporter(Vertical):
         Binding("P", "write_plan", "plan", tooltip="Write a test plan to rerun"),
     ]
     PALETTE: ClassVar[dict[str, str]] = {
+        "copy_command": "Copy the command that runs the test",
         "copy_trace": "Copy the message and the trace",
         "copy_mute_rule": "Copy a rule that mutes the test, for the allurerc",
     }
@@ -56,11 +62,13 @@ class Exporter(Vertical):
         super().__init__()
         self.session = session
         self._pages = pages
+        self._name_copied_of: Attempt | None = None
 
     def on_copy(self, message: Copy) -> None:
         self.copy(message.what, message.text)
 
-    def copy(self, what: str, text: str) -> None:
+    def copy(self, what: str, text: str, hint: str = "") -> None:
+        self._name_copied_of = None
         if not text:
             self.post_message(Notice(f"There is no {what} to copy."))
             return
@@ -68,7 +76,7 @@ class Exporter(Vertical):
             what = f"start of the {what}"
         lines = text[:_MOST_COPIED].splitlines()
         self.app.copy_to_clipboard("\n".join(sanitise(line.expandtabs(4)) for line in lines))
-        self.post_message(Notice(f"Copied the {what}: {first_line(text, 50)}"))
+        self.post_message(Notice(f"Copied the {what}: {first_line(text, 50)}  {hint}".rstrip()))
 
     @in_thread("open")
     def _copy_after(self, what: str, read: Callable[[], str]) -> None:
@@ -76,13 +84,17 @@ class Exporter(Vertical):
             self.post_message(Copy(what, read()))
         except Unreadable as error:
             self.post_message(Notice(f"The {what} cannot be read now: {error}.", "warning"))
+        except InputError as error:
+            self.post_message(Notice(str(error), "warning"))
 
     def action_copy(self) -> None:
         front = self._pages.front
         target = front.target
         file = front.file
         attempt = self._pages.attempt
-        if isinstance(front, TextPage):
+        if isinstance(front, BisectPage):
+            self.copy("command", shlex.join(front.bisection.command or ()))
+        elif isinstance(front, TextPage):
             self.copy("text", front.text(_MOST_COPIED + 1))
         elif file and file.is_text and not file.is_image:
             self._copy_after("text", partial(_start_of, file))
@@ -94,8 +106,20 @@ class Exporter(Vertical):
             self.copy("group with its tests", self._listed(target))
         elif isinstance(target, Trend):
             self.action_copy_mute_rule()
+        elif attempt and attempt is self._name_copied_of:
+            self.action_copy_command()
         else:
-            self.copy("name", attempt.name if attempt else "")
+            self.copy("name", attempt.name if attempt else "", "y again copies its command.")
+            self._name_copied_of = attempt
+
+    def action_copy_command(self) -> None:
+        attempt = self._pages.attempt
+        if attempt is None:
+            self.post_message(Notice("Select a test first."))
+            return
+        words = self.session.reruns.words or shlex.split(suggested_command(attempt))
+        self._name_copied_of = None
+        self._copy_after("command", lambda: shlex.join(command_to_paste(words, [attempt])))
 
     def _listed(self, heading: Heading) -> str:
         members = self.session.tests.members(heading, _MOST_TESTS_COPIED)
@@ -177,4 +201,4 @@ def _error_of(attempt: Attempt) -> str:
 
 
 def _markdown_of(run: Run) -> str:
-    return run_markdown(run, None if run.rules_assumed else judge(run), find(run))
+    return run_markdown(run, None if run.rules_assumed else judge(run), with_clusters(causes_of(run), run), find(run))

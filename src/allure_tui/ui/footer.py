@@ -32,7 +32,7 @@ _ALWAYS_OFFERED = ("question_mark", "q")
 
 
 class Footer(LineView):
-    FOLLOWS: ClassVar[tuple[str, ...]] = ("is_replay", "tests_are_running", "history")
+    FOLLOWS: ClassVar[tuple[str, ...]] = ("is_replay", "tests_are_running", "history", "reruns")
     notice: var[Span | None] = var(None, init=False)
     _rows: Sequence[Line] = ()
 

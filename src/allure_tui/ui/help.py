@@ -9,10 +9,10 @@ from textual.binding import Binding, BindingType
 from textual.screen import Screen
 from textual.widget import Widget
 
-from allure_tui.explorer.query import TERMS
 from allure_tui.explorer.session import Session
 from allure_tui.text import Line
 from allure_tui.text.wrap import fit, wrap
+from allure_tui.triage.query import TERMS
 from allure_tui.ui.base.document import Document
 from allure_tui.ui.base.palette import Entry
 from allure_tui.ui.base.pane import Pane
@@ -21,6 +21,7 @@ from allure_tui.ui.footer import spelled
 from allure_tui.ui.messages import Changed
 from allure_tui.ui.pages import Pages
 from allure_tui.ui.replay.keys import ReplayKeys
+from allure_tui.ui.rerun.keys import RerunKeys
 from allure_tui.ui.test_list import TestsTab
 
 Sections = Mapping[str, Mapping[str, str]]
@@ -47,7 +48,7 @@ def meanings_of(bindings: Sequence[BindingType]) -> dict[str, str]:
 def triage_keys(general: Sequence[BindingType]) -> list[Sections]:
     """Return two columns, which fit one page at 80x24."""
     left = {"Move": Pane.BINDINGS, "In the list of tests": TestsTab.BINDINGS, "Inspect": Pages.BINDINGS}
-    right = {"Export": Exporter.BINDINGS, "General": general}
+    right = {"Act": [*RerunKeys.BINDINGS, *Exporter.BINDINGS], "General": general}
     return [{heading: meanings_of(bindings) for heading, bindings in column.items()} for column in (left, right)]
 
 

@@ -25,7 +25,7 @@ class OutputPane(SelectablePane):
         self._wrapped = lru_cache(MOST_LINES + 1)(_wrapped)
 
     def title(self) -> Line:
-        tests = self.session.view.live.tests
+        tests = self.session.last_command
         if tests is None:
             return []
         code = tests.command.process.returncode
@@ -38,12 +38,12 @@ class OutputPane(SelectablePane):
         return LongText("Output", "\n".join(self._lines()))
 
     def _lines(self) -> list[str]:
-        tests = self.session.view.live.tests
+        tests = self.session.last_command
         lines = list(tests.output.lines) if tests else [""]
         return lines if lines[-1] else lines[:-1]
 
     def prepare(self) -> int:
-        tests = self.session.view.live.tests
+        tests = self.session.last_command
         made_for = (tests, tests and tests.output.version, self.row_width)
         if self._following and made_for != self._made_for:
             self._made_for = made_for

@@ -11,6 +11,7 @@ from textual.message import Message
 
 from allure_tui.background import checkpoint
 from allure_tui.errors import Unreadable
+from allure_tui.explorer.analyses import lanes_of
 from allure_tui.explorer.attempt_detail import AttemptDetail, images_of
 from allure_tui.explorer.cycle import after
 from allure_tui.explorer.session import Session
@@ -21,6 +22,7 @@ from allure_tui.gate.rules import Rule
 from allure_tui.history.trends import Trend
 from allure_tui.model.attempt import Attempt
 from allure_tui.model.fields import Link
+from allure_tui.report.workers import workers_lines
 from allure_tui.retries.store import Test
 from allure_tui.text import Line
 from allure_tui.ui.attachments.image_page import ImagePage
@@ -37,6 +39,8 @@ from allure_tui.ui.detail.why import why_lines
 from allure_tui.ui.gate.pane import BehindPage
 from allure_tui.ui.messages import Changed, Copy, Notice, Open
 from allure_tui.ui.trends import TrendsPage
+from allure_tui.ui.workers import WorkersPage
+from allure_tui.workers.schedule import Schedule
 
 _MakePage = Callable[[], Pane]
 _SECONDS_BEFORE_A_NOTICE = 0.2
@@ -53,6 +57,7 @@ class Pages(PageStack):
         Binding("c", "compare", "compare", tooltip="Compare two attempts"),
         Binding("x", "explain", "explain", tooltip="Explain the gate"),
         Binding("W", "trends", "trends", tooltip="Show the trends"),
+        Binding("w", "workers", "workers", tooltip="Show the workers"),
     ]
     PALETTE: ClassVar[dict[str, str]] = {
         "why": "Why are these attempts one test? Show its key and its survivor",
@@ -64,6 +69,8 @@ class Pages(PageStack):
         super().__init__(first_tab)
         self.session = session
         self._is_reading = False
+        self._schedule: Schedule | None = None
+        """The last that was shown, since making one reads every container."""
 
     @property
     def is_opening(self) -> bool:
@@ -186,6 +193,25 @@ class Pages(PageStack):
 
     async def action_trends(self) -> None:
         await self.push(TrendsPage(self.session))
+
+    def action_workers(self) -> None:
+        session = self.session
+        view = session.view
+        known = session.analyses.lanes
+        if not view.size:
+            self.post_message(Notice("No result has been read yet."))
+            return
+
+        def load() -> _MakePage:
+            is_current = known and len(known.current) + known.left_over == view.size
+            lanes = known if known and is_current else lanes_of(view)
+            schedule = self._schedule if self._schedule and self._schedule.lanes is lanes else Schedule(view.run, lanes)
+            self._schedule = schedule
+            if schedule.times:
+                return partial(WorkersPage, session, schedule)
+            return partial(Page, session, "Workers", partial(workers_lines, schedule))
+
+        self._open_after(load)
 
     async def action_why(self) -> None:
         if not (selection := self._selection()):

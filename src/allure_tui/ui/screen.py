@@ -15,12 +15,13 @@ from textual.widgets import ContentSwitcher
 from allure_tui.config.file import trust_question
 from allure_tui.errors import InputError
 from allure_tui.explorer.cycle import after
-from allure_tui.explorer.query import Query
 from allure_tui.explorer.session import Session
 from allure_tui.explorer.settings import remember_theme, remember_trust, remembered_trust
 from allure_tui.explorer.themes import load_theme, theme_files
+from allure_tui.rerun.trials import Trials
 from allure_tui.runner.command import Command
 from allure_tui.text import Span
+from allure_tui.triage.query import Query
 from allure_tui.ui.base.app import BaseApp, State, differ
 from allure_tui.ui.base.palette import Entry, Palette
 from allure_tui.ui.base.pane import Pane
@@ -40,11 +41,13 @@ from allure_tui.ui.preview.pane import Preview
 from allure_tui.ui.replay.flips import FlipsTab
 from allure_tui.ui.replay.keys import ReplayKeys
 from allure_tui.ui.replay.timeline import Timeline
+from allure_tui.ui.rerun.keys import RerunKeys
 from allure_tui.ui.tasks import Tasks
 from allure_tui.ui.test_list import TestsTab
 
 WIDE = 110
 """Columns from which panes lie side by side."""
+_FRAME_COLUMNS = 4
 _NEED_NO_ROW = {"q", "ctrl+z", "escape", "question_mark", "f1", "slash", "1", "2", "3", "z", "tab"}
 
 
@@ -65,7 +68,7 @@ class MainScreen(Screen[None], inherit_bindings=False):
         Binding("S", "stop_tests", "stop tests", tooltip="Stop the test command"),
         Binding("colon,ctrl+p", "palette", "more", tooltip="Find any other action"),
         Binding("question_mark,f1", "help", "help", tooltip="Help, and its next page"),
-        Binding("ctrl+z", "suspend", tooltip="Suspend, with the tests"),
+        Binding("ctrl+z", "suspend"),
         Binding("q", "leave", "quit", tooltip="Quit; Ctrl+C never asks"),
     ]
     PALETTE: ClassVar[dict[str, str]] = {
@@ -100,7 +103,13 @@ class MainScreen(Screen[None], inherit_bindings=False):
 
     def compose(self) -> ComposeResult:
         yield Header(self.session)
-        with Exporter(self.session, self.pages), self.pages, ReplayKeys(self.session, self.pages, self.gate):
+        rerun_keys = RerunKeys(self.session, self.pages, lambda: output_width(self.size.width))
+        with (
+            Exporter(self.session, self.pages),
+            rerun_keys,
+            self.pages,
+            ReplayKeys(self.session, self.pages, self.gate),
+        ):
             with Container(id="upper"):
                 yield ContentSwitcher(*self.tabs, id="tabs", initial="tests")
                 yield self.gate
@@ -133,7 +142,7 @@ class MainScreen(Screen[None], inherit_bindings=False):
         return self.session.is_replay or not self.session.view.run.rules_assumed or self.pages.pane is self.gate
 
     def _lower_panes(self) -> list[Pane]:
-        offered = {self.timeline: self.session.is_replay, self.output: self.session.start_tests is not None}
+        offered = {self.timeline: self.session.is_replay, self.output: self.session.last_command is not None}
         return [pane for pane, is_offered in offered.items() if is_offered]
 
     def _panes(self) -> list[Pane]:
@@ -256,10 +265,14 @@ class MainScreen(Screen[None], inherit_bindings=False):
         tests = self.session.latest.tests
         return tests.command if tests and tests.command.is_running else None
 
+    @property
+    def _running_trials(self) -> Trials | None:
+        return self.session.reruns.trials if self.session.reruns.is_running else None
+
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
         applies = {
-            "stop_tests": self._running_command,
-            "run_tests": self.session.start_tests and not self.session.latest.running,
+            "stop_tests": self._running_command or self._running_trials,
+            "run_tests": self.session.start_tests and not (self.session.latest.running or self._running_trials),
             "run_config": self.session.pipeline.setup.untrusted_path,
         }
         return bool(applies.get(action, True))
@@ -352,11 +365,13 @@ class MainScreen(Screen[None], inherit_bindings=False):
             if agreed and (command := self._running_command):
                 command.stop_on_request()
                 self.post_message(Notice("Stopping the tests. Their results so far stay here."))
+            elif agreed and (trials := self._running_trials):
+                trials.is_stopped = True
 
         await self.app.push_screen(Question("Stop the tests, and keep the explorer open?"), stop_if)
 
     async def action_leave(self) -> None:
-        if self._running_command:
+        if self._running_command or self._running_trials:
             question = Question("The tests are still running. Stop them and quit? To stop them and stay, use S.")
             await self.app.push_screen(question, lambda agreed: self.app.exit() if agreed else None)
         else:
@@ -364,9 +379,14 @@ class MainScreen(Screen[None], inherit_bindings=False):
 
     def action_suspend(self) -> None:
         """Returns once the shell has resumed us."""
-        tests = self.session.latest.tests
+        tests = self.session.last_command
         if tests:
             tests.command.suspend()
         self.app.action_suspend_process()
         if tests:
             tests.command.resume()
+
+
+def output_width(columns: int) -> int:
+    """Return that of the output's pane on so wide a screen, at its narrowest."""
+    return (columns // 2 if columns >= WIDE else columns) - _FRAME_COLUMNS

@@ -14,7 +14,7 @@ from textual.worker import Worker, get_current_worker
 
 from allure_tui.background import checkpoint
 from allure_tui.errors import InputError
-from allure_tui.explorer.analyses import analyse_gate, findings_of
+from allure_tui.explorer.analyses import analyse_gate, causes_by_key, findings_of, lanes_of
 from allure_tui.explorer.live_run import LiveRun, RunningTests, live_runs
 from allure_tui.explorer.session import Session
 from allure_tui.explorer.settings import remember_trust
@@ -28,7 +28,7 @@ from allure_tui.ui.messages import Notice
 _TICK_SECONDS = 0.1
 _REST_FOR_EACH_RESULT = 2e-5
 """Seconds between two analyses of a run that still grows, so that the user's tests keep the processor."""
-_ANALYSES = ("by_name", "gate", "findings", "history")
+_ANALYSES = ("by_name", "gate", "findings", "history", "lanes", "causes")
 
 
 @dataclass
@@ -112,7 +112,11 @@ class Tasks(Widget):
             return
         if view.size and not view.live.running and renew("gate", view, lambda: analyse_gate(view)):
             return
-        renew("findings", (view, self.session.analyses.past), lambda: findings_of(view))
+        known = self.session.analyses
+        if renew("findings", (view, known.past), lambda: findings_of(view)) or view.live.running:
+            return
+        if not renew("lanes", (view.live, store.lineage), lambda: lanes_of(view)):
+            renew("causes", (known.lanes, known.past), lambda: causes_by_key(view, known.lanes))
 
     def _renew(self, group: str, inputs: object, start: Callable[[], None]) -> bool:
         """Start a worker if its inputs are new, but let one that runs finish first. Return whether one runs."""

@@ -7,7 +7,6 @@ from textual.binding import Binding, BindingType
 from allure_tui.errors import InputError
 from allure_tui.explorer.cycle import after
 from allure_tui.explorer.groups import GROUPINGS
-from allure_tui.explorer.query import Query, complete
 from allure_tui.explorer.session import Session
 from allure_tui.explorer.sorting import SORTS
 from allure_tui.explorer.test_list import Heading, TestList
@@ -18,10 +17,12 @@ from allure_tui.retries.store import Test
 from allure_tui.text import GLYPHS, Line, duration, plain, plural
 from allure_tui.text.wording import shorten_apart
 from allure_tui.text.wrap import spread, width_of
+from allure_tui.triage.query import Query, complete
 from allure_tui.ui.base.row_list import RowList
 from allure_tui.ui.base.tab import Tab
 from allure_tui.ui.gate.text import settled_mark
 from allure_tui.ui.messages import Ask, ShowPane
+from allure_tui.ui.rerun.text import rerun_mark
 
 _MOST_IN_STRIP = 6
 
@@ -46,7 +47,7 @@ class TestsTab(Tab, RowList):
         if self.session.is_replay:
             return ("space", "right", "b", "t", "x", "n", "o", "e", "enter")
         trends = ("W",) if self.session.analyses.past else ()
-        return ("S", "enter", "slash", "v", *trends, "y", "t", "colon", "x", "I", "M", "P")
+        return ("S", "enter", "r", "slash", "v", *trends, "w", "t", "e", "y", "colon", "x", "I", "M", "P")
 
     def note(self) -> Line:
         return _tests_note(self.session.tests)
@@ -133,7 +134,7 @@ def _test_row(session: Session, index: int, width: int) -> Line:
     tests = session.tests
     entry = tests.entry(index)
     if isinstance(entry, Heading):
-        return _heading_row(entry, width)
+        return _heading_row(session, entry, width)
     survivor = entry.survivor
     indent = "" if tests.grouping == "none" else "  "
     glyph = (f"{indent}{GLYPHS[survivor.status]} ", survivor.status)
@@ -159,6 +160,8 @@ def _attempts_column(session: Session, test: Test) -> Line:
 
 def _marks(session: Session, test: Test, with_the_past: bool) -> Line:
     marks = mark_spans(test.survivor)
+    if rerun := rerun_mark(session.reruns, test.survivor):
+        return marks + rerun
     past = session.analyses.past
     if past and with_the_past:
         marks += [(f"  {text}", role) for text, role in _past_marks(test, past.record_of(test.survivor))]
@@ -182,13 +185,18 @@ def _past_marks(test: Test, record: Record) -> Line:
     return words or ([("flaky", "flip")] if test.flaky else [])
 
 
-def _heading_row(heading: Heading, width: int) -> Line:
+def _heading_row(session: Session, heading: Heading, width: int) -> Line:
     all_fail = heading.failing == heading.tests
     right = [(f"  {plural(heading.tests, 'test')}", "failed" if all_fail else "dim")]
     if heading.failing and not all_fail:
         right.insert(0, (f" ✗ {heading.failing:,} ·", "failed"))
     if heading.new:
         right.insert(0, (f"  {heading.new:,} new", "failed"))
+    cause = session.analyses.causes.get(heading.key) if session.tests.grouping == "cause" else None
+    if fates := session.fates_in(heading):
+        right.insert(0, (f"  rerun: {fates}", "accent"))
+    elif cause and cause.cluster and len(cause.cluster) < width // 2:
+        right.insert(0, (f"  {cause.cluster}", "warning"))
     text = shorten_apart(heading.text, heading.lookalikes, max(1, width - len(plain(right)) - len("+ ")))
     return spread([("+ " if heading.folded else "− ", "dim"), (text, "strong")], right, width)
 

@@ -14,6 +14,7 @@ from allure_tui.run.history_and_categories import HistoryAndCategories
 from allure_tui.ui.base.graphics import Graphics
 from allure_tui.ui.base.private import Driver, QuietlyCrashingApp
 from allure_tui.ui.base.theme import RoleStyles, textual_theme
+from allure_tui.workers.lanes import Lanes
 
 
 class State(NamedTuple):
@@ -33,6 +34,9 @@ class State(NamedTuple):
     gate: GateAnalysis | None
     findings: Findings | None
     history: HistoryAndCategories | None
+    lanes: Lanes | None
+    causes: int
+    reruns: int
     role_styles: RoleStyles
 
 
@@ -57,6 +61,7 @@ class BaseApp(QuietlyCrashingApp[None]):
         session = self.session
         playhead = session.playhead
         live = session.view.live
+        last = session.last_command
         self.state = State(
             view=session.view,
             options=session.options,
@@ -65,13 +70,16 @@ class BaseApp(QuietlyCrashingApp[None]):
             is_replay=session.is_replay,
             tests_are_running=session.tests_are_running,
             elapsed=int(time.monotonic() - live.tests.started) if live.tests and live.running else 0,
-            output=live.tests and (live.tests, live.tests.output.version, live.tests.command.outcome),
+            output=last and (last, last.output.version, last.command.outcome),
             rule_index=session.rule_index,
             marked=session.marked,
             test_list=(session.tests.version, session.tests.cursor),
             gate=session.analyses.gate,
             findings=session.analyses.findings,
             history=session.analyses.history,
+            lanes=session.analyses.lanes,
+            causes=id(session.analyses.causes),
+            reruns=session.reruns.version,
             role_styles=self.role_styles,
         )
 

@@ -12,6 +12,7 @@ from allure_tui.explorer.cycle import after
 from allure_tui.explorer.session import Session
 from allure_tui.model.attempt import Attempt
 from allure_tui.model.detail import Fixtures, Step
+from allure_tui.report.neighbours import neighbour_lines
 from allure_tui.text import Line
 from allure_tui.ui.base.document import Document
 from allure_tui.ui.base.workers import in_thread
@@ -45,7 +46,8 @@ class DetailPage(DetailDocument):
         Binding("right,l", "other_attempt(1)", "attempts", key_display="←→", tooltip="Go to another attempt"),
         Binding("left,h", "other_attempt(-1)"),
     ]
-    HINTS: ClassVar[tuple[str, ...]] = ("down", "enter", "right", "I", "y", "p", "c", "colon", "escape")
+    HINTS: ClassVar[tuple[str, ...]] = ("down", "enter", "right", "r", "e", "I", "y", "p", "c", "colon", "escape")
+    FOLLOWS: ClassVar[tuple[str, ...]] = ("lanes",)
 
     def __init__(self, session: Session, detail: AttemptDetail) -> None:
         super().__init__(session)
@@ -68,7 +70,9 @@ class DetailPage(DetailDocument):
 
     def lines(self, width: int) -> Iterable[Line]:
         detail = self._detail
-        return detail_lines(detail.attempt, detail.content, detail.fixtures, detail.opened)
+        lanes = self.session.analyses.lanes
+        neighbours = neighbour_lines(detail.attempt, lanes) if lanes else ()
+        return detail_lines(detail.attempt, detail.content, detail.fixtures, detail.opened, neighbours)
 
     def action_open(self) -> None:
         step = self.target

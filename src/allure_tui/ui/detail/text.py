@@ -105,7 +105,9 @@ def shown_parameters(parameters: Iterable[Parameter]) -> list[Parameter]:
     return [parameter for parameter in parameters if parameter.mode != "hidden"]
 
 
-def detail_lines(attempt: Attempt, detail: Detail, fixtures: Fixtures | None, opened: set[Step]) -> Iterator[Line]:
+def detail_lines(
+    attempt: Attempt, detail: Detail, fixtures: Fixtures | None, opened: set[Step], context: Iterable[Line] = ()
+) -> Iterator[Line]:
     """An attempt's page, with the `opened` steps unfolded. `fixtures` is None while they are being read."""
     body = detail.body
     origin = File(attempt.folder, attempt.file_name)
@@ -123,6 +125,7 @@ def detail_lines(attempt: Attempt, detail: Detail, fixtures: Fixtures | None, op
     yield from _section("Tear-down", _step_lines(fixtures.afters, origin, opened))
     yield from _section("Attachments", attachment_lines(body.attachments, origin, "  "))
     yield from _section("Trace", _trace_lines(body.error_trace, attempt))
+    yield from context
     yield from _section("Parameters", pair_lines(_parameter_pairs(attempt)))
     yield from _section("Description", text_lines("Description", detail.description))
     yield from _section("Links", link_lines(detail.links, "  "))

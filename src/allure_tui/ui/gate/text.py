@@ -172,9 +172,13 @@ def _reasons(session: Session) -> list[Line]:
     return reasons
 
 
+def rerun_sentence(session: Session) -> str:
+    return session.reruns.sentence(sum(session.view.run.store.counts().values()))
+
+
 def _warnings(session: Session) -> list[str]:
     setup = session.view.run.setup
-    warnings = []
+    warnings = list(filter(None, [rerun_sentence(session)]))
     if setup.untrusted_path:
         warnings.append(f"{setup.untrusted_path} is code, and was not run. To run it, press : and type config.")
     if session.analyses.gate and (verdict := session.analyses.gate.risk.verdict).word == "incomplete":

@@ -25,7 +25,16 @@ class DetailRead(Message, bubble=False):
 
 class Preview(DetailDocument):
     HINTS: ClassVar[tuple[str, ...]] = ("down", "enter", "I", "y", "p", "c", "escape")
-    FOLLOWS: ClassVar[tuple[str, ...]] = ("view", "position", "marked", "is_replay", "history")
+    FOLLOWS: ClassVar[tuple[str, ...]] = (
+        "view",
+        "position",
+        "marked",
+        "is_replay",
+        "history",
+        "lanes",
+        "causes",
+        "reruns",
+    )
 
     def __init__(self, session: Session, subject: Callable[[], object]) -> None:
         """`subject` gives what is selected in another pane."""

@@ -12,6 +12,8 @@ from allure_tui.history.record import WINDOW
 from allure_tui.model.attempt import FAILING, Attempt, File
 from allure_tui.model.detail import Fixtures, Step
 from allure_tui.model.telling import says_nothing
+from allure_tui.report.causes import cause_notes
+from allure_tui.report.neighbours import just_before
 from allure_tui.report.parts import and_more, title_spans
 from allure_tui.report.past import past_words, runs_strip
 from allure_tui.retries.store import Test
@@ -21,6 +23,7 @@ from allure_tui.text.wrap import clipped, fit, spread, wrap
 from allure_tui.ui.detail.text import attachment_lines, link_lines
 from allure_tui.ui.detail.trace import holds_a_diff, message_line, own_frames
 from allure_tui.ui.gate.text import behind_row, nothing_behind
+from allure_tui.ui.rerun.text import rerun_rows
 
 _MOST_ROWS = 50
 _ROOMY = 10
@@ -51,8 +54,12 @@ def preview_lines(session: Session, subject: object, shown: Shown | None, width:
 
 def _test(session: Session, test: Test, shown: Shown, width: int, height: int) -> Iterator[Line]:
     """Its title, its attempts and what went wrong. Where rows are scarce, what went wrong comes first."""
+    reruns = list(rerun_rows(session.reruns, test.survivor, width))
     attempts = [*_attempt_rows(session, test, width), *_history_rows(session, test.survivor, width)]
+    attempts += _predecessor_row(session, shown.attempt, width)
     if height < _ROOMY:
+        yield from reruns
+        height -= len(reruns)
         if session.is_replay or not shown.attempt.went_wrong:
             yield from attempts
             attempts = []
@@ -61,10 +68,17 @@ def _test(session: Session, test: Test, shown: Shown, width: int, height: int) -
         return
     title = [(text, "strong" if role == "text" else role) for text, role in title_spans(test.survivor, 3 * width)]
     title_rows = clipped([title], width, 3)
+    attempts = reruns + attempts
     yield from title_rows
     yield from attempts
     yield []
     yield from _failure_lines(shown, width, height - len(title_rows) - len(attempts) - 1)
+
+
+def _predecessor_row(session: Session, attempt: Attempt, width: int) -> Iterator[Line]:
+    lanes = session.analyses.lanes
+    for before in just_before(attempt, lanes, 1) if lanes and attempt.went_wrong else ():
+        yield Linked(fit([("ran after ", "dim"), *title_spans(before, width - len("ran after "))], width), before)
 
 
 def _history_rows(session: Session, survivor: Attempt, width: int) -> Iterator[Line]:
@@ -174,14 +188,19 @@ def _group(session: Session, heading: Heading, shown: Shown | None, width: int, 
     members = session.tests.members(heading, _MOST_ROWS)
     is_roomy = height >= _ROOMY
     if shown:
+        cause = session.analyses.causes.get(heading.key)
+        notes = [fit(line, width) for line in cause_notes(cause)] if cause else []
+        height -= len(notes)
         if is_roomy:
             if heading.text != first_line(shown.attempt.message):
                 yield from clipped([[(heading.text, "strong")]], width, 3)
             example = [(f"{heading.tests:,} tests, such as " if heading.tests > 1 else "1 test: ", "dim")]
             room = width - len(example[0][0])
             yield Linked(fit(example + title_spans(shown.attempt, room, members[:4]), width), shown.attempt)
+            yield from notes
             yield []
         yield from _failure_lines(shown, width, height - 8 if is_roomy else height)
+        yield from () if is_roomy else notes
         if is_roomy and heading.tests == 1:
             return
         if is_roomy:

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from allure_tui.explorer.query import Query, complete
+from allure_tui.triage.query import Query, complete
 from tests.support.results import result, run_of
 
 

@@ -1,0 +1,47 @@
+"""The `bisect` command."""
+
+from contextlib import ExitStack
+
+from msgspec import structs
+
+from allure_tui.cli.output import show, show_json, warn
+from allure_tui.cli.reading import open_pipeline, read_finished
+from allure_tui.cli.request import Request
+from allure_tui.errors import InputError
+from allure_tui.findings.files import unreadable_file
+from allure_tui.report.bisect import bisect_document, conclusion_lines, observation_line, opening
+from allure_tui.report.documents import encode
+from allure_tui.report.parts import findings_section
+from allure_tui.rerun.bisect import Bisection, Observation
+from allure_tui.rerun.commands import suggested_command
+from allure_tui.rerun.trials import Trials
+from allure_tui.runner.job_control import suspending_together
+from allure_tui.text import plain
+from allure_tui.triage.search import the_one_test
+from allure_tui.workers.lanes import Lanes
+
+
+def bisect(request: Request, cleanup: ExitStack) -> int:
+    """Return 0 whatever the outcome."""
+    pipeline = open_pipeline(structs.replace(request, command=()), cleanup)
+    run = read_finished(pipeline)
+    test = the_one_test(run, request.test)
+    if not request.command:
+        raise InputError(f"Give the test command after --, as in: -- {suggested_command(test.survivor) or 'npm test'}")
+
+    trials = Trials(request.command, pipeline, run)
+    bisection = Bisection(test, Lanes(run), trials, request.timeout)
+
+    def show_progress(observation: Observation) -> None:
+        warn(plain(observation_line(trials.count, observation)))
+
+    warn(opening(bisection))
+    with suspending_together(trials):
+        bisection.run(show_progress)
+
+    findings = list(unreadable_file(run))
+    if request.as_json:
+        show_json(encode(bisect_document(bisection), findings))
+    else:
+        show([*conclusion_lines(bisection), *findings_section(findings)], request.ascii_only)
+    return 0

@@ -1,0 +1,96 @@
+"""What has been rerun from the explorer. It lies beside the run, whose counts and verdict stay as they are."""
+
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Literal, get_args
+
+from allure_tui.model.attempt import Attempt
+from allure_tui.rerun.bisect import Bisection
+from allure_tui.rerun.trials import Trials
+from allure_tui.text import plural
+
+Fate = Literal["passed", "failed", "skipped", "not run", "running"]
+
+
+class Reruns:
+    """A test is known by its survivor."""
+
+    def __init__(self, words: Sequence[str], timeout: int | None) -> None:
+        self.words = list(words)
+        """The test command, once it is known."""
+        self.is_command_settled = bool(words)
+        """False until it is given, and again after it has gone wrong, so that it is asked for."""
+        self.timeout = timeout
+        self.trials: Trials | None = None
+        """The last that were started."""
+        self.is_running = False
+        self.bisection: Bisection | None = None
+        """What those trials are for, if not for a rerun."""
+        self.attempts: dict[Attempt, list[Attempt]] = {}
+        """Those of each test's latest rerun, oldest first."""
+        self.version = 0
+        self._last_asked: Sequence[Attempt] = ()
+        self._waiting: set[Attempt] = set()
+
+    def start(self, trials: Trials, tests: Sequence[Attempt] = (), bisection: Bisection | None = None) -> None:
+        self.trials = trials
+        self.bisection = bisection
+        self.is_running = True
+        self.attempts |= {test: [] for test in tests}
+        self._last_asked = tests
+        self._waiting = set(tests)
+        self.version += 1
+
+    def learn(self, attempts: Mapping[Attempt, list[Attempt]], is_last_round: bool) -> None:
+        self.attempts.update(attempts)
+        if is_last_round:
+            self._waiting -= attempts.keys()
+        self.version += 1
+
+    def end(self, was_cut_short: bool) -> None:
+        """A test that was not reached is as if it had not been asked for."""
+        for test in self._waiting if was_cut_short else ():
+            if not self.attempts[test]:
+                del self.attempts[test]
+        if was_cut_short and self.trials and not self.trials.is_stopped:
+            self.is_command_settled = False
+        self._waiting = set()
+        self.is_running = False
+        self.version += 1
+
+    def fate_of(self, test: Attempt) -> Fate | None:
+        attempts = self.attempts.get(test)
+        if attempts is None:
+            return None
+        if test in self._waiting:
+            return "running"
+        if any(attempt.may_have_failed for attempt in attempts):
+            return "failed"
+        if any(attempt.status == "passed" for attempt in attempts):
+            return "passed"
+        return "skipped" if attempts else "not run"
+
+    @property
+    def has_a_lone_failure_passed(self) -> bool:
+        """Whether the last rerun was of one failing test, which passed."""
+        return [(test.failing, self.fate_of(test)) for test in self._last_asked[:2]] == [(True, "passed")]
+
+    def original_of(self, attempt: Attempt) -> Attempt | None:
+        return next((test for test, attempts in self.attempts.items() if attempt in attempts), None)
+
+    def tally(self, tests: Iterable[Attempt]) -> str:
+        """As in "9 passed, 1 failed"."""
+        fates = Counter(map(self.fate_of, tests))
+        return ", ".join(f"{fates[fate]:,} {fate}" for fate in get_args(Fate) if fates[fate])
+
+    def sentence(self, tests_in_the_run: int) -> str:
+        """Return what must be said beside the verdict, if anything."""
+        if self.is_running and self.bisection and self.trials:
+            return f"Bisecting {self.bisection.failure.name}: run {max(1, self.trials.count)}. S stops."
+        if not self.attempts:
+            return ""
+        share = f"{len(self.attempts):,} of {plural(tests_in_the_run, 'test')}"
+        if self.is_running:
+            return f"Rerunning {share}: {self.tally(self.attempts)}. S stops."
+        only = "only " if len(self.attempts) < tests_in_the_run else ""
+        return f"Reran {only}{share}: {self.tally(self.attempts)}. The verdict is the full run's."

@@ -1,0 +1,45 @@
+"""What ran just before a test on its worker, and what ran at the same time."""
+
+from collections.abc import Iterator
+from itertools import islice
+
+from allure_tui.model.attempt import Attempt
+from allure_tui.report.parts import and_more, attempt_line, heading
+from allure_tui.text import Line
+from allure_tui.workers.lanes import Lanes, restarts_the_worker
+
+_MOST_BEFORE = 3
+MOST_ALONGSIDE = 5
+
+
+def just_before(attempt: Attempt, lanes: Lanes, most: int) -> list[Attempt]:
+    """Return the last so many tests on its worker, the latest first. A shard's lane has no order."""
+    lane = lanes.lane_of(attempt)
+    earlier = lane.before(attempt) if lane and lane.thread else ()
+    others = (each for each in earlier if each.status != "skipped" and (each.key is None or each.key != attempt.key))
+    return list(islice(others, most))
+
+
+def neighbour_lines(attempt: Attempt, lanes: Lanes) -> Iterator[Line]:
+    lane = lanes.lane_of(attempt)
+    if lane is None:
+        return
+    if lane.thread:
+        earlier = just_before(attempt, lanes, _MOST_BEFORE)
+        yield from heading("Ran before it", f"on {lane.name}{', the latest first' if len(earlier) > 1 else ''}")
+        for other in earlier:
+            yield attempt_line(
+                other, [("  then the worker was restarted", "dim")] if restarts_the_worker(other) else []
+            )
+        if not earlier:
+            yield [("  no other test", "dim")]
+    yield from alongside_lines(attempt, lanes)
+
+
+def alongside_lines(attempt: Attempt, lanes: Lanes, most: int = MOST_ALONGSIDE) -> Iterator[Line]:
+    others = lanes.alongside(attempt)
+    if others:
+        yield from heading("Ran at the same time")
+    for other, lane in others[:most]:
+        yield attempt_line(other, [(f"  on {lane.name}", "dim")])
+    yield from and_more(len(others), most)

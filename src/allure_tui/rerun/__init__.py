@@ -1,0 +1,9 @@
+"""Run chosen tests again, apart from the user's results, and find the earlier test that makes one fail.
+
+trials.py     runs the command for some tests, and trial.py reads what one such run wrote
+commands.py   what to suggest as the command, and what to give the user to paste
+pytest_*.py   have pytest run exactly those tests; so does jest_command.py for Jest
+backup.py     puts the user's results back, whatever the command did to them
+repeat.py     reruns tests
+bisect.py     finds a polluter, by the search in narrowing.py
+"""

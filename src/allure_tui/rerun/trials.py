@@ -1,0 +1,193 @@
+"""Run the test command for chosen tests, as often as needed, and leave the user's results as they were."""
+
+import subprocess
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from functools import cache
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from allure_tui.background import checkpoint
+from allure_tui.errors import InputError
+from allure_tui.formats.containers import containers_in
+from allure_tui.formats.files import reason_of
+from allure_tui.model.attempt import Attempt
+from allure_tui.model.fields import milliseconds, records, texts
+from allure_tui.rerun import jest_command, pytest_command
+from allure_tui.rerun.backup import Backup
+from allure_tui.rerun.commands import check_can_run
+from allure_tui.rerun.trial import Trial
+from allure_tui.run.pipeline import Pipeline
+from allure_tui.run.run import Run
+from allure_tui.runner.command import Command
+from allure_tui.runner.output import Output
+from allure_tui.text import plural, shorten
+from allure_tui.text.wording import SECOND
+
+_USUAL_FOLDERS = ("allure-results", "target/allure-results", "build/allure-results")
+_POLL_SECONDS = 0.2
+_POLL_SECONDS_FOR_EACH_RESULT = 2e-5
+_SECONDS_TO_START = 60
+_TIMES_AS_SLOW = 5
+_MOST_UNPLANNED = 20
+"""A few are normal, as when a Playwright project depends on another."""
+_LINES_QUOTED = 3
+_PYTEST_HAS_STARTED = "= test session starts ="
+
+
+class Stopped(Exception):
+    """The user has stopped the trials."""
+
+
+class Trials:
+    """One thread runs them, and any other may watch, suspend or stop them."""
+
+    def __init__(self, words: Sequence[str], pipeline: Pipeline, run: Run, columns: int = 0) -> None:
+        self.words = list(words)
+        self.count = 0
+        self.command: Command | None = None
+        self.output: Output | None = None
+        self.is_stopped = False
+        self._pipeline = pipeline
+        self._run = run
+        self._columns = columns
+        self._backup: Backup | None = None
+
+    @contextmanager
+    def guarding_the_results(self) -> Iterator[None]:
+        """All trials run within this. Raises InputError."""
+        feed = self._pipeline.feed
+        with TemporaryDirectory(prefix="allure-tui-") as folder:
+            try:
+                self._backup = Backup([*feed.source.paths(), *_USUAL_FOLDERS], Path(folder))
+            except OSError as error:
+                raise InputError(
+                    f"No test was run, since the results cannot be backed up: {reason_of(error)}."
+                ) from None
+            feed.is_paused = True
+            try:
+                yield
+            finally:
+                feed.is_paused = False
+
+    def suspend(self) -> None:
+        if self.command:
+            self.command.suspend()
+
+    def resume(self) -> None:
+        if self.command:
+            self.command.resume()
+
+    def run(
+        self,
+        tests: Sequence[Attempt],
+        watch: Callable[[Trial, Command], None],
+        is_in_order: bool = False,
+        words: Sequence[str] = (),
+    ) -> Trial:
+        """`watch` is called a few times a second, and may raise. Raises InputError and Stopped."""
+        assert self._backup
+        check_can_run(tests)
+        trial = Trial(tests, self._pipeline.temporary_folder(), self._pipeline.setup.options.dialect.key)
+        variables = trial.prepare(is_in_order)
+        words = words or self.words
+        if trial.is_of_pytest:
+            words = pytest_command.guarded(words)
+        elif jest_command.is_of_jest(tests[0]):
+            words = jest_command.command_for(words, tests)
+
+        command = Command(words, subprocess.PIPE, self._columns, variables)
+        try:
+            assert command.process.stdout
+            self.count += 1
+            self.output = Output(command.process.stdout)
+            self.command = command
+            self._follow(trial, command, self._backup, watch)
+        finally:
+            command.stop()
+            self._backup.restore(None if pytest_command.was_loaded(trial.folder) else trial.results_folder)
+
+        trial.finish()
+        self._check_the_plan_is_followed(trial)
+        if not any(map(trial.attempts_of, tests)):
+            raise self.no_result(trial, tests[-1])
+        return trial
+
+    def _follow(self, trial: Trial, command: Command, backup: Backup, watch: Callable[[Trial, Command], None]) -> None:
+        pause = _POLL_SECONDS + len(self._run.store) * _POLL_SECONDS_FOR_EACH_RESULT
+        next_look = pause
+        while not command.ended.wait(_POLL_SECONDS):
+            checkpoint()
+            if self.is_stopped:
+                raise Stopped
+            if command.seconds >= next_look:
+                next_look = command.seconds + pause
+                trial.look(() if pytest_command.was_loaded(trial.folder) else backup.new_files())
+                self._check_the_plan_is_followed(trial)
+            watch(trial, command)
+        if self.is_stopped:
+            raise Stopped
+
+    def _check_the_plan_is_followed(self, trial: Trial) -> None:
+        said = "".join(list(self.output.lines)[:100]) if self.output else ""
+        if pytest_command.was_loaded(trial.folder):
+            return
+        if trial.is_of_pytest and (trial.attempts or _PYTEST_HAS_STARTED in said):
+            raise InputError(
+                "The command would run every test, since it keeps PYTEST_PLUGINS and PYTHONPATH from pytest. "
+                "It was stopped. Give a command that starts pytest itself."
+            )
+        unplanned = len(trial.unplanned())
+        others = sum(self._run.store.counts().values()) - len(trial.tests)
+        if unplanned > min(_MOST_UNPLANNED, others / 2):
+            raise InputError(
+                f"The command ran {plural(unplanned, 'test')} that it was not asked to, and was stopped. "
+                "It needs an Allure adapter that reads ALLURE_TESTPLAN_PATH."
+            )
+
+    def no_result(self, trial: Trial, test: Attempt) -> InputError:
+        """Say that the last trial has none for the test, and why that may be."""
+        assert self.command and self.output
+        if not trial.is_of_pytest:
+            advice = "Does it use its Allure adapter, and write to allure-results or to one of the RESULTS?"
+        elif not pytest_command.was_loaded(trial.folder):
+            advice = "Does it start pytest on this machine?"
+        elif not trial.node_ids_of(test):
+            advice = (
+                "pytest did not collect it. Is this the folder in which the tests ran, and do its paths take it in?"
+            )
+        else:
+            advice = ""
+        lines = [shorten(line.strip("=!_ "), 160) for line in self.output.last_lines(_LINES_QUOTED)]
+        said = f"Its last lines: {' / '.join(lines)}" if lines else ""
+        outcome = f"The command {self.command.outcome}, with no result for {test.name}."
+        return InputError(" ".join(filter(None, (outcome, advice, said))))
+
+
+def time_limit(tests: Sequence[Attempt], seconds: int | None) -> Callable[[Trial, Command], None]:
+    """Return a `watch` that ends a trial which hangs. The default limit goes by the time that the tests once took."""
+    in_tests = sum(test.duration for test in tests)
+    in_fixtures = cache(lambda: _time_in_fixtures(tests))  # it reads every container
+
+    def allowed(recorded: float) -> float:
+        return seconds or _SECONDS_TO_START + _TIMES_AS_SLOW * recorded / SECOND
+
+    def watch(trial: Trial, command: Command) -> None:
+        if command.seconds > allowed(in_tests) and command.seconds > (limit := allowed(in_tests + in_fixtures())):
+            raise InputError(
+                f"The command did not end within {limit:,.0f} s for {plural(len(tests), 'test')}, and was stopped. "
+                "If it needs longer, pass --timeout SECONDS."
+            )
+
+    return watch
+
+
+def _time_in_fixtures(tests: Sequence[Attempt]) -> float:
+    uuids = {test.uuid() for test in tests}
+    total = 0.0
+    for container in containers_in(tests[-1].folder):
+        if not uuids.isdisjoint(texts(container.get("children"))):
+            for fixture in records(container.get("befores")) + records(container.get("afters")):
+                start = milliseconds(fixture.get("start"))
+                total += max(0, (milliseconds(fixture.get("stop")) or 0) - start) if start else 0
+    return total

@@ -1,0 +1,69 @@
+"""Find the tests that match a filter, for the commands that have no screen."""
+
+from functools import cached_property
+
+from allure_tui.errors import InputError
+from allure_tui.findings.checks import find
+from allure_tui.model.attempt import Attempt
+from allure_tui.retries.store import Test
+from allure_tui.run.history_and_categories import HistoryAndCategories, history_and_categories_of
+from allure_tui.run.run import Run
+from allure_tui.text import plural, some
+from allure_tui.triage.query import Query, Term
+
+_MOST_NAMED = 5
+
+
+def matching_tests(run: Run, text: str) -> list[Test]:
+    """Raises InputError if a term is mistyped."""
+    query = Query.parse(text)
+    if query.mistake:
+        raise InputError(f"The filter is mistyped. {query.mistake}.")
+    search = _Search(run)
+    return [test for test in run.store.tests() if all(search.holds(term, test) != term.negated for term in query.terms)]
+
+
+def the_one_test(run: Run, text: str) -> Test:
+    """A test's whole name goes before a part of a name, and that before any other match. Raises InputError."""
+    tests = list(run.store.tests())
+    named = [test for test in tests if text in _names_of(test.survivor)]
+    found = named or matching_tests(run, text)
+    in_the_name = [test for test in found if text.casefold() in test.survivor.name.casefold()]
+    found = in_the_name or found
+
+    if not found:
+        raise InputError(f"No test matches {text}. TEST is a part of a name, a node id or another filter.")
+    if len(found) > 1:
+        found.sort(key=lambda test: not test.failures)
+        names = some([test.survivor.full_title for test in found], _MOST_NAMED)
+        raise InputError(
+            f"{text} matches {plural(len(found), 'test')}: {names}. "
+            "Give more of the name, or add a term such as is:failing, inside the same quotes."
+        )
+    return found[0]
+
+
+def _names_of(attempt: Attempt) -> tuple[str, ...]:
+    return attempt.name, attempt.identity.full_name, attempt.title, attempt.full_title
+
+
+class _Search:
+    def __init__(self, run: Run) -> None:
+        self._run = run
+
+    def holds(self, term: Term, test: Test) -> bool:
+        if term.by_history:
+            return term.by_history(self._history, test.survivor)
+        if term.matches:
+            return any(map(term.matches, [test.survivor] if term.scope == "survivor" else test.as_they_arrived))
+        if term.scope == "flagged":
+            return not self._flagged.isdisjoint(test.as_they_arrived)
+        return {"flipped": test.flipped, "flaky": test.flaky, "retried": bool(test.retries_count)}[term.scope]
+
+    @cached_property
+    def _history(self) -> HistoryAndCategories:
+        return history_and_categories_of(self._run)
+
+    @cached_property
+    def _flagged(self) -> set[Attempt]:
+        return {attempt for finding in find(self._run) for case in finding.cases for attempt in case.attempts}

@@ -1,0 +1,64 @@
+"""Find the user's own source file for a path from a result, which may have been written on another machine."""
+
+import os
+import re
+from glob import escape, glob
+from typing import NamedTuple
+from urllib.parse import unquote
+
+from allure_tui.errors import Unreadable
+from allure_tui.formats.details import read_detail
+from allure_tui.model.attempt import Attempt
+from allure_tui.model.trace import own_frames_in
+from allure_tui.text import COLOUR_CODE
+
+_ROOTS = ("*", "src/*/*", "*/src/*/*", "*/*")
+"""Where a relative path may start: in a project of a monorepo, or in Maven's and Gradle's layout."""
+_ABSOLUTE = re.compile(r"/|[A-Za-z]:/")
+_MOST_FRAMES = 20
+
+
+class SourceLine(NamedTuple):
+    file: str
+    """Relative to the working directory."""
+    line: int
+
+
+def failing_line(attempt: Attempt) -> SourceLine | None:
+    """Return the innermost of the user's frames whose file is under the working directory."""
+    try:
+        body = read_detail(attempt).body
+    except Unreadable:
+        return None
+    for text in (body.error_trace, body.error_message):
+        frames = list(own_frames_in(COLOUR_CODE.sub("", text), attempt.identity.full_name))
+        for frame in frames[:_MOST_FRAMES]:
+            if frame.line and (file := source_file(frame.path)):
+                return SourceLine(file, frame.line)
+    return None
+
+
+def source_file(path: str) -> str | None:
+    """Return the one file under the working directory that the path can mean."""
+    if path.startswith("file://"):
+        path = unquote(path.removeprefix("file://"))
+    path = path.replace("\\", "/")
+    if not path.isprintable():
+        return None
+    if os.path.exists(path):
+        return _if_it_is_here(path)
+
+    if _ABSOLUTE.match(path):  # in a checkout that lay elsewhere
+        parts = path.split("/")
+        endings = ("/".join(parts[start:]) for start in range(1, len(parts)))
+        return next(filter(None, map(_if_it_is_here, endings)), None)
+
+    for root in _ROOTS:
+        if found := glob(f"{root}/{escape(path)}"):
+            return _if_it_is_here(found[0]) if len(found) == 1 else None
+    return None
+
+
+def _if_it_is_here(path: str) -> str | None:
+    relative = os.path.relpath(os.path.realpath(path)) if os.path.isfile(path) else os.pardir
+    return None if relative.split(os.sep)[0] == os.pardir else relative

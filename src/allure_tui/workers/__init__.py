@@ -1,0 +1,1 @@
+"""The order in which the tests ran: on which worker, after what, and for how long."""
