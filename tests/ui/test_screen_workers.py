@@ -26,7 +26,7 @@ async def test_many_lanes_scroll_under_the_headline_and_a_click_selects():
         assert "60 of 60" in screen.text
         await screen.press("home")
         assert screen.order_of("▸gw0 ", "gw59 is the long pole") == ["gw59 is the long pole", "▸gw0 "]
-        await screen.click(" gw3 ", times=2)
+        await screen.click("gw3 ", times=2)
         assert "Detail" in screen.text
 
 
