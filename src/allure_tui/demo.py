@@ -13,6 +13,7 @@ _FAULTS = {
     "failed": "AssertionError: expected 200, got 503",
     "broken": "TimeoutError: the search index did not answer within 2 s",
 }
+_WRONG_TAX = "AssertionError: the refund has a tax of 0.00, not 1.90"
 _ARRIVALS = [  # suite, name and status
     ("cart", "test_add_item", "passed"),
     ("account", "test_sign_in", "passed"),
@@ -42,7 +43,9 @@ _OFF_NIGHTS = {  # by the number of nights ago: the attempts of a test that did 
     "test_refund": {1: ["failed"], 2: ["failed"], 3: ["failed"]},
     "test_filters": {5: ["broken"]},
 }
-_REMOVED = ("cart", "test_wish_list")
+_TAXLIB = {0: "3.0.1", 1: "3.0.0", 2: "3.0.0", 3: "3.0.0"}
+"""By the number of nights ago. Its upgrade broke test_refund."""
+_LATEST_BUILD = 417
 _DAY_MS = 86_400_000
 _LOG_FILE = "gateway-attachment.txt"
 _LOG = "POST /payments\n< 503 Service Unavailable\n< Retry-After: 1\n"
@@ -63,7 +66,7 @@ def enter_demo() -> Iterator[str]:
 def _write_results(folder: Path) -> None:
     folder.mkdir()
     (folder / _LOG_FILE).write_text(_LOG)
-    (folder / "environment.properties").write_text("stage=demo\n")
+    _describe_the_build(folder, nights_ago=0)
     began = int(time.time() - 100) * 1000
     for number, (suite, name, status) in enumerate(_ARRIVALS, 1):
         result = _result(number, began, suite, name, status)
@@ -72,8 +75,9 @@ def _write_results(folder: Path) -> None:
 
 def _write_night(folder: Path, nights_ago: int) -> None:
     folder.mkdir(parents=True)
+    _describe_the_build(folder, nights_ago)
     began = int(time.time()) * 1000 - nights_ago * _DAY_MS
-    tests = [*dict.fromkeys((suite, name) for suite, name, _ in _ARRIVALS), _REMOVED]
+    tests = dict.fromkeys((suite, name) for suite, name, _ in _ARRIVALS)
     attempts = [
         (*test, status) for test in tests for status in _OFF_NIGHTS.get(test[1], {}).get(nights_ago, ["passed"])
     ]
@@ -82,16 +86,24 @@ def _write_night(folder: Path, nights_ago: int) -> None:
         (folder / f"{number:02}-result.json").write_text(json.dumps(result))
 
 
+def _describe_the_build(folder: Path, nights_ago: int) -> None:
+    number = _LATEST_BUILD - nights_ago
+    executor = {"buildName": f"nightly #{number}", "buildUrl": f"https://ci.example.com/nightly/{number}"}
+    (folder / "executor.json").write_text(json.dumps(executor))
+    (folder / "environment.properties").write_text(f"stage=demo\ntaxlib={_TAXLIB.get(nights_ago, '2.3.1')}\n")
+
+
 def _result(number: int, began: int, suite: str, name: str, status: str) -> dict[str, Any]:
     """The result that arrives as `number`, in a run that `began` at that time."""
     start = began + 3000 * number
     took = 300 + number * 370 % 1900  # uneven, and the same every time
     stop = start + took
     function, _, card = name.rstrip("]").partition("[")
-    details = {}
+    details = {"message": "Gift cards are switched off"} if status == "skipped" else {}
     if status in _FAULTS:
-        trace = f'  File "tests/{suite}.py", line {10 + number}, in {function}\n{_FAULTS[status]}'
-        details = {"message": _FAULTS[status], "trace": trace}
+        message = _WRONG_TAX if name == "test_refund" else _FAULTS[status]
+        trace = f'  File "tests/{suite}.py", line {10 + number}, in {function}\n{message}'
+        details = {"message": message, "trace": trace}
     return {
         "uuid": f"demo-{number}",
         "name": name,
@@ -112,8 +124,8 @@ def _steps(status: str, details: dict[str, str], start: int, stop: int) -> list[
     opened_at = start + 200
     opening = {"name": "open the shop", "status": "passed", "start": start, "stop": opened_at}
     check: dict[str, Any] = {"name": "check the answer", "status": status, "start": opened_at, "stop": stop}
-    if details:
+    if status in _FAULTS:
         check["statusDetails"] = details
-    if status == "failed":
+    if details.get("message") == _FAULTS["failed"]:
         check["attachments"] = [{"name": "gateway log", "type": "text/plain", "source": _LOG_FILE}]
     return [opening, check]

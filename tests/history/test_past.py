@@ -5,7 +5,6 @@ from pathlib import Path
 
 import pytest
 
-from tests.support import peer
 from tests.support.commands import call, refusal
 from tests.support.inputs import pack
 from tests.support.past import attempts, history_line, write_history, write_runs
@@ -28,6 +27,10 @@ def listed(words=PAST):
         ("pfppp", False),
         ("pffpffpp", False),
         ("pppr", False),
+        ("fpfppffpp", True),
+        ("pfpffpp", True),
+        ("pfpffffpp", False),
+        ("pfppfp", False),
         ("r" + "p" * 20, True),
         ("r" + "p" * 21, False),
     ],
@@ -142,44 +145,6 @@ def test_allure2_s_history_lies_among_the_results():
         pay = listed(f"--dialect {dialect}")["pay"]
         assert (pay["history"], pay["transition"], pay["allure_flaky"]) == (["passed", "failed"], "regressed", True)
     assert listed("")["pay"]["transition"] is None
-
-
-def test_trends():
-    write_runs(new="pppf", old="pfff", flaky="rprp", fixed="pffp", skipped="ppps", gone="ppp-", fine="pppp")
-    for day, folder in enumerate(["past/99", "past/98", "past/97", "results"]):
-        write(*attempts("slow", "p", day, took=5000 if folder == "results" else 100), folder=folder)
-    found = call(f"trends results {PAST} --json").json
-    lists = ("newly_failing", "still_failing", "flaky", "fixed", "newly_skipped", "removed", "slower")
-    assert [[test["title"] for test in found[key]] for key in lists] == [
-        [name] for name in ("new", "old", "flaky", "fixed", "skipped", "gone", "slow")
-    ]
-    flaky = found["flaky"][0]
-    assert (flaky["flaky_runs"], flaky["runs"], flaky["usual_error"], flaky["time_lost"]) == (2, 4, "no stock", 20)
-    assert [run["counts"]["failed"] for run in found["runs"]] == [0, 2, 2, 2]
-    assert "### Much slower" in call(f"trends results {PAST} --markdown -").out
-    assert len(call(f"trends {PAST} --json").json["runs"]) == 3
-    assert "no earlier run" in refusal("trends results")
-
-
-@pytest.mark.parametrize("output", ["", "--markdown -"])
-def test_no_mute_rule_is_offered_that_the_config_has(output):
-    write_runs(pay="rprp", cart="rppp")
-    rule = call(f"trends results {PAST} --json").json["flaky"][0]["mute_rule"]
-    write_config(resolutions={"rules": [rule]})
-    offered = call(f"trends results {PAST} {output}").out.partition("To mute")[2]
-    assert ("cart: flaky" in offered, "pay: flaky" in offered) == (True, False)
-
-
-@pytest.mark.skipif(not peer.INSTALLED, reason="needs the real Allure")
-@pytest.mark.parametrize("words", ["results --history history.jsonl", "--history history.jsonl"])
-def test_the_real_allure_accepts_a_mute_rule(words):
-    write_history(pay="pfpfpf", other="pppppf")
-    (flaky,) = call(f"trends {words} --json").json["flaky"]
-    write_config({"maxFailures": 0}, resolutions={"rules": [flaky["mute_rule"]]})
-    (theirs,) = peer.ask([{"files": list(map(str, Path("results").iterdir())), "config": "allurerc.json"}])
-    resolutions = {test["name"]: test["resolution"] for test in theirs["tests"]}
-    assert resolutions == {"pay": "muted", "other": None}
-    assert {name: test["resolution"] for name, test in listed("").items()} == resolutions
 
 
 def test_an_unquoted_pattern_is_refused():

@@ -49,6 +49,7 @@ def test_the_summary_as_json():
         "flaky": True,
         "known_flaky": False,
         "history": [],
+        "since": None,
         "transition": None,
         "allure_flaky": False,
         "category": None,

@@ -19,10 +19,21 @@ def attempts(name, letter, day, **fields):
 
 def write_runs(**tests):
     """The last letter is the current run's, in `results`. The others go into `past`, with names sorting backwards."""
-    days = len(next(iter(tests.values())))
-    for day in range(days):
-        results = [each for name, letters in tests.items() for each in attempts(name, letters[day], day)]
-        write(*results, folder="results" if day == days - 1 else f"past/{99 - day}")
+    for day, folder in enumerate(folders(len(next(iter(tests.values()))))):
+        write(*(each for name, letters in tests.items() for each in attempts(name, letters[day], day)), folder=folder)
+
+
+def folders(days):
+    """Those of `write_runs`, oldest first."""
+    return [*(f"past/{99 - day}" for day in range(days - 1)), "results"]
+
+
+def describe_builds(*environments):
+    """Give each run of `write_runs` a build, from nightly #411 on, and the text of its `environment.properties`."""
+    for number, (folder, environment) in enumerate(zip(folders(len(environments)), environments, strict=True), 411):
+        executor = {"buildName": f"nightly #{number}", "buildOrder": number, "buildUrl": f"https://ci.test/{number}"}
+        Path(folder, "executor.json").write_text(json.dumps(executor))
+        Path(folder, "environment.properties").write_text(environment)
 
 
 def hashed(text):

@@ -11,6 +11,7 @@ from tests.support.screen import explore
 from tests.support.terminal import Terminal
 
 ROOMY = (120, 36)
+WAITS_FOR_THE_SCREEN = "import os, time\nwhile not os.path.exists('seen'):\n    time.sleep(0.05)\n"
 
 
 async def find(screen, text):
@@ -28,8 +29,10 @@ async def test_a_mended_test_passes_on_rerun_and_is_not_flaky(polluted):
     async with explore(size=ROOMY) as screen:
         give(screen, PYTEST)
         await find(screen, "test_coupon")
+        make("conftest.py", WAITS_FOR_THE_SCREEN)
         await screen.press("r")
         assert "running…" in screen.row_with("▸✗ test_shop")
+        Path("seen").touch()
         await screen.until("Reran only")
         assert "still failing" in screen.row_with("▸✗ test_shop")
 

@@ -227,3 +227,18 @@ async def test_an_old_snapshot_is_freed_without_a_collection():
             await screen.until(lambda: old() is None)
         finally:
             gc.enable()
+
+
+async def test_grouping_by_owner_by_input_and_by_any_label():
+    write(result("pay", "failed", labels={"owner": "payments", "[team]": "blue"}), folder="shards/one")
+    write(result("cart"), folder="shards/two")
+    async with explore("shards/*") as screen:
+        await screen.press("v", "v", "v", "v")
+        assert all(words in screen.text for words in ("by owner", "− payments", "− (no owner)"))
+        await screen.press("v")
+        assert all(words in screen.text for words in ("by input", "− shards/one", "− shards/two"))
+        await screen.choose("any label")
+        await screen.press(*"team")
+        await screen.until(lambda: "owner" not in screen.text)
+        await screen.press("enter")
+        assert all(words in screen.text for words in ("by [team]", "− blue"))

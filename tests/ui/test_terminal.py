@@ -86,7 +86,7 @@ def test_quitting_during_an_analysis():
         "from allure_tui.background import checkpoint\n"
         "from allure_tui.explorer import analyses\n"
         "from allure_tui.__main__ import main\n"
-        "def find(run):\n"
+        "def find(run, left_out):\n"
         "    pathlib.Path('begun').touch()\n"
         "    try:\n"
         "        while True:\n"

@@ -1,15 +1,19 @@
-"""The files that a command writes for others: Markdown and a test plan."""
+"""What a command hands to others: Markdown, a JUnit report, annotations and a test plan."""
 
+import os
 from collections.abc import Callable
+from pathlib import Path
 
-from allure_tui.cli.output import show_text, warn
+from allure_tui.cli.output import show_log_commands, show_text, warn
 from allure_tui.cli.request import Request
 from allure_tui.errors import InputError
+from allure_tui.gate.doubts import HiddenFailure
 from allure_tui.run.pipeline import Pipeline
 from allure_tui.run.run import Run
-from allure_tui.triage.destination import MARKDOWN, TEST_PLAN, check_destination, writing_to
+from allure_tui.text.safety import inert_text
+from allure_tui.triage.destination import JUNIT, MARKDOWN, TEST_PLAN, check_destination, writing_to
 from allure_tui.triage.testplan import remove_stale_plan, write_plan
-from allure_tui.writing import append_paragraph
+from allure_tui.writing import append_paragraph, replace_file
 
 
 def prepare(request: Request, pipeline: Pipeline) -> None:
@@ -19,26 +23,63 @@ def prepare(request: Request, pipeline: Pipeline) -> None:
         remove_stale_plan(request.testplan)
 
 
-def export(request: Request, pipeline: Pipeline, run: Run, markdown: Callable[[], str]) -> None:
-    """Write what was asked for."""
+def export(
+    request: Request, pipeline: Pipeline, run: Run, markdown: Callable[[], str], shown: Run | None = None
+) -> None:
+    """Write what was asked for. `shown` is the part of the run that a filter has left."""
+    shown = shown or run
     if request.prints_markdown:
         show_text(markdown())
+    if request.annotate:
+        _annotate(request, shown, _unaccepted(run, shown))
     if request.command:  # it may have made the folder of results, or a file of that name
         _check_destinations(request, pipeline)
     if request.markdown:
         with writing_to(request.markdown):
             append_paragraph(request.markdown, markdown())
+    if request.junit:
+        _write_junit(request.junit, shown, _unaccepted(run, shown))
     if request.testplan:
-        failures = [attempt for attempt in run.store.survivors() if attempt.failing]
+        failures = [attempt for attempt in shown.store.survivors() if attempt.failing]
         warn(write_plan(request.testplan, failures, "failing test"))
 
 
+def _unaccepted(run: Run, shown: Run) -> list[HiddenFailure]:
+    """Return the hidden failures of the tests that are shown, and those of no test."""
+    hidden = [each for each in run.hidden_failures if not run.allows(each.code)]
+    survivors = set(shown.store.survivors()) if hidden else set()
+    return [each for each in hidden if each.survivor is None or each.survivor in survivors]
+
+
+def _annotate(request: Request, run: Run, hidden: list[HiddenFailure]) -> None:
+    from allure_tui.report.annotations import annotations
+
+    has_a_document = request.as_json or request.prints_markdown
+    show_log_commands(annotations(run, hidden, os.environ.get("GITHUB_WORKSPACE")), on_stderr=has_a_document)
+
+
+def _write_junit(file: Path, run: Run, hidden: list[HiddenFailure]) -> None:
+    from allure_tui.report.junit import MOST_TRACES, JUnitReport
+
+    report = JUnitReport(run, hidden)
+    may_be_a_log = file.exists() and not file.is_file()
+    with writing_to(file):
+        replace_file(file, inert_text(report.text) if may_be_a_log else report.text)
+    if report.traces_left_out:
+        warn(f"{file} has the traces of {MOST_TRACES:,} attempts. {report.traces_left_out:,} more have only a message.")
+
+
 def _check_destinations(request: Request, pipeline: Pipeline) -> None:
-    markdown = request.markdown
-    testplan = request.testplan
-    if markdown and testplan and markdown.resolve() == testplan.resolve():
-        raise InputError(f"--markdown and --testplan both name {markdown}. Give each a file of its own.")
-    if markdown:
-        check_destination(markdown, MARKDOWN, pipeline)
-    if testplan:
-        check_destination(testplan, TEST_PLAN, pipeline)
+    outputs = [
+        ("--markdown", request.markdown, MARKDOWN),
+        ("--testplan", request.testplan, TEST_PLAN),
+        ("--junit", request.junit, JUNIT),
+    ]
+    flags: dict[Path, str] = {}
+    for flag, file, kind in outputs:
+        if file is None:
+            continue
+        other = flags.setdefault(file.resolve(), flag)
+        if other != flag:
+            raise InputError(f"{other} and {flag} both name {file}. Give each a file of its own.")
+        check_destination(file, kind, pipeline)

@@ -33,8 +33,8 @@ def gate(request: Request, cleanup: ExitStack) -> int:
     else:
         run = read_finished(pipeline)
         verdict = judge(run)
-    if request.past and not (run.setup.needs_the_past or request.demo):
-        warn("No rule or filter needs --past, so it is not read. Did you mean to add --max-new-failures 0?")
+    if request.past:  # even if no rule needs it, it tells since when, and what is missing
+        run.setup.past.read()
     if request.max_attempts:
         _check_budget(run, warn_once)
 
@@ -64,7 +64,7 @@ def _check_budget(run: Run, warn_of_budget: Callable[[str], None]) -> None:
 
 def _print_report(request: Request, pipeline: Pipeline, run: Run, verdict: Verdict) -> None:
     left_out = list(COSTLY) if len(run.store) > COSTLY_FINDINGS_UP_TO else []
-    findings = find(run, left_out)
+    findings = find(run, [*left_out, "tests-missing"] if verdict.stopped_by else left_out)
     if request.as_json:
         from allure_tui.report.documents import encode, gate_document
 

@@ -17,7 +17,7 @@ from allure_tui.gate.rules import FLAGS
 _RULES = (*FLAGS, "config")
 _PAST = ("past", "history")
 _FORMATS = ("as_json", "markdown")
-_FAILURES = ("all_failures", "testplan")
+_FAILURES = ("all_failures", "testplan", "junit", "annotate")
 
 
 @click.group(
@@ -51,7 +51,7 @@ def cli() -> None:
         "Its replay": ("order", "batch"),
         "Its look": ("theme", "ascii_only", "no_mouse"),
     },
-    hidden=("as_json", "timeout"),
+    hidden=("as_json", "timeout", "nested"),
 )
 def explore(**values: Any) -> None:
     """Open the explorer on RESULTS and follow them. It takes the rules of gate. With no terminal, print the summary."""
@@ -63,7 +63,10 @@ def explore(**values: Any) -> None:
 @cli.command(
     cls=Command,
     short_help="Print counts, failures, flaky tests and findings.",
-    groups={"Input": ("config", "env_label", "dialect", *_PAST), "Output": (*_FORMATS, *_FAILURES, "ascii_only")},
+    groups={
+        "Input": ("config", "env_label", "dialect", *_PAST, "filter"),
+        "Output": (*_FORMATS, *_FAILURES, "ascii_only"),
+    },
 )
 def summary(**values: Any) -> None:
     """Print the counts, failures, flaky tests and findings of RESULTS."""
@@ -120,11 +123,27 @@ def explain(**values: Any) -> None:
 def trends(**values: Any) -> None:
     """Compare RESULTS with the earlier runs of --past, --history or the config's historyPath.
 
-    With no RESULTS to be found, the newest of those runs is the latest.
+    With --past and no RESULTS, or if none are found, the newest of those runs is the latest.
     """
     from allure_tui.cli.trends import trends
 
     act_and_exit(trends, values)
+
+
+@cli.command(
+    cls=Command,
+    short_help="Print one test whole.",
+    groups={"Input": ("config", "env_label", *_PAST), "Output": ("ascii_only",)},
+    takes_a_test=True,
+)
+def show(**values: Any) -> None:
+    """Print every attempt at TEST in RESULTS, with its steps, trace and attachments, and the test's past.
+
+    TEST is a part of a name, a pytest node id or another filter that matches one test.
+    """
+    from allure_tui.cli.show import show_test
+
+    act_and_exit(show_test, values)
 
 
 @cli.command(

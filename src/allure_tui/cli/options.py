@@ -30,6 +30,7 @@ _TYPES: dict[str, Any] = {
     "PATTERN": _PATH,
     "N": click.IntRange(1),
     "SECONDS": click.IntRange(1),
+    "github": click.Choice(["github"]),
 }
 """By the name of the value."""
 

@@ -8,6 +8,7 @@ import locale
 import os
 import sys
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from itertools import groupby
 from typing import Any, TextIO
 
@@ -65,6 +66,16 @@ def show_text(text: str) -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")
     _write([text])
+
+
+def show_log_commands(commands: Iterable[str], on_stderr: bool) -> None:
+    """Print commands to a CI system, as only `--annotate` may. The runner reads both streams, in UTF-8."""
+    text = "".join(f"{command}\n" for command in commands)
+    if on_stderr and text:
+        with suppress(OSError):
+            click.echo(f"\n{text}".encode(), nl=False, err=True)  # a test command may have left a line open
+    else:
+        show_text(text)
 
 
 def warn(message: str) -> None:

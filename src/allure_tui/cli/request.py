@@ -51,9 +51,13 @@ class Request(Options, frozen=True, kw_only=True):
     markdown: Annotated[Path | None, Flag("--markdown", "FILE", "Append Markdown to FILE; with -, print it.")] = None
     prints_markdown: bool = False
     testplan: Annotated[Path | None, Flag("--testplan", "FILE", "Write a test plan of the failing tests.")] = None
+    junit: Annotated[Path | None, Flag("--junit", "FILE", "Write the run as one JUnit XML report.")] = None
+    annotate: Annotated[str | None, Flag("--annotate", "github", "Mark each cause at its file and line.")] = None
+    filter: Annotated[str, Flag("--filter", "TERMS", "Take only the tests that match, such as is:failing.")] = ""
     all_failures: Annotated[bool, Flag("--all-failures", "", "List every failure, not a few of each cause.")] = False
     ascii_only: Annotated[bool, Flag("--ascii", "", "Draw only ASCII.")] = False
     theme: Annotated[str | None, Flag("--theme", "NAME", "A theme's name, or a .toml file.")] = None
+    nested: Annotated[bool, Flag("--nested", "", "Another explorer has started this one.")] = False
     no_mouse: Annotated[bool, Flag("--no-mouse", "", "Leave the mouse to the terminal.")] = False
 
 
@@ -90,7 +94,7 @@ def _converted(given: dict[str, Any]) -> dict[str, Any]:
         converted["order"] = Order.parse(given["order"])
     if given.get("markdown") == "-":
         converted |= {"markdown": None, "prints_markdown": True}
-    for name in ("markdown", "testplan", "reproduce"):
+    for name in ("markdown", "testplan", "junit", "reproduce"):
         converted[name] = _destination(converted.get(name), f"--{name}", given["demo"])
     return converted
 

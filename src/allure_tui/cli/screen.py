@@ -3,6 +3,7 @@
 import os
 import shutil
 import subprocess
+import sys
 import time
 from collections.abc import Callable
 from contextlib import ExitStack
@@ -19,6 +20,7 @@ from allure_tui.explorer.reruns import Reruns
 from allure_tui.explorer.session import Session
 from allure_tui.explorer.settings import remembered_theme
 from allure_tui.explorer.themes import Theme, load_theme, shipped_theme
+from allure_tui.gate.rules import FLAGS
 from allure_tui.run.pipeline import Pipeline
 from allure_tui.runner.command import Command
 from allure_tui.runner.output import Output
@@ -49,6 +51,10 @@ def open_explorer(request: Request, outer: ExitStack) -> int:
     session = Session(
         pipeline, request.order, request.batch, start_tests if request.command else None, request.poll, reruns
     )
+    session.command_to_explore = _command_to_explore(request)
+    session.is_nested = request.nested
+    if request.nested:
+        notices.append("This is an earlier run. q goes back.")
     if request.demo:
         session.play_or_pause()
 
@@ -56,9 +62,30 @@ def open_explorer(request: Request, outer: ExitStack) -> int:
     interpreter.tune_for_the_explorer()
     with signals.handlers_restored():
         code = run_in_terminal(app, not request.no_mouse, clean_up)
-    if code == 0:
+    if code == 0 and not request.nested:
         show(exit_summary(session, in_a_hurry=app.was_interrupted), request.ascii_only)
     return code
+
+
+def _command_to_explore(request: Request) -> list[str]:
+    """Return a command with the options that decide how a run is read, judged and drawn."""
+    values = {
+        "--config": request.config,
+        "--dialect": request.dialect.name,
+        "--environment": request.environment,
+        "--environment-name": request.environment_name,
+        "--env-label": request.env_label,
+        "--theme": request.theme,
+        **{FLAGS[key].name: limit for key, limit in request.limits.items()},
+    }
+    switches = {"--ascii": request.ascii_only, "--no-mouse": request.no_mouse, "--fast-fail": request.fast_fail}
+    return [
+        *(sys.executable, "-P", "-m", "allure_tui", "explore", "--nested"),
+        *(f"{flag}={value}" for flag, value in values.items() if value is not None),
+        *(flag for flag, is_on in switches.items() if is_on),
+        *(f"--allow={code}" for code in request.allowed),
+        *(f"--past={pattern}" for pattern in request.past),
+    ]
 
 
 def _one_thread_at_a_time(*steps: Callable[[], None]) -> Callable[[], None]:

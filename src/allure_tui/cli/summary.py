@@ -9,15 +9,17 @@ from allure_tui.cli.reading import open_pipeline, read_finished
 from allure_tui.cli.request import Request
 from allure_tui.findings.checks import find
 from allure_tui.gate.verdict import EXIT_CODES, Verdict, judge
-from allure_tui.report.documents import encode, summary_document
+from allure_tui.report.documents import encode
 from allure_tui.report.markdown import run_markdown
 from allure_tui.report.summary import summary_lines
+from allure_tui.report.summary_document import summary_document
 from allure_tui.report.verdict import doubt_lines, verdict_line
 from allure_tui.run.history_and_categories import history_and_categories_of
 from allure_tui.run.pipeline import Pipeline
 from allure_tui.run.run import Run
-from allure_tui.text import plain
+from allure_tui.text import plain, plural
 from allure_tui.triage.causes import causes_of
+from allure_tui.triage.search import checked_query, matching_tests
 from allure_tui.workers.clusters import with_clusters
 
 
@@ -27,6 +29,7 @@ def summary(request: Request, cleanup: ExitStack, for_explorer: bool = False) ->
     Where it stands in for the explorer and is given rule flags, or rules and a test command, it returns the verdict's
     exit code: that is a CI job which left out the word `gate`.
     """
+    checked_query(request.filter)  # before any test is run
     pipeline = open_pipeline(request, cleanup)
     has_rules = pipeline.setup.origin != "assumed"
     is_a_gate = for_explorer and bool(request.limits or (request.command and has_rules))
@@ -53,17 +56,26 @@ def _read_or_run(request: Request, pipeline: Pipeline, cleanup: ExitStack) -> tu
 
 
 def _print_summary(request: Request, pipeline: Pipeline, run: Run, verdict: Verdict | None) -> None:
+    """A filter narrows what is counted and listed. The verdict and the findings stay those of the whole run."""
     history = history_and_categories_of(run)
     findings = find(run)
-    causes = with_clusters(causes_of(run), run)
+    shown = run.with_only(matching_tests(run, request.filter)) if request.filter else run
+    note = _filter_note(request.filter, shown, run)
+    causes = with_clusters(causes_of(shown), run)
     if history.past.kind == "results" and not history.past.runs:
         warn(f"--past {history.past.source} gives no earlier run of these tests.")
     if request.as_json:
-        show_json(encode(summary_document(run, history), findings))
+        show_json(encode(summary_document(shown, causes, history), findings))
     elif not request.prints_markdown:
-        show(summary_lines(run, causes, findings, history.categories, request.all_failures), request.ascii_only)
+        show(summary_lines(shown, causes, findings, history.categories, request.all_failures, note), request.ascii_only)
         if verdict:
             show([[], verdict_line(verdict), *doubt_lines(verdict)], request.ascii_only)
     if verdict and request.as_json and (request.limits or request.command):
         warn(plain(verdict_line(verdict)))
-    export(request, pipeline, run, lambda: run_markdown(run, verdict, causes, findings))
+    story = [[(note, "text")]] if note else []
+    export(request, pipeline, run, lambda: run_markdown(shown, verdict, causes, findings, story), shown)
+
+
+def _filter_note(text: str, shown: Run, run: Run) -> str:
+    matching, tests = (sum(each.store.counts().values()) for each in (shown, run))
+    return f"The filter {text} leaves {matching:,} of {plural(tests, 'test')}." if text else ""

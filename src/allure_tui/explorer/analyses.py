@@ -48,7 +48,7 @@ class Findings(Struct, eq=False):
         members = self.flagged.intersection(test.attempts)
         if not members:
             return []
-        return [each for each in self.all if any(not members.isdisjoint(case.attempts) for case in each.cases)]
+        return [each for each in self.all if each.is_about(members)]
 
 
 class Analyses(NamedTuple):
@@ -79,8 +79,8 @@ def analyse_gate(view: View) -> GateAnalysis:
     return GateAnalysis(view, Risk.of(explanation), explanation.red_by_order, explained)
 
 
-def findings_of(view: View) -> Findings:
-    found = find(copy(view.run))
+def findings_of(view: View, is_growing: bool) -> Findings:
+    found = find(copy(view.run), left_out=["tests-missing"] if is_growing else [])
     cases = (case for finding in found for case in finding.cases)
     return Findings(found, flagged={attempt for case in cases for attempt in case.attempts})
 

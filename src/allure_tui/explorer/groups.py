@@ -8,10 +8,13 @@ from threading import Lock
 
 import numpy as np
 
+from allure_tui.background import paced
 from allure_tui.model.attempt import Attempt
+from allure_tui.model.fields import labels_of
 from allure_tui.model.particulars import Headline
 from allure_tui.replay.columns import Flags, Numbers
 from allure_tui.run.history_and_categories import HistoryAndCategories
+from allure_tui.run.run import Run
 from allure_tui.text.names import natural_key
 
 FLAKY = "Flaky: passed on a retry"
@@ -30,11 +33,39 @@ def _category(history: HistoryAndCategories | None, attempt: Attempt) -> str:
     return (history.categories.of(attempt) or "(no category)") if history else "…"
 
 
-GROUPINGS = ("none", "suite", "environment", "cause", "category")
+def _input(attempt: Attempt) -> str:
+    return ", ".join(filter(None, (str(attempt.folder), attempt.leg)))
+
+
+def _label(name: str, attempt: Attempt) -> str:
+    return ", ".join(attempt.label_values(name)) or f"(no {name})"
+
+
+_BY_LABEL = "label:"
 _HEADINGS: dict[str, Callable[[Attempt], str]] = {
     "suite": lambda attempt: attempt.suite or "(no suite)",
     "environment": lambda attempt: attempt.environment.name,
+    "input": _input,
 }
+
+
+def name_of(grouping: str) -> str:
+    return grouping.removeprefix(_BY_LABEL)
+
+
+def usual_groupings(run: Run) -> list[str]:
+    """Return those that one key goes through."""
+    has_owners = any(b'"owner"' in labels for labels in {attempt.raw_labels for attempt in run.store.attempts})
+    owner = [f"{_BY_LABEL}owner"] if has_owners else []
+    inputs = ["input"] if len(run.folders) > 1 else []
+    return ["none", "suite", "environment", "cause", *owner, *inputs, "category"]
+
+
+def other_groupings(run: Run) -> list[str]:
+    """Return that by input, and one for each label that a result has. It may be slow."""
+    distinct = {attempt.raw_labels for attempt in run.store.attempts}
+    names = {name for labels in paced(distinct) for name, value in labels_of(labels) if value}
+    return ["input", *(_BY_LABEL + name for name in sorted(names, key=natural_key))]
 
 
 def groups_for(grouping: str, history: HistoryAndCategories | None) -> "Groups | None":
@@ -42,6 +73,8 @@ def groups_for(grouping: str, history: HistoryAndCategories | None) -> "Groups |
         return _Causes()
     if grouping == "category":
         return Groups(partial(_category, history))
+    if grouping.startswith(_BY_LABEL):
+        return Groups(partial(_label, name_of(grouping)))
     return Groups(_HEADINGS[grouping]) if grouping in _HEADINGS else None
 
 

@@ -38,6 +38,10 @@ class Session:
         self.start_tests = start_tests
         self.poll = poll
         self.reruns = reruns or Reruns((), timeout=None)
+        self.command_to_explore: list[str] = []
+        """With the path of an earlier run added, it opens that as this one was opened."""
+        self.is_nested = False
+        """Whether another explorer has opened this one so."""
         self.containers = Containers()
         self.view_maker = ViewMaker()
 

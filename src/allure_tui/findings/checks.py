@@ -28,6 +28,7 @@ CHECKS: tuple[Check, ...] = (
     merged.skip_hides_failure,
     merged.tied_start,
     merged.missing_start,
+    past.tests_missing,
     past.own_run_in_history,
     past.history_mixes_environments,
     past.categories_ignored,
@@ -58,4 +59,5 @@ def find(run: Run, left_out: Collection[str] = ()) -> list[Finding]:
     for code, check in COSTLY.items():
         if code not in left_out:
             findings += check(run)
-    return sorted(findings, key=lambda finding: not finding.hides_failure)
+    wanted = [finding for finding in findings if finding.code not in left_out]
+    return sorted(wanted, key=lambda finding: not finding.hides_failure)

@@ -27,6 +27,7 @@ CODES = (
     "skip-hides-failure",
     "split-by-id",
     "split-by-parameter",
+    "tests-missing",
     "tied-start",
     "unconfirmed-retry",
     "unknown-status",

@@ -1,6 +1,6 @@
 """What a check reports: one finding for each kind of surprise, however many times it happened."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from msgspec import Struct
 
@@ -49,6 +49,10 @@ class Finding(Struct):
     def hides_failure(self) -> bool:
         """Whether any of its cases does."""
         return bool(self.cases) and self.cases[0].hides_failure
+
+    def is_about(self, attempts: Iterable[Attempt]) -> bool:
+        wanted = set(attempts)
+        return any(not wanted.isdisjoint(case.attempts) for case in self.cases)
 
     @property
     def files(self) -> list[str]:

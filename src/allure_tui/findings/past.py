@@ -5,12 +5,34 @@ from collections.abc import Iterator
 
 from allure_tui.config.categories import ALLURE2_FILE, rules_in
 from allure_tui.findings.finding import Case, Finding
+from allure_tui.history.missing import missing_tests
 from allure_tui.history.trends import own_and_later_runs
 from allure_tui.model.chunk import Problem
 from allure_tui.retries import scan
 from allure_tui.retries.dialects import ALLURE3
 from allure_tui.run.run import Run
 from allure_tui.text import plural, some
+from allure_tui.text.names import natural_key
+
+
+def tests_missing(run: Run) -> Iterator[Finding]:
+    past = run.past
+    missing = missing_tests(past, run.store.survivors()) if past and not run.allows("tests-missing") else None
+    if not (past and missing):
+        return
+    shards = sorted(missing.shards, key=natural_key)
+    cases = [Case(f"all {plural(len(missing.shards[name]), 'test')} of {name}") for name in shards]
+    others = missing.tests.difference(*missing.shards.values())
+    cases += map(Case, sorted((past.names[test].title for test in others), key=natural_key))
+    share = f"{len(missing.tests):,} of the {plural(missing.usual, 'usual test')}"
+    yield Finding(
+        code="tests-missing",
+        happened=f"This run lacks {share}, last seen in {missing.last_run.title}",
+        effect="No rule judges a test that is not there",
+        fix="If that is not on purpose, look for a runner that crashed or a shard that was not collected",
+        cases=cases,
+        each_case_matters=bool(shards),
+    )
 
 
 def own_run_in_history(run: Run) -> Iterator[Finding]:

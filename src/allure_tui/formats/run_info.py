@@ -10,11 +10,16 @@ from allure_tui.formats.allure_detail import attachments_of
 from allure_tui.formats.files import confine, read_json, read_text
 from allure_tui.formats.sidecar_files import GLOBALS_SUFFIX
 from allure_tui.model.attempt import Folder
+from allure_tui.model.build import Build
 from allure_tui.model.detail import Attachment
 from allure_tui.model.fields import record, records, text
+from allure_tui.model.secrets import shown_setting
+from allure_tui.text import first_line
 
 _ENVIRONMENT = "environment.properties"
-_EXECUTOR = "executor.json"
+EXECUTOR = "executor.json"
+_OF_SETTINGS = (_ENVIRONMENT, EXECUTOR)
+_LONGEST_NAME = 80
 
 
 class GlobalError(Struct):
@@ -27,7 +32,7 @@ class GlobalError(Struct):
 
 class RunInfo(Struct):
     tables: dict[str, list[tuple[str, str]]] = {}
-    """Names and values, by the file that holds them."""
+    """Names and values, by the file that holds them. Secrets are left out."""
     errors: list[GlobalError] = []
     attachments: list[tuple[Folder, Attachment]] = []
     unreadable: dict[str, str] = {}
@@ -46,6 +51,46 @@ def read_run_info(folders: Iterable[Folder]) -> RunInfo:
     return info
 
 
+def read_build(folders: Iterable[Folder]) -> Build:
+    """Where shards differ in a setting, it has all their values."""
+    build = Build()
+    found: dict[tuple[str, str], set[str]] = {}
+    for folder in folders:
+        for file in _files_of_settings(folder):
+            try:
+                settings = _settings_in(folder, file)
+            except Unreadable:
+                build.unreadable.append(folder.show(file))
+                continue
+            for name, value in settings.items():
+                found.setdefault((file, name), set()).add(value)
+            if file == EXECUTOR and not (build.name or build.url):
+                build.name = _name_of_the_build(settings)
+                build.url = shown_setting("", settings.get("buildUrl") or settings.get("reportUrl", ""))
+    for (file, name), values in found.items():
+        build.settings.setdefault(file, {})[name] = ", ".join(sorted(values))
+    return build
+
+
+def _name_of_the_build(executor: dict[str, str]) -> str:
+    name = first_line(executor.get("buildName", ""), _LONGEST_NAME)
+    number = first_line(executor.get("buildOrder", ""), _LONGEST_NAME)
+    has_a_number = any(map(str.isdigit, name))
+    return f"{name or 'build'} #{number}" if number and not has_a_number else name
+
+
+def _files_of_settings(folder: Folder) -> list[str]:
+    return [] if folder.only else [name for name in _OF_SETTINGS if os.path.lexists(folder.locate(name))]
+
+
+def _settings_in(folder: Folder, name: str) -> dict[str, str]:
+    """Raises Unreadable."""
+    path = confine(folder, name)
+    if name == _ENVIRONMENT:
+        return _properties(read_text(path))
+    return {text(key): text(str(value)) for key, value in record(read_json(path)).items() if value is not None}
+
+
 def _names(folder: Folder) -> list[str]:
     if folder.only:
         return []
@@ -57,19 +102,15 @@ def _names(folder: Folder) -> list[str]:
 
 
 def _describes_the_run(name: str) -> bool:
-    return name.endswith(GLOBALS_SUFFIX) or name in (_ENVIRONMENT, _EXECUTOR)
+    return name.endswith(GLOBALS_SUFFIX) or name in _OF_SETTINGS
 
 
 def _read(info: RunInfo, folder: Folder, name: str) -> None:
-    path = confine(folder, name)
     file = folder.show(name)
-    if name == _ENVIRONMENT:
-        info.tables[file] = _properties(read_text(path))
+    if name in _OF_SETTINGS:
+        info.tables[file] = [(key, shown_setting(key, value)) for key, value in _settings_in(folder, name).items()]
         return
-    document = record(read_json(path))
-    if name == _EXECUTOR:
-        info.tables[file] = [(text(key), text(str(value))) for key, value in document.items() if value is not None]
-        return
+    document = record(read_json(confine(folder, name)))
     for error in records(document.get("errors")):
         message = text(error.get("message"))
         trace = text(error.get("trace"))
@@ -78,7 +119,7 @@ def _read(info: RunInfo, folder: Folder, name: str) -> None:
         info.attachments.append((folder, attachment))
 
 
-def _properties(source: str) -> list[tuple[str, str]]:
+def _properties(source: str) -> dict[str, str]:
     from jproperties import Properties, PropertyError
 
     properties = Properties()
@@ -86,4 +127,4 @@ def _properties(source: str) -> list[tuple[str, str]]:
         properties.load(source, encoding=None)
     except (PropertyError, ValueError):
         raise Unreadable("it is not a valid properties file") from None
-    return [(text(name), text(value)) for name, value in properties.properties.items()]
+    return {text(name): text(value).strip() for name, value in properties.properties.items()}

@@ -15,12 +15,15 @@ from allure_tui.errors import Unreadable
 from allure_tui.formats.allure_detail import status_of
 from allure_tui.formats.files import opened
 from allure_tui.formats.json_pieces import Pieces
-from allure_tui.history.past import Name, Past, PastRun
-from allure_tui.history.record import Entry
-from allure_tui.model.attempt import DEFAULT_ENVIRONMENT
+from allure_tui.history.past import Name, Past
+from allure_tui.history.past_run import PastRun
+from allure_tui.history.record import Entry, Failure
+from allure_tui.model.attempt import DEFAULT_ENVIRONMENT, FAILING
+from allure_tui.model.build import Build
 from allure_tui.model.chunk import Problem
 from allure_tui.model.fields import milliseconds, record, suite_of, text
-from allure_tui.text import brief
+from allure_tui.model.secrets import shown_setting
+from allure_tui.text import brief, clock
 
 _LONGEST_LINE = 2**30
 
@@ -43,6 +46,7 @@ class _Line(Struct, rename="camel"):
     test_results: dict[str, _Written | None] | None = None
     timestamp: float | None = None
     uuid: str | None = None
+    url: Any = None
 
 
 class _Item(Struct, rename="camel", gc=False):
@@ -95,13 +99,15 @@ def _run_in(line: bytes, number: int, past: Past) -> PastRun | None:
     if written.test_results is None and written.uuid is None:
         past.problems.append(damaged_line(past.source, number))
         return None
-    run = PastRun(f"line {number}", written.timestamp or 0)
+    time = written.timestamp or 0
+    build = Build(clock(time, seconds=False) if time else "", shown_setting("", text(written.url)))
+    run = PastRun(f"line {number}", time, build=build)
     for written_key, each in paced((written.test_results or {}).items()):
         if each is None:
             continue
         key = sys.intern(written_key)
         environment = each.environment or DEFAULT_ENVIRONMENT.name
-        entry = Entry(status_of(each.status), each.start, each.duration or 0, hash(each.id), _error(each.message))
+        entry = _entry(each.status, each.start, each.duration, hash(each.id), each.message)
         run.entries.setdefault(environment, {})[key] = entry
         if (environment, key) not in past.names:
             past.names[environment, key] = Name(_title_of(each), case_id=key.partition(".")[0])
@@ -115,8 +121,11 @@ def _title_of(written: _Written) -> str:
     return f"{suite} › {name}" if suite else name
 
 
-def _error(message: str | None) -> str:
-    return sys.intern(brief(message)) if message else ""
+def _entry(status: object, start: float | None, duration: float | None, result: int, message: str | None) -> Entry:
+    entry = Entry(status_of(status), start, duration or 0, result, sys.intern(brief(message)) if message else "")
+    if entry.status in FAILING:
+        entry.failure = Failure(start)
+    return entry
 
 
 def read_allure2(past: Past, path: str, shown: str) -> None:
@@ -131,6 +140,5 @@ def read_allure2(past: Past, path: str, shown: str) -> None:
                 past.runs.append(PastRun(shown, 0, {DEFAULT_ENVIRONMENT.name: {}}))
             time = record(item.time)
             start = milliseconds(time.get("start"))
-            duration = milliseconds(time.get("duration")) or 0
-            entry = Entry(status_of(item.status), start, duration, 0, _error(text(item.status_details)))
+            entry = _entry(item.status, start, milliseconds(time.get("duration")), 0, text(item.status_details))
             past.runs[age].entries[DEFAULT_ENVIRONMENT.name][key] = entry

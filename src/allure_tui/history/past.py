@@ -1,18 +1,18 @@
 """Earlier runs, and how a test is found in them."""
 
-from collections.abc import Hashable, Iterator
 from typing import Literal, NamedTuple
 
 from msgspec import Struct
 
 from allure_tui.history.identities import Identities
+from allure_tui.history.incidents import mark_incidents
+from allure_tui.history.past_run import Key, PastRun, TestId
 from allure_tui.history.record import Entry, Record
 from allure_tui.model.attempt import DEFAULT_ENVIRONMENT, MARKED_FLAKY, Attempt
 from allure_tui.model.chunk import Problem
 from allure_tui.retries.dialects import ALLURE3, Dialect, case_hash, hex_md5
 
 Kind = Literal["none", "allure3", "allure2", "results"]
-Key = Hashable
 _SAMPLE_SIZE = 200
 _FALLBACK_LABEL = "_fallbackTestCaseId"
 
@@ -25,16 +25,6 @@ class Name(NamedTuple):
     case_id: str = ""
 
 
-class PastRun(Struct, eq=False):
-    name: str
-    time: float
-    entries: dict[str, dict[Key, Entry]] = {}
-    """By environment, and then by key."""
-
-    def all_entries(self) -> Iterator[Entry]:
-        return (entry for entries in self.entries.values() for entry in entries.values())
-
-
 class Past(Struct, eq=False):
     """Allure 2 keeps no runs. There, the first run stands for each test's newest entry, and so on."""
 
@@ -43,8 +33,7 @@ class Past(Struct, eq=False):
     source: str = ""
     runs: list[PastRun] = []
     """Newest first."""
-    names: dict[tuple[str, Key], Name] = {}
-    """By environment and key."""
+    names: dict[TestId, Name] = {}
     repeats: list[str] = []
     """The runs that were there twice, and are kept once."""
     problems: list[Problem] = []
@@ -63,6 +52,7 @@ class Past(Struct, eq=False):
             else:
                 self.runs.append(run)
             seen.add(fingerprint)
+        mark_incidents(self.runs)
 
     def record_of(self, attempt: Attempt) -> Record:
         """Return the test's earlier results in this environment, leaving out the current run."""
@@ -76,8 +66,17 @@ class Past(Struct, eq=False):
 
     def precedes(self, attempts: list[Attempt]) -> bool:
         """Whether it has an earlier run of these tests. It takes a sample, since the explorer asks for each frame."""
-        sample = attempts[:: max(1, len(attempts) // _SAMPLE_SIZE)]
-        return not sample or any(self.record_of(attempt).entries for attempt in sample)
+        return not attempts or any(self.record_of(attempt).entries for attempt in _sample_of(attempts))
+
+    def runs_before(self, survivors: list[Attempt]) -> list[PastRun]:
+        """Return the runs that have some of these tests, and are neither their own run nor a later one."""
+        earlier: set[PastRun] = set()
+        others: set[PastRun] = set()
+        for attempt in _sample_of(survivors):
+            for run, entry in zip(self.runs, self.entries_of(attempt), strict=True):
+                if entry:
+                    (others if self.is_no_past_of(attempt, entry) else earlier).add(run)
+        return [run for run in self.runs if run in earlier - others]
 
     def entries_of(self, attempt: Attempt) -> list[Entry | None]:
         """Return the test's entry in each earlier run, or None where the run lacks it."""
@@ -136,3 +135,7 @@ class Past(Struct, eq=False):
 
     def is_flaky_in_allure(self, attempt: Attempt, record: Record) -> bool:
         return bool(attempt.marks & MARKED_FLAKY) or record.is_flaky_in_allure(attempt.status)
+
+
+def _sample_of(attempts: list[Attempt]) -> list[Attempt]:
+    return attempts[:: max(1, len(attempts) // _SAMPLE_SIZE)]

@@ -1,16 +1,30 @@
 """One test's past, and what follows from it."""
 
 from collections.abc import Sequence
-from itertools import takewhile
+from itertools import dropwhile, groupby, takewhile
 
 from msgspec import Struct
 
 from allure_tui.model.attempt import FAILING, Status
+from allure_tui.model.particulars import without_particulars
 
 WINDOW = 20
 """The runs in which flakiness is looked for."""
+_LONGEST_FLAKE = 3
+"""More failures in a row than this are a breakage."""
 _ALLURE_S_WINDOW = 5
 _TRANSITIONS = {"passed": "fixed", "failed": "regressed", "broken": "malfunctioned"}
+
+
+class Failure(Struct, gc=False):
+    """A test's failure in one run, whether or not a retry passed."""
+
+    time: float | None
+    cause_lines: str = ""
+    """As an attempt has them. A history file has none."""
+    time_lost: float = 0
+    """In the attempts that were retried."""
+    is_in_an_incident: bool = False
 
 
 class Entry(Struct, gc=False):
@@ -21,18 +35,41 @@ class Entry(Struct, gc=False):
     duration: float
     result: int
     """A hash of its result's id."""
-    error: str = ""
-    """That of its failure or, if it passed on a retry, of its first attempt."""
-    passed_on_a_retry: bool = False
-    time_lost: float = 0
+    message: str = ""
+    """That of its failure or its skip or, if it passed on a retry, of its first attempt."""
+    failure: Failure | None = None
 
     @property
     def failing(self) -> bool:
         return self.status in FAILING
 
     @property
+    def passed_on_a_retry(self) -> bool:
+        return self.status == "passed" and self.failure is not None
+
+    @property
     def really_ran(self) -> bool:
         return self.status not in ("skipped", "unknown")
+
+    @property
+    def is_in_an_incident(self) -> bool:
+        return self.failure is not None and self.failure.is_in_an_incident
+
+    @property
+    def cause(self) -> str:
+        lines = self.failure.cause_lines if self.failure else ""
+        return lines.partition("\n")[0] or without_particulars(self.headline)
+
+    @property
+    def headline(self) -> str:
+        lines = self.failure.cause_lines if self.failure else ""
+        return lines.rpartition("\n")[2] or self.message or "(no message)"
+
+    def fails_like(self, other: "Entry") -> bool:
+        """Whether nothing shows the two failures to have different causes."""
+        if not (self.message and other.message) or self.cause == other.cause:
+            return True
+        return without_particulars(self.message) == without_particulars(other.message)
 
 
 class Record:
@@ -57,19 +94,38 @@ class Record:
 
     @property
     def recent(self) -> list[Entry]:
-        """The entries of the recent runs in which the test really ran."""
-        return [entry for entry in self.by_run[:WINDOW] if entry and entry.really_ran]
+        """The entries of the recent runs in which the test really ran, and no incident hit it."""
+        return [entry for entry in self.by_run[:WINDOW] if entry and entry.really_ran and not entry.is_in_an_incident]
+
+    @property
+    def keeps_changing(self) -> bool:
+        """Whether it has recovered three times, or twice from so few failures that neither was a breakage."""
+        streaks = self._mended_streaks()
+        return len(streaks) > 2 or (len(streaks) == 2 and sum(map(len, streaks)) <= _LONGEST_FLAKE)
 
     @property
     def flakes(self) -> list[Entry]:
-        """The runs that make it known as flaky: passes on a retry, and failures that stand alone between passes."""
-        recent = self.recent
-        if not any(entry.failing or entry.passed_on_a_retry for entry in recent):
+        """The runs that make it known as flaky: passes on a retry, and failures that went away again.
+
+        A failure that has not gone away may be a breakage. It counts only in its first run, and if it is like a flake.
+        """
+        if not any(entry.failure for entry in self.entries):
             return []
-        retried = [entry for entry in recent if entry.passed_on_a_retry]
-        threes = zip(recent, recent[1:], recent[2:], strict=False)
-        alone = [entry for after, entry, before in threes if entry.failing and not (after.failing or before.failing)]
-        return retried + alone if retried or len(alone) > 1 else []
+        recent = self.recent
+        flakes = [entry for entry in recent if entry.passed_on_a_retry]
+        if self.keeps_changing:
+            flakes += [entry for streak in self._mended_streaks() if len(streak) <= _LONGEST_FLAKE for entry in streak]
+        elif flakes:
+            flakes += [streak[0] for streak in self._mended_streaks() if len(streak) == 1]
+        ongoing = list(takewhile(lambda entry: entry.failing, recent))
+        is_one_more = len(ongoing) == 1 and any(map(ongoing[0].fails_like, flakes))
+        return ongoing + flakes if is_one_more else flakes
+
+    def _mended_streaks(self) -> list[list[Entry]]:
+        """Return each stretch of failures that a pass followed."""
+        before_the_last_pass = dropwhile(lambda entry: entry.failing, self.recent)
+        stretches = groupby(before_the_last_pass, key=lambda entry: entry.failing)
+        return [list(stretch) for is_failing, stretch in stretches if is_failing]
 
     def transition(self, status: Status, in_allure3: bool) -> str | None:
         """Return Allure's word for the change from the test's last status to this one."""

@@ -2,26 +2,24 @@
 
 import os
 import re
-import sys
 from collections.abc import Callable, Sequence
 from contextlib import closing
 
-from allure_tui.background import paced
 from allure_tui.errors import InputError
+from allure_tui.formats.run_info import read_build
+from allure_tui.history.entries import as_a_past_run
 from allure_tui.history.own_run import OwnRun
-from allure_tui.history.past import Key, Name, Past, PastRun
-from allure_tui.history.record import Entry
+from allure_tui.history.past import Past
+from allure_tui.history.past_run import PastRun
 from allure_tui.model.attempt import Attempt, Folder
 from allure_tui.model.chunk import Problem
 from allure_tui.retries.copies import Copies
-from allure_tui.retries.dialects import ALLURE3
 from allure_tui.retries.legs import sort_out_reports
-from allure_tui.retries.store import RetryStore, Test
+from allure_tui.retries.store import RetryStore
 from allure_tui.sources.archive_entries import is_packed
 from allure_tui.sources.feed import Feed
 from allure_tui.sources.pool import Pool
 from allure_tui.sources.source import Source
-from allure_tui.text import brief
 from allure_tui.text.names import natural_key
 
 Prepare = Callable[[list[Attempt]], None]
@@ -71,12 +69,13 @@ def _run_at(path: str, past: Past, own: OwnRun, prepare: Prepare, pool: Pool) ->
             store = _read(source, path, past, prepare, pool)
             if store is None or own.is_copied_in(store.attempts):
                 return None
+            build = read_build(source.folders())
     except InputError as error:
         past.problems.append(Problem("unreadable", path, str(error).removesuffix(".")))
         return None
     if past.identities:
         past.identities.learn(store.survivors())
-    return as_a_past_run(store, past, path)
+    return as_a_past_run(store, past, path, build)
 
 
 def _read(source: Source, path: str, past: Past, prepare: Prepare, pool: Pool) -> RetryStore | None:
@@ -107,32 +106,3 @@ def _with_legs_apart(store: RetryStore) -> RetryStore:
     for attempt in store.attempts:
         corrected.add(corrections.get(attempt, attempt))
     return corrected
-
-
-def as_a_past_run(store: RetryStore, past: Past, name: str) -> PastRun:
-    """Make an earlier run of the store's tests, and add their names to the past."""
-    run = PastRun(name, max((attempt.stop or 0 for attempt in store.attempts), default=0))
-    retried = {test.survivor: test for test in store.retried()}
-    for survivor in paced(store.survivors()):
-        key: Key = past.keys_of(survivor)[0]
-        if key is None:
-            continue
-        environment = past.environment_of(survivor)
-        entries = run.entries.setdefault(environment, {})
-        if key not in entries or entries[key].failing:  # of tests that cannot be told apart, none excuses another
-            entries[key] = _entry_of(survivor, retried.get(survivor), past)
-        known = past.names.get((environment, key))
-        if known is None or not known.retry_hash:
-            past.names[environment, key] = Name(survivor.full_title, ALLURE3.retry_hash(survivor) or "")
-    return run
-
-
-def _entry_of(survivor: Attempt, retried: Test | None, past: Past) -> Entry:
-    entry = Entry(survivor.status, survivor.start, survivor.duration, past.result_of(survivor))
-    if retried:
-        entry.passed_on_a_retry = retried.flaky
-        entry.time_lost = retried.time_lost
-    failure = retried.failures[0] if retried and retried.flaky else survivor
-    if failure.went_wrong:
-        entry.error = sys.intern(brief(failure.message))
-    return entry

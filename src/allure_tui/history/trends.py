@@ -1,26 +1,29 @@
 """What has changed over the runs, and which tests cost the most."""
 
 from collections import Counter
-from collections.abc import Iterator
-from statistics import median
+from collections.abc import Iterator, Sequence
+from functools import cached_property
 from typing import NamedTuple
 
 from msgspec import Struct, structs
 
 from allure_tui.background import paced
-from allure_tui.history.past import Key, Name, Past, PastRun
+from allure_tui.formats.run_info import read_build
+from allure_tui.history.entries import as_a_past_run
+from allure_tui.history.incidents import Incident, mark_incidents
+from allure_tui.history.past import Name, Past
+from allure_tui.history.past_run import THIS_RUN, Key, PastRun, TestId
 from allure_tui.history.record import WINDOW, Entry, Record
-from allure_tui.history.results import as_a_past_run
-from allure_tui.model.attempt import STATUSES, Attempt, Status
+from allure_tui.history.since import Onsets, Since, earliest
+from allure_tui.history.slowdown import Slowdown, slowdown_in
+from allure_tui.model.attempt import STATUSES, Attempt, Folder, Status
+from allure_tui.model.particulars import headline_of
 from allure_tui.retries.store import RetryStore
+from allure_tui.text import some
 from allure_tui.text.names import natural_key
 
-_SLOWER_BY_A_FACTOR = 2
-_SLOWER_BY_MS = 1000
-_PASSES_TO_COMPARE_WITH = 3
 
-
-class Trend(Struct):
+class Trend(Struct, dict=True):
     """A test of the latest run, or one that it has lost."""
 
     name: Name
@@ -28,45 +31,50 @@ class Trend(Struct):
     earlier: Record
     attempt: Attempt | None = None
     """Its survivor, if the latest run is the current one."""
+    slowdown: Slowdown | None = None
+    slow_since: Since | None = None
+    failing_since: Since | None = None
+    """Also of a failure that has just been fixed."""
 
     @property
     def whole(self) -> Record:
         return Record([self.latest, *self.earlier.by_run])
 
+    @cached_property
+    def flakes(self) -> list[Entry]:
+        return self.whole.flakes
+
+    @property
+    def red_builds(self) -> int:
+        """The runs in which it was flaky, and no retry saved it."""
+        return sum(entry.failing for entry in self.flakes)
+
     @property
     def usual_error(self) -> str:
-        errors = Counter(entry.error for entry in self.whole.flakes if entry.error)
+        errors = Counter(entry.message for entry in self.flakes if entry.message)
         return errors.most_common(1)[0][0] if errors else ""
 
     @property
     def time_lost(self) -> float:
         """The time of the attempts that failed or were retried, in the runs in which the test was flaky."""
-        return sum(entry.time_lost + entry.duration * entry.failing for entry in self.whole.flakes)
+        return sum(entry.failure.time_lost + entry.duration * entry.failing for entry in self.flakes if entry.failure)
 
-    @property
-    def usual_duration(self) -> float:
-        return median(self._durations_of_passes())
 
-    @property
-    def is_much_slower(self) -> bool:
-        """Only passes are compared. A test that has been this slow before is merely uneven."""
-        if not self.latest or self.latest.status != "passed" or self.latest.duration < _SLOWER_BY_MS:
-            return False
-        before = self._durations_of_passes()
-        if len(before) < _PASSES_TO_COMPARE_WITH:
-            return False
-        usual = median(before)
-        return self.latest.duration >= max(usual * _SLOWER_BY_A_FACTOR, usual + _SLOWER_BY_MS, *before)
-
-    def _durations_of_passes(self) -> list[float]:
-        return [entry.duration for entry in self.earlier.recent if entry.status == "passed"]
+class SharedCause(NamedTuple):
+    text: str
+    tests: list[Trend]
+    since: Since | None
 
 
 class Tally(NamedTuple):
-    name: str
+    run: PastRun
     time: float
     counts: dict[Status, int]
     flaky: int
+
+    @property
+    def failing(self) -> int:
+        return self.counts["failed"] + self.counts["broken"]
 
 
 class Trends(Struct):
@@ -74,35 +82,47 @@ class Trends(Struct):
 
     past: Past
     """With the latest run in front."""
+    place: str
+    """Where the current run lies, if that is the latest."""
     tallies: list[Tally] = []
     """Oldest first. Allure 2's history gives none."""
+    incidents: list[Incident] = []
     flaky: list[Trend] = []
     newly_failing: list[Trend] = []
     still_failing: list[Trend] = []
+    causes: list[SharedCause] = []
+    """Of both of those. Causes with a new failure lead."""
     fixed: list[Trend] = []
     newly_skipped: list[Trend] = []
+    still_skipped: list[Trend] = []
+    added: list[Trend] = []
     removed: list[Trend] = []
     slower: list[Trend] = []
 
 
-def trends_of(past: Past, store: RetryStore) -> Trends:
+def trends_of(past: Past, store: RetryStore, folders: Sequence[Folder]) -> Trends:
     """Compare the store's run with the past. If the store is empty, the past's newest run takes its place."""
     past = structs.replace(past, names=past.names.copy())
     survivors = store.survivors()
     if survivors:
-        past.runs = [as_a_past_run(store, past, "this run"), *_before(survivors, past)]
-    trends = Trends(past)
+        past.runs = [as_a_past_run(store, past, THIS_RUN, read_build(folders)), *_before(survivors, past)]
+    trends = Trends(past, some([str(folder) for folder in folders]))
     if not past.runs:
         return trends
     keys = {survivor: past.keys_of(survivor) for survivor in paced(survivors)}
     old_keys = {key: others for key, *others in keys.values() if others}
     current = {(past.environment_of(survivor), key): survivor for survivor, (key, *_) in keys.items()}
-    for trend in paced(_tests_of_the_latest(past, old_keys, current)):
-        _sort_in(trend, trends)
     if past.kind != "allure2":
+        charted = past.runs[:WINDOW]
+        trends.incidents = [incident for incident in mark_incidents(past.runs) if incident.run in charted]
         trends.removed = list(_removed(past, {key for keys in old_keys.values() for key in keys}))
-        trends.tallies = [_tally(run) for run in reversed(past.runs[:WINDOW])]
+        trends.tallies = [_tally(run) for run in reversed(charted)]
+    onsets = Onsets(past, past.runs)
+    for trend in paced(_tests_of_the_latest(past, old_keys, current)):
+        _sort_in(trend, trends, onsets)
+        _look_for_a_slowdown(trend, trends, onsets)
     _put_in_order(trends)
+    trends.causes = _causes(trends, onsets)
     return trends
 
 
@@ -121,9 +141,7 @@ def own_and_later_runs(survivors: list[Attempt], past: Past) -> Iterator[PastRun
                 yield run
 
 
-def _tests_of_the_latest(
-    past: Past, old_keys: dict[Key, list[Key]], current: dict[tuple[str, Key], Attempt]
-) -> Iterator[Trend]:
+def _tests_of_the_latest(past: Past, old_keys: dict[Key, list[Key]], current: dict[TestId, Attempt]) -> Iterator[Trend]:
     latest, *earlier = past.runs
     for environment, entries in latest.entries.items():
         tables = [run.entries.get(environment, {}) for run in earlier]
@@ -134,19 +152,58 @@ def _tests_of_the_latest(
             yield Trend(past.names[environment, key], entry, Record(by_run), current.get((environment, key)))
 
 
-def _sort_in(trend: Trend, trends: Trends) -> None:
+def _sort_in(trend: Trend, trends: Trends, onsets: Onsets) -> None:
     assert trend.latest
     earlier = trend.earlier
-    if trend.whole.flakes:
+    if trend.flakes:
         trends.flaky.append(trend)
+    if earlier.by_run and not earlier.entries:
+        trends.added.append(trend)
     if trend.latest.failing:
         (trends.still_failing if earlier.failing_runs else trends.newly_failing).append(trend)
-    elif trend.latest.status == "passed" and earlier.failing_runs and earlier.last_real not in trend.whole.flakes:
+        trend.failing_since = onsets.of_streak(_entries(trend, trends))
+    elif _is_fixed(trend):
         trends.fixed.append(trend)
-    elif trend.latest.status == "skipped" and earlier.entries and earlier.entries[0].really_ran:
-        trends.newly_skipped.append(trend)
-    if trend.is_much_slower:
+        trend.failing_since = onsets.of_streak(_entries(trend, trends)[1:])
+    elif trend.latest.status == "skipped":
+        is_new = earlier.entries and earlier.entries[0].really_ran
+        (trends.newly_skipped if is_new else trends.still_skipped).append(trend)
+
+
+def _entries(trend: Trend, trends: Trends) -> list[tuple[PastRun, Entry]]:
+    """Return the runs that have the test, with its entry in each."""
+    return [(run, entry) for run, entry in zip(trends.past.runs, trend.whole.by_run, strict=True) if entry]
+
+
+def _is_fixed(trend: Trend) -> bool:
+    """Whether a breakage has ended. A flake that went away is none, and neither is an incident."""
+    last = trend.earlier.last_real
+    if not (trend.latest and trend.latest.status == "passed" and last and last.failing):
+        return False
+    return not (last.is_in_an_incident or last in trend.flakes or trend.whole.keeps_changing)
+
+
+def _look_for_a_slowdown(trend: Trend, trends: Trends, onsets: Onsets) -> None:
+    if not trend.latest or trend.latest.status != "passed":
+        return
+    trend.slowdown = slowdown_in([entry.duration for entry in trend.whole.entries if entry.status == "passed"])
+    if trend.slowdown:
         trends.slower.append(trend)
+        passes = [(run, entry) for run, entry in _entries(trend, trends) if entry.status == "passed"]
+        trend.slow_since = onsets.of_the_last(trend.slowdown.passes, passes)
+
+
+def _causes(trends: Trends, onsets: Onsets) -> list[SharedCause]:
+    by_cause: dict[str, list[tuple[Trend, Entry]]] = {}
+    for trend in trends.newly_failing + trends.still_failing:
+        assert trend.latest
+        by_cause.setdefault(trend.latest.cause, []).append((trend, trend.latest))
+    causes = []
+    for failing in paced(by_cause.values()):
+        text = headline_of(latest.headline for _, latest in failing)
+        since = earliest(onsets.of_streak(_entries(trend, trends), latest.fails_like) for trend, latest in failing)
+        causes.append(SharedCause(text, [trend for trend, _ in failing], since))
+    return sorted(causes, key=lambda cause: (cause.tests[0].earlier.failing_runs > 0, -len(cause.tests), cause.text))
 
 
 def _removed(past: Past, renamed: set[Key]) -> Iterator[Trend]:
@@ -163,13 +220,14 @@ def _tally(run: PastRun) -> Tally:
     counts = Counter(entry.status for entry in run.all_entries())
     flaky = sum(entry.passed_on_a_retry for entry in run.all_entries())
     ended = max((entry.start + entry.duration for entry in run.all_entries() if entry.start), default=run.time)
-    return Tally(run.name, ended, {status: counts[status] for status in STATUSES}, flaky)
+    return Tally(run, ended, {status: counts[status] for status in STATUSES}, flaky)
 
 
 def _put_in_order(trends: Trends) -> None:
-    changes = (trends.newly_failing, trends.still_failing, trends.fixed, trends.newly_skipped, trends.removed)
-    for tests in (*changes, trends.flaky, trends.slower):
+    failing = (trends.newly_failing, trends.still_failing, trends.fixed)
+    skipped = (trends.newly_skipped, trends.still_skipped)
+    for tests in (*failing, *skipped, trends.added, trends.removed, trends.flaky, trends.slower):
         tests.sort(key=lambda trend: natural_key(trend.name.title))
-    trends.flaky.sort(key=lambda trend: (-len(trend.whole.flakes), -trend.time_lost))
+    trends.flaky.sort(key=lambda trend: (-trend.red_builds, -trend.time_lost))
     trends.still_failing.sort(key=lambda trend: -trend.earlier.failing_runs)
-    trends.slower.sort(key=lambda trend: trend.usual_duration - (trend.latest.duration if trend.latest else 0))
+    trends.slower.sort(key=lambda trend: trend.slowdown.usual - trend.slowdown.now if trend.slowdown else 0)

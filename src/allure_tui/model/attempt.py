@@ -308,6 +308,16 @@ class Attempt(Struct, array_like=True, gc=False, eq=False):
                 return value or ""
         return ""
 
+    def label_values(self, name: str) -> list[str]:
+        """Return the different values of all labels with this name, in the order of the alphabet."""
+        return sorted({value for label, value in self.labels if label == name and value})
+
+    @property
+    def leg(self) -> str:
+        """The name of the leg of a matrix that its report is of, if there are several."""
+        leg = self.identity.leg if self.marks & IN_A_REPORT else None
+        return leg.name if leg else ""
+
 
 def _has_word(text: str, word: str) -> bool:
     return word in text and bool(re.search(rf"(?<![^\W_]){re.escape(word)}(?![^\W_])", text))

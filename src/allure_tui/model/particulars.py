@@ -1,6 +1,7 @@
 """The parts of a message that differ from test to test, such as numbers and ids."""
 
 import re
+from collections.abc import Iterable
 from functools import lru_cache
 
 _PARTICULARS = re.compile(
@@ -77,3 +78,10 @@ class Headline:
         message = masked.partition(", at ")[0]
         is_readable = says_something(message) or len(_WORD.findall(message)) >= _WORDS_OF_A_PHRASE
         return masked if self._is_masked and is_readable else self._first
+
+
+def headline_of(lines: Iterable[str]) -> str:
+    headline = Headline()
+    for line in set(lines):
+        headline.add(line)
+    return str(headline)

@@ -1,15 +1,21 @@
 """Failures by their causes, as text."""
 
 from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING
 
 from allure_tui.model.attempt import Attempt
 from allure_tui.report.parts import and_more, attempt_line, attempt_strip, message_lines
 from allure_tui.report.past import past_spans
+from allure_tui.report.since import since_line, since_lines
 from allure_tui.retries.store import Test
 from allure_tui.run.run import Run
-from allure_tui.text import Line, plain, plural
+from allure_tui.text import Line, plain, plural, some
 from allure_tui.triage.causes import Cause
 
+if TYPE_CHECKING:
+    from allure_tui.history.since import Onsets, Since
+
+MOST_OWNERS = 5
 _MOST_CAUSES = 20
 _TESTS_OF_A_CAUSE = 3
 
@@ -23,6 +29,7 @@ def cause_lines(causes: Sequence[Cause], run: Run, everything: bool = False) -> 
     """The largest causes with a few tests each; or `everything`, with each test's file."""
     retried = {test.survivor: test for test in run.store.retried() if test.survivor.failing}
     past = run.past
+    onsets = run.onsets()
     shown = causes if everything else causes[:_MOST_CAUSES]
     listed = 0
     for cause in shown:
@@ -33,6 +40,8 @@ def cause_lines(causes: Sequence[Cause], run: Run, everything: bool = False) -> 
         for number, failure in enumerate(failures):
             note = _attempts_note(retried.get(failure)) + past_spans(failure, past)
             yield attempt_line(failure, note, indent="    ")
+            if since := own_onset(failure, cause, onsets):
+                yield [("      ", "text"), *since_line(since)]
             if everything or failure.message not in (earlier.message for earlier in failures[:number]):
                 yield from _message_if_it_adds(failure, cause)[: None if everything or number == 0 else 1]
             if everything:
@@ -44,10 +53,24 @@ def cause_lines(causes: Sequence[Cause], run: Run, everything: bool = False) -> 
         yield [("  To list every one, give summary or gate --all-failures.", "dim")]
 
 
-def cause_notes(cause: Cause) -> Iterator[Line]:
+def cause_notes(cause: Cause, with_a_link: bool = True) -> Iterator[Line]:
     """Yield what its failures have in common beyond their message."""
+    if cause.since:
+        yield from since_lines(cause.since) if with_a_link else [since_line(cause.since)]
     if cause.cluster:
         yield [(cause.cluster, "warning")]
+    if cause.owners:
+        yield [(f"{owners_word(cause)} ", "dim"), (some(cause.owners, MOST_OWNERS), "text")]
+
+
+def owners_word(cause: Cause) -> str:
+    return "owner" if len(cause.owners) == 1 else "owners"
+
+
+def own_onset(failure: Attempt, cause: Cause, onsets: "Onsets | None") -> "Since | None":
+    """Return since when the test has failed, unless its cause has said that."""
+    since = onsets.of_test(failure) if onsets else None
+    return None if since and cause.since and since.first.title == cause.since.first.title else since
 
 
 def _how_many_are_new(cause: Cause) -> Line:

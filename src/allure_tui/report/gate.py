@@ -74,7 +74,7 @@ def offender_lines(run: Run, judgement: Judgement, everything: bool = False) -> 
     if rule.on_flaky_tests:
         yield from flaky_lines(list(filter(rule.counts_flaky, run.store.flaky())), most, run.past)
     elif rule.is_about_failures:
-        yield from cause_lines(causes_among(offenders, run.past), run, everything)
+        yield from cause_lines(causes_among(offenders, run), run, everything)
     else:
         peak = rule.peak
         for attempt in nsmallest(most, offenders, key=lambda each: (-peak.of(each) if peak else 0, by_name(each))):

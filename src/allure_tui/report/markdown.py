@@ -7,14 +7,18 @@ from allure_tui.formats.details import full_message
 from allure_tui.gate.verdict import Verdict
 from allure_tui.history.past import Past
 from allure_tui.model.attempt import Attempt
+from allure_tui.report.causes import MOST_OWNERS, own_onset, owners_word
 from allure_tui.report.gate import rule_row
 from allure_tui.report.markup import block, code, prose, table_row
 from allure_tui.report.parts import costliest, mark_spans, scope_line
 from allure_tui.report.past import past_words, runs_strip
+from allure_tui.report.shards import build_markdown, shards_markdown
+from allure_tui.report.since import since_markdown
 from allure_tui.report.verdict import error_of, first_hidden, verdict_line, ways_out
 from allure_tui.retries.store import Test
 from allure_tui.run.run import Run
-from allure_tui.text import GLYPHS, Line, brief, duration, gist, inert, plain, plural
+from allure_tui.run.shards import shards_of
+from allure_tui.text import GLYPHS, Line, brief, duration, gist, inert, plain, plural, some
 from allure_tui.triage.causes import Cause
 
 MOST_BYTES = 59_000
@@ -25,10 +29,15 @@ _SIGNS = {"passed": "✅", "failed": "❌", "incomplete": "⚠️"}
 
 
 def run_markdown(
-    run: Run, verdict: Verdict | None, causes: Sequence[Cause], findings: Sequence[Finding], story: Sequence[Line] = ()
+    run: Run,
+    verdict: Verdict | None,
+    causes: Sequence[Cause],
+    findings: Sequence[Finding],
+    story: Sequence[Line] = (),
 ) -> str:
-    """The verdict if there are rules, and the causes, flaky tests and findings. `story` is what `explain` says."""
+    """The verdict if there are rules, and the causes, flaky tests and findings. `story` is text to quote above them."""
     flaky = list(run.store.flaky())
+    shards = shards_of(run)
 
     def sections(most: int) -> Iterator[list[str]]:
         yield _heading(run, verdict)
@@ -38,7 +47,8 @@ def run_markdown(
             yield _hidden_failures(verdict, most)
             yield _rules(run, verdict, most)
             yield from _other_offenders(verdict, most)
-        yield _causes(causes, most, run.past)
+        yield [*shards_markdown(shards, most), *left_out(len(shards), most, "shard")]
+        yield _causes(causes, most, run)
         yield _flaky(flaky, most, run.past)
         yield _findings(findings, most)
 
@@ -67,7 +77,7 @@ def _heading(run: Run, verdict: Verdict | None) -> list[str]:
     parts = [f"{GLYPHS[status]} {count:,} {status}" for status, count in counts.items() if count]
     if flaky := run.store.flaky_count():
         parts.append(f"{flaky:,} flaky")
-    facts = [f"**{' · '.join(parts) or 'No tests'}**", "", code(plain(scope_line(run)))]
+    facts = [f"**{' · '.join(parts) or 'No tests'}**", "", code(plain(scope_line(run))), *build_markdown(run.build)]
     if verdict:
         (word, _), (reason, _) = verdict_line(verdict)
         return [f"## {_SIGNS[verdict.word]} {word}", "", prose(reason), "", *facts]
@@ -117,15 +127,17 @@ def _test(attempt: Attempt, past: Past | None = None) -> str:
     return f"{code(attempt.full_title)} ({marks})" if marks else code(attempt.full_title)
 
 
-def _causes(causes: Sequence[Cause], most: int, past: Past | None) -> list[str]:
+def _causes(causes: Sequence[Cause], most: int, run: Run) -> list[str]:
     if not causes:
         return []
+    past = run.past
+    onsets = run.onsets()
     lines = ["### Causes", ""]
     for cause in causes[:most]:
         failures = cause.first(max(1, most // 5))
         new = f", {len(cause.new):,} new" if cause.new else ""
         lines.append(f"- **{plural(len(cause.failures), 'test')}{new}:** {code(cause.text)}")
-        lines += [f"  - {prose(cause.cluster)}"] if cause.cluster else []
+        lines += [f"  - {note}" for note in _notes_on(cause)]
         quoted: set[str] = set()
         for failure in failures:
             said = " ".join(gist(full_message(failure)))
@@ -133,8 +145,19 @@ def _causes(causes: Sequence[Cause], most: int, past: Past | None) -> list[str]:
             quoted.add(said)
             example = f": {code(said)}" if is_news else ""
             lines.append(f"  - {_test(failure, past)}{example}")
+            if since := own_onset(failure, cause, onsets):
+                lines.append(f"    - {since_markdown(since)}")
         lines += left_out(len(cause.failures), len(failures), "test", indent="  ")
     return lines + left_out(len(causes), most, "cause")
+
+
+def _notes_on(cause: Cause) -> Iterator[str]:
+    if cause.since:
+        yield since_markdown(cause.since)
+    if cause.cluster:
+        yield prose(cause.cluster)
+    if cause.owners:
+        yield f"{owners_word(cause)} {some(list(map(code, cause.owners)), MOST_OWNERS)}"
 
 
 def _flaky(tests: Sequence[Test], most: int, past: Past | None) -> list[str]:

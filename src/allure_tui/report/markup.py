@@ -10,6 +10,7 @@ from allure_tui.text import sanitise, shorten_in_the_middle
 
 _LONGEST = 400
 _HARMLESS = re.compile(r"\(?(?:[^\W\d_]+(?:['-][^\W\d_]+)*|\d{1,3}(?:[,.]\d{1,3})*%?|[≤≥·×—±]+)\)?")
+_PLAIN_ADDRESS = re.compile(r"https?://[\w.:-]+(?:/[\w./%~+=&?#:,-]{0,400})?", re.ASCII)
 _CLOSING_PUNCTUATION = ".,:;?"
 _LONG_RUN_OF_BACKTICKS = re.compile("`{10,}")
 """A fence must be longer than any run inside it, and GitHub takes none of over 80 for a fence."""
@@ -20,6 +21,11 @@ def code(text: str) -> str:
     text = _quotable(text.strip(), _LONGEST).strip() or " "
     fence = _fence_for(text, least=1)
     return f"{fence} {text} {fence}" if "`" in text else f"{fence}{text}{fence}"
+
+
+def address(url: str) -> str:
+    """A plain web address as a link whose text is that address. Anything else becomes code."""
+    return f"<{url}>" if _PLAIN_ADDRESS.fullmatch(url) else code(url)
 
 
 def prose(text: str) -> str:

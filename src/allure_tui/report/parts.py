@@ -1,9 +1,12 @@
 """Lines that several reports have in common."""
 
+import re
+import string
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import lru_cache
 from heapq import nsmallest
+from urllib.parse import quote
 
 from allure_tui.findings.finding import Case, Finding
 from allure_tui.formats.details import full_message
@@ -23,6 +26,8 @@ MOST_LISTED = 50
 _MOST_EXAMPLES = 3
 _MOST_IN_STRIP = 8
 _LONGEST_TEXT = 500
+_LONGEST_ADDRESS = 1000
+_WEB_ADDRESS = re.compile(r"https?://\S", re.IGNORECASE)
 
 
 def heading(title: str, aside: str = "") -> list[Line]:
@@ -57,6 +62,13 @@ def age_span(ended: float) -> Span:
     return f"ran {age(ended)}", "warning" if is_old else "dim"
 
 
+def address_span(url: str) -> Span:
+    """On the screen it is a hyperlink if it leads to the web. That is quoted, so that it cannot end the link's code."""
+    if not _WEB_ADDRESS.match(url) or len(url) > _LONGEST_ADDRESS or not url.isprintable():
+        return shorten(url, _LONGEST_ADDRESS), "text"
+    return url, f"accent underline link={quote(url, safe=string.punctuation)}"
+
+
 def count_span(status: Status, count: int) -> Span:
     """As in "✓ 12 passed". A count of none is dimmed."""
     role = status if count else "dim"
@@ -65,6 +77,17 @@ def count_span(status: Status, count: int) -> Span:
 
 def flaky_span(count: int) -> Span:
     return f"{FLAKY} {count:,} flaky", "flip" if count else "dim"
+
+
+def short_counts(counts: Mapping[Status, int], flaky: int) -> Line:
+    """The cells of a table's row: passed, failing, flaky and skipped, each behind its sign."""
+    cells = [
+        (GLYPHS["passed"], counts["passed"], "passed"),
+        (GLYPHS["failed"], counts["failed"] + counts["broken"], "failed"),
+        (FLAKY, flaky, "flip"),
+        (GLYPHS["skipped"], counts["skipped"], "skipped"),
+    ]
+    return [(f"{sign} {count:,}", role if count else "dim") for sign, count, role in cells]
 
 
 def title_spans(attempt: Attempt, room: int | None = None, neighbours: Sequence[Attempt] = ()) -> Line:

@@ -2,13 +2,16 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from heapq import nsmallest
 
 from allure_tui.config.categorise import Categorised
 from allure_tui.findings.finding import Finding
 from allure_tui.history.past import Past
 from allure_tui.report.causes import cause_lines, tally
 from allure_tui.report.parts import (
+    MOST_LISTED,
     and_more,
+    attempt_line,
     attempt_strip,
     count_span,
     findings_section,
@@ -18,9 +21,12 @@ from allure_tui.report.parts import (
     scope_line,
     title_spans,
 )
+from allure_tui.report.past import past_spans
+from allure_tui.report.shards import build_lines, shard_lines
 from allure_tui.retries.store import RetryStore, Test
 from allure_tui.run.run import Run
-from allure_tui.text import Line, duration, table
+from allure_tui.run.shards import shards_of
+from allure_tui.text import Line, brief, duration, table
 from allure_tui.triage.causes import Cause, by_name
 
 _MOST_FLAKY = 20
@@ -28,15 +34,24 @@ _MOST_OTHER_RETRIED = 5
 
 
 def summary_lines(
-    run: Run, causes: Sequence[Cause], findings: Sequence[Finding], categories: Categorised, all_failures: bool
+    run: Run,
+    causes: Sequence[Cause],
+    findings: Sequence[Finding],
+    categories: Categorised,
+    all_failures: bool,
+    filter_note: str = "",
 ) -> Iterator[Line]:
-    """The whole summary. A section with nothing in it is left out."""
+    """The whole summary. A section with nothing in it is left out. With a `filter_note`, every test is of interest."""
     yield scope_line(run)
+    yield from build_lines(run.build)
+    if filter_note:
+        yield [(filter_note, "accent")]
     yield counts_line(run)
+    yield from shard_lines(shards_of(run))
     yield from _failures_section(run, causes, all_failures)
     yield from _categories_section(run.store, categories)
     yield from _flaky_section(list(run.store.flaky()), run.past)
-    yield from _retried_section(run.store)
+    yield from _other_tests_section(run, all_failures) if filter_note else _retried_section(run.store)
     yield from findings_section(findings)
 
 
@@ -85,3 +100,17 @@ def _retried_section(store: RetryStore) -> Iterator[Line]:
     for test in tests[:_MOST_OTHER_RETRIED]:
         yield [("  ", "text"), *attempt_strip(test), (" ", "text"), *title_spans(test.survivor)]
     yield from and_more(len(tests), _MOST_OTHER_RETRIED)
+
+
+def _other_tests_section(run: Run, everything: bool) -> Iterator[Line]:
+    """The tests that are neither failing nor flaky."""
+    survivors = [test.survivor for test in run.store.tests() if not (test.flaky or test.survivor.failing)]
+    shown = nsmallest(len(survivors) if everything else MOST_LISTED, survivors, key=by_name)
+    past = run.past
+    if shown:
+        yield from heading("Not failing")
+    for survivor in shown:
+        yield attempt_line(survivor, [(f"  {duration(survivor.duration)}", "dim"), *past_spans(survivor, past)])
+        if survivor.status != "passed" and (reason := brief(survivor.message)):
+            yield [(f"    {reason}", "text")]
+    yield from and_more(len(survivors), len(shown))

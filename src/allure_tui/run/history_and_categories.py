@@ -5,12 +5,18 @@ from msgspec import Struct, structs
 from allure_tui.background import paced
 from allure_tui.config.categorise import Categorised, Categoriser
 from allure_tui.history.past import Past
+from allure_tui.history.since import Onsets, Since
+from allure_tui.model.attempt import Attempt
 from allure_tui.run.run import Run
 
 
 class HistoryAndCategories(Struct):
     past: Past
     categories: Categorised
+    onsets: Onsets | None
+
+    def since(self, survivor: Attempt) -> Since | None:
+        return self.onsets.of_test(survivor) if self.onsets else None
 
 
 def history_and_categories_of(run: Run) -> HistoryAndCategories:
@@ -21,4 +27,5 @@ def history_and_categories_of(run: Run) -> HistoryAndCategories:
     if past.runs and not run.past and not any(known):  # --past has only this run, later ones, or other tests
         past = structs.replace(past, runs=[])
     categoriser = Categoriser(setup.config.categories, setup.script, setup.classifier.labels_with_defaults)
-    return HistoryAndCategories(past, categoriser.categorise(run.store.survivors(), run.folders, past))
+    categories = categoriser.categorise(run.store.survivors(), run.folders, past)
+    return HistoryAndCategories(past, categories, run.onsets())

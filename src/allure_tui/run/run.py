@@ -9,11 +9,12 @@ from allure_tui.gate.doubts import Gap, HiddenFailure
 from allure_tui.gate.rules import Rule
 from allure_tui.history.past import Past
 from allure_tui.model.attempt import Attempt, Folder
+from allure_tui.model.build import Build
 from allure_tui.model.chunk import Chunk, Problem
 from allure_tui.retries.dialects import Dialect
 from allure_tui.retries.legs import has_namesakes, namesakes_in
 from allure_tui.retries.repeats import Repeats
-from allure_tui.retries.store import RetryStore
+from allure_tui.retries.store import RetryStore, Test
 from allure_tui.run.gaps import gaps_in_judging, gaps_in_reading, gaps_in_the_past, unread_failures
 from allure_tui.run.hidden import hidden_failures
 from allure_tui.run.inventory import Inventory
@@ -22,6 +23,7 @@ from allure_tui.run.outside_errors import StandingError, standing_errors
 from allure_tui.run.removed import RemovedResults
 
 if TYPE_CHECKING:
+    from allure_tui.history.since import Onsets
     from allure_tui.runner.command import Command
 
 
@@ -58,7 +60,7 @@ class Run:
 
     def add(self, chunk: Chunk) -> None:
         """Take in a chunk whose attempts have been through the set-up's classifier."""
-        for outdated in ("repeats", "standing_errors", "hidden_failures", "unread", "namesakes"):
+        for outdated in ("repeats", "standing_errors", "hidden_failures", "unread", "namesakes", "build"):
             vars(self).pop(outdated, None)
         if not all(map(self._inventory.gave_nothing, chunk.removed)):
             self.removed.add(attempt for attempt in self.store.attempts if attempt.file in chunk.removed)
@@ -168,6 +170,21 @@ class Run:
             return None
         return past if past.kind != "results" or past.precedes(self.store.attempts) else None
 
+    @cached_property
+    def build(self) -> Build:
+        from allure_tui.formats.run_info import read_build
+
+        return read_build(self.folders)
+
+    def onsets(self) -> "Onsets | None":
+        """Return what finds where its failures began, if there is a past."""
+        past = self.past
+        if past is None:
+            return None
+        from allure_tui.history.since import onsets_in
+
+        return onsets_in(past, self.store.survivors(), self.build)
+
     @property
     def max_attempts(self) -> int | None:
         return self.setup.options.max_attempts
@@ -204,6 +221,10 @@ class Run:
         if dialect is self.store.dialect:
             return self
         return self.arranged(self._log.entries(), dialect)
+
+    def with_only(self, tests: Iterable[Test]) -> "Run":
+        """A view of some of its tests, to list and count. It must not be judged."""
+        return self.arranged((attempt for test in tests for attempt in test.as_they_arrived), self.store.dialect)
 
     def arranged(self, entries: Iterable[Entry], dialect: Dialect) -> "Run":
         """The same run, read in another order or grouped by another dialect."""

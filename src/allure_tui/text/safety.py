@@ -54,6 +54,11 @@ def inert(line: Line) -> Line:
     return spans
 
 
+def inert_text(text: str) -> str:
+    """Return the text with each of its lines made inert."""
+    return "\n".join(plain(inert([(line, "text")])) for line in text.split("\n"))
+
+
 def inert_json(text: str) -> str:
     """Escape JSON so that no CI system finds a command in it. `text` is ASCII, and holds whole strings."""
     return text.replace("##", r"#\u0023").replace("travis_", r"travis\u005f")

@@ -1,19 +1,26 @@
 """Gather failures by their causes, in an order that no file name can change."""
 
+from collections import Counter
 from collections.abc import Iterable
 from heapq import nsmallest
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from allure_tui.history.past import Past
 from allure_tui.model.attempt import Attempt
-from allure_tui.model.particulars import Headline
+from allure_tui.model.particulars import headline_of
 from allure_tui.run.run import Run
 from allure_tui.text.names import natural_key
+
+if TYPE_CHECKING:
+    from allure_tui.history.since import Since
 
 
 class Cause(NamedTuple):
     text: str
     failures: list[Attempt]
+    owners: list[str]
+    """Those with the most failures first."""
+    since: "Since | None" = None
     new: frozenset[Attempt] = frozenset()
     """Those that did not fail the last time, if there is a past, and are neither muted nor accepted."""
     cluster: str = ""
@@ -28,23 +35,29 @@ def by_name(attempt: Attempt) -> tuple[str, float]:
     return natural_key(attempt.full_title), attempt.start or 0
 
 
-def causes_among(attempts: Iterable[Attempt], past: Past | None = None) -> list[Cause]:
-    """Group the failures by cause, the largest first. Causes with a new failure lead."""
+def causes_among(attempts: Iterable[Attempt], run: Run | None = None) -> list[Cause]:
+    """Group the failures by cause, the largest first. With the past of their `run`, causes with a new failure lead."""
     by_cause: dict[str, list[Attempt]] = {}
     for attempt in attempts:
         if attempt.failing:
             by_cause.setdefault(attempt.cause, []).append(attempt)
-    causes = [Cause(_headline_of(failures), failures) for failures in by_cause.values()]
-    if past:
-        causes = [cause._replace(new=_new_among(cause.failures, past)) for cause in causes]
+    causes = list(map(_cause_of, by_cause.values()))
+    if run and (past := run.past) and (onsets := run.onsets()):
+        causes = [
+            cause._replace(new=_new_among(cause.failures, past), since=onsets.of_cause(cause.failures))
+            for cause in causes
+        ]
     return sorted(causes, key=lambda cause: (not cause.new, -len(cause.failures), cause.text))
 
 
-def _headline_of(failures: list[Attempt]) -> str:
-    headline = Headline()
-    for line in {failure.headline for failure in failures}:
-        headline.add(line)
-    return str(headline)
+def _cause_of(failures: list[Attempt]) -> Cause:
+    return Cause(headline_of(failure.headline for failure in failures), failures, _owners_of(failures))
+
+
+def _owners_of(failures: list[Attempt]) -> list[str]:
+    labelled = (failure for failure in failures if b"owner" in failure.raw_labels)
+    owners = Counter(owner for failure in labelled for owner in failure.label_values("owner"))
+    return sorted(owners, key=lambda owner: (-owners[owner], owner))
 
 
 def _new_among(failures: list[Attempt], past: Past) -> frozenset[Attempt]:
@@ -53,4 +66,4 @@ def _new_among(failures: list[Attempt], past: Past) -> frozenset[Attempt]:
 
 
 def causes_of(run: Run) -> list[Cause]:
-    return causes_among(run.store.survivors(), run.past)
+    return causes_among(run.store.survivors(), run)

@@ -1,6 +1,7 @@
 """The one guard for every file that we write: it harms no input, no config and no file of another kind."""
 
 import re
+import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -8,11 +9,13 @@ from typing import NamedTuple
 
 from allure_tui.config.file import is_config_name
 from allure_tui.errors import InputError, Unreadable
-from allure_tui.formats.files import read_json, read_text, reason_of
+from allure_tui.formats.files import opened, read_json, read_text, reason_of
 from allure_tui.model.fields import record, records
 from allure_tui.run.pipeline import Pipeline
 from allure_tui.sources.source import Source
 
+JUNIT_SUITE = "allure-tui"
+_START_OF_A_REPORT = 100
 _MARKDOWN_SUFFIXES = (".md", ".markdown", ".mdx")
 _OUR_HEADING = re.compile(r"^## (. (PASSED|FAILED|INCOMPLETE|\S+ failing)|⚠️ |No failing test|Trends)", re.MULTILINE)
 _DATA_OR_CODE = re.compile(r"\s*(#!|\{|\[\s*[{\"\]]|<\?xml|<test)|(?s:.*)\0")
@@ -51,6 +54,13 @@ def _is_markdown(file: Path) -> bool:
     return not file.suffix and not _NAME_OF_A_TOOL_FILE.fullmatch(file.name)
 
 
+def _is_our_junit_report(file: Path) -> bool:
+    """A runner's own report may be the only record of its run."""
+    with opened(str(file), sys.maxsize) as stream:
+        return f'<testsuite name="{JUNIT_SUITE}" '.encode() in stream.read(_START_OF_A_REPORT)
+
+
+JUNIT = Kind("a JUnit report of ours", _is_our_junit_report)
 TEST_PLAN = Kind("a test plan", _is_a_test_plan)
 MARKDOWN = Kind("Markdown", _is_markdown)
 

@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple
 from allure_tui.errors import Unreadable
 from allure_tui.formats.details import read_detail
 from allure_tui.gate.rules import Predicate
-from allure_tui.model.attempt import MARKED_FLAKY, STATUSES, Attempt
+from allure_tui.model.attempt import IN_A_REPORT, MARKED_FLAKY, STATUSES, Attempt
 from allure_tui.model.fields import labels_of, parameters_of
 from allure_tui.run.history_and_categories import HistoryAndCategories
 
@@ -19,16 +19,16 @@ TERMS = {
     "status:failed": "or another status; join several with commas",
     "is:failing": "failed or broken",
     "is:flaky": "failed and then passed",
-    "is:marked": "its adapter marks it as flaky",
     "is:retried": "has more than one attempt",
     "is:flipped": "an arrival changed its status",
-    "is:muted": "also is:accepted and is:issue",
+    "is:muted": "also is:accepted, is:issue, and is:marked as flaky",
     "is:flagged": "a finding points at it",
     "is:new": "fails, and did not last time; else is:old",
     "is:known-flaky": "earlier runs show it to be flaky",
     "transition:fixed": "or new, regressed or malfunctioned, as in Allure",
     "category:time": "in a category whose name starts so",
     "env:chrome": "in an environment whose name starts so",
+    "input:shard-2": "from a folder, archive or report with that in its path",
     "label:owner=ann": "has such a label; or just label:owner",
     "-term": "does not match the term",
 }
@@ -36,7 +36,7 @@ _TOKEN = re.compile(r'(?:"[^"]*"?|\S)+')
 _NODE_ID = re.compile(r"(?P<file>\S+?)\.py(?P<inside>(?:::[^\[]*)?)(?P<variant>\[.*)?")
 _LINE_OF_PYTEST = re.compile(r"\s*(?:FAILED|ERROR|RERUN) (\S+\.py\b.*?)(?: - |$)")
 _OF_THE_WHOLE_RUN = ("language", "framework", "thread", "_fallbackTestCaseId")
-_KEYS = ("status", "is", "env", "label", "trace", "transition", "category")
+_KEYS = ("status", "is", "env", "label", "trace", "transition", "category", "input")
 _STATES = (
     "failing",
     "flipped",
@@ -170,6 +170,8 @@ def _term(token: str) -> Term | None:
         return _status_term(value)
     if key == "env":
         return _environment_term(value)
+    if key == "input":
+        return _input_term(value)
     if key == "label":
         return _label_term(value)
     if key == "transition":
@@ -246,6 +248,17 @@ def _environment_term(start: str) -> Term:
         return environment.id.casefold().startswith(start) or environment.name.casefold().startswith(start)
 
     return Term("survivor", is_in_environment)
+
+
+def _input_term(part: str) -> Term:
+    """A number has to be whole, so that shard-1 is not shard-12."""
+    pattern = re.compile(re.escape(part) + (r"(?!\d)" if part[-1].isdigit() else ""))
+
+    def is_from_there(attempt: Attempt) -> bool:
+        path = attempt.file if attempt.marks & IN_A_REPORT else attempt.folder.show("")
+        return bool(pattern.search(f"{path}\n{attempt.leg}".casefold()))
+
+    return Term("survivor", is_from_there)
 
 
 def _label_term(value: str) -> Term:

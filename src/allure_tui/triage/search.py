@@ -14,11 +14,16 @@ from allure_tui.triage.query import Query, Term
 _MOST_NAMED = 5
 
 
-def matching_tests(run: Run, text: str) -> list[Test]:
+def checked_query(text: str) -> Query:
     """Raises InputError if a term is mistyped."""
     query = Query.parse(text)
     if query.mistake:
         raise InputError(f"The filter is mistyped. {query.mistake}.")
+    return query
+
+
+def matching_tests(run: Run, text: str) -> list[Test]:
+    query = checked_query(text)
     search = _Search(run)
     return [test for test in run.store.tests() if all(search.holds(term, test) != term.negated for term in query.terms)]
 

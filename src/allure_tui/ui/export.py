@@ -18,18 +18,18 @@ from allure_tui.formats.attachments import AttachedFile
 from allure_tui.formats.details import read_detail
 from allure_tui.gate.verdict import judge
 from allure_tui.history.past import Name
+from allure_tui.history.past_run import PastRun
 from allure_tui.history.trends import Trend
 from allure_tui.model.attempt import Attempt
 from allure_tui.model.fields import Link
 from allure_tui.report.markdown import run_markdown
-from allure_tui.report.trends import mute_rule_for
 from allure_tui.rerun.commands import command_to_paste, suggested_command
 from allure_tui.retries.dialects import ALLURE3
 from allure_tui.run.run import Run
 from allure_tui.text import first_line, plural, sanitise
 from allure_tui.triage.causes import causes_of
 from allure_tui.triage.destination import TEST_PLAN, check_destination
-from allure_tui.triage.muting import mute_rule, pasteable
+from allure_tui.triage.muting import mute_rule, mute_rule_for, pasteable
 from allure_tui.triage.testplan import write_plan
 from allure_tui.ui.attachments.text_page import TextPage
 from allure_tui.ui.base.page_stack import PageStack
@@ -104,6 +104,8 @@ class Exporter(Vertical):
             self.copy("address", target.url)
         elif isinstance(target, Heading):
             self.copy("group with its tests", self._listed(target))
+        elif isinstance(target, PastRun):
+            self.copy("run's link", target.build.url)
         elif isinstance(target, Trend):
             self.action_copy_mute_rule()
         elif attempt and attempt is self._name_copied_of:

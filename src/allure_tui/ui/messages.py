@@ -48,5 +48,14 @@ class Copy(Message):
     text: str
 
 
+@dataclass
+class RunProgram(Message):
+    """Lend the terminal to a program, until that ends."""
+
+    command: list[str]
+    what: str
+    """As in "The editor"."""
+
+
 class Changed(Message):
     """Something other than a key has changed the session, or which page is in front."""

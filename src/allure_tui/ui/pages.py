@@ -1,6 +1,7 @@
 """Open a page about the selection or the run. What it needs from disk is read in a worker first."""
 
 import io
+import os
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import partial
@@ -19,9 +20,11 @@ from allure_tui.explorer.test_list import Heading
 from allure_tui.formats.attachments import AttachedFile
 from allure_tui.formats.run_info import read_run_info
 from allure_tui.gate.rules import Rule
+from allure_tui.history.past_run import THIS_RUN, PastRun
 from allure_tui.history.trends import Trend
 from allure_tui.model.attempt import Attempt
 from allure_tui.model.fields import Link
+from allure_tui.report.detail import LongText, run_info_lines
 from allure_tui.report.workers import workers_lines
 from allure_tui.retries.store import Test
 from allure_tui.text import Line
@@ -34,10 +37,9 @@ from allure_tui.ui.base.tab import Tab
 from allure_tui.ui.base.workers import in_thread
 from allure_tui.ui.detail.compare import compare_lines
 from allure_tui.ui.detail.page import DetailPage
-from allure_tui.ui.detail.text import LongText, run_info_lines
 from allure_tui.ui.detail.why import why_lines
 from allure_tui.ui.gate.pane import BehindPage
-from allure_tui.ui.messages import Changed, Copy, Notice, Open
+from allure_tui.ui.messages import Changed, Copy, Notice, Open, RunProgram
 from allure_tui.ui.trends import TrendsPage
 from allure_tui.ui.workers import WorkersPage
 from allure_tui.workers.schedule import Schedule
@@ -117,6 +119,8 @@ class Pages(PageStack):
                 self._open_after(lambda: partial(DetailPage, session, AttemptDetail(attempt)))
             case AttachedFile() as file:
                 self._open_after(partial(self._load_attachment, file))
+            case PastRun():
+                self._open_earlier_run(target)
             case Heading():
                 session.tests.toggle_fold()
                 self.post_message(Changed())
@@ -126,6 +130,16 @@ class Pages(PageStack):
                 await self.push(TextPage(session, target.title, io.BytesIO(target.text.encode())))
             case Link():
                 self.post_message(Copy("address", target.url))
+
+    def _open_earlier_run(self, run: PastRun) -> None:
+        past = self.session.analyses.past
+        if run.name == THIS_RUN:
+            self.post_message(Notice("That is this run. Esc goes back to its tests."))
+        elif past and past.kind == "results":
+            path = os.path.join(os.curdir, run.name) if run.name.startswith("-") else run.name
+            self.post_message(RunProgram([*self.session.command_to_explore, path], f"The explorer of {run.name}"))
+        else:
+            self.post_message(Notice("A history file keeps too little of a run to open it. Pass runs with --past."))
 
     def _load_attachment(self, file: AttachedFile) -> _MakePage | Message:
         if file.problem:

@@ -34,7 +34,8 @@ from allure_tui.ui.footer import Footer
 from allure_tui.ui.gate.pane import GatePane, VerdictBar
 from allure_tui.ui.header import Header
 from allure_tui.ui.help import HelpPage, palette_entries
-from allure_tui.ui.messages import Ask, Changed, Notice, ShowPane
+from allure_tui.ui.lending import lend_the_terminal
+from allure_tui.ui.messages import Ask, Changed, Notice, RunProgram, ShowPane
 from allure_tui.ui.output import OutputPane
 from allure_tui.ui.pages import Pages
 from allure_tui.ui.preview.pane import Preview
@@ -222,6 +223,9 @@ class MainScreen(Screen[None], inherit_bindings=False):
     def on_notice(self, message: Notice) -> None:
         self._show_notice((message.text, message.role) if message.text else None)
 
+    def on_run_program(self, message: RunProgram) -> None:
+        self.post_message(Notice(lend_the_terminal(self.app, message), "warning"))
+
     def on_ask(self, message: Ask) -> None:
         self.prompt.open(message)
         self._show_notice(None)
@@ -274,6 +278,7 @@ class MainScreen(Screen[None], inherit_bindings=False):
             "stop_tests": self._running_command or self._running_trials,
             "run_tests": self.session.start_tests and not (self.session.latest.running or self._running_trials),
             "run_config": self.session.pipeline.setup.untrusted_path,
+            "suspend": not self.session.is_nested,  # the outer explorer would keep the terminal from the shell
         }
         return bool(applies.get(action, True))
 

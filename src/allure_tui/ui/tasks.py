@@ -113,7 +113,11 @@ class Tasks(Widget):
         if view.size and not view.live.running and renew("gate", view, lambda: analyse_gate(view)):
             return
         known = self.session.analyses
-        if renew("findings", (view, known.past), lambda: findings_of(view)) or view.live.running:
+        is_growing = bool(known.past) and self.session.tests_are_running
+        if (
+            renew("findings", (view, known.past, is_growing), lambda: findings_of(view, is_growing))
+            or view.live.running
+        ):
             return
         if not renew("lanes", (view.live, store.lineage), lambda: lanes_of(view)):
             renew("causes", (known.lanes, known.past), lambda: causes_by_key(view, known.lanes))

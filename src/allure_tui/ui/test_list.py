@@ -1,12 +1,15 @@
 """The tab of tests, with the keys that filter, sort and group them."""
 
+from dataclasses import dataclass
+from functools import partial
 from typing import ClassVar
 
 from textual.binding import Binding, BindingType
+from textual.message import Message
 
 from allure_tui.errors import InputError
 from allure_tui.explorer.cycle import after
-from allure_tui.explorer.groups import GROUPINGS
+from allure_tui.explorer.groups import name_of, other_groupings, usual_groupings
 from allure_tui.explorer.session import Session
 from allure_tui.explorer.sorting import SORTS
 from allure_tui.explorer.test_list import Heading, TestList
@@ -18,13 +21,20 @@ from allure_tui.text import GLYPHS, Line, duration, plain, plural
 from allure_tui.text.wording import shorten_apart
 from allure_tui.text.wrap import spread, width_of
 from allure_tui.triage.query import Query, complete
+from allure_tui.ui.base.palette import Entry, Palette
 from allure_tui.ui.base.row_list import RowList
 from allure_tui.ui.base.tab import Tab
+from allure_tui.ui.base.workers import in_thread
 from allure_tui.ui.gate.text import settled_mark
-from allure_tui.ui.messages import Ask, ShowPane
+from allure_tui.ui.messages import Ask, Changed, ShowPane
 from allure_tui.ui.rerun.text import rerun_mark
 
 _MOST_IN_STRIP = 6
+
+
+@dataclass
+class GroupingsFound(Message, bubble=False):
+    groupings: list[str]
 
 
 class TestsTab(Tab, RowList):
@@ -41,6 +51,7 @@ class TestsTab(Tab, RowList):
     PALETTE: ClassVar[dict[str, str]] = {
         "toggle_term('is:flaky')": "Show only flaky tests",
         "toggle_term('is:retried')": "Show only retried tests",
+        "choose_grouping": "Group by input or by any label: owner, feature, severity, package, host…",
     }
 
     def hints(self) -> tuple[str, ...]:
@@ -108,12 +119,26 @@ class TestsTab(Tab, RowList):
         self.tell(f"Sorted by {tests.sort}.")
 
     def action_next_grouping(self) -> None:
-        tests = self.session.tests
-        tests.group_by(after(tests.grouping, list(GROUPINGS)))
-        if tests.grouping == "none":
-            self.tell("Not grouped.")
+        usual = usual_groupings(self.session.view.run)
+        current = self.session.tests.grouping
+        self._group_by(after(current, usual) if current in usual else "none")
+
+    @in_thread("groupings")
+    def action_choose_grouping(self) -> None:
+        self.post_message(GroupingsFound(other_groupings(self.session.view.run)))
+
+    async def on_groupings_found(self, message: GroupingsFound) -> None:
+        choices = [Entry(name_of(each), "", partial(self._group_by, each)) for each in message.groupings]
+        await self.app.push_screen(Palette("Group by", choices))
+
+    def _group_by(self, grouping: str) -> None:
+        self.post_message(ShowPane(self))
+        self.session.tests.group_by(grouping)
+        if grouping == "none":
+            self.tell("Not grouped. To group by any label, press : and type label.")
         else:
-            self.tell(f"Grouped by {tests.grouping}. Enter folds and unfolds a group.")
+            self.tell(f"Grouped by {name_of(grouping)}. Enter folds and unfolds a group.")
+        self.post_message(Changed())
 
 
 def _tests_note(tests: TestList) -> Line:
@@ -124,7 +149,7 @@ def _tests_note(tests: TestList) -> Line:
     if tests.sort != "status":
         note.append((f"sorted by {tests.sort} · ", "accent"))
     if tests.grouping != "none":
-        note.append((f"by {tests.grouping} · ", "accent"))
+        note.append((f"by {name_of(tests.grouping)} · ", "accent"))
     count = plural(tests.matching, "test")
     return [*note, (f"{count} so far…" if tests.busy else count, "dim")]
 

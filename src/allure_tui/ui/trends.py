@@ -9,7 +9,7 @@ from textual.message import Message
 from allure_tui.history.past import Past
 from allure_tui.history.trends import Trends, trends_of
 from allure_tui.report.trends import NO_PAST, trend_lines
-from allure_tui.retries.store import RetryStore
+from allure_tui.run.run import Run
 from allure_tui.text import Line
 from allure_tui.ui.base.app import State, differ
 from allure_tui.ui.base.document import Document
@@ -29,7 +29,7 @@ class TrendsPage(Document):
     _trends: Trends | None = None
 
     def title(self) -> Line:
-        return [("Trends", "strong"), (" ─ ", "border"), ("y copies a rule that mutes the test", "dim")]
+        return [("Trends", "strong"), (" ─ ", "border"), ("Enter opens a run or a test; y copies a mute rule", "dim")]
 
     def lines(self, width: int) -> Iterable[Line]:
         analyses = self.session.analyses
@@ -42,12 +42,12 @@ class TrendsPage(Document):
 
     def follow(self, old: State | None, new: State | None) -> None:
         if differ(old, new, "history", "view") and (past := self.session.analyses.past):
-            self._find(past, self.session.view.run.store)
+            self._find(past, self.session.view.run)
         super().follow(old, new)
 
     @in_thread("open")
-    def _find(self, past: Past, store: RetryStore) -> None:
-        self.post_message(TrendsFound(trends_of(past, store)))
+    def _find(self, past: Past, run: Run) -> None:
+        self.post_message(TrendsFound(trends_of(past, run.store, run.folders)))
 
     def on_trends_found(self, message: TrendsFound) -> None:
         self._trends = message.trends

@@ -7,8 +7,8 @@ from itertools import groupby, islice
 from typing import TYPE_CHECKING
 
 from allure_tui.model.trace import frame_in
+from allure_tui.report.trace import trace_line
 from allure_tui.text import Line, plain
-from allure_tui.ui.detail.trace import trace_line
 
 if TYPE_CHECKING:
     from pygments.lexer import Lexer

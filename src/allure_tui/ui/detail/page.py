@@ -12,11 +12,12 @@ from allure_tui.explorer.cycle import after
 from allure_tui.explorer.session import Session
 from allure_tui.model.attempt import Attempt
 from allure_tui.model.detail import Fixtures, Step
+from allure_tui.report.detail import detail_lines
 from allure_tui.report.neighbours import neighbour_lines
+from allure_tui.report.since import since_section
 from allure_tui.text import Line
 from allure_tui.ui.base.document import Document
 from allure_tui.ui.base.workers import in_thread
-from allure_tui.ui.detail.text import detail_lines
 from allure_tui.ui.messages import Open
 
 
@@ -47,7 +48,7 @@ class DetailPage(DetailDocument):
         Binding("left,h", "other_attempt(-1)"),
     ]
     HINTS: ClassVar[tuple[str, ...]] = ("down", "enter", "right", "r", "e", "I", "y", "p", "c", "colon", "escape")
-    FOLLOWS: ClassVar[tuple[str, ...]] = ("lanes",)
+    FOLLOWS: ClassVar[tuple[str, ...]] = ("lanes", "history")
 
     def __init__(self, session: Session, detail: AttemptDetail) -> None:
         super().__init__(session)
@@ -72,7 +73,9 @@ class DetailPage(DetailDocument):
         detail = self._detail
         lanes = self.session.analyses.lanes
         neighbours = neighbour_lines(detail.attempt, lanes) if lanes else ()
-        return detail_lines(detail.attempt, detail.content, detail.fixtures, detail.opened, neighbours)
+        history = self.session.analyses.history
+        since = since_section(history.since(self._siblings[-1])) if history else ()
+        return detail_lines(detail.attempt, detail.content, detail.fixtures, detail.opened, since, neighbours)
 
     def action_open(self) -> None:
         step = self.target

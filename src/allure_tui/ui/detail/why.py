@@ -4,12 +4,12 @@ from collections.abc import Iterator, Sequence
 
 from allure_tui.findings.finding import Finding
 from allure_tui.model.attempt import IN_A_REPORT, Attempt
+from allure_tui.report.detail import pair_lines, shown_parameters, title_line
 from allure_tui.report.parts import and_more, heading
 from allure_tui.retries.dialects import Dialect
 from allure_tui.retries.difference import parameter_differences
 from allure_tui.retries.store import Test
 from allure_tui.text import GLYPHS, Line, Linked, clock, duration, plural, shorten
-from allure_tui.ui.detail.text import pair_lines, shown_parameters, title_line
 
 _MOST_ATTEMPTS = 100
 _MOST_CASES = 3

@@ -13,15 +13,16 @@ from allure_tui.model.attempt import FAILING, Attempt, File
 from allure_tui.model.detail import Fixtures, Step
 from allure_tui.model.telling import says_nothing
 from allure_tui.report.causes import cause_notes
+from allure_tui.report.detail import attachment_lines, link_lines
 from allure_tui.report.neighbours import just_before
 from allure_tui.report.parts import and_more, title_spans
 from allure_tui.report.past import past_words, runs_strip
+from allure_tui.report.since import since_line
+from allure_tui.report.trace import holds_a_diff, message_line, own_frames
 from allure_tui.retries.store import Test
 from allure_tui.text import GLYPHS, Line, Linked, duration, first_line, plural, status_span
 from allure_tui.text.messages import message_rows
 from allure_tui.text.wrap import clipped, fit, spread, wrap
-from allure_tui.ui.detail.text import attachment_lines, link_lines
-from allure_tui.ui.detail.trace import holds_a_diff, message_line, own_frames
 from allure_tui.ui.gate.text import behind_row, nothing_behind
 from allure_tui.ui.rerun.text import rerun_rows
 
@@ -30,6 +31,7 @@ _ROOMY = 10
 """The height from which there are titles and blank lines."""
 _LEAST_MESSAGE_ROWS = 2
 _MOST_ATTACHMENTS = 6
+_MOST_ROWS_OF_A_NOTE = 3
 
 
 class Shown(NamedTuple):
@@ -57,22 +59,30 @@ def _test(session: Session, test: Test, shown: Shown, width: int, height: int) -
     reruns = list(rerun_rows(session.reruns, test.survivor, width))
     attempts = [*_attempt_rows(session, test, width), *_history_rows(session, test.survivor, width)]
     attempts += _predecessor_row(session, shown.attempt, width)
+    since = _since_rows(session, test.survivor, width, height >= _ROOMY)
     if height < _ROOMY:
         yield from reruns
         height -= len(reruns)
         if session.is_replay or not shown.attempt.went_wrong:
             yield from attempts
             attempts = []
-        yield from _failure_lines(shown, width, height)
+        yield from _failure_lines(shown, width, height - len(since))
+        yield from since
         yield from attempts
         return
     title = [(text, "strong" if role == "text" else role) for text, role in title_spans(test.survivor, 3 * width)]
     title_rows = clipped([title], width, 3)
-    attempts = reruns + attempts
+    attempts = reruns + since + attempts
     yield from title_rows
     yield from attempts
     yield []
     yield from _failure_lines(shown, width, height - len(title_rows) - len(attempts) - 1)
+
+
+def _since_rows(session: Session, survivor: Attempt, width: int, is_roomy: bool) -> list[Line]:
+    history = session.analyses.history
+    since = history.since(survivor) if history else None
+    return _note_rows([since_line(since)] if since else [], width, is_roomy)
 
 
 def _predecessor_row(session: Session, attempt: Attempt, width: int) -> Iterator[Line]:
@@ -189,7 +199,7 @@ def _group(session: Session, heading: Heading, shown: Shown | None, width: int, 
     is_roomy = height >= _ROOMY
     if shown:
         cause = session.analyses.causes.get(heading.key)
-        notes = [fit(line, width) for line in cause_notes(cause)] if cause else []
+        notes = _note_rows(list(cause_notes(cause, with_a_link=is_roomy)), width, is_roomy) if cause else []
         height -= len(notes)
         if is_roomy:
             if heading.text != first_line(shown.attempt.message):
@@ -212,6 +222,14 @@ def _group(session: Session, heading: Heading, shown: Shown | None, width: int, 
         line = [(f"{GLYPHS[member.status]} ", member.status), *title_spans(member, width - 2, neighbours)]
         yield Linked(fit(line, width), member)
     yield from and_more(heading.tests, len(members), indent="")
+
+
+def _note_rows(notes: list[Line], width: int, is_roomy: bool) -> list[Line]:
+    """Where rows are scarce, the notes share one."""
+    if is_roomy:
+        return [row for note in notes for row in clipped([note], width, _MOST_ROWS_OF_A_NOTE)]
+    joined = [span for note in notes for span in [(" · ", "dim"), *note]]
+    return [fit(joined[1:], width)] if notes else []
 
 
 def _rule(session: Session, rule: Rule, width: int) -> Iterator[Line]:

@@ -1,13 +1,11 @@
 """Keys that run tests again, or open their source."""
 
 import shlex
-import subprocess
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 from typing import ClassVar
 
-from textual.app import SuspendNotSupported
 from textual.binding import Binding, BindingType
 from textual.containers import Vertical
 from textual.message import Message
@@ -16,7 +14,6 @@ from allure_tui.errors import InputError
 from allure_tui.explorer.editor import editor_command
 from allure_tui.explorer.session import Session
 from allure_tui.explorer.test_list import Heading
-from allure_tui.formats.files import reason_of
 from allure_tui.model.attempt import Attempt
 from allure_tui.rerun.bisect import Bisection
 from allure_tui.rerun.commands import check_can_run, parse_command, suggested_command
@@ -27,7 +24,7 @@ from allure_tui.text import plural
 from allure_tui.ui.base.page_stack import PageStack
 from allure_tui.ui.base.question import Question
 from allure_tui.ui.base.workers import in_thread
-from allure_tui.ui.messages import Ask, Changed, Notice
+from allure_tui.ui.messages import Ask, Changed, Notice, RunProgram
 from allure_tui.ui.rerun.bisect_page import BisectPage
 
 _MOST_TESTS_UNASKED = 100
@@ -43,11 +40,6 @@ class Progressed(Message, bubble=False):
 @dataclass
 class Ended(Message, bubble=False):
     error: str
-
-
-@dataclass
-class Edit(Message, bubble=False):
-    command: list[str]
 
 
 class RerunKeys(Vertical):
@@ -210,23 +202,6 @@ class RerunKeys(Vertical):
     @in_thread("open")
     def _find_the_source(self, attempt: Attempt) -> None:
         try:
-            self.post_message(Edit(editor_command(attempt)))
+            self.post_message(RunProgram(editor_command(attempt), "The editor"))
         except InputError as error:
             self._warn(str(error))
-
-    def on_edit(self, message: Edit) -> None:
-        try:
-            with self.app.suspend():
-                problem = _run_editor(message.command)
-        except SuspendNotSupported:
-            problem = "This terminal cannot be lent to an editor."
-        self.post_message(Notice(problem, "warning"))
-
-
-def _run_editor(command: list[str]) -> str:
-    """Return what went wrong. Textual resumes only if nothing is raised."""
-    try:
-        subprocess.run(command, check=False)
-    except OSError as error:
-        return f"The editor {command[0]} cannot start: {reason_of(error)}."
-    return ""

@@ -1,17 +1,15 @@
 """Everything about one attempt, and about the run as a whole."""
 
-import re
-import string
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
-from urllib.parse import quote
 
 from allure_tui.formats.attachments import AttachedFile, inspect
 from allure_tui.formats.run_info import RunInfo
 from allure_tui.model.attempt import Attempt, File
 from allure_tui.model.detail import Attachment, Detail, Fixtures, Step
 from allure_tui.model.fields import Link, Parameter
-from allure_tui.report.parts import and_more, heading, title_spans
+from allure_tui.report.parts import address_span, and_more, heading, title_spans
+from allure_tui.report.trace import folded_trace, holds_a_diff, message_line
 from allure_tui.text import (
     COLOUR_CODE,
     GLYPHS,
@@ -27,9 +25,7 @@ from allure_tui.text import (
     status_span,
     table,
 )
-from allure_tui.ui.detail.trace import folded_trace, holds_a_diff, message_line
 
-_WEB_ADDRESS = re.compile(r"https?://\S", re.IGNORECASE)
 _MOST_LINES = 60
 _MOST_STEPS = 1000
 _MOST_ATTACHMENTS = 1000
@@ -77,16 +73,9 @@ def link_lines(links: Sequence[Link], indent: str = "") -> Iterator[Line]:
     for link in links[:_MOST_LINES]:
         name = link.name if link.name != link.url else ""
         label = shorten(" ".join(part for part in (link.type or "link", name) if part), 80)
-        line = [(f"{indent}{label}  ", "dim"), (shorten(link.url, _LONGEST), _role_of_address(link.url))]
+        line = [(f"{indent}{label}  ", "dim"), address_span(link.url)]
         yield Linked(line, link) if link.url else line
     yield from and_more(len(links), _MOST_LINES, indent)
-
-
-def _role_of_address(url: str) -> str:
-    """It is quoted, so that it cannot end the terminal's code for a link."""
-    if not _WEB_ADDRESS.match(url) or len(url) > _LONGEST or not url.isprintable():
-        return "text"
-    return f"accent underline link={quote(url, safe=string.punctuation)}"
 
 
 def pair_lines(pairs: Iterable[tuple[str, str]]) -> list[Line]:
@@ -106,41 +95,52 @@ def shown_parameters(parameters: Iterable[Parameter]) -> list[Parameter]:
 
 
 def detail_lines(
-    attempt: Attempt, detail: Detail, fixtures: Fixtures | None, opened: set[Step], context: Iterable[Line] = ()
+    attempt: Attempt,
+    detail: Detail,
+    fixtures: Fixtures | None,
+    opened: set[Step],
+    since: Iterable[Line],
+    neighbours: Iterable[Line],
 ) -> Iterator[Line]:
     """An attempt's page, with the `opened` steps unfolded. `fixtures` is None while they are being read."""
     body = detail.body
     origin = File(attempt.folder, attempt.file_name)
     message_role = attempt.status if attempt.failing else "text"
     yield title_line(attempt)
-    yield _facts_line(attempt, detail)
-    yield from _section("Message", text_lines("Message", body.message or attempt.message, message_role))
-    yield from _section("Expected", text_lines("Expected", body.expected, "passed"))
-    yield from _section("Actual", text_lines("Actual", body.actual, "failed"))
+    yield facts_line(attempt, detail)
+    yield from section("Message", text_lines("Message", body.message or attempt.message, message_role))
+    yield from section("Expected", text_lines("Expected", body.expected, "passed"))
+    yield from section("Actual", text_lines("Actual", body.actual, "failed"))
+    yield from since
     if fixtures is None:
-        yield from _section("Set-up", [[("  reading…", "dim")]])
+        yield from section("Set-up", [[("  reading…", "dim")]])
         fixtures = Fixtures()
-    yield from _section("Set-up", _step_lines(fixtures.befores, origin, opened))
-    yield from _section("Steps", _step_lines(body.steps, origin, opened))
-    yield from _section("Tear-down", _step_lines(fixtures.afters, origin, opened))
-    yield from _section("Attachments", attachment_lines(body.attachments, origin, "  "))
-    yield from _section("Trace", _trace_lines(body.error_trace, attempt))
-    yield from context
-    yield from _section("Parameters", pair_lines(_parameter_pairs(attempt)))
-    yield from _section("Description", text_lines("Description", detail.description))
-    yield from _section("Links", link_lines(detail.links, "  "))
-    yield from _section("Labels", pair_lines((name, value or "") for name, value in attempt.labels))
-    yield from _section("Source", pair_lines(_source_pairs(attempt, detail)))
-    yield from _section("Containers that cannot be read", _container_lines(fixtures.unreadable))
+    yield from section("Set-up", _step_lines(fixtures.befores, origin, opened))
+    yield from section("Steps", _step_lines(body.steps, origin, opened))
+    yield from section("Tear-down", _step_lines(fixtures.afters, origin, opened))
+    yield from section("Attachments", attachment_lines(body.attachments, origin, "  "))
+    yield from section("Trace", _trace_lines(body.error_trace, attempt))
+    yield from neighbours
+    yield from about_lines(attempt, detail)
+    yield from section("Containers that cannot be read", _container_lines(fixtures.unreadable))
 
 
-def _section(title: str, lines: Iterable[Line]) -> list[Line]:
+def about_lines(attempt: Attempt, detail: Detail) -> Iterator[Line]:
+    """What describes the test, rather than how it went."""
+    yield from section("Parameters", pair_lines(_parameter_pairs(attempt)))
+    yield from section("Description", text_lines("Description", detail.description))
+    yield from section("Links", link_lines(detail.links, "  "))
+    yield from section("Labels", pair_lines((name, value or "") for name, value in attempt.labels))
+    yield from section("Source", pair_lines(_source_pairs(attempt, detail)))
+
+
+def section(title: str, lines: Iterable[Line]) -> list[Line]:
     """The lines under a heading, or nothing if there are none."""
     body = list(lines)
     return heading(title) + body if body else []
 
 
-def _facts_line(attempt: Attempt, detail: Detail) -> Line:
+def facts_line(attempt: Attempt, detail: Detail) -> Line:
     start = "no start" if attempt.start is None else clock(attempt.start)
     facts = [duration(attempt.duration), start]
     if attempt.resolution:

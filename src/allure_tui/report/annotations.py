@@ -1,0 +1,88 @@
+"""GitHub's annotations: the only log commands that we write. Each is one line, whatever the results hold."""
+
+import os
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from allure_tui.formats.details import full_message
+from allure_tui.gate.doubts import HiddenFailure
+from allure_tui.model.secrets import without_masked_values
+from allure_tui.report.causes import cause_notes
+from allure_tui.run.run import Run
+from allure_tui.text import gist, plain, plural, sanitise, shorten
+from allure_tui.text.safety import inert_text
+from allure_tui.triage.causes import Cause, causes_among, causes_of
+from allure_tui.triage.source_files import SourceLine, failing_line
+
+# GitHub shows ten annotations of a kind for a step, and cuts what is longer than this.
+_MOST = 10
+_LONGEST_TITLE = 255
+_LONGEST_MESSAGE = 4000
+
+_MOST_TESTS = 5
+_LONGEST_LINE = 300
+_IN_A_MESSAGE = str.maketrans({"%": "%25", "\r": "%0D", "\n": "%0A"})
+_IN_A_PROPERTY = _IN_A_MESSAGE | str.maketrans({":": "%3A", ",": "%2C"})
+
+
+class _Annotation(NamedTuple):
+    cause: Cause
+    remark: str = ""
+
+    @property
+    def level(self) -> str:
+        is_excused = all(failure.resolution in ("muted", "accepted") for failure in self.cause.failures)
+        return "warning" if is_excused else "error"
+
+
+def annotations(run: Run, hidden: Sequence[HiddenFailure], workspace: str | None) -> Iterator[str]:
+    """Yield a command for each cause, errors first. GitHub takes a file as relative to the `workspace`."""
+    found = [_Annotation(cause) for cause in causes_of(run)]
+    found += [
+        _Annotation(cause, "No rule saw this failure.") for cause in causes_among(each.failure for each in hidden)
+    ]
+    found.sort(key=lambda annotation: annotation.level == "warning")
+    for number, annotation in enumerate(found[:_MOST], 1):
+        left_out = len(found) - _MOST if number == _MOST else 0
+        yield _command(annotation, left_out, workspace)
+
+
+def _command(annotation: _Annotation, left_out: int, workspace: str | None) -> str:
+    cause = annotation.cause
+    secrets = {parameter for failure in cause.failures for parameter in failure.parameters if parameter.secret}
+
+    def safe(text: str) -> str:
+        return shorten(sanitise(without_masked_values(text, secrets)), _LONGEST_LINE)
+
+    properties = {}
+    if place := _place_of(cause):
+        properties = {"file": _in_the_workspace(place.file, workspace), "line": str(place.line)}
+    title = f"{plural(len(cause.failures), 'test')}: {safe(cause.text)}"
+    properties["title"] = shorten(inert_text(title), _LONGEST_TITLE)
+    message = inert_text("\n".join(map(safe, _message_lines(annotation, left_out))))
+    written = ",".join(f"{name}={value.translate(_IN_A_PROPERTY)}" for name, value in properties.items())
+    return f"::{annotation.level} {written}::{shorten(message, _LONGEST_MESSAGE).translate(_IN_A_MESSAGE)}"
+
+
+def _place_of(cause: Cause) -> SourceLine | None:
+    places = filter(None, map(failing_line, cause.first(_MOST_TESTS)))
+    return next((place for place in places if inert_text(place.file) == place.file), None)
+
+
+def _in_the_workspace(file: str, workspace: str | None) -> str:
+    relative = os.path.relpath(file, os.path.realpath(workspace)) if workspace else file
+    return file if relative.split(os.sep)[0] == os.pardir else relative
+
+
+def _message_lines(annotation: _Annotation, left_out: int) -> Iterator[str]:
+    cause = annotation.cause
+    failures = cause.first(_MOST_TESTS)
+    yield from gist(full_message(failures[0])) or [cause.text]
+    if annotation.remark:
+        yield annotation.remark
+    yield from map(plain, cause_notes(cause))
+    yield from (f"- {failure.full_title}" for failure in failures)
+    if len(cause.failures) > len(failures):
+        yield f"- and {len(cause.failures) - len(failures):,} more"
+    if left_out > 0:
+        yield f"There is no room to annotate {plural(left_out, 'more cause')}."

@@ -1,0 +1,131 @@
+import json
+from pathlib import Path
+
+import pytest
+
+from allure_tui.model.secrets import shown_setting
+from tests.support.commands import call
+from tests.support.inputs import pack
+from tests.support.past import DAY, describe_builds, write_history, write_runs
+from tests.support.results import result, write
+
+PAST = "--past past/*"
+OUTPUTS = [
+    "summary results",
+    "summary results --markdown -",
+    "gate results --max-failures 0",
+    "show pay results",
+    "trends results",
+    "trends results --markdown -",
+]
+
+
+def since(words=PAST):
+    return call(f"summary results --json {words}").json["causes"][0]["since"]
+
+
+def line(words=PAST):
+    return next(row.strip() for row in call(f"summary results {words}").out.splitlines() if "since " in row)
+
+
+@pytest.mark.parametrize("words", OUTPUTS)
+def test_the_first_failing_build_with_its_link_and_what_changed(words):
+    write_runs(pay="pppfsf")
+    describe_builds(*(f"taxlib={'2.3.1' if day < 3 else '3.0.0'}\nseed={day}\nos=linux" for day in range(6)))
+    text = call(f"{words} {PAST}").out
+    assert all(part in text for part in ("nightly #414", "https://ci.test/414", "taxlib 2.3.1 → 3.0.0"))
+    assert "seed" not in text
+
+
+def test_a_cause_begins_where_its_own_message_does_and_a_test_where_it_first_failed():
+    write_runs(pay="pff-")
+    write(result("pay", "failed", at=3 * DAY, message="the total is wrong"))
+    describe_builds("a=1", "a=2", "a=2", "a=2\nb=on")
+    text = call(f"summary results {PAST}").out
+    assert "since this run (nightly #414) · b (not set) → on" in text
+    assert "since nightly #412 · a 1 → 2" in text
+
+
+def test_a_range_of_commits_is_shown_although_it_changes_in_every_run():
+    write_runs(pay="pppf")
+    describe_builds(*(f"git.commit={digit * 40}\ngit.commit.time={digit}" for digit in "abcd"))
+    assert line() == "since this run (nightly #414) · git.commit ccccccc..ddddddd"
+
+
+def test_one_earlier_run_is_a_comparison_of_two():
+    write_runs(pay="pf")
+    describe_builds(*(f"BUILD_ID={day}\nstarted=2026-01-0{day} 10:00\nchrome=13{day}" for day in (1, 2)))
+    pack("good.zip", "past/99")
+    assert line("--past good.zip") == "since this run (nightly #412) · chrome 131 → 132"
+
+
+def test_it_says_no_more_than_is_known():
+    write_runs(pay="fff")
+    assert line() == "since past/99, its first known run"
+    assert since()["last_good"] is None
+
+
+def test_a_file_that_one_run_lacks_changes_nothing_and_a_damaged_one_is_named():
+    write_runs(pay="pf")
+    describe_builds("a=1", "a=2")
+    Path("past/99/environment.properties").unlink()
+    Path("past/99/executor.json").write_text("{")
+    assert line() == "since this run (nightly #412) · past/99/executor.json cannot be read"
+    assert call(f"gate results {PAST} --max-new-failures 1").code == 0
+
+
+def test_later_runs_do_not_make_a_change_look_usual():
+    write_runs(pay="pff")
+    describe_builds("a=1", "a=2", "a=3")
+    assert "a 1 → 2" in call(f"summary past/98 {PAST} --past results").out
+
+
+def test_a_history_file_names_a_run_by_its_time():
+    write_history(pay="pff")
+    assert since("--history history.jsonl")["first"]["name"] == "line 2"
+    assert line("--history history.jsonl").startswith("since 1970-01-01")
+
+
+@pytest.mark.parametrize("words", [*OUTPUTS, "summary results --json", "trends results --json"])
+def test_no_secret_is_printed(words):
+    write_runs(pay="pf")
+    describe_builds(*(f"API_TOKEN=hunter{day}\ndb=postgres://app:hunter{day}@db/shop" for day in (1, 2)))
+    Path("results/executor.json").write_text(json.dumps({"buildUrl": "https://ci.test/2?token=hunter3"}))
+    text = call(f"{words} {PAST}").out
+    assert ("API_TOKEN" in text, "hunter" in text) == (True, False)
+
+
+@pytest.mark.parametrize(
+    "name",
+    ["DB_PASSWORD", "db.pass", "dbPwd", "apiKey", "SSHKEY", "aws-secret", "GH_PAT", "sentry.dsn", "Authorization"],
+)
+def test_names_of_secrets(name):
+    assert shown_setting(name, "hunter2") == "******"
+
+
+@pytest.mark.parametrize(
+    ("name", "value", "shown"),
+    [
+        ("keycloak.version", "26", "26"),
+        ("author", "ann", "ann"),
+        ("tokenizers", "0.20", "0.20"),
+        ("PATH", "/bin:/sbin", "/bin:/sbin"),
+        ("url", "https://auth:8443/login", "https://auth:8443/login"),
+        ("url", "https://ann:p@ss@host/a", "https://******@host/a"),
+        ("jdbc", "jdbc:db://host?user=a&password=b c", "jdbc:db://host?user=a&password=******"),
+        ("JAVA_OPTS", "-Xmx1g -Dapi.token=abc", "-Xmx1g -Dapi.token=******"),
+        ("args", "-x --api-key abc", "-x --api-key ******"),
+    ],
+)
+def test_secrets_inside_values(name, value, shown):
+    assert shown_setting(name, value) == shown
+
+
+def test_only_a_plain_address_becomes_a_link_in_markdown():
+    write(result())
+    for url, written in (
+        ("https://ci.test/a?b=1", "<https://ci.test/a?b=1>"),
+        ("https://a/>[b](c)", "`https://a/>[b](c)`"),
+    ):
+        Path("results/executor.json").write_text(json.dumps({"buildName": "@all", "buildOrder": 7, "buildUrl": url}))
+        assert f"Build: `@all #7` {written}" in call("summary results --markdown -").out
