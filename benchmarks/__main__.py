@@ -19,6 +19,7 @@ from tests.support import peer
 
 PARTS = {
     "commands": commands.rows,
+    "junit": commands.output_rows,
     "containers": commands.container_rows,
     "reports": commands.report_rows,
     "million": commands.million_rows,

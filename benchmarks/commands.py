@@ -28,6 +28,14 @@ def rows(data):
         yield Row(f"`explain`, 100,000 results, `{name}`", f"{explaining:.2f} s", compared)
 
 
+def output_rows(data):
+    for name, folder in (("results", data.folder(100_000)), ("JUnit test cases", data.reports(100_000, 1))):
+        summary = [*OURS, "summary", folder]
+        without, with_it = seconds(summary, [*summary, "--junit", "merged.xml"], runs=3)
+        compared = f"{with_it / without:.1f}× the {without:.2f} s without"
+        yield Row(f"`summary --junit`, 100,000 {name}", f"{with_it:.2f} s", compared)
+
+
 def container_rows(data):
     yield _beside_allure("100,000 results with containers", data.folder(100_000, containers=True), runs=1)
 

@@ -26,6 +26,9 @@ def rows(data):
         yield Row(f"`summary` with the past in {name}", f"{took:.1f} s", f"{took / one:.0f}× the {one:.2f} s with none")
         yield Row("its memory", f"{peak_memory(command) / MIB:.0f} MiB")
 
+    (took,) = seconds([*OURS, "trends", current, *sources["folders"]], runs=1)
+    yield Row("`trends` with the past in folders", f"{took:.1f} s")
+
     ours = [*OURS, "gate", current, "--max-new-failures", "0"]
     theirs = [*ALLURE, "quality-gate", current, "--max-failures", "0"]
     took, allure_took = seconds(ours, theirs, runs=1)

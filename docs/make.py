@@ -20,6 +20,7 @@ from allure_tui.ui.rerun.keys import RerunKeys
 from allure_tui.ui.screen import MainScreen
 from allure_tui.ui.test_list import TestsTab
 from allure_tui.ui.workers import WorkersPage
+from docs.nightly import write_nights
 from docs.shards import write_shards
 from tests.support.java_suite import write_java_suite
 from tests.support.terminal import Terminal
@@ -96,12 +97,22 @@ def animate_the_demo(path):
 
 def of_a_red_run():
     with TemporaryDirectory() as folder:
-        write_java_suite(Path(folder, "results"))
-        with Terminal("results", "--max-failures=0", "--theme=dark", size=(130, 30), cwd=folder) as terminal:
-            terminal.wait_for("by cause")
+        write_nights(write_java_suite(Path(folder, "results")), Path(folder, "nightly"))
+        options = ("--past=nightly/*", "--max-failures=0", "--theme=dark")
+        with Terminal("results", *options, size=(134, 31), cwd=folder) as terminal:
+            terminal.wait_for("since nightly")
             terminal.send("\rj")
             terminal.wait_for("superseded")
             terminal.drain(1)
+    return terminal
+
+
+def of_the_trends():
+    with Terminal("--demo", "--theme", "dark", size=(100, 34)) as terminal:
+        terminal.wait_for("demo-results")
+        terminal.send("]W")
+        terminal.wait_for("broke in")
+        terminal.drain(1)
     return terminal
 
 
@@ -136,5 +147,6 @@ if __name__ == "__main__":
     animate_the_demo(DOCS / "pictures" / "demo.gif")
     for name, scene in PICTURES.items():
         picture(of_the_demo(*scene)).save(DOCS / "pictures" / f"{name}.png", optimize=True)
+    picture(of_the_trends()).save(DOCS / "pictures" / "trends.png", optimize=True)
     picture(of_the_workers()).save(DOCS / "pictures" / "workers.png", optimize=True)
     picture(of_a_red_run()).save(DOCS / "pictures" / "triage.png", optimize=True)

@@ -55,9 +55,9 @@ class TestsTab(Tab, RowList):
     }
 
     def hints(self) -> tuple[str, ...]:
-        if self.session.is_replay:
-            return ("space", "right", "b", "t", "x", "n", "o", "e", "enter")
         trends = ("W",) if self.session.analyses.past else ()
+        if self.session.is_replay:
+            return ("space", "right", "b", "t", "x", *trends, "n", "o", "e", "enter")
         return ("S", "enter", "r", "slash", "v", *trends, "w", "t", "e", "y", "colon", "x", "I", "M", "P")
 
     def note(self) -> Line:
