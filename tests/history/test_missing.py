@@ -64,3 +64,21 @@ def test_a_shard_in_a_shared_folder_is_known_by_its_host_or_its_report():
     report("old/web.xml", "c", "d")
     report("new/api.xml", "a", "b", attributes='id="2"')
     assert "(all 2 tests of web.xml)" in message("summary new --past old")
+
+
+def test_renamed_tests_are_named_once():
+    renamed = {f"new{number}": "---pp" for number in range(10)}
+    write_runs(**suite_with(10, "ppp--"), **renamed)
+    assert "Unless they were renamed" in message(f"summary past/96 {PAST}")
+    assert not message()
+
+
+def test_an_earlier_run_may_be_a_folder_of_shards_but_not_of_runs():
+    for shard in "123":
+        write(*(result(f"t{shard}{number}") for number in range(4)), folder=f"past/1/shard-{shard}/allure-results")
+    write(*(result(f"t{shard}{number}", at=DAY) for shard in "13" for number in range(4)))
+    assert "(all 4 tests of past/1/shard-2/allure-results)" in message()
+    for night in "12":
+        write(result("t10", at=int(night)), folder=f"nightly/{night}")
+    ended = call("gate results --past nightly --max-new-failures 0")
+    assert (ended.code, "write 'nightly/*'" in ended.out) == (3, True)

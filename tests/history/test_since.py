@@ -114,6 +114,8 @@ def test_names_of_secrets(name):
         ("url", "https://ann:p@ss@host/a", "https://******@host/a"),
         ("jdbc", "jdbc:db://host?user=a&password=b c", "jdbc:db://host?user=a&password=******"),
         ("JAVA_OPTS", "-Xmx1g -Dapi.token=abc", "-Xmx1g -Dapi.token=******"),
+        ("CURL", "-s -u bob:abc", "-s -u ******"),
+        ("STRIPE", "sk_live_abcdefghij", "******"),
         ("args", "-x --api-key abc", "-x --api-key ******"),
     ],
 )
@@ -129,3 +131,16 @@ def test_only_a_plain_address_becomes_a_link_in_markdown():
     ):
         Path("results/executor.json").write_text(json.dumps({"buildName": "@all", "buildOrder": 7, "buildUrl": url}))
         assert f"Build: `@all #7` {written}" in call("summary results --markdown -").out
+
+
+def test_a_key_of_many_lines_is_one_secret():
+    write_runs(pay="pf")
+    describe_builds(*(f"DEPLOY=-----BEGIN RSA KEY-----\nhunter{day}\n-----END RSA KEY-----\n" for day in (1, 2)))
+    assert line() == "since this run (nightly #412) · DEPLOY changed"
+
+
+def test_a_short_list_has_the_commit_and_puts_secrets_last():
+    write_runs(pay="pf")
+    names = ("a_token", "b", "c", "d", "e", "GIT_COMMIT", "GIT_PREVIOUS_COMMIT")
+    describe_builds(*("\n".join(f"{name}={day}" for name in names) for day in (1, 2)))
+    assert [change["name"] for change in since()["changes"]] == ["b", "c", "GIT_COMMIT", "d", "e", "a_token"]

@@ -79,6 +79,7 @@ def test_shards_and_legs_are_merged_and_retries_have_surefire_s_form():
         "find (mac.xml)": ["failure"],
         "pay": ["flakyFailure"],
     }
+    assert "✗ shop.Cart › find" in call("summary out.xml").out
     assert "no stock\n\nat shop.Pay.run(Pay.java:4)" in Path("out.xml").read_text()
 
 

@@ -31,11 +31,18 @@ def test_a_cause_names_its_owners(shards):
 
 
 def test_a_row_for_each_shard_with_its_own_job_s_link(shards):
-    assert "s-12  ✓ 1  ✗ 0  ≈ 1  ○ 1  1.5 s" in call(f"summary {shards}").out
+    assert "s-12  ✓ 1  ✗ 0  ≈ 1  ○ 1  2.5 s" in call(f"summary {shards}").out
     for shard in shards.split():
         make(f"{shard}/executor.json", json.dumps({"buildUrl": f"https://ci.test/{shard}"}))
     assert "| `s-1` <https://ci.test/s-1> | 0 | 3 | 0 | 0 | 10 ms |" in call(f"summary {shards} --markdown -").out
     assert "Shard" not in call("summary s-1").out
+
+
+def test_a_test_that_ran_in_two_inputs_counts_in_each():
+    write(result("pay", "failed"), result("cart"), folder="first")
+    write(result("pay", at=5), folder="rerun")
+    rows = call("summary first rerun --json").json["shards"]
+    assert [(row["counts"]["passed"], row["counts"]["failed"], row["flaky"]) for row in rows] == [(1, 1, 0), (1, 0, 0)]
 
 
 def test_a_row_for_each_leg_and_environment():

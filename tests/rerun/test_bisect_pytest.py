@@ -1,13 +1,16 @@
 """`bisect` with the real pytest, on results that it wrote under xdist."""
 
+import shlex
 import subprocess
 from pathlib import Path
 
 import pytest
 
+from allure_tui.rerun.commands import command_to_paste
 from tests.support.commands import call, refusal
 from tests.support.inputs import make
 from tests.support.polluted import AS_IN_CI, PYTEST, contents_of, what_ran
+from tests.support.results import result, run_of
 
 pytestmark = pytest.mark.usefixtures("polluted")
 CART = "tests/api/v1/test_cart.py"
@@ -80,3 +83,18 @@ def test_a_pytest_that_our_plugin_cannot_reach_runs_nothing():
     message = refusal("bisect test_total results -- env -u PYTEST_PLUGINS", *AS_IN_CI)
     assert "exited with 4" in message
     assert not Path("ran.txt").exists()
+
+
+def test_no_command_to_paste_empties_the_results_by_the_config_s_options():
+    make("pytest.ini", "[pytest]\naddopts = --alluredir results --clean-alluredir --junitxml junit.xml\n")
+    before = (sorted(Path("results").iterdir()), contents_of("junit.xml"))
+    failure = run_of([result("test_coupon", fullName="tests.test_shop#test_coupon", labels={"framework": "pytest"})])
+    for command in (bisect("test_coupon")["command"], command_to_paste(PYTEST, failure.store.attempts)):
+        assert subprocess.run(command, capture_output=True).returncode == 1
+        assert (sorted(Path("results").iterdir()), contents_of("junit.xml")) == before
+
+
+def test_a_log_that_a_script_writes_among_the_results_is_put_back():
+    make("results/pytest.txt", "the log of CI")
+    call("bisect test_coupon results -- sh -c", f"{shlex.join(PYTEST)} > results/pytest.txt")
+    assert ("test_coupon" in what_ran(), Path("results/pytest.txt").read_text()) == (True, "the log of CI")

@@ -65,3 +65,12 @@ def test_a_typed_command_has_no_shell():
     for typed in ("", "pytest | tee log", "pytest 'a"):
         with pytest.raises(InputError):
             parse_command(typed)
+
+
+def test_a_masked_value_is_in_no_node_id():
+    make("tests/test_a.py", "")
+    parameters = [{"name": "password", "value": "'hunter2'", "mode": "masked"}]
+    written = result(
+        "test_b[hunter2]", fullName="tests.test_a#test_b", labels={"framework": "pytest"}, parameters=parameters
+    )
+    assert pasted("pytest", *run_of([written]).store.attempts) == "pytest tests/test_a.py::test_b"

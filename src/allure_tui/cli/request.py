@@ -128,7 +128,9 @@ def _destination(typed: str | None, flag: str, demo: bool) -> Path | None:
     if typed is None:
         return None
     if typed in ("", "-"):
-        raise InputError(f"{flag} needs the name of a file. Is a variable not set?")
+        raise InputError(
+            f"{flag} needs the name of a file. {'It cannot print.' if typed else 'Is a variable not set?'}"
+        )
     return Path(typed).absolute() if demo else Path(typed)  # the demo works in a temporary folder
 
 

@@ -53,8 +53,6 @@ def open_explorer(request: Request, outer: ExitStack) -> int:
     )
     session.command_to_explore = _command_to_explore(request)
     session.is_nested = request.nested
-    if request.nested:
-        notices.append("This is an earlier run. q goes back.")
     if request.demo:
         session.play_or_pause()
 

@@ -19,7 +19,7 @@ from allure_tui.config.categories import (
 from allure_tui.config.pattern import Pattern
 from allure_tui.config.patterns import Patterns
 from allure_tui.errors import Unreadable
-from allure_tui.formats.details import full_message, own_message, read_detail
+from allure_tui.formats.details import own_message, read_written_detail, written_message
 from allure_tui.history.past import Past
 from allure_tui.model.attempt import Attempt, Folder
 from allure_tui.model.fields import Labels
@@ -78,7 +78,7 @@ class _Sieve:
         self._script = script
         self._labels_of = labels_of
         self._is_allure3 = past.dialect is ALLURE3
-        self._message = cache(own_message if self._is_allure3 else full_message)
+        self._message = cache(own_message if self._is_allure3 else written_message)
         self._trace = cache(self._read_trace)
 
     def sort(self, attempts: list[Attempt], rules: list[Category], found: Categorised) -> None:
@@ -135,7 +135,7 @@ class _Sieve:
         if attempt.status == "passed" and not attempt.message:
             return ""
         try:
-            body = read_detail(attempt).body
+            body = read_written_detail(attempt).body
         except Unreadable:
             return ""
         return body.trace if self._is_allure3 else body.error_trace

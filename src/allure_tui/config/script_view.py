@@ -3,7 +3,7 @@
 from typing import Any
 
 from allure_tui.errors import Unreadable
-from allure_tui.formats.details import read_detail
+from allure_tui.formats.details import read_written_detail
 from allure_tui.history.past import Past
 from allure_tui.model.attempt import IN_A_REPORT, Attempt
 from allure_tui.model.detail import Step
@@ -25,7 +25,7 @@ def result_view(attempt: Attempt, labels: Labels, brief: bool, past: Past | None
     identity = attempt.identity
     view = {
         "id": hex_md5(identity.uuid or f"{attempt.file}#{attempt.place}"),
-        "name": attempt.name,
+        "name": attempt.written_name,
         "fullName": identity.full_name or None,
         "status": attempt.status,
         "start": None if attempt.marks & IN_A_REPORT else attempt.start,
@@ -81,7 +81,7 @@ def _parameter_view(parameter: Parameter) -> View:
 
 def _detail_view(attempt: Attempt) -> View:
     try:
-        detail = read_detail(attempt)
+        detail = read_written_detail(attempt)
     except Unreadable:
         return {"error": {"message": attempt.message}, "links": [], "steps": [], "titlePath": []}
     return {

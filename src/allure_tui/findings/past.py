@@ -14,6 +14,8 @@ from allure_tui.run.run import Run
 from allure_tui.text import plural, some
 from allure_tui.text.names import natural_key
 
+_LOOK_FOR_A_CRASH = "look for a runner that crashed or a shard that was not collected"
+
 
 def tests_missing(run: Run) -> Iterator[Finding]:
     past = run.past
@@ -29,7 +31,7 @@ def tests_missing(run: Run) -> Iterator[Finding]:
         code="tests-missing",
         happened=f"This run lacks {share}, last seen in {missing.last_run.title}",
         effect="No rule judges a test that is not there",
-        fix="If that is not on purpose, look for a runner that crashed or a shard that was not collected",
+        fix=f"Unless they were {'renamed' if missing.new >= len(missing.tests) else 'removed'}, {_LOOK_FOR_A_CRASH}",
         cases=cases,
         each_case_matters=bool(shards),
     )

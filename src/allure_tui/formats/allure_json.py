@@ -6,7 +6,7 @@ or by the type of a field, is parsed whole and read leniently, which is several 
 
 import json
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from operator import attrgetter
 from typing import Annotated, Any
 
@@ -16,6 +16,7 @@ from msgspec import Meta, Raw, Struct
 from allure_tui.errors import Unreadable
 from allure_tui.formats import ctrf, cucumber
 from allure_tui.formats.allure_detail import detail_of, is_harmless, status_of, step_of
+from allure_tui.formats.building import describe_error
 from allure_tui.formats.files import MAX_STEP_DEPTH, TOO_DEEP, parse_json, read_bytes, read_json
 from allure_tui.formats.foreign import foreign_format
 from allure_tui.formats.format import Contents, Format, KeyOf
@@ -32,10 +33,10 @@ from allure_tui.model.attempt import (
     Identity,
     pack_identity,
 )
-from allure_tui.model.cause import cause_of
 from allure_tui.model.detail import Detail, Step
 from allure_tui.model.fields import LARGEST_EXACT_INTEGER, LARGEST_TIME, milliseconds, record, records, text, texts
 from allure_tui.model.losses import Loss, misread
+from allure_tui.model.secrets import masked
 from allure_tui.text import first_line
 
 _SUFFIX = "-result.json"
@@ -132,6 +133,8 @@ def decode(data: bytes, key_of: KeyOf) -> Contents:
         _, why_skipped = _decode_leniently(data)
     if attempt.status != "passed":
         _look_into_the_error(attempt, result, data)
+    elif attempt.message:
+        attempt.message = masked(attempt.message, attempt.secrets)
     if why_skipped:
         misread(attempt, None, why_skipped)
     return Contents([attempt])
@@ -144,19 +147,20 @@ def _look_into_the_error(attempt: Attempt, result: _Result, data: bytes) -> None
     trace = "\n".join(details.trace) if isinstance(details.trace, list) else details.trace or ""
     if attempt.status == "unknown" and is_harmless(attempt, result.status or ""):
         attempt.marks |= NOT_A_FAILURE
-    if attempt.status == "skipped":
-        if not _is_a_failure_to_retry(attempt, trace):
-            return
+    if attempt.status == "skipped" and _is_a_failure_to_retry(attempt, trace):
         attempt.marks |= FAILED_AS_SKIP
-    elif not message.strip():
+    elif attempt.status != "skipped" and not message.strip():
         body = _body_of(data)
         message = body.error_message
         trace = body.error_trace
-        attempt.message = message[:MESSAGE_KEPT]
         attempt.marks |= BORROWED_MESSAGE
-    attempt.cause_lines = cause_of(
-        message, trace, attempt.identity, lambda: [step.name for step in _body_of(data).failed_steps]
-    )
+    describe_error(attempt, attempt.identity, message, trace, _failed_steps_in(data))
+
+
+def _failed_steps_in(data: bytes) -> Iterator[str]:
+    """It parses nothing until it is asked for a name."""
+    for step in _body_of(data).without([]).failed_steps:
+        yield step.name
 
 
 def _body_of(data: bytes) -> Step:

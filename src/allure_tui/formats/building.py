@@ -9,11 +9,12 @@ from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache
 
 from allure_tui.errors import Unreadable
-from allure_tui.model.attempt import MESSAGE_KEPT, Attempt, Identity, Status, Variant, pack_identity
+from allure_tui.model.attempt import FAILED_AS_SKIP, MESSAGE_KEPT, Attempt, Identity, Status, Variant, pack_identity
 from allure_tui.model.cause import cause_of
 from allure_tui.model.chunk import ProblemKind
 from allure_tui.model.detail import Step
 from allure_tui.model.key import key_of_instance
+from allure_tui.model.secrets import masked
 from allure_tui.text import plural
 
 NO_ERROR_KEPT = "It was run again, and the report keeps no error of this attempt"
@@ -30,9 +31,12 @@ def raw_pairs(pairs: tuple[tuple[str, str], ...]) -> bytes:
 
 def describe_error(attempt: Attempt, identity: Identity, message: str, trace: str, steps: Iterable[str] = ()) -> None:
     """Give an attempt that did not pass its message and, unless it is a skip, its cause."""
+    secrets = attempt.secrets
+    message = masked(message, secrets)
     attempt.message = message[:MESSAGE_KEPT]
-    if attempt.status != "skipped":
-        attempt.cause_lines = cause_of(message, trace, identity, lambda: list(steps))
+    if attempt.status != "skipped" or attempt.marks & FAILED_AS_SKIP:
+        trace = masked(trace, secrets)
+        attempt.cause_lines = cause_of(message, trace, identity, lambda: [masked(name, secrets) for name in steps])
 
 
 class Budget:

@@ -1,22 +1,44 @@
 """Read an attempt's detail from its file, whatever the format."""
 
+import os
+from collections.abc import Callable
+from functools import lru_cache
+
 from allure_tui.errors import Unreadable
 from allure_tui.formats import registry
 from allure_tui.formats.format import Format
 from allure_tui.model.attempt import BORROWED_MESSAGE, IN_A_REPORT, MESSAGE_KEPT, Attempt
 from allure_tui.model.detail import Detail
+from allure_tui.model.secrets import masked
 
 
 def format_of_attempt(attempt: Attempt) -> Format | None:
     """A result's name tells its format. A report's content does."""
-    claiming = [each for each in registry.FORMATS if each.claims(attempt.file_name)]
-    if attempt.marks & IN_A_REPORT:
-        return next((each for each in claiming if not each.is_written_once and each.holds_tests(attempt.path)), None)
-    return next(iter(claiming), None)
+    if not attempt.marks & IN_A_REPORT:
+        return next((each for each in registry.FORMATS if each.claims(attempt.file_name)), None)
+    try:
+        return _format_of_report(attempt.path, attempt.file_name, os.stat(attempt.path).st_mtime_ns)
+    except OSError:
+        return None
+
+
+@lru_cache(1024)
+def _format_of_report(path: str, name: str, changed: int) -> Format | None:
+    """To look costs far more than to read one test, so the answer is kept until the file has `changed`."""
+    claiming = (each for each in registry.FORMATS if each.claims(name) and not each.is_written_once)
+    return next((each for each in claiming if each.holds_tests(path)), None)
 
 
 def read_detail(attempt: Attempt) -> Detail:
-    """All that the file says of the attempt. Raises Unreadable if the file has gone or changed."""
+    """All that the file says of the attempt, with stars for masked values. Raises Unreadable."""
+    detail = read_written_detail(attempt)
+    detail.body = detail.body.without(attempt.secrets)
+    detail.description = masked(detail.description, attempt.secrets)
+    return detail
+
+
+def read_written_detail(attempt: Attempt) -> Detail:
+    """For a config to judge, and never to be shown. Raises Unreadable if the file has gone or changed."""
     found = format_of_attempt(attempt)
     if found is None:
         raise Unreadable("it has changed")
@@ -25,14 +47,21 @@ def read_detail(attempt: Attempt) -> Detail:
 
 def full_message(attempt: Attempt) -> str:
     """The message with the part that is not kept in memory, if that can still be read."""
-    if len(attempt.message) < MESSAGE_KEPT:
-        return attempt.message
-    try:
-        return read_detail(attempt).body.error_message
-    except Unreadable:
-        return attempt.message
+    return attempt.message if len(attempt.message) < MESSAGE_KEPT else _message_from(read_detail, attempt)
+
+
+def written_message(attempt: Attempt) -> str:
+    """The whole message with its masked values, for a config to judge."""
+    return _message_from(read_written_detail, attempt) if attempt.message and attempt.secrets else full_message(attempt)
 
 
 def own_message(attempt: Attempt) -> str:
-    """The whole message as Allure has it, which takes none from a step."""
-    return "" if attempt.marks & BORROWED_MESSAGE else full_message(attempt)
+    """That message as Allure has it, which takes none from a step."""
+    return "" if attempt.marks & BORROWED_MESSAGE else written_message(attempt)
+
+
+def _message_from(read: Callable[[Attempt], Detail], attempt: Attempt) -> str:
+    try:
+        return read(attempt).body.error_message
+    except Unreadable:
+        return attempt.message

@@ -1,6 +1,7 @@
 """What a results directory says about the run as a whole."""
 
 import os
+import re
 from collections.abc import Iterable
 
 from msgspec import Struct
@@ -20,6 +21,8 @@ _ENVIRONMENT = "environment.properties"
 EXECUTOR = "executor.json"
 _OF_SETTINGS = (_ENVIRONMENT, EXECUTOR)
 _LONGEST_NAME = 80
+_KEY_OF_MANY_LINES = re.compile(r"-----BEGIN [A-Z ]+-----(?:[^-]|-(?!-))*-----END [A-Z ]+-----")
+"""As `env` writes one. Each of its lines would pass for the name of a setting."""
 
 
 class GlobalError(Struct):
@@ -124,7 +127,11 @@ def _properties(source: str) -> dict[str, str]:
 
     properties = Properties()
     try:
-        properties.load(source, encoding=None)
+        properties.load(_KEY_OF_MANY_LINES.sub(_in_one_line, source), encoding=None)
     except (PropertyError, ValueError):
         raise Unreadable("it is not a valid properties file") from None
     return {text(name): text(value).strip() for name, value in properties.properties.items()}
+
+
+def _in_one_line(match: re.Match[str]) -> str:
+    return " ".join(match[0].split())

@@ -60,22 +60,24 @@ class Changes:
         self._known: dict[tuple[Build, Build], list[Change]] = {}
 
     def between(self, before: Build, after: Build) -> list[Change]:
-        """Return the rarest changes first."""
+        """Return the rarest changes first. The commit follows two of them, so that a short list has it."""
         if (before, after) not in self._known:
             telling = filter(self._is_telling, _differences(before, after))
-            in_order = sorted(telling, key=self._rank)
-            self._known[before, after] = list(map(_shown, in_order))
+            changes = list(map(_shown, sorted(telling, key=self._rank)))
+            commits = [change for change in changes if _NAMES_A_COMMIT.search(change.name)][:1]
+            others = [change for change in changes if change not in commits]
+            self._known[before, after] = others[:2] + commits + others[2:]
         return self._known[before, after]
 
-    def _rank(self, difference: _Difference) -> tuple[int, bool, str]:
+    def _rank(self, difference: _Difference) -> tuple[bool, int, str]:
         file, name, _, _ = difference
-        return self._times_changed[file, name], is_named_like_a_secret(name), name
+        return is_named_like_a_secret(name), self._times_changed[file, name], name
 
     def _is_telling(self, difference: _Difference) -> bool:
         """The commit is new in every run, and still tells where to look."""
         file, name, _, after = difference
         if _NAMES_A_COMMIT.search(name):
-            return True
+            return "previous" not in name.lower()
         if _NAMES_THE_RUN.search(name):
             return False
         other_steps = self._steps - 1

@@ -47,8 +47,7 @@ def mark_incidents(runs: list[PastRun]) -> list[Incident]:
     suspects = _lone_failures_of_steady_tests(runs)
     if not any(len(tests) >= _FEWEST_TESTS for tests in suspects):
         return []
-    sizes = [sum(map(len, run.entries.values())) for run in runs]
-    usual_share = median_low(len(tests) / max(1, size) for tests, size in zip(suspects, sizes, strict=True))
+    usual_share = median_low(len(tests) / max(1, run.size) for tests, run in zip(suspects, runs, strict=True))
     incidents = []
     for run, own in zip(paced(runs), suspects, strict=True):
         for window in _windows(run, own, usual_share) if len(own) >= _FEWEST_TESTS else ():

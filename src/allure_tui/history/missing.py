@@ -16,6 +16,8 @@ _PART_OF_A_CRASH = 1 / 5
 class MissingTests(NamedTuple):
     tests: set[TestId]
     usual: int
+    new: int
+    """How many tests none of those runs has."""
     shards: dict[str, set[TestId]]
     """By name, those of which no test is there."""
     last_run: PastRun
@@ -40,7 +42,7 @@ def missing_tests(past: Past, survivors: list[Attempt]) -> MissingTests | None:
     last_run = next(run for run in runs if any(map(run.entry_of, missing)))
     shards = {name: tests for name, tests in _shards_of(last_run).items() if tests.isdisjoint(present)}
     return MissingTests(
-        missing, len(usual), {name: tests for name, tests in shards.items() if tests & missing}, last_run
+        missing, len(usual), len(new), {name: tests for name, tests in shards.items() if tests & missing}, last_run
     )
 
 
@@ -57,9 +59,9 @@ def _function_in(title: str) -> str:
 
 
 def _removed_on_purpose(missing: set[TestId], last: PastRun, usual: int) -> set[TestId]:
-    """Return those that the last run lacked too, unless they are so many that it may have crashed as well."""
-    gone = {test for test in missing if not last.entry_of(test)}
-    return gone if len(gone) <= max(1, usual * _PART_OF_A_CRASH) else set()
+    """Return those that the last run lacked too, unless that was so small that it may have crashed as well."""
+    may_have_crashed = usual - last.size > max(1, usual * _PART_OF_A_CRASH)
+    return set() if may_have_crashed else {test for test in missing if not last.entry_of(test)}
 
 
 def _shards_of(run: PastRun) -> dict[str, set[TestId]]:

@@ -24,7 +24,7 @@ class OwnRun:
             own = os.path.realpath(str(folder))
             is_read_with_it = os.path.isfile(real) and os.path.dirname(real) == own and holds_results(real)
             holds_it = os.path.dirname(own) == real if folder.only else own.startswith(real + os.sep)
-            if own == real or is_read_with_it or (holds_it and (folder.only or not _has_results_directly(real))):
+            if own == real or is_read_with_it or (holds_it and (folder.only or not has_results_directly(real))):
                 return True
         return False
 
@@ -54,9 +54,11 @@ def _names_in(folder: Folder) -> list[str]:
         return []
 
 
-def _has_results_directly(path: str) -> bool:
-    folder = Folder(path, path)
-    return any(holds_results(folder.locate(name)) for name in _names_in(folder))
+def has_results_directly(path: str) -> bool:
+    """It stops at the first, so a large folder is not listed."""
+    with suppress(OSError), os.scandir(path) as entries:
+        return any(holds_results(entry.path) for entry in entries)
+    return False
 
 
 def _digests_of(paths: Iterable[str]) -> set[bytes]:

@@ -28,6 +28,10 @@ class PastRun(Struct, eq=False):
     def title(self) -> str:
         return self.build.name or self.name
 
+    @property
+    def size(self) -> int:
+        return sum(map(len, self.entries.values()))
+
     def all_entries(self) -> Iterator[Entry]:
         return (entry for entries in self.entries.values() for entry in entries.values())
 

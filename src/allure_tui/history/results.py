@@ -2,27 +2,29 @@
 
 import os
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing
+from glob import escape, glob
 
 from allure_tui.errors import InputError
 from allure_tui.formats.run_info import read_build
 from allure_tui.history.entries import as_a_past_run
-from allure_tui.history.own_run import OwnRun
+from allure_tui.history.own_run import OwnRun, has_results_directly
 from allure_tui.history.past import Past
 from allure_tui.history.past_run import PastRun
-from allure_tui.model.attempt import Attempt, Folder
+from allure_tui.model.attempt import IN_A_REPORT, Attempt, Folder
 from allure_tui.model.chunk import Problem
 from allure_tui.retries.copies import Copies
 from allure_tui.retries.legs import sort_out_reports
 from allure_tui.retries.store import RetryStore
-from allure_tui.sources.archive_entries import is_packed
+from allure_tui.sources.archive_entries import is_archive, is_packed
 from allure_tui.sources.feed import Feed
 from allure_tui.sources.pool import Pool
 from allure_tui.sources.source import Source
 from allure_tui.text.names import natural_key
 
 Prepare = Callable[[list[Attempt]], None]
+_DEEPEST_SHARD = 3
 
 
 def read_results(past: Past, patterns: Sequence[str], current: list[Folder], prepare: Prepare) -> None:
@@ -64,38 +66,56 @@ def _shape_of(path: str) -> str:
 
 
 def _run_at(path: str, past: Past, own: OwnRun, prepare: Prepare, pool: Pool) -> PastRun | None:
+    shards = list(_shards_below(path, _DEEPEST_SHARD))
     try:
-        with closing(Source([path])) as source:
-            store = _read(source, path, past, prepare, pool)
-            if store is None or own.is_copied_in(store.attempts):
+        with closing(Source(shards or [path])) as source:
+            store = _read(source, past, prepare, pool)
+            if store is None and (os.path.isdir(path) or is_packed(path)):
+                raise InputError("it holds no results")
+            if store and shards and _are_repeats(store):
+                raise InputError(f"it holds several runs; for a folder of those, write '{os.path.join(path, '*')}'")
+            if not store or own.is_copied_in(store.attempts):
                 return None
-            build = read_build(source.folders())
+            build = read_build([*source.folders(), *([Folder(path, path)] if shards else [])])
     except InputError as error:
         past.problems.append(Problem("unreadable", path, str(error).removesuffix(".")))
         return None
+    store = _with_legs_apart(store) if any(attempt.marks & IN_A_REPORT for attempt in store.attempts) else store
     if past.identities:
         past.identities.learn(store.survivors())
     return as_a_past_run(store, past, path, build)
 
 
-def _read(source: Source, path: str, past: Past, prepare: Prepare, pool: Pool) -> RetryStore | None:
-    """Return None for a file that is no run, such as a log. Raises InputError."""
+def _shards_below(path: str, depth: int) -> Iterator[str]:
+    """Yield the folders of results and the archives below a folder that has no results of its own."""
+    if not depth or not os.path.isdir(path) or has_results_directly(path):
+        return
+    for child in sorted(glob(os.path.join(escape(path), "*"))):
+        if is_archive(child) or (os.path.isdir(child) and has_results_directly(child)):
+            yield child
+        else:
+            yield from _shards_below(child, depth - 1)
+
+
+def _are_repeats(store: RetryStore) -> bool:
+    """Whether most tests lie in several folders, as in several runs. Shards have different tests."""
+    in_folders = {(attempt.folder, attempt.key) for attempt in store.attempts if attempt.key}
+    return len(in_folders) > 1.5 * len({key for _, key in in_folders})
+
+
+def _read(source: Source, past: Past, prepare: Prepare, pool: Pool) -> RetryStore | None:
+    """Return None if there are neither results nor damaged ones, as in a log. Raises InputError."""
     store = RetryStore(past.dialect)
     copies = Copies()
     problems = []
-    has_reports = False
     for chunk in Feed(source, past.dialect.key).read(shared_pool=pool):
         prepare(chunk.attempts)
-        has_reports |= chunk.has_reports
         problems += [problem for problem in chunk.problems if problem.kind == "unreadable"]
         for attempt in store.add_firsts(chunk.attempts):
             if not copies.is_copy(attempt, store.first_like(attempt)):
                 store.add(attempt)
-    if not (store or problems) and (os.path.isdir(path) or is_packed(path)):
-        hint = f"; for a folder of runs, write '{os.path.join(path, '*')}'" if os.path.isdir(path) else ""
-        raise InputError(f"it holds no results{hint}")
     past.problems += problems
-    return (_with_legs_apart(store) if has_reports else store) or None
+    return store if store or problems else None
 
 
 def _with_legs_apart(store: RetryStore) -> RetryStore:

@@ -16,7 +16,7 @@ class Slowdown(NamedTuple):
     usual: float
     """Its median duration before."""
     now: float
-    """And since."""
+    """And of late."""
     passes: int
     """How many have been slow."""
 
@@ -29,7 +29,7 @@ def slowdown_in(durations: Sequence[float]) -> Slowdown | None:
         slow = durations[:count]
         before = durations[count : count + WINDOW]
         if _is_a_step(before, slow):
-            return Slowdown(median(before), median(slow), count)
+            return Slowdown(median(before), median(slow[:_FEWEST_EARLIER]), count)
     return None
 
 

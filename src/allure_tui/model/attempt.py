@@ -7,6 +7,7 @@ from typing import Literal, NamedTuple, get_args
 from msgspec import Struct, msgpack
 
 from allure_tui.model.fields import Labels, Link, Parameter, class_in, labels_of, links_of, parameters_of, suite_of
+from allure_tui.model.secrets import masked, masked_values
 from allure_tui.text import shorten_in_the_middle
 from allure_tui.text.names import Title
 
@@ -19,7 +20,9 @@ MESSAGE_KEPT = 2048
 ALREADY_HASHED = "md5 of the test case: "
 """Stands before a `test_case_id` of which a dump has kept only the hash."""
 _LONGEST_VARIANT = 60
-_OF_A_WHOLE_RUN = ("pytest", "rspec", "JUnit Jupiter", "JUnit Vintage", "Cucumber", "(empty)")
+MERGED_SUITE = "allure-tui"
+"""That of our own JUnit report."""
+_OF_A_WHOLE_RUN = (MERGED_SUITE, "pytest", "rspec", "JUnit Jupiter", "JUnit Vintage", "Cucumber", "(empty)")
 """Names that runners give to a report's one suite, and that say nothing of a test."""
 
 # The bits of `Attempt.marks`.
@@ -160,6 +163,7 @@ class Attempt(Struct, array_like=True, gc=False, eq=False):
     """The result's `start`; its `stop` stands in when `has_start` is false."""
     duration: int | float
     message: str
+    """Its start, with stars for masked values."""
     cause_lines: str
     """For a failure, its `cause` and then, if that masks anything, its `headline`."""
     key: bytes | None
@@ -202,9 +206,20 @@ class Attempt(Struct, array_like=True, gc=False, eq=False):
         return _unpack_start(self.packed_identity).uuid
 
     @property
-    def name(self) -> str:
+    def written_name(self) -> str:
+        """It may quote a masked value, so it is never shown."""
         identity = self.identity
         return identity.name or identity.full_name or "(no name)"
+
+    @property
+    def name(self) -> str:
+        secrets = self.secrets
+        return masked(self.written_name, secrets) if secrets else self.written_name
+
+    @property
+    def secrets(self) -> list[str]:
+        """The values of its masked and hidden parameters."""
+        return masked_values(self.parameters) if b'"mode"' in self.raw_parameters else []
 
     @property
     def title(self) -> str:

@@ -2,10 +2,13 @@
 
 from collections.abc import Callable
 
-from msgspec import Struct
+from msgspec import Struct, structs
 
 from allure_tui.model.attempt import FAILING, Status
 from allure_tui.model.fields import Link, Parameter
+from allure_tui.model.secrets import masked, masked_values
+
+_TEXTS_OF_A_STEP = ("name", "message", "trace", "expected", "actual")
 
 
 class Attachment(Struct, frozen=True):
@@ -61,6 +64,16 @@ class Step(Struct, eq=False):
         steps = [self, *reversed(self.failed_steps)]
         texts = [step.message for step in steps] + [step.trace for step in steps]
         return next((text for text in texts if text.strip()), "")
+
+    def without(self, secrets: list[str]) -> "Step":
+        """Return it with stars wherever it quotes one of these values, or a masked parameter of its own."""
+        secrets = secrets + masked_values(self.parameters)
+        steps = [step.without(secrets) for step in self.steps]
+        if not secrets:
+            return structs.replace(self, steps=steps)
+        texts = {name: masked(getattr(self, name), secrets) for name in _TEXTS_OF_A_STEP}
+        parameters = [each._replace(value=masked(each.shown, secrets), unescaped="") for each in self.parameters]
+        return structs.replace(self, steps=steps, parameters=parameters, **texts)
 
 
 class Detail(Struct):

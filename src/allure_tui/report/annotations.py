@@ -6,7 +6,6 @@ from typing import NamedTuple
 
 from allure_tui.formats.details import full_message
 from allure_tui.gate.doubts import HiddenFailure
-from allure_tui.model.secrets import without_masked_values
 from allure_tui.report.causes import cause_notes
 from allure_tui.run.run import Run
 from allure_tui.text import gist, plain, plural, sanitise, shorten
@@ -49,19 +48,18 @@ def annotations(run: Run, hidden: Sequence[HiddenFailure], workspace: str | None
 
 def _command(annotation: _Annotation, left_out: int, workspace: str | None) -> str:
     cause = annotation.cause
-    secrets = {parameter for failure in cause.failures for parameter in failure.parameters if parameter.secret}
-
-    def safe(text: str) -> str:
-        return shorten(sanitise(without_masked_values(text, secrets)), _LONGEST_LINE)
-
     properties = {}
     if place := _place_of(cause):
         properties = {"file": _in_the_workspace(place.file, workspace), "line": str(place.line)}
-    title = f"{plural(len(cause.failures), 'test')}: {safe(cause.text)}"
+    title = f"{plural(len(cause.failures), 'test')}: {_one_line(cause.text)}"
     properties["title"] = shorten(inert_text(title), _LONGEST_TITLE)
-    message = inert_text("\n".join(map(safe, _message_lines(annotation, left_out))))
+    message = inert_text("\n".join(map(_one_line, _message_lines(annotation, left_out))))
     written = ",".join(f"{name}={value.translate(_IN_A_PROPERTY)}" for name, value in properties.items())
     return f"::{annotation.level} {written}::{shorten(message, _LONGEST_MESSAGE).translate(_IN_A_MESSAGE)}"
+
+
+def _one_line(text: str) -> str:
+    return shorten(sanitise(text), _LONGEST_LINE)
 
 
 def _place_of(cause: Cause) -> SourceLine | None:

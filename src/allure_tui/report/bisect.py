@@ -20,6 +20,14 @@ _WORDS: dict[Outcome, Span] = {
     "flaky": ("FLAKY", "flip"),
     "not-reproduced": ("NOT REPRODUCED", "warning"),
 }
+_WHY_NO_COMMAND = (
+    "There is no short command, since a bare pytest with their node ids did not show the failure. "
+    "Your command may set up a folder or a variable, or a plugin may reorder the tests."
+)
+_ONLY_SOME_MODULES = (
+    "Only the modules of these tests were imported. If it fails when pytest -k chooses it from the whole suite, "
+    "another module pollutes as it is imported."
+)
 _WHAT_A_PLAN_CANNOT_DO = (
     "A test plan chooses tests with all their variants, but not their order, their worker or their retries. "
     "Give the command one worker, no shuffling and no retries."
@@ -66,7 +74,9 @@ def conclusion_lines(bisection: Bisection) -> Iterator[Line]:
     yield []
     yield [_WORDS[bisection.conclusion.outcome], (f"  {_evidence(bisection, bisection.conclusion)}", "text")]
     yield from map(attempt_line, bisection.polluters)
-    yield from ([(caveat, "warning")] for caveat in _caveats(bisection))
+    for caveat in _caveats(bisection):
+        yield []
+        yield [(caveat, "warning")]
 
     if bisection.command:
         yield from heading("To see it fail" if bisection.conclusion.outcome != "flaky" else "To try it again")
@@ -115,9 +125,9 @@ def _caveats(bisection: Bisection) -> Iterator[str]:
     if missing := [test.name for test in bisection.earlier if test in bisection.not_found]:
         yield f"The command did not run {plural(len(missing), 'earlier test')}: {some(missing)}."
     if bisection.conclusion.outcome == "polluted" and not bisection.command:
-        yield "pytest did not show the failure when it was given just their node ids. Something may reorder them."
-    if bisection.conclusion.outcome == "not-reproduced" and not is_of_pytest(bisection.failure):
-        yield _WHAT_A_PLAN_CANNOT_DO
+        yield _WHY_NO_COMMAND
+    if bisection.conclusion.outcome == "not-reproduced":
+        yield _ONLY_SOME_MODULES if is_of_pytest(bisection.failure) else _WHAT_A_PLAN_CANNOT_DO
 
 
 def bisect_document(bisection: Bisection) -> dict[str, Any]:

@@ -10,7 +10,7 @@ from allure_tui.formats.details import read_detail
 from allure_tui.history.record import WINDOW
 from allure_tui.model.attempt import Attempt
 from allure_tui.model.detail import Attachment, Detail, Step
-from allure_tui.model.secrets import without_masked_values
+from allure_tui.model.secrets import masked
 from allure_tui.report.detail import about_lines, facts_line, section, shown_parameters, title_line
 from allure_tui.report.neighbours import neighbour_lines
 from allure_tui.report.parts import heading
@@ -28,12 +28,6 @@ _LONGEST_STEP = 1000
 
 
 def whole_test_lines(test: Test, run: Run, history: HistoryAndCategories) -> Iterator[Line]:
-    parameters = [parameter for attempt in test.attempts for parameter in attempt.parameters]
-    for line in _lines(test, run, history):
-        yield [(without_masked_values(text, parameters), role) for text, role in line]
-
-
-def _lines(test: Test, run: Run, history: HistoryAndCategories) -> Iterator[Line]:
     survivor = test.survivor
     yield title_line(survivor)
     yield from build_lines(run.build)
@@ -106,7 +100,7 @@ def _attachments(attachments: Sequence[Attachment], attempt: Attempt, indent: st
         facts = f"  {file.type or 'unknown type'}, {file_size(file.size)}, {file.shown}"
         yield [(f"{indent}■ {file.name}", "accent"), (facts, "dim")]
         if file.is_text and not file.is_image:
-            yield from _text(_end_of(file), "text", indent + "  │ ")
+            yield from _text(masked(_end_of(file), attempt.secrets), "text", indent + "  │ ")
 
 
 def _end_of(file: AttachedFile) -> str:

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from functools import lru_cache
 
-from allure_tui.formats.details import full_message, own_message
-from allure_tui.model.attempt import IN_A_REPORT, Attempt
+from allure_tui.formats.details import full_message
+from allure_tui.model.attempt import BORROWED_MESSAGE, IN_A_REPORT, Attempt
 from allure_tui.model.fields import labels_of
 from allure_tui.report.documents import JsonObject
 from allure_tui.report.shards import shard_document
@@ -92,7 +92,7 @@ def _retry(attempt: Attempt) -> JsonObject:
         "uuid": attempt.uuid() or None,
         "file": attempt.file,
         "status": attempt.status,
-        "message": own_message(attempt) or None,
+        "message": None if attempt.marks & BORROWED_MESSAGE else full_message(attempt) or None,
         "start": attempt.start if attempt.has_start else None,
         "stop": attempt.stop if attempt.has_start or not attempt.marks & IN_A_REPORT else None,
     }

@@ -25,9 +25,11 @@ class Backup:
         self._absent = [path for path in self._paths if not os.path.exists(path)]
         self._copies: dict[str, Path] = {}
         self._rewritable: list[str] = []
-        for number, file in enumerate(paced(self._files())):
+        files = list(self._files())
+        of_results = {os.path.dirname(file) for file in files if _WRITTEN_ONCE.fullmatch(file)}
+        for number, file in enumerate(paced(files)):
             self._copies[file] = folder / str(number)
-            if _is_rewritable(file):  # a link would change with it
+            if _is_rewritable(file) or _may_be_a_log(file, of_results):  # a link would change with it
                 self._rewritable.append(file)
                 shutil.copy2(file, self._copies[file])
             else:
@@ -78,6 +80,12 @@ def _is_rewritable(file: str) -> bool:
     if _WRITTEN_ONCE.fullmatch(file):
         return False
     return (os.path.basename(file) in _DESCRIBE_THE_RUN and os.path.isfile(file)) or is_a_report(file)
+
+
+def _may_be_a_log(file: str, folders_of_results: set[str]) -> bool:
+    """Any other file may be source code, which the user is free to edit meanwhile."""
+    is_among_results = os.path.dirname(file) in folders_of_results and not _WRITTEN_ONCE.fullmatch(file)
+    return (is_among_results or file.endswith(".log")) and os.path.isfile(file)
 
 
 def _link_or_copy(file: str | Path, copy: str | Path) -> None:

@@ -5,12 +5,15 @@ import os
 import re
 import shutil
 from collections.abc import Sequence
+from contextlib import suppress
 from itertools import accumulate
 from pathlib import Path
 
 import msgspec
 from msgspec import Struct
 
+from allure_tui.errors import Unreadable
+from allure_tui.formats.files import read_text
 from allure_tui.formats.writers import PYTEST
 from allure_tui.model.attempt import IN_A_REPORT, Attempt
 from allure_tui.triage.source_files import source_file
@@ -19,6 +22,7 @@ _PLUGIN = "allure_tui_trial"
 _GUARD = "--allure-tui"
 _PROGRAM = re.compile(r"(.*/)?py\.?test(-[\d.]+)?|-mpytest")
 _MOST_PARTS = 30
+_CONFIGS = ("pytest.ini", ".pytest.ini", "pytest.toml", "pyproject.toml", "tox.ini", "setup.cfg")
 _PARALLEL = r"-n|--numprocesses|--maxprocesses|--dist|--tx"
 _LEFT_OUT_WITH_A_VALUE = (
     rf"{_PARALLEL}|-k|-m|--deselect|--maxfail|--splits|--group|--splitting-algorithm|--shard-id|--num-shards"
@@ -57,12 +61,17 @@ def function_of(test: Attempt) -> str:
 
 def name_of(test: Attempt) -> str:
     """With `--dist loadgroup`, a report has the group's name after the test's."""
-    return re.sub(r"@[^\]]*$", "", test.name) if test.marks & IN_A_REPORT else test.name
+    name = test.written_name
+    return re.sub(r"@[^\]]*$", "", name) if test.marks & IN_A_REPORT else name
 
 
 def _has_its_id(test: Attempt) -> bool:
     """False where a title has taken the place of pytest's name."""
     return name_of(test).partition("[")[0] == function_of(test).rpartition(".")[2]
+
+
+def _shows_its_id(test: Attempt) -> bool:
+    return _has_its_id(test) and test.name == test.written_name
 
 
 def prepare_plugin(folder: Path, tests: Sequence[Attempt], ranks: Sequence[int]) -> dict[str, str]:
@@ -113,7 +122,7 @@ def command_for(words: Sequence[str], node_ids: Sequence[str], seen: Collection 
     if not program:
         program, arguments = _split(seen.command if seen else ["pytest"])
     defaults = " ".join(seen.defaults) if seen else ""
-    overrules = []
+    overrules = _against_writing_results(defaults if seen else _text_of_the_configs())
     if re.search(r"(^| )(-n|--numprocesses)", defaults):
         overrules += ["-n0"]
     if "--reruns" in defaults:
@@ -124,6 +133,20 @@ def command_for(words: Sequence[str], node_ids: Sequence[str], seen: Collection 
         overrules += ["-p", "no:randomly"]
     paths = [f"./{node_id}" if node_id.startswith(("-", "@")) else node_id for node_id in node_ids]
     return [*program, *_other_options(arguments), *overrules, *paths]
+
+
+def _against_writing_results(defaults: str) -> list[str]:
+    """An empty value switches each off. `--clean-alluredir` would otherwise empty the user's results."""
+    return [f"{option}=" for option in ("--alluredir", "--junitxml", "--junit-xml") if option in defaults]
+
+
+def _text_of_the_configs() -> str:
+    """Return all that may hold default options, for when pytest has not been asked."""
+    texts = [os.environ.get("PYTEST_ADDOPTS", "")]
+    for name in _CONFIGS:
+        with suppress(Unreadable):
+            texts.append(read_text(name))
+    return " ".join(texts)
 
 
 def _other_options(arguments: list[str]) -> list[str]:
@@ -149,12 +172,12 @@ def node_id_of(test: Attempt) -> str | None:
     parts = function_of(test).split(".")[:_MOST_PARTS]
     for count, path in reversed(list(enumerate(accumulate(parts[:-1], os.path.join), 1))):
         if file := source_file(f"{path}.py"):
-            return "::".join([file, *parts[count:-1], name_of(test) if _has_its_id(test) else parts[-1]])
+            return "::".join([file, *parts[count:-1], name_of(test) if _shows_its_id(test) else parts[-1]])
     return None
 
 
 def without_secrets(node_id: str, test: Attempt) -> str:
-    """A node id can hold a masked value that the test's title keeps out of sight."""
-    hides_one = any(parameter.secret for parameter in test.parameters) and not _has_its_id(test)
+    """A node id can hold a masked value that the test's title, or our stars, keep out of sight."""
+    hides_one = any(parameter.secret for parameter in test.parameters) and not _shows_its_id(test)
     file, _, inside = node_id.partition("::")
     return f"{file}::{inside.partition('[')[0]}" if hides_one else node_id

@@ -154,7 +154,7 @@ class Trials:
             advice = "Does it start pytest on this machine?"
         elif not trial.node_ids_of(test):
             advice = (
-                "pytest did not collect it. Is this the folder in which the tests ran, and do its paths take it in?"
+                "pytest did not collect it. Start in the folder in which the tests ran, with paths that take it in."
             )
         else:
             advice = ""

@@ -3,7 +3,7 @@
 import math
 from collections import Counter
 
-from msgspec import Struct, field
+from msgspec import Struct
 
 from allure_tui.background import paced
 from allure_tui.model.attempt import DEFAULT_ENVIRONMENT, Attempt, Folder, Status
@@ -13,13 +13,13 @@ from allure_tui.text.names import natural_key
 
 
 class Shard(Struct):
-    """The tests whose survivors are of one input, leg and environment."""
+    """What ran in one input, leg and environment. A test that ran in several counts in each, as it ended there."""
 
     name: str
     folder: Folder
-    counts: Counter[Status] = field(default_factory=Counter)
-    flaky: int = 0
-    time: float = 0
+    counts: Counter[Status]
+    flaky: int
+    time: float
     """From its first start to its last stop, or the sum of its durations if its tests have no starts."""
 
     @property
@@ -27,21 +27,43 @@ class Shard(Struct):
         return self.counts["failed"] + self.counts["broken"]
 
 
+_Place = tuple[Folder, str, str]
+
+
 def shards_of(run: Run) -> list[Shard]:
     """Return them by name, or none if there is only one."""
-    members: dict[tuple[Folder, str, str], list[Attempt]] = {}
-    for survivor in paced(run.store.survivors()):
-        members.setdefault((survivor.folder, survivor.leg, survivor.environment.name), []).append(survivor)
+    members: dict[_Place, list[Attempt]] = {}
+    for attempt in paced(run.store.attempts):
+        members.setdefault(_place_of(attempt), []).append(attempt)
     if len(members) < 2:
         return []
+    superseded, flaky = _retried_in_their_own_place(run)
     inputs = short_input_names(run.folders) if len(run.folders) > 1 else {}
-    flaky = {test.survivor for test in run.store.flaky()}
     shards = []
-    for (folder, leg, environment), survivors in members.items():
+    for (folder, leg, environment), attempts in members.items():
         name = _name_of(inputs.get(folder, ""), leg, environment)
-        counts = Counter(survivor.status for survivor in survivors)
-        shards.append(Shard(name, folder, counts, len(flaky.intersection(survivors)), _time_of(survivors)))
+        counts = Counter(attempt.status for attempt in attempts if attempt not in superseded)
+        shards.append(Shard(name, folder, counts, len(flaky.intersection(attempts)), _time_of(attempts)))
     return sorted(shards, key=lambda shard: natural_key(shard.name))
+
+
+def _place_of(attempt: Attempt) -> _Place:
+    return attempt.folder, attempt.leg, attempt.environment.name
+
+
+def _retried_in_their_own_place(run: Run) -> tuple[set[Attempt], set[Attempt]]:
+    """Return the attempts that a later one in their place follows, and the last ones that passed on such a retry."""
+    superseded = set()
+    flaky = set()
+    for test in paced(run.store.retried()):
+        by_place: dict[_Place, list[Attempt]] = {}
+        for attempt in test.attempts:
+            by_place.setdefault(_place_of(attempt), []).append(attempt)
+        for *earlier, last in by_place.values():
+            superseded.update(earlier)
+            if last.status == "passed" and any(attempt.went_wrong for attempt in earlier):
+                flaky.add(last)
+    return superseded, flaky
 
 
 def _name_of(source: str, leg: str, environment: str) -> str:
@@ -49,8 +71,8 @@ def _name_of(source: str, leg: str, environment: str) -> str:
     return ", ".join(filter(None, parts)) or environment
 
 
-def _time_of(survivors: list[Attempt]) -> float:
-    if not all(survivor.has_start for survivor in survivors):
-        return sum(survivor.duration for survivor in survivors)
-    first = min(survivor.start or math.inf for survivor in survivors)
-    return max(0, max(survivor.stop or 0 for survivor in survivors) - first)
+def _time_of(attempts: list[Attempt]) -> float:
+    if not all(attempt.has_start for attempt in attempts):
+        return sum(attempt.duration for attempt in attempts)
+    first = min(attempt.start or math.inf for attempt in attempts)
+    return max(0, max(attempt.stop or 0 for attempt in attempts) - first)

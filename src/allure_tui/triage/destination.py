@@ -10,11 +10,11 @@ from typing import NamedTuple
 from allure_tui.config.file import is_config_name
 from allure_tui.errors import InputError, Unreadable
 from allure_tui.formats.files import opened, read_json, read_text, reason_of
+from allure_tui.model.attempt import MERGED_SUITE
 from allure_tui.model.fields import record, records
 from allure_tui.run.pipeline import Pipeline
 from allure_tui.sources.source import Source
 
-JUNIT_SUITE = "allure-tui"
 _START_OF_A_REPORT = 100
 _MARKDOWN_SUFFIXES = (".md", ".markdown", ".mdx")
 _OUR_HEADING = re.compile(r"^## (. (PASSED|FAILED|INCOMPLETE|\S+ failing)|⚠️ |No failing test|Trends)", re.MULTILINE)
@@ -57,7 +57,7 @@ def _is_markdown(file: Path) -> bool:
 def _is_our_junit_report(file: Path) -> bool:
     """A runner's own report may be the only record of its run."""
     with opened(str(file), sys.maxsize) as stream:
-        return f'<testsuite name="{JUNIT_SUITE}" '.encode() in stream.read(_START_OF_A_REPORT)
+        return f'<testsuite name="{MERGED_SUITE}" '.encode() in stream.read(_START_OF_A_REPORT)
 
 
 JUNIT = Kind("a JUnit report of ours", _is_our_junit_report)

@@ -258,7 +258,7 @@ def _input_term(part: str) -> Term:
         path = attempt.file if attempt.marks & IN_A_REPORT else attempt.folder.show("")
         return bool(pattern.search(f"{path}\n{attempt.leg}".casefold()))
 
-    return Term("survivor", is_from_there)
+    return Term("any attempt", is_from_there)
 
 
 def _label_term(value: str) -> Term:
