@@ -22,7 +22,7 @@ def rows(data):
     sources = {f"a history file of {history.stat().st_size / 1e6:.0f} MB": [], "folders": ["--past", root / "night-*"]}
     for name, source in sources.items():
         command = [*OURS, "summary", current, *source]
-        (took,) = seconds(command, runs=1 if source else 3)
+        (took,) = seconds(command, runs=3)
         yield Row(f"`summary` with the past in {name}", f"{took:.1f} s", f"{took / one:.0f}× the {one:.2f} s with none")
         yield Row("its memory", f"{peak_memory(command) / MIB:.0f} MiB")
 
@@ -31,7 +31,7 @@ def rows(data):
 
     ours = [*OURS, "gate", current, "--max-new-failures", "0"]
     theirs = [*ALLURE, "quality-gate", current, "--max-failures", "0"]
-    took, allure_took = seconds(ours, theirs, runs=1)
+    took, allure_took = seconds(ours, theirs, runs=3)
     yield Row(
         "`gate --max-new-failures`, with that history file", f"{took:.1f} s", f"Allure's gate {allure_took:.1f} s"
     )

@@ -17,12 +17,11 @@ def as_a_past_run(store: RetryStore, past: Past, name: str, build: Build) -> Pas
     """Make an earlier run of the store's tests, and add their names to the past."""
     run = PastRun(name, max((attempt.stop or 0 for attempt in store.attempts), default=0), build=build)
     retried = {test.survivor: test for test in store.retried()}
-    keys = {}
-    for survivor in paced(store.survivors()):
-        key = past.keys_of(survivor)[0]
+    survivors = store.survivors()
+    keys = [past.keys_of(survivor)[0] for survivor in paced(survivors)]
+    for survivor, key in zip(paced(survivors), keys, strict=True):
         if key is None:
             continue
-        keys[survivor] = key
         environment = past.environment_of(survivor)
         entries = run.entries.setdefault(environment, {})
         if key not in entries or entries[key].failing:  # of tests that cannot be told apart, none excuses another
@@ -30,12 +29,14 @@ def as_a_past_run(store: RetryStore, past: Past, name: str, build: Build) -> Pas
         known = past.names.get((environment, key))
         if known is None or not known.retry_hash:
             past.names[environment, key] = Name(survivor.full_title, ALLURE3.retry_hash(survivor) or "")
-    run.shards = _shards(keys, past)
+    run.shards = _shards(survivors, keys, past)
     return run
 
 
 def entry_of(survivor: Attempt, retried: Test | None, past: Past) -> Entry:
     entry = Entry(survivor.status, survivor.start, survivor.duration, past.result_of(survivor))
+    if survivor.status == "passed" and retried is None:
+        return entry
     is_flaky = retried is not None and retried.flaky
     telling = retried.failures[0] if retried and is_flaky else survivor
     if telling.status != "passed":
@@ -47,16 +48,20 @@ def entry_of(survivor: Attempt, retried: Test | None, past: Past) -> Entry:
     return entry
 
 
-def _shards(keys: dict[Attempt, Key], past: Past) -> dict[tuple[str, str], list[Key]]:
-    """Shards that were copied into one folder are still known by their reports, or by their hosts."""
-    if len({attempt.folder for attempt in keys}) > 1:
-        names = [str(attempt.folder) for attempt in keys]
-    else:
-        one_of_each = {attempt.raw_labels: attempt for attempt in keys}
-        hosts = {labels: attempt.label("host") for labels, attempt in one_of_each.items()}
-        names = [attempt.file_name if attempt.marks & IN_A_REPORT else hosts[attempt.raw_labels] for attempt in keys]
+def _shards(survivors: list[Attempt], keys: list[Key], past: Past) -> dict[tuple[str, str], list[Key]]:
     shards: dict[tuple[str, str], list[Key]] = {}
-    if len(set(names)) > 1:
-        for name, (attempt, key) in zip(names, keys.items(), strict=True):
-            shards.setdefault((name, past.environment_of(attempt)), []).append(key)
+    for name, survivor, key in zip(_shard_names(survivors), survivors, keys, strict=False):
+        if key is not None:
+            shards.setdefault((name, past.environment_of(survivor)), []).append(key)
     return shards
+
+
+def _shard_names(survivors: list[Attempt]) -> list[str]:
+    """Return each one's, or none if all are of one shard. In a shared folder, reports or hosts tell shards apart."""
+    if len({survivor.folder.shown for survivor in survivors}) > 1:
+        return [str(survivor.folder) for survivor in survivors]
+    if len({survivor.file_name for survivor in survivors if survivor.marks & IN_A_REPORT}) > 1:
+        return [survivor.file_name if survivor.marks & IN_A_REPORT else "" for survivor in survivors]
+    one_of_each = {survivor.raw_labels: survivor for survivor in survivors}
+    hosts = {labels: survivor.label("host") for labels, survivor in one_of_each.items()}
+    return [hosts[survivor.raw_labels] for survivor in survivors] if len(set(hosts.values())) > 1 else []

@@ -32,6 +32,10 @@ class PastRun(Struct, eq=False):
     def size(self) -> int:
         return sum(map(len, self.entries.values()))
 
+    @property
+    def last_start(self) -> float:
+        return max((entry.start or 0 for entries in self.entries.values() for entry in entries.values()), default=0)
+
     def all_entries(self) -> Iterator[Entry]:
         return (entry for entries in self.entries.values() for entry in entries.values())
 

@@ -80,7 +80,8 @@ def _run_at(path: str, past: Past, own: OwnRun, prepare: Prepare, pool: Pool) ->
     except InputError as error:
         past.problems.append(Problem("unreadable", path, str(error).removesuffix(".")))
         return None
-    store = _with_legs_apart(store) if any(attempt.marks & IN_A_REPORT for attempt in store.attempts) else store
+    if any(attempt.marks & IN_A_REPORT for attempt in store.attempts):
+        store = _with_legs_apart(store)
     if past.identities:
         past.identities.learn(store.survivors())
     return as_a_past_run(store, past, path, build)

@@ -134,7 +134,10 @@ def _before(survivors: list[Attempt], past: Past) -> list[PastRun]:
 
 def own_and_later_runs(survivors: list[Attempt], past: Past) -> Iterator[PastRun]:
     """Each once for every survivor that shows it to be one."""
-    for attempt in paced(survivors if past.runs else []):
+    first_start = min((attempt.start or 0 for attempt in survivors), default=0)
+    if all(run.last_start < first_start for run in paced(past.runs)):  # as nearly always, and far quicker to tell
+        return
+    for attempt in paced(survivors):
         start = attempt.start or 0
         for run, entry in zip(past.runs, past.entries_of(attempt), strict=True):
             if entry and (entry.start or 0) >= start and past.is_no_past_of(attempt, entry):
