@@ -1,6 +1,7 @@
 """Tell whether a test has become much slower, and stayed so."""
 
 from collections.abc import Sequence
+from itertools import accumulate
 from statistics import median
 from typing import NamedTuple
 
@@ -25,7 +26,10 @@ def slowdown_in(durations: Sequence[float]) -> Slowdown | None:
     """The durations are those of a test's passes, newest first. The slow ones are as many as can be."""
     if not durations or durations[0] < max(_BY_MS, _CLEARLY * min(durations)):
         return None
+    quickest = list(accumulate(durations, min))
     for count in range(len(durations) - _FEWEST_EARLIER, 0, -1):
+        if durations[count] >= quickest[count - 1]:  # the last pass before a step is quicker than all since
+            continue
         slow = durations[:count]
         before = durations[count : count + WINDOW]
         if _is_a_step(before, slow):
