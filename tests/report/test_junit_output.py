@@ -106,6 +106,15 @@ def test_masked_values_are_left_out_wherever_they_stand(mode):
     assert counts("out.xml") == {"failed": 2}
 
 
+def test_a_run_that_lost_results_does_not_look_green():
+    write(result("pay"))
+    Path("results/cut-result.json").write_text("{")
+    assert call("gate results --max-failures 0 --junit out.xml").code == 3
+    assert cases_in() == {"pay": [], "unreadable-file": ["error"]}
+    call("gate results --max-failures 0 --junit out.xml --allow-unreadable")
+    assert cases_in() == {"pay": []}
+
+
 def test_the_guard():
     write(result())
     report("runner.xml", "pay")

@@ -38,7 +38,7 @@ def export(
         with writing_to(request.markdown):
             append_paragraph(request.markdown, markdown())
     if request.junit:
-        _write_junit(request.junit, shown, _unaccepted(run, shown))
+        _write_junit(request.junit, run, shown)
     if request.testplan:
         failures = [attempt for attempt in shown.store.survivors() if attempt.failing]
         warn(write_plan(request.testplan, failures, "failing test"))
@@ -58,10 +58,10 @@ def _annotate(request: Request, run: Run, hidden: list[HiddenFailure]) -> None:
     show_log_commands(annotations(run, hidden, os.environ.get("GITHUB_WORKSPACE")), on_stderr=has_a_document)
 
 
-def _write_junit(file: Path, run: Run, hidden: list[HiddenFailure]) -> None:
+def _write_junit(file: Path, run: Run, shown: Run) -> None:
     from allure_tui.report.junit import MOST_TRACES, JUnitReport
 
-    report = JUnitReport(run, hidden)
+    report = JUnitReport(shown, _unaccepted(run, shown), run.lost_results)
     may_be_a_log = file.exists() and not file.is_file()
     with writing_to(file):
         replace_file(file, inert_text(report.text) if may_be_a_log else report.text)

@@ -64,4 +64,6 @@ def _shard_names(survivors: list[Attempt]) -> list[str]:
         return [survivor.file_name if survivor.marks & IN_A_REPORT else "" for survivor in survivors]
     one_of_each = {survivor.raw_labels: survivor for survivor in survivors}
     hosts = {labels: survivor.label("host") for labels, survivor in one_of_each.items()}
-    return [hosts[survivor.raw_labels] for survivor in survivors] if len(set(hosts.values())) > 1 else []
+    if len(set(hosts.values())) > 1:
+        return [hosts[survivor.raw_labels] for survivor in survivors]
+    return []

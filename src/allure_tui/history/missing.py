@@ -29,7 +29,7 @@ def missing_tests(past: Past, survivors: list[Attempt]) -> MissingTests | None:
     if not runs:
         return None
     present = {(past.environment_of(each), key): each for each in paced(survivors) for key in past.keys_of(each)}
-    times_seen = Counter((name, key) for run in runs for name, entries in run.entries.items() for key in entries)
+    times_seen = Counter(test for run in runs for test, _ in run.tests())
     usual = {test for test, times in times_seen.items() if times > len(runs) / 2}
     missing = usual - present.keys()
     if not missing:

@@ -34,7 +34,7 @@ class PastRun(Struct, eq=False):
 
     @property
     def last_start(self) -> float:
-        return max((entry.start or 0 for entries in self.entries.values() for entry in entries.values()), default=0)
+        return max((entry.start or 0 for entry in self.all_entries()), default=0)
 
     def all_entries(self) -> Iterator[Entry]:
         return (entry for entries in self.entries.values() for entry in entries.values())

@@ -6,12 +6,13 @@ from typing import NamedTuple
 
 from allure_tui.formats.details import full_message
 from allure_tui.gate.doubts import HiddenFailure
+from allure_tui.model.attempt import Attempt
 from allure_tui.report.causes import cause_notes
 from allure_tui.run.run import Run
 from allure_tui.text import gist, plain, plural, sanitise, shorten
 from allure_tui.text.safety import inert_text
 from allure_tui.triage.causes import Cause, causes_among, causes_of
-from allure_tui.triage.source_files import SourceLine, failing_line
+from allure_tui.triage.source_files import failing_line
 
 # GitHub shows ten annotations of a kind for a step, and cuts what is longer than this.
 _MOST = 10
@@ -49,11 +50,13 @@ def annotations(run: Run, hidden: Sequence[HiddenFailure], workspace: str | None
 def _command(annotation: _Annotation, left_out: int, workspace: str | None) -> str:
     cause = annotation.cause
     properties = {}
-    if place := _place_of(cause):
+    failures = cause.first(_MOST_TESTS)
+    place = failing_line(*failures)
+    if place and inert_text(place.file) == place.file:
         properties = {"file": _in_the_workspace(place.file, workspace), "line": str(place.line)}
     title = f"{plural(len(cause.failures), 'test')}: {_one_line(cause.text)}"
     properties["title"] = shorten(inert_text(title), _LONGEST_TITLE)
-    message = inert_text("\n".join(map(_one_line, _message_lines(annotation, left_out))))
+    message = inert_text("\n".join(map(_one_line, _message_lines(annotation, failures, left_out))))
     written = ",".join(f"{name}={value.translate(_IN_A_PROPERTY)}" for name, value in properties.items())
     return f"::{annotation.level} {written}::{shorten(message, _LONGEST_MESSAGE).translate(_IN_A_MESSAGE)}"
 
@@ -62,19 +65,13 @@ def _one_line(text: str) -> str:
     return shorten(sanitise(text), _LONGEST_LINE)
 
 
-def _place_of(cause: Cause) -> SourceLine | None:
-    places = filter(None, map(failing_line, cause.first(_MOST_TESTS)))
-    return next((place for place in places if inert_text(place.file) == place.file), None)
-
-
 def _in_the_workspace(file: str, workspace: str | None) -> str:
     relative = os.path.relpath(file, os.path.realpath(workspace)) if workspace else file
     return file if relative.split(os.sep)[0] == os.pardir else relative
 
 
-def _message_lines(annotation: _Annotation, left_out: int) -> Iterator[str]:
+def _message_lines(annotation: _Annotation, failures: list[Attempt], left_out: int) -> Iterator[str]:
     cause = annotation.cause
-    failures = cause.first(_MOST_TESTS)
     yield from gist(full_message(failures[0])) or [cause.text]
     if annotation.remark:
         yield annotation.remark

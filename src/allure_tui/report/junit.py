@@ -10,7 +10,7 @@ from xml.sax.saxutils import escape, quoteattr
 
 from allure_tui.errors import Unreadable
 from allure_tui.formats.details import full_message, read_detail
-from allure_tui.gate.doubts import HiddenFailure
+from allure_tui.gate.doubts import Gap, HiddenFailure
 from allure_tui.model.attempt import MERGED_SUITE, Attempt
 from allure_tui.retries.store import Test
 from allure_tui.run.run import Run
@@ -33,12 +33,12 @@ class _Case(NamedTuple):
 
 
 class JUnitReport:
-    def __init__(self, run: Run, hidden: Sequence[HiddenFailure]) -> None:
+    def __init__(self, run: Run, hidden: Sequence[HiddenFailure], gaps: Sequence[Gap]) -> None:
         self._traces_wanted = 0
         self._totals = Counter(errors=0, skipped=0, failures=0)
         self._hidden = {each.failure for each in hidden}
         self._retried = {test.survivor: test for test in run.store.retried()}
-        cases = sorted(self._cases(run.store.survivors(), hidden))
+        cases = sorted([*self._cases(run.store.survivors(), hidden), *map(self._gap, gaps)])
         time = _seconds(sum(case.duration for case in cases))
         totals = " ".join(f'{name}="{count}"' for name, count in self._totals.items())
         self.text = (
@@ -94,6 +94,13 @@ class JUnitReport:
         self._totals["errors"] += 1
         why = escape(_clean(f"No rule saw this failure: {hidden.reason}."))
         return _error("error", hidden.failure, hidden.code, f"{self._text_of(hidden.failure)}\n\n{why}".lstrip())
+
+    def _gap(self, gap: Gap) -> _Case:
+        """Without it, a run that lost a shard would look green."""
+        self._totals["errors"] += 1
+        code = gap.code or "incomplete"
+        text = _clean(f"The run is incomplete: {gap.text}.")
+        return _Case(MERGED_SUITE, code, 0, f'<error message={quoteattr(text)} type="{code}">{escape(text)}</error>')
 
     def _failed_attempts(self, test: Test) -> list[Attempt]:
         return [failure for failure in test.failures if failure is test.survivor or failure not in self._hidden]

@@ -1,6 +1,7 @@
 """The build, and a row for each shard or leg, as text, Markdown and JSON."""
 
 from collections.abc import Iterator, Sequence
+from heapq import nlargest
 from typing import Any
 
 from allure_tui.formats.run_info import read_build
@@ -62,7 +63,9 @@ def shard_document(shard: Shard) -> dict[str, Any]:
 
 def _the_most_telling(shards: Sequence[Shard], most: int) -> Sequence[Shard]:
     """Of too many, take those with the most failures."""
-    return shards if len(shards) <= most else sorted(shards, key=lambda shard: -shard.failing)[:most]
+    if len(shards) <= most:
+        return shards
+    return nlargest(most, shards, key=lambda shard: shard.failing)
 
 
 def _links_of(shards: Sequence[Shard]) -> list[str]:

@@ -144,6 +144,12 @@ class Run:
         ]
         return [gap for gap in gaps if not self.allows(gap.code)]
 
+    @property
+    def lost_results(self) -> list[Gap]:
+        """Those of the gaps by which results may be missing."""
+        gaps = [*gaps_in_reading(self._inventory, self.unread, self.store), *map(Gap, self.command_gaps)]
+        return [gap for gap in gaps if gap.code != "no-test-ran" and not self.allows(gap.code)]
+
     def allows(self, code: str) -> bool:
         """Whether the user has accepted this finding."""
         return code in self.setup.options.allowed

@@ -2,14 +2,17 @@
 
 import os
 import re
+from collections.abc import Iterator
+from functools import cache
 from glob import escape, glob
+from itertools import islice
 from typing import NamedTuple
 from urllib.parse import unquote
 
 from allure_tui.errors import Unreadable
 from allure_tui.formats.details import read_detail
 from allure_tui.model.attempt import Attempt
-from allure_tui.model.trace import own_frames_in
+from allure_tui.model.trace import Frame, own_frames_in
 from allure_tui.text import COLOUR_CODE
 
 _ROOTS = ("*", "src/*/*", "*/src/*/*", "*/*")
@@ -24,18 +27,23 @@ class SourceLine(NamedTuple):
     line: int
 
 
-def failing_line(attempt: Attempt) -> SourceLine | None:
-    """Return the innermost of the user's frames whose file is under the working directory."""
+def failing_line(*attempts: Attempt) -> SourceLine | None:
+    """Return the innermost of the user's frames that lies under the working directory, of the first that has one."""
+    file_at = cache(source_file)  # a search may list large folders
+    for attempt in attempts:
+        for frame in _own_frames_of(attempt):
+            if frame.line and (file := file_at(frame.path)):
+                return SourceLine(file, frame.line)
+    return None
+
+
+def _own_frames_of(attempt: Attempt) -> Iterator[Frame]:
     try:
         body = read_detail(attempt).body
     except Unreadable:
-        return None
+        return
     for text in (body.error_trace, body.error_message):
-        frames = list(own_frames_in(COLOUR_CODE.sub("", text), attempt.identity.full_name))
-        for frame in frames[:_MOST_FRAMES]:
-            if frame.line and (file := source_file(frame.path)):
-                return SourceLine(file, frame.line)
-    return None
+        yield from islice(own_frames_in(COLOUR_CODE.sub("", text), attempt.identity.full_name), _MOST_FRAMES)
 
 
 def source_file(path: str) -> str | None:
