@@ -4,10 +4,11 @@ from pathlib import Path
 import pytest
 
 from allure_tui.model.secrets import shown_setting
+from allure_tui.text import clock
 from tests.support.commands import call
 from tests.support.inputs import pack
 from tests.support.past import DAY, describe_builds, write_history, write_runs
-from tests.support.results import result, write
+from tests.support.results import EPOCH, result, write
 
 PAST = "--past past/*"
 OUTPUTS = [
@@ -83,7 +84,7 @@ def test_later_runs_do_not_make_a_change_look_usual():
 def test_a_history_file_names_a_run_by_its_time():
     write_history(pay="pff")
     assert since("--history history.jsonl")["first"]["name"] == "line 2"
-    assert line("--history history.jsonl").startswith("since 1970-01-01")
+    assert line("--history history.jsonl").startswith(f"since {clock(EPOCH + DAY * 1000, seconds=False)}")
 
 
 @pytest.mark.parametrize("words", [*OUTPUTS, "summary results --json", "trends results --json"])

@@ -99,9 +99,7 @@ def _run_in(line: bytes, number: int, past: Past) -> PastRun | None:
     if written.test_results is None and written.uuid is None:
         past.problems.append(damaged_line(past.source, number))
         return None
-    time = written.timestamp or 0
-    build = Build(clock(time, seconds=False) if time else "", shown_setting("", text(written.url)))
-    run = PastRun(f"line {number}", time, build=build)
+    run = PastRun(f"line {number}", written.timestamp or 0)
     for written_key, each in paced((written.test_results or {}).items()):
         if each is None:
             continue
@@ -111,6 +109,8 @@ def _run_in(line: bytes, number: int, past: Past) -> PastRun | None:
         run.entries.setdefault(environment, {})[key] = entry
         if (environment, key) not in past.names:
             past.names[environment, key] = Name(_title_of(each), case_id=key.partition(".")[0])
+    end = run.end
+    run.build = Build(clock(end, seconds=False) if end else "", shown_setting("", text(written.url)))
     return run
 
 

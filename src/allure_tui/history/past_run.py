@@ -23,6 +23,8 @@ class PastRun(Struct, eq=False):
     build: Build = field(default_factory=Build)
     shards: dict[tuple[str, str], list[Key]] = {}
     """By its name and an environment, the tests of each folder, report or host. Empty if there was only one."""
+    inputs: list[str] = []
+    """The arguments that would read it again. A run of a history file has none."""
 
     @property
     def title(self) -> str:
@@ -35,6 +37,11 @@ class PastRun(Struct, eq=False):
     @property
     def last_start(self) -> float:
         return max((entry.start or 0 for entry in self.all_entries()), default=0)
+
+    @property
+    def end(self) -> float:
+        """When its last test stopped. A history file's own time is that of the report."""
+        return max((entry.start + entry.duration for entry in self.all_entries() if entry.start), default=self.time)
 
     def all_entries(self) -> Iterator[Entry]:
         return (entry for entries in self.entries.values() for entry in entries.values())

@@ -84,7 +84,9 @@ def _run_at(path: str, past: Past, own: OwnRun, prepare: Prepare, pool: Pool) ->
         store = _with_legs_apart(store)
     if past.identities:
         past.identities.learn(store.survivors())
-    return as_a_past_run(store, past, path, build)
+    run = as_a_past_run(store, past, path, build)
+    run.inputs = shards or [path]
+    return run
 
 
 def _shards_below(path: str, depth: int) -> Iterator[str]:

@@ -222,8 +222,7 @@ def _removed(past: Past, renamed: set[Key]) -> Iterator[Trend]:
 def _tally(run: PastRun) -> Tally:
     counts = Counter(entry.status for entry in run.all_entries())
     flaky = sum(entry.passed_on_a_retry for entry in run.all_entries())
-    ended = max((entry.start + entry.duration for entry in run.all_entries() if entry.start), default=run.time)
-    return Tally(run, ended, {status: counts[status] for status in STATUSES}, flaky)
+    return Tally(run, run.end, {status: counts[status] for status in STATUSES}, flaky)
 
 
 def _put_in_order(trends: Trends) -> None:

@@ -111,7 +111,6 @@ def detail_lines(
     yield from section("Message", text_lines("Message", body.message or attempt.message, message_role))
     yield from section("Expected", text_lines("Expected", body.expected, "passed"))
     yield from section("Actual", text_lines("Actual", body.actual, "failed"))
-    yield from since
     if fixtures is None:
         yield from section("Set-up", [[("  reading…", "dim")]])
         fixtures = Fixtures()
@@ -119,6 +118,7 @@ def detail_lines(
     yield from section("Steps", _step_lines(body.steps, origin, opened))
     yield from section("Tear-down", _step_lines(fixtures.afters, origin, opened))
     yield from section("Attachments", attachment_lines(body.attachments, origin, "  "))
+    yield from since
     yield from section("Trace", _trace_lines(body.error_trace, attempt))
     yield from neighbours
     yield from about_lines(attempt, detail)

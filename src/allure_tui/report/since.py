@@ -38,16 +38,18 @@ def since_section(since: "Since | None") -> list[Line]:
     """Return both runs with their links, and all that changed."""
     if since is None:
         return []
-    lines = [*heading("Since when"), _run_line("first failed in", since.first, _or_earlier(since))]
+    lines = [*heading("Since when"), *_run_lines("first failed in", since.first, _or_earlier(since))]
     if since.last_good:
-        lines.append(_run_line("last passed in", since.last_good))
+        lines += _run_lines("last passed in", since.last_good)
     for number, change in enumerate(_changes(since, _MOST_IN_FULL)):
         lines.append([_label("" if number else "what changed"), (change, "accent")])
     return lines
 
 
-def _run_line(label: str, run: PastRun, remark: str = "") -> Line:
-    return [_label(label), (run_title(run), "text"), (f"{remark}  ", "dim"), address_span(run.build.url)]
+def _run_lines(label: str, run: PastRun, remark: str = "") -> Iterator[Line]:
+    yield [_label(label), (run_title(run), "text"), (remark, "dim")]
+    if run.build.url:
+        yield [_label(""), address_span(run.build.url)]
 
 
 def _label(text: str) -> Span:

@@ -175,7 +175,7 @@ def _chart(tallies: list[Tally]) -> Iterator[Line]:
         for tally in tallies
     ]
     times = [clock(tally.time, seconds=False) if tally.time else "" for tally in tallies]
-    are_named_by_time = all(tally.run.title == clock(tally.run.time, seconds=False) for tally in tallies)
+    are_named_by_time = times == [tally.run.title for tally in tallies]
     if any(times) and not are_named_by_time:
         for row, time in zip(rows, times, strict=True):
             row.insert(1, (time, "dim"))

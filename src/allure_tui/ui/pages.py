@@ -1,7 +1,6 @@
 """Open a page about the selection or the run. What it needs from disk is read in a worker first."""
 
 import io
-import os
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import partial
@@ -132,12 +131,11 @@ class Pages(PageStack):
                 self.post_message(Copy("address", target.url))
 
     def _open_earlier_run(self, run: PastRun) -> None:
-        past = self.session.analyses.past
         if run.name == THIS_RUN:
             self.post_message(Notice("That is this run. Esc goes back to its tests."))
-        elif past and past.kind == "results":
-            path = os.path.join(os.curdir, run.name) if run.name.startswith("-") else run.name
-            self.post_message(RunProgram([*self.session.command_to_explore, path], f"The explorer of {run.name}"))
+        elif run.inputs:
+            paths = [f"./{path}" if path.startswith("-") else path for path in run.inputs]
+            self.post_message(RunProgram([*self.session.command_to_explore, *paths], f"The explorer of {run.name}"))
         else:
             self.post_message(Notice("A history file keeps too little of a run to open it. Pass runs with --past."))
 
