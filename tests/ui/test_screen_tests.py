@@ -1,5 +1,6 @@
 """The list, the detail and the pages."""
 
+import asyncio
 import gc
 import json
 import shutil
@@ -12,6 +13,7 @@ from rich.cells import cell_len
 from allure_tui.explorer.settings import remembered_theme
 from allure_tui.triage.query import TERMS
 from allure_tui.ui.help import triage_keys
+from allure_tui.ui.tasks import Analysed, Tasks, ViewMade
 from tests.support.results import false_red, result, write, write_config
 from tests.support.screen import explore
 
@@ -242,3 +244,18 @@ async def test_grouping_by_owner_by_input_and_by_any_label():
         await screen.until(lambda: "owner" not in screen.text)
         await screen.press("enter")
         assert all(words in screen.text for words in ("by [team]", "− blue"))
+
+
+async def test_an_answer_that_arrives_after_its_worker_s_end_is_shown(monkeypatch):
+    post = Tasks.post_message
+    loop = asyncio.get_running_loop()
+
+    def post_late(tasks, message):
+        if isinstance(message, ViewMade | Analysed):
+            return loop.call_soon_threadsafe(loop.call_later, 0.05, post, tasks, message)
+        return post(tasks, message)
+
+    monkeypatch.setattr(Tasks, "post_message", post_late)
+    write(result("pay", "failed"))
+    async with explore() as screen:
+        await screen.until("1 test fails")

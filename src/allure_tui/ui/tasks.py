@@ -139,6 +139,11 @@ class Tasks(Widget):
         if event.worker.is_finished and event.state is event.worker.state:
             self.catch_up()
 
+    def _catch_up_unless_working(self, group: str) -> None:
+        """The end of a worker does that. But a thread's message may arrive after its end has."""
+        if not is_working(self, group):
+            self.catch_up()
+
     @in_thread("read")
     def read(self, start_tests: Callable[[], RunningTests] | None = None) -> None:
         """Read everything from the start, and follow it. With `start_tests`, that is the results of a new command."""
@@ -156,8 +161,7 @@ class Tasks(Widget):
 
     def on_results_read(self, message: ResultsRead) -> None:
         self.session.latest = message.live
-        if not is_working(self, "view"):
-            self.catch_up()
+        self._catch_up_unless_working("view")
 
     @in_thread("view")
     def make_view(self, live: LiveRun, options: ViewOptions) -> None:
@@ -168,6 +172,7 @@ class Tasks(Widget):
     def on_view_made(self, message: ViewMade) -> None:
         if message.view.options == self.session.options:
             self.session.show(message.view)
+        self._catch_up_unless_working("view")
 
     def _analyse(self, view: View, name: str, analyse: Callable[[], object]) -> None:
         if self.session.tests_are_running:
@@ -176,6 +181,7 @@ class Tasks(Widget):
 
     def on_analysed(self, message: Analysed) -> None:
         self.session.learn(message.view, message.name, message.answer)
+        self._catch_up_unless_working(message.name)
 
     @in_thread("list")
     def finish_list(self, slow_part: Callable[[], None]) -> None:
@@ -184,6 +190,7 @@ class Tasks(Widget):
 
     def on_list_finished(self) -> None:
         self.session.tests.refresh()
+        self._catch_up_unless_working("list")
 
     @in_thread("config")
     def run_config(self, path: str) -> None:
