@@ -132,3 +132,13 @@ def test_a_hook_that_is_written_twice_is_one_error_and_none_if_a_test_shows_it()
     errors = [{"message": f"hook failed: {text}", "timestamp": EPOCH} for text in ("no such account", "no browser")]
     Path("results/a-globals.json").write_text(json.dumps({"errors": errors}))
     assert error_message().startswith("1 error happened outside the tests (sign in failed")
+
+
+def test_a_fixture_s_error_that_quotes_a_masked_value():
+    parameters = [{"name": "user", "value": "account", "mode": "masked"}]
+    write(result(status="broken", message="no such account", parameters=parameters, uuid="a"))
+    write(result(at=5, parameters=parameters, uuid="b"))
+    container("box", ["a", "b"], fixture())
+    assert error_message() == ""
+    container("box", ["b"], fixture())
+    assert "no such ******" in error_message()

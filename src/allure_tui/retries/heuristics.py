@@ -52,7 +52,7 @@ class RetryHeuristics:
                 return f"{differences[0]}, but a value that is not text is not hashed"
             return f"{differences[0]}, under one key"
         if first.name != second.name and not _was_renamed(older, newer):
-            one, other = differing_parts(first.name, second.name, 60)
+            one, other = differing_parts(older.name, newer.name, 60)
             return f"{one} and {other} differ only by name"
         for name, values in changed_labels(older, newer).items():
             if name in _NAMES_THE_SOURCE and not _is_another_checkout(values, older, newer):
@@ -184,7 +184,7 @@ def _is_jest(attempt: Attempt) -> bool:
 def _moved(older: Attempt, newer: Attempt) -> bool:
     """Whether it is one test, on another line of its file in a later run."""
     first, second = (_LINE_NUMBER.sub("", attempt.identity.full_name) for attempt in (older, newer))
-    if first != second or older.name != newer.name:
+    if first != second or older.written_name != newer.written_name:
         return False
     pause = pause_between(older, newer) or 0
     return pause >= MINUTE if same_process(older, newer) is None else pause > 0 and not same_process(older, newer)
@@ -192,10 +192,10 @@ def _moved(older: Attempt, newer: Attempt) -> bool:
 
 def _was_renamed(older: Attempt, newer: Attempt) -> bool:
     """Whether one test may have both names: a failure came before it set its title, or that is new each time."""
-    names = [older.name, newer.name]
+    names = [older.written_name, newer.written_name]
     if older.identity.history_id != newer.identity.history_id or not older.went_wrong:
         return False
-    if _RETRY_IN_A_NAME.sub("", older.name) == _RETRY_IN_A_NAME.sub("", newer.name) or is_new_each_time("", names):
+    if _RETRY_IN_A_NAME.sub("", names[0]) == _RETRY_IN_A_NAME.sub("", names[1]) or is_new_each_time("", names):
         return True
     first, second = (re.split(r"[\[(]", name)[0] for name in names)
     full_name = older.identity.full_name

@@ -5,11 +5,15 @@ from functools import cached_property
 from itertools import chain
 from typing import Any, NamedTuple
 
+from msgspec import structs
+
 from allure_tui.formats.allure_detail import status_of
 from allure_tui.formats.containers import containers_in
+from allure_tui.formats.details import written_message
 from allure_tui.model.attempt import Attempt, File, Folder
 from allure_tui.model.fields import milliseconds, records, text, texts
 from allure_tui.model.outside_error import OutsideTestError
+from allure_tui.model.secrets import masked
 from allure_tui.retries import scan
 from allure_tui.retries.runs import Runs
 from allure_tui.retries.store import NEVER, RetryStore
@@ -35,8 +39,13 @@ def standing_errors(errors: ErrorsByFile, store: RetryStore, folders: list[Folde
                 continue
             tests = surroundings.tests_that_hide(error)
             if tests is not None and not (tests and all(map(runs.is_left_over, tests))):
-                found.append(StandingError(error, file, tests))
+                found.append(StandingError(_masked_for(tests, error), file, tests))
     return found
+
+
+def _masked_for(tests: list[Attempt], error: OutsideTestError) -> OutsideTestError:
+    secrets = dict.fromkeys(secret for test in tests for secret in test.secrets)
+    return structs.replace(error, message=masked(error.message, secrets))
 
 
 class _Surroundings:
@@ -116,7 +125,7 @@ class _Surroundings:
         times: dict[str, list[tuple[float | None, float | None]]] = {}
         for attempt in scan.all_attempts(self._store):
             if attempt.went_wrong:
-                times.setdefault(_first_line(attempt.message), []).append((attempt.start, attempt.stop))
+                times.setdefault(_first_written_line(attempt), []).append((attempt.start, attempt.stop))
         for error in chain.from_iterable(self._errors.values()):
             if error.fixture is not None:
                 times.setdefault(_first_line(error.message), []).append((error.time, None))
@@ -147,7 +156,12 @@ def _where_it_ran(attempt: Attempt) -> tuple[object, ...]:
 
 
 def _share_a_message(attempt: Attempt, error: OutsideTestError) -> bool:
-    return _overlap(_first_line(attempt.message), _first_line(error.message))
+    return _overlap(_first_written_line(attempt), _first_line(error.message))
+
+
+def _first_written_line(attempt: Attempt) -> str:
+    """An error outside tests has no stars for masked values."""
+    return _first_line(written_message(attempt) if attempt.secrets else attempt.message)
 
 
 def _first_line(message: str) -> str:
