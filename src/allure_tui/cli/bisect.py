@@ -17,7 +17,7 @@ from allure_tui.rerun.commands import suggested_command
 from allure_tui.rerun.trials import Trials
 from allure_tui.runner.job_control import suspending_together
 from allure_tui.text import plain
-from allure_tui.triage.search import the_one_test
+from allure_tui.triage.search import Search
 from allure_tui.workers.lanes import Lanes
 
 
@@ -25,7 +25,7 @@ def bisect(request: Request, cleanup: ExitStack) -> int:
     """Return 0 whatever the outcome."""
     pipeline = open_pipeline(structs.replace(request, command=()), cleanup)
     run = read_finished(pipeline)
-    test = the_one_test(run, request.test)
+    test = Search(run).the_one_test(request.test)
     if not request.command:
         raise InputError(f"Give the test command after --, as in: -- {suggested_command(test.survivor) or 'npm test'}")
 

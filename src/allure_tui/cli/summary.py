@@ -7,19 +7,17 @@ from allure_tui.cli.gate import require_rules
 from allure_tui.cli.output import show, show_json, warn
 from allure_tui.cli.reading import open_pipeline, read_finished
 from allure_tui.cli.request import Request
-from allure_tui.findings.checks import find
 from allure_tui.gate.verdict import EXIT_CODES, Verdict, judge
 from allure_tui.report.documents import encode
 from allure_tui.report.markdown import run_markdown
 from allure_tui.report.summary import summary_lines
 from allure_tui.report.summary_document import summary_document
 from allure_tui.report.verdict import doubt_lines, verdict_line
-from allure_tui.run.history_and_categories import history_and_categories_of
 from allure_tui.run.pipeline import Pipeline
 from allure_tui.run.run import Run
 from allure_tui.text import plain, plural
 from allure_tui.triage.causes import causes_of
-from allure_tui.triage.search import checked_query, matching_tests
+from allure_tui.triage.search import Search, checked_query
 from allure_tui.workers.clusters import with_clusters
 
 
@@ -57,9 +55,10 @@ def _read_or_run(request: Request, pipeline: Pipeline, cleanup: ExitStack) -> tu
 
 def _print_summary(request: Request, pipeline: Pipeline, run: Run, verdict: Verdict | None) -> None:
     """A filter narrows what is counted and listed. The verdict and the findings stay those of the whole run."""
-    history = history_and_categories_of(run)
-    findings = find(run)
-    shown = run.with_only(matching_tests(run, request.filter)) if request.filter else run
+    search = Search(run)
+    history = search.history
+    findings = search.findings
+    shown = run.with_only(search.matching_tests(request.filter)) if request.filter else run
     note = _filter_note(request.filter, shown, run)
     causes = with_clusters(causes_of(shown), run)
     if history.past.kind == "results" and not history.past.runs:

@@ -40,7 +40,7 @@ class Resolver:
         self._apply_rules("muted", failures, messages)
         self._apply_rules("accepted", failures, messages)
         for attempt in failures:
-            if attempt.resolution in ("muted", "accepted"):
+            if attempt.is_excused:
                 attempt.hidden_from |= RESOLVED
 
     def _remember_case_ids(self, attempts: list[Attempt]) -> None:

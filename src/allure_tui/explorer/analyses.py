@@ -9,7 +9,7 @@ from msgspec import Struct
 from allure_tui.explorer.view import View
 from allure_tui.explorer.view_maker import judged_by
 from allure_tui.findings.checks import find
-from allure_tui.findings.finding import Finding
+from allure_tui.findings.finding import Finding, flagged_by
 from allure_tui.history.past import Past
 from allure_tui.model.attempt import Attempt
 from allure_tui.replay.columns import Numbers
@@ -81,8 +81,7 @@ def analyse_gate(view: View) -> GateAnalysis:
 
 def findings_of(view: View, is_growing: bool) -> Findings:
     found = find(copy(view.run), left_out=["tests-missing"] if is_growing else [])
-    cases = (case for finding in found for case in finding.cases)
-    return Findings(found, flagged={attempt for case in cases for attempt in case.attempts})
+    return Findings(found, flagged_by(found))
 
 
 def lanes_of(view: View) -> Lanes:

@@ -47,7 +47,7 @@ class LaneCursor:
         self.row = max(0, min(row, len(self._schedule.times) - 1))
         after = bisect_left(self.lane.attempts, time, key=start_of)
         nearest = self.lane.attempts[max(0, after - 1) : after + 1]
-        self._select(min(nearest, key=lambda attempt: max(start_of(attempt) - time, time - stop_of(attempt))))
+        self._select(min(nearest, key=lambda attempt: _distance(attempt, time)))
 
     def step(self, by: int) -> None:
         """Go to the next test or, where many share a cell, to the first of the next cell."""
@@ -82,3 +82,8 @@ class LaneCursor:
         latest = self._whole.start + self._whole.length - length
         start = max(self._whole.start, min(self._middle - length / 2, latest))
         self.window = Window(start, length, self.window.cells)
+
+
+def _distance(attempt: Attempt, time: float) -> float:
+    """It is negative for a time during the attempt."""
+    return max(start_of(attempt) - time, time - stop_of(attempt))

@@ -36,7 +36,7 @@ _URGENCY_OF_STATUS = {urgency.name.lower(): int(urgency) for urgency in Urgency}
 
 
 def urgency_of(attempt: Attempt) -> int:
-    if attempt.resolution in ("muted", "accepted"):
+    if attempt.is_excused:
         return Urgency.MUTED
     return _URGENCY_OF_STATUS[attempt.status]
 

@@ -50,14 +50,16 @@ COSTLY: dict[str, Check] = {"versions-disagree": split.versions_disagree}
 """By their codes, those that would slow `gate` down on a large run. It leaves them out there, and says so."""
 
 
+_BY_CODE: dict[str, Check] = {"tests-missing": past.tests_missing, **COSTLY}
+"""Those that can be left out."""
+
+
 def find(run: Run, left_out: Collection[str] = ()) -> list[Finding]:
     """The run's findings: first those that hide a failure, and otherwise in the order of the lists above."""
+    skipped = {_BY_CODE[code] for code in left_out}
     findings: list[Finding] = []
-    for check in CHECKS:
+    for check in (*CHECKS, *COSTLY.values()):
         checkpoint()
-        findings += check(run)
-    for code, check in COSTLY.items():
-        if code not in left_out:
+        if check not in skipped:
             findings += check(run)
-    wanted = [finding for finding in findings if finding.code not in left_out]
-    return sorted(wanted, key=lambda finding: not finding.hides_failure)
+    return sorted(findings, key=lambda finding: not finding.hides_failure)

@@ -76,6 +76,11 @@ class Finding(Struct):
         return f"{self.happened}{listed}. {self.effect}. {self.fix}."
 
 
+def flagged_by(findings: Iterable[Finding]) -> set[Attempt]:
+    cases = (case for finding in findings for case in finding.cases)
+    return {attempt for case in cases for attempt in case.attempts}
+
+
 def consequence(run: Run, code: str) -> str:
     """Return the end of the effect of a finding that makes a pass incomplete."""
     return ", which you have allowed" if run.allows(code) else ", so a gate that would pass is incomplete"

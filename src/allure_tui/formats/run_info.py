@@ -91,7 +91,8 @@ def _settings_in(folder: Folder, name: str) -> dict[str, str]:
     path = confine(folder, name)
     if name == _ENVIRONMENT:
         return _properties(read_text(path))
-    return {text(key): text(str(value)) for key, value in record(read_json(path)).items() if value is not None}
+    executor = record(read_json(path))
+    return {text(key): text(str(value)) for key, value in executor.items() if value is not None}
 
 
 def _names(folder: Folder) -> list[str]:

@@ -76,7 +76,7 @@ class Past(Struct, eq=False):
             for run, entry in zip(self.runs, self.entries_of(attempt), strict=True):
                 if entry:
                     (others if self.is_no_past_of(attempt, entry) else earlier).add(run)
-        return [run for run in self.runs if run in earlier - others]
+        return [run for run in self.runs if run in earlier and run not in others]
 
     def entries_of(self, attempt: Attempt) -> list[Entry | None]:
         """Return the test's entry in each earlier run, or None where the run lacks it."""

@@ -7,6 +7,7 @@ from msgspec import Struct
 
 from allure_tui.model.attempt import FAILING, Status
 from allure_tui.model.particulars import without_particulars
+from allure_tui.text import plural
 
 WINDOW = 20
 """The runs in which flakiness is looked for."""
@@ -120,6 +121,10 @@ class Record:
         ongoing = list(takewhile(lambda entry: entry.failing, recent))
         is_one_more = len(ongoing) == 1 and any(map(ongoing[0].fails_like, flakes))
         return ongoing + flakes if is_one_more else flakes
+
+    @property
+    def flaky_share(self) -> str:
+        return f"{len(self.flakes):,} of {plural(len(self.recent), 'run')}"
 
     def _mended_streaks(self) -> list[list[Entry]]:
         """Return each stretch of failures that a pass followed."""

@@ -299,6 +299,10 @@ class Attempt(Struct, array_like=True, gc=False, eq=False):
         return self.status in FAILING
 
     @property
+    def is_excused(self) -> bool:
+        return self.resolution in ("muted", "accepted")
+
+    @property
     def went_wrong(self) -> bool:
         """Whether it failed, whatever status it was given for that."""
         return self.status in FAILING or bool(self.marks & FAILED_AS_SKIP)

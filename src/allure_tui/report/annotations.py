@@ -31,7 +31,7 @@ class _Annotation(NamedTuple):
 
     @property
     def level(self) -> str:
-        is_excused = all(failure.resolution in ("muted", "accepted") for failure in self.cause.failures)
+        is_excused = all(failure.is_excused for failure in self.cause.failures)
         return "warning" if is_excused else "error"
 
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
 from allure_tui.model.attempt import Attempt
-from allure_tui.report.parts import and_more, attempt_line, attempt_strip, message_lines
+from allure_tui.report.parts import and_more, attempt_line, attempt_strip, indented, message_lines
 from allure_tui.report.past import past_spans
 from allure_tui.report.since import since_line, since_lines
 from allure_tui.retries.store import Test
@@ -36,7 +36,7 @@ def cause_lines(causes: Sequence[Cause], run: Run, everything: bool = False) -> 
         failures = cause.first(len(cause.failures) if everything else _TESTS_OF_A_CAUSE)
         listed += len(failures)
         yield [(f"  {len(cause.failures):,} × ", "failed"), (cause.text, "strong"), *_how_many_are_new(cause)]
-        yield from ([("    ", "text"), *note] for note in cause_notes(cause))
+        yield from indented(cause_notes(cause))
         for number, failure in enumerate(failures):
             note = _attempts_note(retried.get(failure)) + past_spans(failure, past)
             yield attempt_line(failure, note, indent="    ")

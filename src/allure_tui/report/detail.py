@@ -187,14 +187,14 @@ def _step_line(step: Step, is_open: bool, indent: str) -> Line:
         marker = "▾"
     else:
         marker = "▸"
-    took = "" if step.duration is None else f"  {duration(step.duration)}"
-    line = [
-        (f"{indent}{marker} ", "dim"),
-        (f"{GLYPHS[step.status]} ", step.status),
-        (first_line(step.name, _LONGEST) or "(no name)", "text"),
-        (took, "dim"),
-    ]
+    line = [(f"{indent}{marker} ", "dim"), *step_spans(step)]
     return Linked(line, step) if folds else line
+
+
+def step_spans(step: Step) -> Line:
+    name = first_line(step.name, _LONGEST) or "(no name)"
+    took = "" if step.duration is None else f"  {duration(step.duration)}"
+    return [(f"{GLYPHS[step.status]} ", step.status), (name, "text"), (took, "dim")]
 
 
 def _inside_step(step: Step, origin: File, opened: set[Step], indent: str) -> Iterator[Line]:

@@ -18,7 +18,8 @@ from allure_tui.report.verdict import error_of, first_hidden, verdict_line, ways
 from allure_tui.retries.store import Test
 from allure_tui.run.run import Run
 from allure_tui.run.shards import shards_of
-from allure_tui.text import GLYPHS, Line, brief, duration, gist, inert, plain, plural, some
+from allure_tui.text import GLYPHS, Line, brief, duration, gist, plain, plural, some
+from allure_tui.text.safety import inert_text
 from allure_tui.triage.causes import Cause
 
 MOST_BYTES = 59_000
@@ -59,7 +60,7 @@ def within_the_limit(sections: Callable[[int], Iterator[list[str]]]) -> str:
     """The sections with lists that are as long as fits. They are given the most items that a list may have."""
     for most in _CAPS:
         lines = [line for section in sections(most) if section for line in (*section, "")]
-        text = "".join(plain(inert([(line, "text")])) + "\n" for line in lines)
+        text = "".join(inert_text(line) + "\n" for line in lines)
         if len(text.encode()) <= MOST_BYTES:
             break
     return text

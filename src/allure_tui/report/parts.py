@@ -3,7 +3,7 @@
 import re
 import string
 import time
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import lru_cache
 from heapq import nsmallest
 from urllib.parse import quote
@@ -43,6 +43,10 @@ def and_more(total: int, shown: int, indent: str = "  ") -> list[Line]:
     if total <= shown:
         return []
     return [[(f"{indent}and {total - shown:,} more", "dim")]]
+
+
+def indented(lines: Iterable[Line], indent: str = "    ") -> Iterator[Line]:
+    return ([(indent, "text"), *line] for line in lines)
 
 
 def scope_line(run: Run) -> Line:

@@ -1,37 +1,37 @@
 """`allure-tui show`: one test with nothing folded, for a log or a pipe."""
 
 import os
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 
 from allure_tui.errors import Unreadable
 from allure_tui.formats.attachments import AttachedFile, inspect
 from allure_tui.formats.containers import Containers
 from allure_tui.formats.details import read_detail
-from allure_tui.history.record import WINDOW
 from allure_tui.model.attempt import Attempt
 from allure_tui.model.detail import Attachment, Detail, Step
 from allure_tui.model.secrets import masked
-from allure_tui.report.detail import about_lines, facts_line, section, shown_parameters, title_line
+from allure_tui.report.detail import about_lines, facts_line, section, shown_parameters, step_spans, title_line
 from allure_tui.report.neighbours import neighbour_lines
-from allure_tui.report.parts import heading
-from allure_tui.report.past import past_words, runs_strip
+from allure_tui.report.parts import heading, indented
+from allure_tui.report.past import record_line
 from allure_tui.report.shards import build_lines
 from allure_tui.report.since import since_section
 from allure_tui.retries.store import Test
 from allure_tui.run.history_and_categories import HistoryAndCategories
 from allure_tui.run.run import Run
-from allure_tui.text import COLOUR_CODE, GLYPHS, Line, duration, file_size, first_line
+from allure_tui.text import COLOUR_CODE, Line, file_size
 from allure_tui.workers.lanes import Lanes
 
 _MOST_BYTES_ATTACHED = 2**15
-_LONGEST_STEP = 1000
 
 
 def whole_test_lines(test: Test, run: Run, history: HistoryAndCategories) -> Iterator[Line]:
     survivor = test.survivor
     yield title_line(survivor)
     yield from build_lines(run.build)
-    yield from _past_lines(survivor, history)
+    if history.past.runs:
+        yield record_line(survivor, history.past)
+        yield from since_section(history.since(survivor))
     containers = Containers()
     detail = None
     for number, attempt in enumerate(test.attempts, 1):
@@ -42,20 +42,11 @@ def whole_test_lines(test: Test, run: Run, history: HistoryAndCategories) -> Ite
         except Unreadable as error:
             yield [(f"  {attempt.file} cannot be read now: {error}.", "warning")]
             continue
-        yield from _indented(_attempt_lines(attempt, detail, containers))
+        yield from indented(_attempt_lines(attempt, detail, containers), "  ")
     if test.failures:
         yield from neighbour_lines(test.failures[-1], Lanes(run))
     if detail:
         yield from about_lines(survivor, detail)
-
-
-def _past_lines(survivor: Attempt, history: HistoryAndCategories) -> Iterator[Line]:
-    if not history.past.runs:
-        return
-    record = history.past.record_of(survivor)
-    earlier = [("earlier ", "dim"), *runs_strip(record, WINDOW)] if record.entries else [("in no earlier run", "dim")]
-    yield [*earlier, *((f"  {text}", role) for text, role in past_words(survivor, record))]
-    yield from since_section(history.since(survivor))
 
 
 def _attempt_lines(attempt: Attempt, detail: Detail, containers: Containers) -> Iterator[Line]:
@@ -77,9 +68,7 @@ def _attempt_lines(attempt: Attempt, detail: Detail, containers: Containers) -> 
 def _steps(steps: Sequence[Step], attempt: Attempt, body: Step, indent: str = "  ") -> Iterator[Line]:
     """An error is left out where the test's `body` has it too."""
     for step in steps:
-        took = "" if step.duration is None else f"  {duration(step.duration)}"
-        name = first_line(step.name, _LONGEST_STEP) or "(no name)"
-        yield [(f"{indent}{GLYPHS[step.status]} ", step.status), (name, "text"), (took, "dim")]
+        yield [(indent, "text"), *step_spans(step)]
         inside = indent + "  "
         for parameter in shown_parameters(step.parameters):
             yield [(f"{inside}{parameter.name} = {parameter.shown}", "dim")]
@@ -117,7 +106,3 @@ def _end_of(file: AttachedFile) -> str:
 def _text(text: str, role: str = "text", indent: str = "  ") -> Iterator[Line]:
     rows = COLOUR_CODE.sub("", text).rstrip().expandtabs(4).splitlines()
     return ([(indent, "dim"), (row, role)] for row in rows)
-
-
-def _indented(lines: Iterable[Line]) -> Iterator[Line]:
-    return ([("  ", "text"), *line] for line in lines)

@@ -27,9 +27,9 @@ def since_line(since: "Since", word: str = "since") -> Line:
     return line
 
 
-def since_lines(since: "Since", word: str = "since") -> Iterator[Line]:
+def since_lines(since: "Since") -> Iterator[Line]:
     """Yield that line, and the link of an earlier build."""
-    yield since_line(since, word)
+    yield since_line(since)
     if since.first.build.url and since.first.name != THIS_RUN:
         yield [address_span(since.first.build.url)]
 

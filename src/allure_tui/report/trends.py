@@ -1,6 +1,6 @@
 """`allure-tui trends`, as text and Markdown. The explorer shows the same lines."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from allure_tui.history.incidents import Incident
@@ -10,7 +10,7 @@ from allure_tui.history.since import Since
 from allure_tui.history.trends import SharedCause, Tally, Trend, Trends
 from allure_tui.report.markdown import left_out, within_the_limit
 from allure_tui.report.markup import address, block, code
-from allure_tui.report.parts import address_span, and_more, heading, short_counts
+from allure_tui.report.parts import address_span, and_more, heading, indented, short_counts
 from allure_tui.report.past import runs_strip
 from allure_tui.report.since import since_line, since_lines, since_markdown
 from allure_tui.text import Line, Linked, clock, duration, plain, plural, shorten, shorten_in_the_middle, table
@@ -108,7 +108,7 @@ def _cause_lines(trends: Trends, most: int) -> Iterator[Line]:
         yield from heading("Failing", _how_many_fail(trends))
     for cause in trends.causes[:most]:
         yield [(f"  {len(cause.tests):,} × ", "failed"), (cause.text, "strong")]
-        yield from _indented(since_lines(cause.since) if cause.since else ())
+        yield from indented(since_lines(cause.since) if cause.since else ())
         listed = cause.tests[: most // 3]
         yield from (_test_line(trend, _failing_for(trend), indent="    ") for trend in listed)
         yield from and_more(len(cause.tests), len(listed), indent="    ")
@@ -131,7 +131,7 @@ def _section_lines(section: _Section, most: int) -> Iterator[Line]:
         yield _test_line(trend, section.note(trend))
         if message:
             yield [(f"    {message}", "dim")]
-        yield from _indented([since_line(since, section.since_word)] if since else ())
+        yield from indented([since_line(since, section.since_word)] if since else ())
     yield from and_more(len(section.tests), most)
 
 
@@ -142,10 +142,6 @@ def _listed(section: _Section, most: int) -> Iterator[tuple[Trend, str, Since | 
 def _test_line(trend: Trend, note: str, indent: str = "  ") -> Line:
     title = (f" {shorten(trend.name.title, _LONGEST_TITLE)}", "text")
     return Linked([(indent, "text"), *runs_strip(trend.whole, WINDOW), title, (f"  {note}", "dim")], trend)
-
-
-def _indented(lines: Iterable[Line]) -> Iterator[Line]:
-    return ([("    ", "text"), *line] for line in lines)
 
 
 def muting_lines(trends: Trends, resolved_ids: set[str]) -> Iterator[Line]:
@@ -198,7 +194,8 @@ def trends_markdown(trends: Trends, resolved_ids: set[str]) -> str:
         if trends.tallies:
             yield block(map(plain, _chart(trends.tallies)))
         if trends.causes:
-            items = [item for cause in trends.causes[:most] for item in _cause_items(cause, max(1, most // 5))]
+            tests_of_each = max(1, most // 5)
+            items = [item for cause in trends.causes[:most] for item in _cause_items(cause, tests_of_each)]
             yield ["### Failing", "", *items, *left_out(len(trends.causes), most, "cause")]
         if trends.incidents:
             items = list(map(_incident_item, trends.incidents[:most]))

@@ -68,7 +68,10 @@ def pytest_collection_finish(session: pytest.Session) -> None:
     found = [_items_of(test, by_function) for test in _PLAN]
 
     places = {item: place for place, item in enumerate(_collected)}
-    ranks = {item: (test["rank"], places[item]) for index, test in enumerate(_PLAN) for item in found[index]}
+    ranks = {}
+    for index, test in enumerate(_PLAN):
+        for item in found[index]:
+            ranks[item] = (test["rank"], places[item])
     chosen = sorted(ranks, key=ranks.__getitem__)
     _report(session, found, chosen)
 
@@ -102,7 +105,8 @@ def _has_parameters(item: pytest.Item, recorded: dict[str, str]) -> bool:
 
 
 def _as_recorded(value: object, recorded: str) -> bool:
-    text = f"'{value}'" if isinstance(value, str) else repr(type(value) if isinstance(value, bytes) else value)
+    shown = type(value) if isinstance(value, bytes) else value
+    text = f"'{shown}'" if isinstance(shown, str) else repr(shown)
     return _ADDRESS.sub("", text) == _ADDRESS.sub("", recorded)
 
 

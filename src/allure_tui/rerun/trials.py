@@ -129,9 +129,9 @@ class Trials:
             raise Stopped
 
     def _check_the_plan_is_followed(self, trial: Trial) -> None:
-        said = "".join(list(self.output.lines)[:100]) if self.output else ""
         if pytest_command.was_loaded(trial.folder):
             return
+        said = "".join(list(self.output.lines)[:100]) if self.output else ""
         if trial.is_of_pytest and (trial.attempts or _PYTEST_HAS_STARTED in said):
             raise InputError(
                 "The command would run every test, since it keeps PYTEST_PLUGINS and PYTHONPATH from pytest. "

@@ -13,7 +13,8 @@ def input_names(folders: Sequence[Folder]) -> dict[Folder, str]:
     """Return each folder's path. The only folder of an archive goes by the archive's."""
     archives = {folder: _archive_around(folder) for folder in folders}
     sizes = Counter(archives.values())
-    return {folder: archive if archive and sizes[archive] == 1 else str(folder) for folder, archive in archives.items()}
+    alone = {folder: archive for folder, archive in archives.items() if sizes[archive] == 1}
+    return {folder: alone.get(folder) or str(folder) for folder in folders}
 
 
 def short_input_names(folders: Sequence[Folder]) -> dict[Folder, str]:

@@ -61,7 +61,7 @@ def _owners_of(failures: list[Attempt]) -> list[str]:
 
 
 def _new_among(failures: list[Attempt], past: Past) -> frozenset[Attempt]:
-    unexcused = (failure for failure in failures if failure.resolution not in ("muted", "accepted"))
+    unexcused = (failure for failure in failures if not failure.is_excused)
     return frozenset(filter(past.is_new_failure, unexcused))
 
 

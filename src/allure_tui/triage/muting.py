@@ -4,7 +4,6 @@ import json
 
 from allure_tui.history.past import Name
 from allure_tui.history.trends import Trend, Trends
-from allure_tui.text import plural
 
 WHERE = "resolutions.rules of the allurerc"
 _MOST_RULES = 5
@@ -26,8 +25,7 @@ def pasteable(rule: dict[str, object]) -> str:
 
 
 def mute_rule_for(trend: Trend) -> dict[str, object] | None:
-    why = f"flaky in {len(trend.flakes):,} of {plural(len(trend.whole.recent), 'run')}"
-    return mute_rule(trend.name, why if trend.flakes else "muted for now")
+    return mute_rule(trend.name, f"flaky in {trend.whole.flaky_share}" if trend.flakes else "muted for now")
 
 
 def mute_rules(trends: Trends, resolved_ids: set[str]) -> list[str]:

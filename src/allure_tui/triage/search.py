@@ -4,6 +4,7 @@ from functools import cached_property
 
 from allure_tui.errors import InputError
 from allure_tui.findings.checks import find
+from allure_tui.findings.finding import Finding, flagged_by
 from allure_tui.model.attempt import Attempt
 from allure_tui.retries.store import Test
 from allure_tui.run.history_and_categories import HistoryAndCategories, history_and_categories_of
@@ -22,43 +23,50 @@ def checked_query(text: str) -> Query:
     return query
 
 
-def matching_tests(run: Run, text: str) -> list[Test]:
-    query = checked_query(text)
-    search = _Search(run)
-    return [test for test in run.store.tests() if all(search.holds(term, test) != term.negated for term in query.terms)]
+class Search:
+    """The history and the findings are worked out once, if a term or the caller asks for them."""
 
-
-def the_one_test(run: Run, text: str) -> Test:
-    """A test's whole name goes before a part of a name, and that before any other match. Raises InputError."""
-    tests = list(run.store.tests())
-    named = [test for test in tests if text in _names_of(test.survivor)]
-    found = named or matching_tests(run, text)
-    in_the_name = [test for test in found if text.casefold() in test.survivor.name.casefold()]
-    found = in_the_name or found
-
-    if not found:
-        raise InputError(f"No test matches {text}. TEST is a part of a name, a node id or another filter.")
-    if len(found) > 1:
-        found.sort(key=lambda test: not test.failures)
-        names = some([test.survivor.full_title for test in found], _MOST_NAMED)
-        raise InputError(
-            f"{text} matches {plural(len(found), 'test')}: {names}. "
-            "Give more of the name, or add a term such as is:failing, inside the same quotes."
-        )
-    return found[0]
-
-
-def _names_of(attempt: Attempt) -> tuple[str, ...]:
-    return attempt.name, attempt.identity.full_name, attempt.title, attempt.full_title
-
-
-class _Search:
     def __init__(self, run: Run) -> None:
         self._run = run
 
-    def holds(self, term: Term, test: Test) -> bool:
+    @cached_property
+    def history(self) -> HistoryAndCategories:
+        return history_and_categories_of(self._run)
+
+    @cached_property
+    def findings(self) -> list[Finding]:
+        return find(self._run)
+
+    def matching_tests(self, text: str) -> list[Test]:
+        terms = checked_query(text).terms
+
+        def matches(test: Test) -> bool:
+            return all(self._holds(term, test) != term.negated for term in terms)
+
+        return list(filter(matches, self._run.store.tests()))
+
+    def the_one_test(self, text: str) -> Test:
+        """A test's whole name goes before a part of a name, and that before any other match. Raises InputError."""
+        tests = list(self._run.store.tests())
+        named = [test for test in tests if text in _names_of(test.survivor)]
+        found = named or self.matching_tests(text)
+        in_the_name = [test for test in found if text.casefold() in test.survivor.name.casefold()]
+        found = in_the_name or found
+
+        if not found:
+            raise InputError(f"No test matches {text}. TEST is a part of a name, a node id or another filter.")
+        if len(found) > 1:
+            found.sort(key=lambda test: not test.failures)
+            names = some([test.survivor.full_title for test in found], _MOST_NAMED)
+            raise InputError(
+                f"{text} matches {plural(len(found), 'test')}: {names}. "
+                "Give more of the name, or add a term such as is:failing, inside the same quotes."
+            )
+        return found[0]
+
+    def _holds(self, term: Term, test: Test) -> bool:
         if term.by_history:
-            return term.by_history(self._history, test.survivor)
+            return term.by_history(self.history, test.survivor)
         if term.matches:
             return any(map(term.matches, [test.survivor] if term.scope == "survivor" else test.as_they_arrived))
         if term.scope == "flagged":
@@ -66,9 +74,9 @@ class _Search:
         return {"flipped": test.flipped, "flaky": test.flaky, "retried": bool(test.retries_count)}[term.scope]
 
     @cached_property
-    def _history(self) -> HistoryAndCategories:
-        return history_and_categories_of(self._run)
-
-    @cached_property
     def _flagged(self) -> set[Attempt]:
-        return {attempt for finding in find(self._run) for case in finding.cases for attempt in case.attempts}
+        return flagged_by(self.findings)
+
+
+def _names_of(attempt: Attempt) -> tuple[str, ...]:
+    return attempt.name, attempt.identity.full_name, attempt.title, attempt.full_title

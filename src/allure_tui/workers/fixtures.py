@@ -28,7 +28,9 @@ def fixtures_by_lane(lanes: Lanes) -> dict[Lane, list[FixtureRun]]:
                 found.append((fixtures, children))
 
     by_lane: dict[Lane, list[FixtureRun]] = {lane: [] for lane in lanes.all}
-    lane_of = {attempt.uuid(): lane for lane in lanes.all for attempt in paced(lane.attempts)} if found else {}
+    if not found:
+        return by_lane
+    lane_of = {attempt.uuid(): lane for lane in lanes.all for attempt in paced(lane.attempts)}
     for fixtures, children in paced(found):
         if lane := next(filter(None, map(lane_of.get, _descendants(children, children_of))), None):
             by_lane[lane] += [fixture for fixture in fixtures if _is_near(fixture, lane)]

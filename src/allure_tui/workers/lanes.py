@@ -97,7 +97,11 @@ class Lanes:
         start = start_of(attempt)
         stop = stop_of(attempt)
         others = [(other, lane) for lane in self.all for other in lane.during(start, stop) if other is not attempt]
-        return sorted(others, key=lambda pair: max(start, start_of(pair[0])) - min(stop, stop_of(pair[0])))
+        return sorted(others, key=lambda pair: -_overlap(attempt, pair[0]))
+
+
+def _overlap(one: Attempt, other: Attempt) -> float:
+    return min(stop_of(one), stop_of(other)) - max(start_of(one), start_of(other))
 
 
 def restarts_the_worker(attempt: Attempt) -> bool:

@@ -8,7 +8,6 @@ from allure_tui.explorer.attempt_detail import AttemptDetail
 from allure_tui.explorer.session import Session
 from allure_tui.explorer.test_list import Heading
 from allure_tui.gate.rules import Rule
-from allure_tui.history.record import WINDOW
 from allure_tui.model.attempt import FAILING, Attempt, File
 from allure_tui.model.detail import Fixtures, Step
 from allure_tui.model.telling import says_nothing
@@ -16,7 +15,7 @@ from allure_tui.report.causes import cause_notes
 from allure_tui.report.detail import attachment_lines, link_lines
 from allure_tui.report.neighbours import just_before
 from allure_tui.report.parts import and_more, title_spans
-from allure_tui.report.past import past_words, runs_strip
+from allure_tui.report.past import record_line
 from allure_tui.report.since import since_line
 from allure_tui.report.trace import holds_a_diff, message_line, own_frames
 from allure_tui.retries.store import Test
@@ -94,12 +93,7 @@ def _predecessor_row(session: Session, attempt: Attempt, width: int) -> Iterator
 def _history_rows(session: Session, survivor: Attempt, width: int) -> Iterator[Line]:
     """Its earlier runs, and its category if the user has rules for those."""
     if past := session.analyses.past:
-        record = past.record_of(survivor)
-        words = [(f"  {text}", role) for text, role in past_words(survivor, record)]
-        earlier = (
-            [("earlier ", "dim"), *runs_strip(record, WINDOW)] if record.entries else [("in no earlier run", "dim")]
-        )
-        yield from wrap([*earlier, *words], width)
+        yield from wrap(record_line(survivor, past), width)
     history = session.analyses.history
     if history and history.categories.has_rules and (category := history.categories.of(survivor)):
         yield fit([("category ", "dim"), (category, "text")], width)
