@@ -28,6 +28,7 @@ class _Cancelled(BaseException):
 
 
 _work_by_thread: dict[int, _Work] = {}
+_uninterrupted_threads: set[int] = set()
 _screen_is_busy_until = 0.0
 
 
@@ -41,6 +42,17 @@ def cancellable(cancelled: threading.Event, head_start: float = 0) -> Iterator[N
             yield
     finally:
         del _work_by_thread[thread]
+
+
+@contextmanager
+def uninterrupted() -> Iterator[None]:
+    """Let the block run to its end, even if the work is cancelled meanwhile."""
+    thread = threading.get_ident()
+    _uninterrupted_threads.add(thread)
+    try:
+        yield
+    finally:
+        _uninterrupted_threads.remove(thread)
 
 
 def cancel_all() -> None:
@@ -65,7 +77,7 @@ def checkpoint() -> None:
     now = time.monotonic()
     while now > work.gives_way_from and time.monotonic() < min(_screen_is_busy_until, now + _LONGEST_WAIT_SECONDS):
         time.sleep(_NAP_SECONDS)
-    if work.cancelled.is_set():
+    if work.cancelled.is_set() and threading.get_ident() not in _uninterrupted_threads:
         raise _Cancelled
 
 

@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from allure_tui.model.secrets import shown_setting
+from allure_tui.model.secrets import shown_build_address, shown_build_name, shown_setting
 from allure_tui.text import clock
 from tests.support.commands import call
 from tests.support.inputs import pack
@@ -105,33 +105,59 @@ def test_names_of_secrets(name):
 
 
 @pytest.mark.parametrize(
-    ("name", "value", "shown"),
+    "setting",
     [
-        ("keycloak.version", "26", "26"),
-        ("author", "ann", "ann"),
-        ("tokenizers", "0.20", "0.20"),
-        ("PATH", "/bin:/sbin", "/bin:/sbin"),
-        ("url", "https://auth:8443/login", "https://auth:8443/login"),
-        ("url", "https://ann:p@ss@host/a", "https://******@host/a"),
-        ("jdbc", "jdbc:db://host?user=a&password=b c", "jdbc:db://host?user=a&password=******"),
-        ("JAVA_OPTS", "-Xmx1g -Dapi.token=abc", "-Xmx1g -Dapi.token=******"),
-        ("CURL", "-s -u bob:abc", "-s -u ******"),
-        ("STRIPE", "sk_live_abcdefghij", "******"),
-        ("args", "-x --api-key abc", "-x --api-key ******"),
+        *(
+            "keycloak.version=26",
+            "author=ann",
+            "tokenizers=0.20",
+            "taxlib=3.0.0rc1",
+            "browser=Google Chrome 131.0.6778",
+        ),
+        *("os=Linux-5.15.0-x86_64-with-glibc2.36", "runtime=node20", "size=1920x1080", "region=eu-west-1", "os=macOS"),
+        *("url=https://staging.api.shop.test:8443", "GIT_COMMIT=" + "1f" * 20, "branch=feature/new-cart", "empty="),
     ],
 )
-def test_secrets_inside_values(name, value, shown):
-    assert shown_setting(name, value) == shown
+def test_a_plainly_harmless_setting_is_shown(setting):
+    name, _, value = setting.partition("=")
+    assert shown_setting(name, value) == value
+
+
+@pytest.mark.parametrize(
+    "value",
+    [
+        *("app/pw@db", "scott/tiger", "admin:abc", "hunter2", "Winter2026", "qzxwkvbn", "4111 1111 1111 1111"),
+        *("https://ann:p@ss@host/a", "https://hooks.test/abc", "https://a.test?k=v", "https://x7f3k9q2m.relay.test"),
+        *("-u bob", "-x --api-key abc", "sk_live_abcdefghij", "1f" * 20, "correct-horse-battery-staple", "token abc"),
+    ],
+)
+def test_any_other_is_not(value):
+    assert shown_setting("A", value) == "******"
+
+
+@pytest.mark.parametrize(
+    ("url", "shown"),
+    [
+        ("https://github.com/shop/web-shop/actions/runs/12345678901", None),
+        ("https://dev.azure.com/shop/WebShop/_build/results?buildId=12", None),
+        ("https://ci:hunter2@ci.test/job/7/?token=abc&pin=1234", "https://ci.test/job/7/"),
+        ("https://ci.test/share/Zq81kXw0pL", ""),
+        ("https://ci:1/2@ci.test/", ""),
+    ],
+)
+def test_a_build_s_address_keeps_no_secret(url, shown):
+    assert shown_build_address(url) == (url if shown is None else shown)
+
+
+def test_nor_does_its_name():
+    assert shown_build_name("Shop CI #12 (3fa9c1d) of https://ci:pw@ci.test") == "Shop CI #12 (3fa9c1d) of ******"
 
 
 def test_only_a_plain_address_becomes_a_link_in_markdown():
     write(result())
-    for url, written in (
-        ("https://ci.test/a?b=1", "<https://ci.test/a?b=1>"),
-        ("https://a/>[b](c)", "`https://a/>[b](c)`"),
-    ):
+    for url, written in (("https://ci.test/a?b=1", " <https://ci.test/a?b=1>"), ("https://a/>[b](c)", "")):
         Path("results/executor.json").write_text(json.dumps({"buildName": "@all", "buildOrder": 7, "buildUrl": url}))
-        assert f"Build: `@all #7` {written}" in call("summary results --markdown -").out
+        assert f"Build: `@all #7`{written}\n" in call("summary results --markdown -").out
 
 
 def test_a_key_of_many_lines_is_one_secret():

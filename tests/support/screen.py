@@ -67,6 +67,14 @@ class Screen:
             offset = self.place_of(place) if isinstance(place, str) else place
             await self.mouse((events.MouseDown, offset), (events.MouseUp, offset))
 
+    async def clicks_at_once(self, place, times):
+        """With no pause between them, as a double click arrives over a slow line."""
+        x, y = place
+        for kind in (events.MouseDown, events.MouseUp) * times:
+            self.app.post_message(kind(None, x, y, 0, 0, 1, False, False, False, screen_x=x, screen_y=y))
+        await self.pilot.pause()
+        await self.settle()
+
     async def drag(self, start, end):
         await self.mouse((events.MouseDown, start), (events.MouseMove, end), (events.MouseUp, end))
 

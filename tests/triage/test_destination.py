@@ -61,7 +61,8 @@ def test_an_input_or_a_config_is_refused_even_if_it_is_empty(words, why, flag):
 
 
 @pytest.mark.parametrize(("name", "text"), [("step_summary_1", "<h2>Build</h2>"), ("a.md", "[x](y)"), ("out.log", "")])
-def test_markdown_is_appended_to_a_job_summary_and_to_its_own_earlier_report(name, text):
+def test_markdown_is_appended_to_a_job_summary_and_to_its_own_earlier_report(name, text, monkeypatch):
+    monkeypatch.setenv("GITHUB_STEP_SUMMARY", "step_summary_1")
     write(result(status="failed"))
     make(name, text)
     for _ in range(2):
@@ -110,3 +111,28 @@ def test_no_run_of_backticks_is_too_long_for_a_fence():
     markdown = call("explain results --markdown -").out
     assert "https://a.test" in markdown
     assert "`" * 12 not in markdown
+
+
+@pytest.mark.parametrize("name", ["LICENSE", "deploy"])
+def test_markdown_is_not_appended_to_any_file_with_no_suffix(name):
+    write(result())
+    make(name, "some text")
+    assert "is not Markdown" in refusal(f"summary results --markdown {name}")
+
+
+@pytest.mark.parametrize("flag", ["--junit", "--markdown", "--testplan"])
+def test_a_loop_of_links_is_refused(flag):
+    write(result())
+    os.symlink("loop", "loop")
+    assert "a loop of links" in refusal(f"summary results {flag} loop")
+
+
+@pytest.mark.parametrize("flag", ["--junit", "--markdown", "--testplan"])
+def test_standard_output_that_leads_to_a_log_is_added_to(flag):
+    write(result(status="failed"))
+    script = f"echo before; {sys.executable} -m allure_tui summary results {flag} /dev/stdout; echo after"
+    with open("ci.log", "w") as log:
+        subprocess.run(["sh", "-c", script], stdout=log, check=True)
+    first, *between, last = Path("ci.log").read_text().splitlines()
+    assert (first, last) == ("before", "after")
+    assert "\n".join(between).count("test_a") >= 2

@@ -59,3 +59,25 @@ async def test_no_keys_clicks_or_file_changes_break_the_screen(seed, monkeypatch
                 dice.choice(files).unlink()
             assert set(map(cell_len, screen.rows)) == {screen.app.size.width}
             assert "".join(screen.rows).isprintable()
+
+
+@pytest.mark.parametrize("seed", range(1, rounds(4, at_length=35)))
+async def test_no_keys_clicks_or_sizes_break_the_palette(seed, monkeypatch):
+    monkeypatch.setattr("allure_tui.ui.screen.palette_entries", lambda screen: [])  # only themes, so that none quits
+    dice = random.Random(seed)
+    keys = ["pagedown", "pageup", "down", "up", "ctrl+end", "ctrl+home", "tab", "backspace", "e", "z", "enter"]
+    write(*false_red())
+    async with explore() as screen:
+        for _ in range(25):
+            if screen.app.screen is screen.app.main:
+                await screen.press("colon")
+            width, height = screen.app.size
+            choice = dice.randrange(4)
+            if choice == 0:
+                await screen.press(*dice.choices(keys, k=3))
+            elif choice == 1:
+                await screen.resize(*dice.choice([(dice.randint(1, 30), dice.randint(1, 7)), (80, 24)]))
+            else:  # a terminal that has just shrunk may still report a place outside it
+                place = dice.randrange(width + 5), dice.randrange(min(height, 9) + 3)
+                await screen.clicks_at_once(place, times=dice.randint(1, 3))
+            assert not screen.app.failure

@@ -4,6 +4,7 @@ from contextlib import ExitStack
 
 from msgspec import structs
 
+from allure_tui.cli import signals
 from allure_tui.cli.output import show, show_json, warn
 from allure_tui.cli.reading import open_pipeline, read_finished
 from allure_tui.cli.request import Request
@@ -29,14 +30,14 @@ def bisect(request: Request, cleanup: ExitStack) -> int:
     if not request.command:
         raise InputError(f"Give the test command after --, as in: -- {suggested_command(test.survivor) or 'npm test'}")
 
-    trials = Trials(request.command, pipeline, run)
+    trials = Trials(request.command, pipeline, run, tell=warn)
     bisection = Bisection(test, Lanes(run), trials, request.timeout)
 
     def show_progress(observation: Observation) -> None:
         warn(plain(observation_line(trials.count, observation)))
 
     warn(opening(bisection))
-    with suspending_together(trials):
+    with signals.put_off(trials.stop), suspending_together(trials):
         bisection.run(show_progress)
 
     findings = list(unreadable_file(run))

@@ -1,5 +1,6 @@
 """The `explain` command."""
 
+import os
 from contextlib import ExitStack
 from itertools import chain
 from pathlib import Path
@@ -78,7 +79,7 @@ def _exit_code_of_check(explanation: Explanation) -> int:
 
 def _refuse_inside_results(destination: Path, run: Run) -> None:
     for folder in run.folders:
-        if not folder.only and destination.resolve().is_relative_to(Path(folder.path).resolve()):
+        if not folder.only and Path(os.path.realpath(destination)).is_relative_to(Path(folder.path).resolve()):
             raise InputError(f"--reproduce never writes into the results. Give it a folder other than {destination}.")
 
 

@@ -13,7 +13,7 @@ from allure_tui.run.run import Run
 from allure_tui.text.safety import inert_text
 from allure_tui.triage.destination import JUNIT, MARKDOWN, TEST_PLAN, check_destination, writing_to
 from allure_tui.triage.testplan import remove_stale_plan, write_plan
-from allure_tui.writing import append_paragraph, replace_file
+from allure_tui.writing import append_paragraph, is_a_stream, replace_file
 
 
 def prepare(request: Request, pipeline: Pipeline) -> None:
@@ -62,9 +62,8 @@ def _write_junit(file: Path, run: Run, shown: Run) -> None:
     from allure_tui.report.junit import MOST_TRACES, JUnitReport
 
     report = JUnitReport(shown, _unaccepted(run, shown), run.lost_results)
-    may_be_a_log = file.exists() and not file.is_file()
     with writing_to(file):
-        replace_file(file, inert_text(report.text) if may_be_a_log else report.text)
+        replace_file(file, inert_text(report.text) if is_a_stream(file) else report.text)
     if report.traces_left_out:
         warn(f"{file} has the traces of {MOST_TRACES:,} attempts. {report.traces_left_out:,} more have only a message.")
 
@@ -75,11 +74,11 @@ def _check_destinations(request: Request, pipeline: Pipeline) -> None:
         ("--testplan", request.testplan, TEST_PLAN),
         ("--junit", request.junit, JUNIT),
     ]
-    flags: dict[Path, str] = {}
+    flags: dict[str, str] = {}
     for flag, file, kind in outputs:
         if file is None:
             continue
-        other = flags.setdefault(file.resolve(), flag)
+        other = flags.setdefault(os.path.realpath(file), flag)
         if other != flag:
             raise InputError(f"{other} and {flag} both name {file}. Give each a file of its own.")
         check_destination(file, kind, pipeline)

@@ -14,7 +14,7 @@ from typing import Any, TextIO
 
 import click
 
-from allure_tui.text import Line, inert, inert_json, sanitise, to_ascii
+from allure_tui.text import Line, inert, inert_json, sanitise_line, to_ascii
 
 _STYLES: dict[str, dict[str, Any]] = {
     "passed": {"fg": "green"},
@@ -118,8 +118,8 @@ def _render(line: Line, coloured: bool, ascii_only: bool) -> str:
     if not coloured:
         line = [(text, "text") for text, _ in line]
     spans = []
-    for role, alike in groupby(line, key=lambda span: span[1]):
-        text = "".join(sanitise(part) for part, _ in alike)
+    for role, alike in groupby(sanitise_line(line), key=lambda span: span[1]):
+        text = "".join(part for part, _ in alike)
         if ascii_only:
             text = _ascii(text)
         spans.append((text, role))

@@ -17,9 +17,16 @@ def open_pipeline(request: Request, cleanup: ExitStack) -> Pipeline:
     pipeline = Pipeline(request.results, request, cleanup)
     for warning in pipeline.setup.warnings:
         warn(warning)
-    pipeline.feed.source.check(may_appear=bool(request.command))
+    check_the_inputs(request, pipeline)
     prepare(request, pipeline)
     return pipeline
+
+
+def check_the_inputs(request: Request, pipeline: Pipeline) -> None:
+    """Raise InputError if they cannot lead to results. A rerun that was cut off may be why, so that is said first."""
+    for notice in pipeline.left_by_reruns():
+        warn(notice)
+    pipeline.feed.source.check(may_appear=bool(request.command))
 
 
 def read_finished(pipeline: Pipeline) -> Run:

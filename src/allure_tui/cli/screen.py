@@ -11,7 +11,8 @@ from threading import Lock
 
 from allure_tui.background import cancel_all
 from allure_tui.cli import interpreter, signals
-from allure_tui.cli.output import show, speaks_utf8
+from allure_tui.cli.output import show, speaks_utf8, warn
+from allure_tui.cli.reading import check_the_inputs
 from allure_tui.cli.request import Request
 from allure_tui.cli.trust import with_trusted_config
 from allure_tui.errors import InputError
@@ -36,7 +37,7 @@ def open_explorer(request: Request, outer: ExitStack) -> int:
     outer.callback(clean_up)
     request = with_trusted_config(request, may_ask=False)  # the screen asks
     pipeline = Pipeline(request.results, request, cleanup)
-    pipeline.feed.source.check(may_appear=bool(request.command))
+    check_the_inputs(request, pipeline)
     notices: list[str] = []
     theme = _first_theme(request.theme, notices)
 
@@ -48,6 +49,7 @@ def open_explorer(request: Request, outer: ExitStack) -> int:
         return RunningTests(command, Output(command.process.stdout), time.monotonic())
 
     reruns = Reruns(request.command, request.timeout)
+    cleanup.callback(_warn_of_each, reruns.notices)
     session = Session(
         pipeline, request.order, request.batch, start_tests if request.command else None, request.poll, reruns
     )
@@ -63,6 +65,11 @@ def open_explorer(request: Request, outer: ExitStack) -> int:
     if code == 0 and not request.nested:
         show(exit_summary(session, in_a_hurry=app.was_interrupted), request.ascii_only)
     return code
+
+
+def _warn_of_each(notices: list[str]) -> None:
+    for notice in notices:
+        warn(notice)
 
 
 def _command_to_explore(request: Request) -> list[str]:

@@ -29,3 +29,21 @@ def handlers_restored() -> Iterator[None]:
     finally:
         for number, handler in before.items():
             signal.signal(number, handler)
+
+
+@contextmanager
+def put_off(ask_to_end: Callable[[], None]) -> Iterator[None]:
+    """Within this, a signal only asks the block to end. It takes effect afterwards, so that it cuts no step short."""
+    received: list[int] = []
+
+    def note(number: int) -> None:
+        received.append(number)
+        ask_to_end()
+
+    try:
+        with handlers_restored():
+            handle(note)
+            yield
+    finally:
+        if received:
+            signal.raise_signal(received[0])

@@ -8,13 +8,15 @@ around any offset is found by looking back at most two such lengths.
 import io
 import math
 from bisect import bisect_left
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import chain, groupby, islice
 from typing import BinaryIO, NamedTuple
 
 from rich.cells import chop_cells
 
+from allure_tui.model.secrets import masked
 from allure_tui.text import sanitise
+from allure_tui.text.masking import SECRETS
 
 _GRID = 4096
 _SEARCH_BLOCK = 2**19
@@ -35,7 +37,8 @@ class Place(NamedTuple):
 class Pager:
     """A window of `width` cells by `height` rows on a file in UTF-8."""
 
-    def __init__(self, file: BinaryIO) -> None:
+    def __init__(self, file: BinaryIO, secrets: Sequence[str] = ()) -> None:
+        self._secrets = secrets
         self.file = file
         self.size = file.seek(0, io.SEEK_END)
         self.width = 80
@@ -210,8 +213,17 @@ class Pager:
 
     def _wrap(self, start: int, end: int) -> list[str]:
         """The rows that these bytes fill, which are at least one."""
-        text = self._decode(start, end).rstrip("\r\n").expandtabs(4)
+        text = self._masked(start, end).rstrip("\r\n").expandtabs(4)
         return chop_cells(sanitise(text), max(2, self.width)) or [""]
+
+    def _masked(self, start: int, end: int) -> str:
+        """Where a long line is cut into pieces, a secret may be cut too. The dots have its parts masked."""
+        text = self._decode(start, end)
+        if not (self._secrets or SECRETS):
+            return text
+        before = "…" if start and self._read(start - 1, 1) != b"\n" else ""
+        after = "…" if end < self.size and not text.endswith("\n") else ""
+        return SECRETS(masked(before + text + after, self._secrets)).removeprefix(before).removesuffix(after)
 
     def _decode(self, start: int, end: int) -> str:
         """The characters that start between these offsets. One that `end` would split is taken whole."""

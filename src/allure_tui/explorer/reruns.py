@@ -28,6 +28,8 @@ class Reruns:
         """What those trials are for, if not for a rerun."""
         self.attempts: dict[Attempt, list[Attempt]] = {}
         """Those of each test's latest rerun, oldest first."""
+        self.notices: list[str] = []
+        """Where files of the user's have been left. They are printed when the explorer ends."""
         self.version = 0
         self._last_asked: Sequence[Attempt] = ()
         self._waiting: set[Attempt] = set()

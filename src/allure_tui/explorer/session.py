@@ -92,7 +92,7 @@ class Session:
             raise InputError("There is no rerun until every result has been read.")
 
     def new_trials(self, columns: int) -> Trials:
-        return Trials(self.reruns.words, self.pipeline, self.view.run, columns)
+        return Trials(self.reruns.words, self.pipeline, self.view.run, self.reruns.notices.append, columns)
 
     def fates_in(self, heading: Heading) -> str:
         """Return what became of the reruns of its tests, if there were any."""

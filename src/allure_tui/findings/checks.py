@@ -11,6 +11,7 @@ Check = Callable[[Run], Iterable[Finding]]
 
 CHECKS: tuple[Check, ...] = (
     files.unreadable_file,
+    files.unfinished_rerun,
     files.unread_format,
     files.empty_input,
     files.unread_results,

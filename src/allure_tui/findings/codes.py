@@ -30,6 +30,7 @@ CODES = (
     "tests-missing",
     "tied-start",
     "unconfirmed-retry",
+    "unfinished-rerun",
     "unknown-status",
     "unread-format",
     "unread-results",

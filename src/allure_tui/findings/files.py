@@ -42,6 +42,18 @@ def unreadable_file(run: Run) -> Iterator[Finding]:
     )
 
 
+def unfinished_rerun(run: Run) -> Iterator[Finding]:
+    if problems := run.problems_of("held"):
+        yield Finding(
+            code="unfinished-rerun",
+            happened="A rerun has not put these results back",
+            effect="They may not be those of the run" + consequence(run, "unfinished-rerun"),
+            fix="Let it end, or put the files back yourself" + way_out(run, "unfinished-rerun"),
+            cases=[Case.of_problem(problem) for problem in problems],
+            each_case_matters=True,
+        )
+
+
 def unread_format(run: Run) -> Iterator[Finding]:
     problems = run.problems_of("foreign") + [each for each in run.unread if each.kind == "foreign-failures"]
     cases = [Case.of_problem(problem) for problem in problems]

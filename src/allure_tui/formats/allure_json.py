@@ -20,6 +20,7 @@ from allure_tui.formats.building import describe_error
 from allure_tui.formats.files import MAX_STEP_DEPTH, TOO_DEEP, parse_json, read_bytes, read_json
 from allure_tui.formats.foreign import foreign_format
 from allure_tui.formats.format import Contents, Format, KeyOf
+from allure_tui.formats.secrets import secrets_in
 from allure_tui.model.attempt import (
     ACCEPTS_ITSELF,
     BORROWED_MESSAGE,
@@ -131,16 +132,17 @@ def decode(data: bytes, key_of: KeyOf) -> Contents:
     attempt = _attempt_of(result, key_of)
     if attempt.raw_labels[:1] not in _LIST_OR_NOTHING or attempt.raw_parameters[:1] not in _LIST_OR_NOTHING:
         _, why_skipped = _decode_leniently(data)
+    secrets = secrets_in(data)
     if attempt.status != "passed":
-        _look_into_the_error(attempt, result, data)
+        _look_into_the_error(attempt, result, data, secrets)
     elif attempt.message:
-        attempt.message = masked(attempt.message, attempt.secrets)
+        attempt.message = masked(attempt.message, secrets)
     if why_skipped:
         misread(attempt, None, why_skipped)
-    return Contents([attempt])
+    return Contents([attempt], secrets=secrets)
 
 
-def _look_into_the_error(attempt: Attempt, result: _Result, data: bytes) -> None:
+def _look_into_the_error(attempt: Attempt, result: _Result, data: bytes, secrets: list[str]) -> None:
     """Find a failure's cause, its message where the result has none, and a failure that is written as a skip."""
     details = result.status_details or _StatusDetails()
     message = details.message or ""
@@ -154,12 +156,12 @@ def _look_into_the_error(attempt: Attempt, result: _Result, data: bytes) -> None
         message = body.error_message
         trace = body.error_trace
         attempt.marks |= BORROWED_MESSAGE
-    describe_error(attempt, attempt.identity, message, trace, _failed_steps_in(data))
+    describe_error(attempt, attempt.identity, message, trace, _failed_steps_in(data), secrets)
 
 
 def _failed_steps_in(data: bytes) -> Iterator[str]:
     """It parses nothing until it is asked for a name."""
-    for step in _body_of(data).without([]).failed_steps:
+    for step in _body_of(data).failed_steps:
         yield step.name
 
 

@@ -4,7 +4,7 @@ import io
 import json
 import os
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from typing import BinaryIO
 
@@ -35,6 +35,8 @@ class AttachedFile(Struct, eq=False):
     is_text: bool = False
     problem: str = ""
     embedded: Callable[[], bytes] | None = None
+    secrets: Sequence[str] = ()
+    """Those of its test, which are masked wherever its text is shown."""
 
     def __eq__(self, other: object) -> bool:
         """An embedded one gets another function at each reading of its report."""
@@ -74,13 +76,13 @@ class AttachedFile(Struct, eq=False):
 def inspect(folder: Folder, attachment: Attachment, report: str = "") -> AttachedFile:
     """Find the attachment's file, and tell whether it is text. One that is embedded is shown as in its `report`."""
     name = attachment.name or attachment.source
+    found = AttachedFile(name, attachment.type, folder.show(attachment.source), secrets=attachment.secrets)
     if attachment.embedded:
-        is_text = _is_text(attachment.type.lower(), b"\0")
-        shown = report or str(folder)
-        return AttachedFile(
-            name, attachment.type, shown, size=attachment.size, is_text=is_text, embedded=attachment.embedded
-        )
-    found = AttachedFile(name, attachment.type, folder.show(attachment.source))
+        found.shown = report or str(folder)
+        found.size = attachment.size
+        found.is_text = _is_text(attachment.type.lower(), b"\0")
+        found.embedded = attachment.embedded
+        return found
     try:
         found.path = confine(folder, attachment.source or "?")
         if not os.path.isfile(found.path):

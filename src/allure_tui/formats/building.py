@@ -29,9 +29,16 @@ def raw_pairs(pairs: tuple[tuple[str, str], ...]) -> bytes:
     return json.dumps([{"name": name, "value": value} for name, value in pairs]).encode() if pairs else b""
 
 
-def describe_error(attempt: Attempt, identity: Identity, message: str, trace: str, steps: Iterable[str] = ()) -> None:
+def describe_error(
+    attempt: Attempt,
+    identity: Identity,
+    message: str,
+    trace: str,
+    steps: Iterable[str] = (),
+    secrets: Sequence[str] = (),
+) -> None:
     """Give an attempt that did not pass its message and, unless it is a skip, its cause."""
-    secrets = attempt.secrets
+    secrets = secrets or attempt.secrets
     message = masked(message, secrets)
     attempt.message = message[:MESSAGE_KEPT]
     if attempt.status != "skipped" or attempt.marks & FAILED_AS_SKIP:

@@ -40,8 +40,8 @@ class Containers:
             index.catch_up()
             containers = index.ancestors(attempt.uuid())
         return Fixtures(
-            befores=[step.without(attempt.secrets) for step in _fixtures_in(containers, "befores")],
-            afters=[step.without(attempt.secrets) for step in _fixtures_in(containers, "afters")],
+            befores=[step.without(attempt.secrets + step.secrets) for step in _fixtures_in(containers, "befores")],
+            afters=[step.without(attempt.secrets + step.secrets) for step in _fixtures_in(containers, "afters")],
             unreadable=index.unreadable,
         )
 

@@ -10,6 +10,7 @@ from allure_tui.formats.format import Format
 from allure_tui.model.attempt import BORROWED_MESSAGE, IN_A_REPORT, MESSAGE_KEPT, Attempt
 from allure_tui.model.detail import Detail
 from allure_tui.model.secrets import masked
+from allure_tui.text.masking import STARS
 
 
 def format_of_attempt(attempt: Attempt) -> Format | None:
@@ -32,8 +33,14 @@ def _format_of_report(path: str, name: str, changed: int) -> Format | None:
 def read_detail(attempt: Attempt) -> Detail:
     """All that the file says of the attempt, with stars for masked values. Raises Unreadable."""
     detail = read_written_detail(attempt)
-    detail.body = detail.body.without(attempt.secrets)
-    detail.description = masked(detail.description, attempt.secrets)
+    secrets = attempt.secrets + detail.body.secrets
+    detail.body = detail.body.without(secrets)
+    detail.description = masked(detail.description, secrets)
+    detail.links = [link.without(secrets) for link in detail.links]
+    detail.title_path = [masked(title, secrets) for title in detail.title_path]
+    if fixtures := detail.fixtures:
+        fixtures.befores = [step.without(secrets + step.secrets) for step in fixtures.befores]
+        fixtures.afters = [step.without(secrets + step.secrets) for step in fixtures.afters]
     return detail
 
 
@@ -52,7 +59,8 @@ def full_message(attempt: Attempt) -> str:
 
 def written_message(attempt: Attempt) -> str:
     """The whole message with its masked values, for a config to judge."""
-    return _message_from(read_written_detail, attempt) if attempt.message and attempt.secrets else full_message(attempt)
+    is_whole = len(attempt.message) < MESSAGE_KEPT and STARS not in attempt.message
+    return attempt.message if is_whole else _message_from(read_written_detail, attempt)
 
 
 def own_message(attempt: Attempt) -> str:

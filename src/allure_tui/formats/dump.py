@@ -64,7 +64,8 @@ def _read(path: str, key_of: KeyOf) -> Contents | None:
         budget.spend(attempts[uuid])
     turn_of = {uuid: turn for turn, uuid in enumerate(texts(_optional(path, "test-result-ingest-order.json")))}
     as_ingested = sorted(attempts, key=lambda uuid: turn_of.get(uuid, len(turn_of)))
-    return Contents([attempts[uuid] for uuid in as_ingested])
+    secrets = [secret for attempt in attempts.values() for secret in attempt.secrets]
+    return Contents([attempts[uuid] for uuid in as_ingested], secrets=secrets)
 
 
 def _read_detail(path: str, place: int) -> Detail:

@@ -1,6 +1,6 @@
 """What a format of results provides."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 from msgspec import Struct
 
@@ -19,6 +19,8 @@ class Contents(Struct, gc=False):
     """Any number, in the order in which they arrive. Each has a `place` of its own."""
     problem: tuple[ProblemKind, str] | None = None
     """What the file shows beyond those attempts, and that makes a pass incomplete."""
+    secrets: Sequence[str] = ()
+    """Its masked values."""
 
 
 class Format(Struct, frozen=True, kw_only=True):

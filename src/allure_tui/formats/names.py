@@ -7,6 +7,8 @@ METADATA_PREFIX = "._"
 
 _GENERATED = re.compile(r"(?=[a-f-]*\d)[0-9a-f-]+-(?:container|globals|check|perf|attachment)(?:\.|$)")
 _LIKE_A_REPORT = re.compile(r"cucumber|behave|junit|ctrf|report|results\b|^TEST-", re.IGNORECASE)
+_OF_AN_ADAPTER = re.compile(r"-(?:result\.json|container\.json|globals\.json|attachment(?:\..*)?)$")
+_ABOUT_THE_RUN = ("environment.properties", "executor.json", "categories.json")
 _OF_ALLURE_S_OWN_JSON = (
     *("-result.json", "-container.json", "-globals.json", "-check.json", "-perf.json"),
     *("executor.json", "categories.json", "performance.json"),
@@ -40,3 +42,12 @@ def allure3_takes_for_xml(name: str) -> bool:
 
 def allure3_takes_for_cucumber(name: str) -> bool:
     return name.endswith(".json") and not name.endswith(_OF_ALLURE_S_OWN_JSON) and "-attachment." not in name
+
+
+def is_written_by_an_adapter(name: str) -> bool:
+    """Whether it is named as a result, a container, a file of globals or an attachment."""
+    return bool(_OF_AN_ADAPTER.search(name))
+
+
+def describes_the_run(name: str) -> bool:
+    return name in _ABOUT_THE_RUN

@@ -14,8 +14,9 @@ from allure_tui.model.attempt import Folder
 from allure_tui.model.build import Build
 from allure_tui.model.detail import Attachment
 from allure_tui.model.fields import record, records, text
-from allure_tui.model.secrets import shown_setting
+from allure_tui.model.secrets import shown_build_address, shown_build_name, shown_setting
 from allure_tui.text import first_line
+from allure_tui.text.masking import STARS
 
 _ENVIRONMENT = "environment.properties"
 EXECUTOR = "executor.json"
@@ -69,15 +70,15 @@ def read_build(folders: Iterable[Folder]) -> Build:
                 found.setdefault((file, name), set()).add(value)
             if file == EXECUTOR and not (build.name or build.url):
                 build.name = _name_of_the_build(settings)
-                build.url = shown_setting("", settings.get("buildUrl") or settings.get("reportUrl", ""))
+                build.url = shown_build_address(settings.get("buildUrl") or settings.get("reportUrl", ""))
     for (file, name), values in found.items():
         build.settings.setdefault(file, {})[name] = ", ".join(sorted(values))
     return build
 
 
 def _name_of_the_build(executor: dict[str, str]) -> str:
-    name = first_line(executor.get("buildName", ""), _LONGEST_NAME)
-    number = first_line(executor.get("buildOrder", ""), _LONGEST_NAME)
+    name = first_line(shown_build_name(executor.get("buildName", "")), _LONGEST_NAME)
+    number = first_line(shown_setting("", executor.get("buildOrder", "")), _LONGEST_NAME)
     has_a_number = any(map(str.isdigit, name))
     return f"{name or 'build'} #{number}" if number and not has_a_number else name
 
@@ -112,7 +113,7 @@ def _describes_the_run(name: str) -> bool:
 def _read(info: RunInfo, folder: Folder, name: str) -> None:
     file = folder.show(name)
     if name in _OF_SETTINGS:
-        info.tables[file] = [(key, shown_setting(key, value)) for key, value in _settings_in(folder, name).items()]
+        info.tables[file] = [(key, _shown(name, key, value)) for key, value in _settings_in(folder, name).items()]
         return
     document = record(read_json(confine(folder, name)))
     for error in records(document.get("errors")):
@@ -121,6 +122,12 @@ def _read(info: RunInfo, folder: Folder, name: str) -> None:
         info.errors.append(GlobalError(message, trace, file))
     for attachment in attachments_of(document):
         info.attachments.append((folder, attachment))
+
+
+def _shown(file: str, name: str, value: str) -> str:
+    if file == EXECUTOR and name.lower().endswith("url"):
+        return shown_build_address(value) or STARS
+    return shown_build_name(value) if file == EXECUTOR and name.endswith("Name") else shown_setting(name, value)
 
 
 def _properties(source: str) -> dict[str, str]:

@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from allure_tui.formats import dump
 from allure_tui.formats.allure_detail import status_of, step_of
-from allure_tui.formats.files import parse_json, read_bytes
+from allure_tui.formats.files import parse_json
 from allure_tui.formats.names import METADATA_PREFIX
 from allure_tui.model.attempt import FAILING, MESSAGE_KEPT
 from allure_tui.model.fields import milliseconds, record, records, text, texts
@@ -36,9 +36,8 @@ def is_sidecar(name: str) -> bool:
     return (name.endswith(_SUFFIXES) and not name.startswith(METADATA_PREFIX)) or name == _ERRORS_OF_A_DUMP
 
 
-def read_outside_errors(path: str) -> list[OutsideTestError]:
-    """The errors in a container or a file of globals. Raises Unreadable."""
-    data = read_bytes(path)
+def outside_errors_in(path: str, data: bytes) -> list[OutsideTestError]:
+    """Return the errors in a container or a file of globals. Raises Unreadable."""
     if path.endswith(_ERRORS_OF_A_DUMP):
         return _of_a_dump(path, data) if dump.is_in_a_dump(path) else []
     if path.endswith(GLOBALS_SUFFIX):
@@ -103,4 +102,5 @@ def _error_of(fixture: dict[str, Any], container: dict[str, Any]) -> OutsideTest
         fixture=step.name,
         scope=text(container.get("name")),
         children=texts(container.get("children")),
+        secrets=step.secrets,
     )

@@ -8,15 +8,15 @@ from typing import NamedTuple
 
 from allure_tui.formats.run_info import EXECUTOR
 from allure_tui.model.build import Build
-from allure_tui.model.secrets import is_named_like_a_secret, shown_setting
+from allure_tui.model.secrets import is_named_like_a_secret, names_a_commit, shown_setting
 from allure_tui.text import differing_parts, shorten
+from allure_tui.text.masking import STARS
 
 _NEARLY_ALWAYS = 3 / 4
 _NAMES_THE_RUN = re.compile(
     r"(?:^|[\W_])(?:build|run|job|pipeline|report)[\W_]?(?:id|no|num|number|name|order|url|tag|attempt)$", re.IGNORECASE
 )
 _MOMENT_OR_UUID = re.compile(r"\d{4}-\d\d-\d\d[T ]\d\d:\d\d|^1\d{9}(?:\d{3})?$|^[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-")
-_NAMES_A_COMMIT = re.compile(r"(?:commit|sha1?|revision|\brev|sourceversion)(?:[\W_]?(?:id|hash))?$", re.IGNORECASE)
 _HASH = re.compile(r"[0-9a-f]{7,64}")
 _SHORT_HASH = 7
 _LONGEST_NAME = 60
@@ -32,10 +32,10 @@ class Change(NamedTuple):
 
     def __str__(self) -> str:
         name = shorten(self.name, _LONGEST_NAME)
-        if self.before == self.after:  # they differ in a secret
+        if STARS in (self.before, self.after):
             return f"{name} changed"
         before, after = ("(not set)" if value is None else value or "(empty)" for value in (self.before, self.after))
-        if _NAMES_A_COMMIT.search(name) and _HASH.fullmatch(before) and _HASH.fullmatch(after):
+        if names_a_commit(name) and _HASH.fullmatch(before) and _HASH.fullmatch(after):
             return f"{name} {_short(before)}..{_short(after)}"
         return f"{name} {' → '.join(differing_parts(before, after))}"
 
@@ -64,7 +64,7 @@ class Changes:
         if (before, after) not in self._known:
             telling = filter(self._is_telling, _differences(before, after))
             changes = list(map(_shown, sorted(telling, key=self._rank)))
-            commits = [change for change in changes if _NAMES_A_COMMIT.search(change.name)][:1]
+            commits = [change for change in changes if names_a_commit(change.name)][:1]
             others = [change for change in changes if change not in commits]
             self._known[before, after] = others[:2] + commits + others[2:]
         return self._known[before, after]
@@ -76,7 +76,7 @@ class Changes:
     def _is_telling(self, difference: _Difference) -> bool:
         """The commit is new in every run, and still tells where to look."""
         file, name, _, after = difference
-        if _NAMES_A_COMMIT.search(name):
+        if names_a_commit(name):
             return "previous" not in name.lower()
         if _NAMES_THE_RUN.search(name):
             return False

@@ -22,7 +22,7 @@ from allure_tui.model.attempt import DEFAULT_ENVIRONMENT, FAILING
 from allure_tui.model.build import Build
 from allure_tui.model.chunk import Problem
 from allure_tui.model.fields import milliseconds, record, suite_of, text
-from allure_tui.model.secrets import shown_setting
+from allure_tui.model.secrets import shown_build_address
 from allure_tui.text import brief, clock
 
 _LONGEST_LINE = 2**30
@@ -110,7 +110,7 @@ def _run_in(line: bytes, number: int, past: Past) -> PastRun | None:
         if (environment, key) not in past.names:
             past.names[environment, key] = Name(_title_of(each), case_id=key.partition(".")[0])
     end = run.end
-    run.build = Build(clock(end, seconds=False) if end else "", shown_setting("", text(written.url)))
+    run.build = Build(clock(end, seconds=False) if end else "", shown_build_address(text(written.url)))
     return run
 
 

@@ -87,6 +87,7 @@ class Past(Struct, eq=False):
         for fallback in fallbacks:
             if self.kind != "allure2" or not any(entries):
                 entries = [entry or table.get(fallback) for entry, table in zip(entries, tables, strict=True)]
+        hide_secrets_of(attempt, entries)
         return entries
 
     def is_no_past_of(self, attempt: Attempt, entry: Entry) -> bool:
@@ -135,6 +136,12 @@ class Past(Struct, eq=False):
 
     def is_flaky_in_allure(self, attempt: Attempt, record: Record) -> bool:
         return bool(attempt.marks & MARKED_FLAKY) or record.is_flaky_in_allure(attempt.status)
+
+
+def hide_secrets_of(attempt: Attempt, entries: list[Entry | None]) -> None:
+    """A history file does not say which values were masked, so the test's present ones stand in."""
+    for entry in filter(None, entries) if attempt.secrets else ():
+        entry.message = attempt.masked(entry.message)
 
 
 def _sample_of(attempts: list[Attempt]) -> list[Attempt]:

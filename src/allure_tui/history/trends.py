@@ -11,7 +11,7 @@ from allure_tui.background import paced
 from allure_tui.formats.run_info import read_build
 from allure_tui.history.entries import as_a_past_run
 from allure_tui.history.incidents import Incident, mark_incidents
-from allure_tui.history.past import Name, Past
+from allure_tui.history.past import Name, Past, hide_secrets_of
 from allure_tui.history.past_run import THIS_RUN, Key, PastRun, TestId
 from allure_tui.history.record import WINDOW, Entry, Record
 from allure_tui.history.since import Onsets, Since, earliest
@@ -152,7 +152,9 @@ def _tests_of_the_latest(past: Past, old_keys: dict[Key, list[Key]], current: di
             by_run = [table.get(key) for table in tables]
             for old_key in old_keys.get(key, ()):
                 by_run = [found or table.get(old_key) for found, table in zip(by_run, tables, strict=True)]
-            yield Trend(past.names[environment, key], entry, Record(by_run), current.get((environment, key)))
+            if attempt := current.get((environment, key)):
+                hide_secrets_of(attempt, by_run)
+            yield Trend(past.names[environment, key], entry, Record(by_run), attempt)
 
 
 def _sort_in(trend: Trend, trends: Trends, onsets: Onsets) -> None:

@@ -213,8 +213,16 @@ class Attempt(Struct, array_like=True, gc=False, eq=False):
 
     @property
     def name(self) -> str:
-        secrets = self.secrets
-        return masked(self.written_name, secrets) if secrets else self.written_name
+        return self.masked(self.written_name)
+
+    @property
+    def full_name(self) -> str:
+        """As it is shown. The identity has it as it was written."""
+        return self.masked(self.identity.full_name)
+
+    def masked(self, text: str) -> str:
+        """Return a text about this test, with stars for its secrets."""
+        return masked(text, self.secrets) if b'"mode"' in self.raw_parameters else text
 
     @property
     def secrets(self) -> list[str]:
@@ -233,7 +241,7 @@ class Attempt(Struct, array_like=True, gc=False, eq=False):
         suite = suite_of(self.raw_labels)
         if self.marks & IN_A_REPORT and suite in _OF_A_WHOLE_RUN:
             return "" if self.label("testClass") == self.name else self.label("testClass") or suite
-        return suite or class_in(self.identity.full_name)
+        return self.masked(suite or class_in(self.identity.full_name))
 
     @property
     def writer(self) -> str:
@@ -253,7 +261,7 @@ class Attempt(Struct, array_like=True, gc=False, eq=False):
             extras += [identity.instance] if identity.instance else []
         name = self.name
         if not name.endswith("]"):  # or it names its variant itself
-            values = (each.shown for each in self.parameters if not (each.excluded or each.secret))
+            values = (each.shown for each in self.shown_parameters if not (each.excluded or each.secret))
             extras += [value for value in dict.fromkeys(values) if not _has_word(name, value.strip("'\""))]
         return f" ({shorten_in_the_middle(', '.join(extras), _LONGEST_VARIANT)})" if extras else ""
 
@@ -284,7 +292,7 @@ class Attempt(Struct, array_like=True, gc=False, eq=False):
 
     @property
     def links(self) -> list[Link]:
-        return links_of(self.identity.raw_links)
+        return [link.without(self.secrets) for link in links_of(self.identity.raw_links)]
 
     @property
     def has_start(self) -> bool:
@@ -320,6 +328,19 @@ class Attempt(Struct, array_like=True, gc=False, eq=False):
     def parameters(self) -> tuple[Parameter, ...]:
         return parameters_of(self.raw_parameters)
 
+    @property
+    def shown_labels(self) -> Labels:
+        if not self.secrets:
+            return self.labels
+        return tuple((name, value and self.masked(value)) for name, value in self.labels)
+
+    @property
+    def shown_parameters(self) -> tuple[Parameter, ...]:
+        """One may quote another that is masked."""
+        if not self.secrets:
+            return self.parameters
+        return tuple(each._replace(value=self.masked(each.shown), unescaped="") for each in self.parameters)
+
     def label(self, name: str) -> str:
         """The value of the first label with this name, or an empty string."""
         for label, value in self.labels:
@@ -329,7 +350,7 @@ class Attempt(Struct, array_like=True, gc=False, eq=False):
 
     def label_values(self, name: str) -> list[str]:
         """Return the different values of all labels with this name, in the order of the alphabet."""
-        return sorted({value for label, value in self.labels if label == name and value})
+        return sorted({value for label, value in self.shown_labels if label == name and value})
 
     @property
     def leg(self) -> str:

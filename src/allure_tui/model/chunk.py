@@ -16,6 +16,7 @@ ProblemKind = Literal[
     "foreign",  # a named file in a format that is not read
     "foreign-failures",  # such a file that was not named, and shows failures
     "header",  # a report that counts failures which none of its tests shows
+    "held",  # a path that may hold a rerun's results
     "unread",  # results that lie in or below a named folder
 ]
 

@@ -1,12 +1,13 @@
 """Everything in a result that is read from disk only when somebody looks."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 from msgspec import Struct, structs
 
 from allure_tui.model.attempt import FAILING, Status
 from allure_tui.model.fields import Link, Parameter
 from allure_tui.model.secrets import masked, masked_values
+from allure_tui.text.masking import SECRETS
 
 _TEXTS_OF_A_STEP = ("name", "message", "trace", "expected", "actual")
 
@@ -20,6 +21,8 @@ class Attachment(Struct, frozen=True):
     """If it has no file but lies in the report, what reads it from there. That raises Unreadable."""
     size: int = 0
     """Roughly, if it is embedded."""
+    secrets: Sequence[str] = ()
+    """Those of its test."""
 
 
 class Step(Struct, eq=False):
@@ -65,15 +68,26 @@ class Step(Struct, eq=False):
         texts = [step.message for step in steps] + [step.trace for step in steps]
         return next((text for text in texts if text.strip()), "")
 
+    @property
+    def secrets(self) -> list[str]:
+        """The masked values of its own parameters, and of those of the steps in it."""
+        return masked_values(self.parameters) + [secret for step in self.steps for secret in step.secrets]
+
     def without(self, secrets: list[str]) -> "Step":
-        """Return it with stars wherever it quotes one of these values, or a masked parameter of its own."""
-        secrets = secrets + masked_values(self.parameters)
-        steps = [step.without(secrets) for step in self.steps]
-        if not secrets:
-            return structs.replace(self, steps=steps)
-        texts = {name: masked(getattr(self, name), secrets) for name in _TEXTS_OF_A_STEP}
-        parameters = [each._replace(value=masked(each.shown, secrets), unescaped="") for each in self.parameters]
-        return structs.replace(self, steps=steps, parameters=parameters, **texts)
+        """Return it with stars wherever it quotes one of these values, or a secret of the run."""
+        if not (secrets or SECRETS):
+            return self
+
+        def mask(text: str) -> str:
+            return SECRETS(masked(text, secrets))
+
+        return structs.replace(
+            self,
+            steps=[step.without(secrets) for step in self.steps],
+            parameters=[each._replace(value=mask(each.shown), unescaped="") for each in self.parameters],
+            attachments=[structs.replace(each, name=mask(each.name), secrets=secrets) for each in self.attachments],
+            **{name: mask(getattr(self, name)) for name in _TEXTS_OF_A_STEP},
+        )
 
 
 class Detail(Struct):

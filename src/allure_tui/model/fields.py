@@ -2,16 +2,18 @@
 
 import json
 import re
+from collections.abc import Sequence
 from contextlib import suppress
 from functools import lru_cache
 from typing import Any, NamedTuple
 
 import msgspec
 
+from allure_tui.text.masking import SECRETS, STARS, mask_for
+
 Labels = tuple[tuple[str, str | None], ...]
 UNKNOWN_VALUE = "#___unknown_value___#"
 """What Allure hashes in place of a missing value."""
-STARS = "******"
 LARGEST_TIME = 1e300
 """Below it, the difference of two times is still finite."""
 LARGEST_EXACT_INTEGER = 2**53
@@ -68,6 +70,10 @@ class Link(NamedTuple):
     name: str
     type: str
     url: str
+
+    def without(self, secrets: Sequence[str]) -> "Link":
+        mask = mask_for(tuple(secrets))
+        return Link(mask(self.name), self.type, SECRETS(mask(self.url)))
 
 
 def text(value: object) -> str:

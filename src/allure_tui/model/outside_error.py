@@ -14,3 +14,5 @@ class OutsideTestError(Struct, array_like=True):
     """The name of the fixture's container."""
     children: list[str] = []
     """The uuids of the results, or of other containers, that the fixture ran for."""
+    secrets: list[str] = []
+    """The masked values of the fixture's own steps."""

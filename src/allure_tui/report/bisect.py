@@ -144,4 +144,4 @@ def bisect_document(bisection: Bisection) -> dict[str, Any]:
 
 
 def _test(test: Attempt) -> dict[str, Any]:
-    return {"name": test.name, "full_name": test.identity.full_name or None}
+    return {"name": test.name, "full_name": test.full_name or None}

@@ -130,7 +130,7 @@ def about_lines(attempt: Attempt, detail: Detail) -> Iterator[Line]:
     yield from section("Parameters", pair_lines(_parameter_pairs(attempt)))
     yield from section("Description", text_lines("Description", detail.description))
     yield from section("Links", link_lines(detail.links, "  "))
-    yield from section("Labels", pair_lines((name, value or "") for name, value in attempt.labels))
+    yield from section("Labels", pair_lines((name, value or "") for name, value in attempt.shown_labels))
     yield from section("Source", pair_lines(_source_pairs(attempt, detail)))
 
 
@@ -151,13 +151,13 @@ def facts_line(attempt: Attempt, detail: Detail) -> Line:
 
 
 def _parameter_pairs(attempt: Attempt) -> Iterator[tuple[str, str]]:
-    for parameter in shown_parameters(attempt.parameters):
+    for parameter in shown_parameters(attempt.shown_parameters):
         note = "  (excluded)" if parameter.excluded else ""
         yield parameter.name, parameter.shown + note
 
 
 def _source_pairs(attempt: Attempt, detail: Detail) -> list[tuple[str, str]]:
-    source = {"test": attempt.identity.full_name, "path": " › ".join(detail.title_path), "file": attempt.file}
+    source = {"test": attempt.full_name, "path": " › ".join(detail.title_path), "file": attempt.file}
     return [(name, value) for name, value in source.items() if value]
 
 

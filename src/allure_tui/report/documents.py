@@ -11,6 +11,7 @@ from allure_tui.gate.doubts import HiddenFailure
 from allure_tui.gate.verdict import Judgement, Verdict
 from allure_tui.replay.advice import expected_of
 from allure_tui.run.run import Run
+from allure_tui.text.masking import SECRETS
 
 if TYPE_CHECKING:
     from allure_tui.replay.columns import Numbers
@@ -20,6 +21,11 @@ SCHEMA = 1
 JsonObject = dict[str, Any]
 """A value in it that is an iterator stands for a list, which is never held whole."""
 _ITEMS_AT_A_TIME = 1000
+_NO_TEXT_OF_RESULTS = {
+    *("verdict", "status", "history", "outcome", "transition", "resolution", "code", "finding", "dialect", "rule"),
+    *("file", "files", "red_order", "green_order", "retracted_by", "uuid", "retry_hash"),
+}
+"""Programs go by these values, so they stay whole even if a hidden parameter happens to have the same."""
 
 
 def encode(document: JsonObject, findings: Sequence[Finding]) -> Iterator[str]:
@@ -32,20 +38,30 @@ def encode(document: JsonObject, findings: Sequence[Finding]) -> Iterator[str]:
     for key, value in fields.items():
         yield f', "{key}": '
         if isinstance(value, Iterator):
-            yield from _encode_list(value)
+            yield from _encode_list(value, key)
         else:
-            yield json.dumps(value)
+            yield json.dumps(_without_secrets(value, key))
     yield "}\n"
 
 
-def _encode_list(items: Iterator[Any]) -> Iterator[str]:
+def _encode_list(items: Iterator[Any], key: str) -> Iterator[str]:
     yield "["
     separator = ""
     while part := list(islice(items, _ITEMS_AT_A_TIME)):
-        without_brackets = json.dumps(part)[1:-1]
+        without_brackets = json.dumps(_without_secrets(part, key))[1:-1]
         yield separator + without_brackets
         separator = ", "
     yield "]"
+
+
+def _without_secrets(value: Any, key: str) -> Any:
+    if not SECRETS or key in _NO_TEXT_OF_RESULTS:
+        return value
+    if isinstance(value, dict):
+        return {name: _without_secrets(each, name) for name, each in value.items()}
+    if isinstance(value, list | tuple):
+        return [_without_secrets(each, key) for each in value]
+    return SECRETS(value) if isinstance(value, str) else value
 
 
 def _finding(finding: Finding) -> JsonObject:

@@ -124,7 +124,7 @@ def _error(tag: str, attempt: Attempt, kind: str, inside: str) -> str:
 
 
 def _case(attempt: Attempt, outcome: str, suffix: str = "") -> _Case:
-    around, hash_sign, _ = attempt.identity.full_name.partition("#")
+    around, hash_sign, _ = attempt.full_name.partition("#")
     class_name = _one_line(around if hash_sign else attempt.label("testClass") or attempt.suite)
     name = _one_line(attempt.name + attempt.variant + suffix)
     return _Case(class_name or "(no suite)", name or "(no name)", attempt.duration, outcome)
@@ -151,8 +151,8 @@ def _one_line(text: str) -> str:
 
 
 def _clean(text: str) -> str:
-    """Return the text without the characters that XML forbids."""
+    """Return the text without secrets, and without the characters that XML forbids."""
     text = shorten_in_the_middle(text, _LONGEST_TEXT)
     if text.isprintable():
-        return text
+        return sanitise(text)
     return "\n".join(map(sanitise, text.expandtabs(4).splitlines())).translate(_NO_CHARACTERS)

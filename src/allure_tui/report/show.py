@@ -89,7 +89,7 @@ def _attachments(attachments: Sequence[Attachment], attempt: Attempt, indent: st
         facts = f"  {file.type or 'unknown type'}, {file_size(file.size)}, {file.shown}"
         yield [(f"{indent}■ {file.name}", "accent"), (facts, "dim")]
         if file.is_text and not file.is_image:
-            yield from _text(masked(_end_of(file), attempt.secrets), "text", indent + "  │ ")
+            yield from _text(masked(_end_of(file), file.secrets), "text", indent + "  │ ")
 
 
 def _end_of(file: AttachedFile) -> str:

@@ -5,7 +5,7 @@ from functools import lru_cache
 
 from allure_tui.formats.details import full_message
 from allure_tui.model.attempt import BORROWED_MESSAGE, IN_A_REPORT, Attempt
-from allure_tui.model.fields import labels_of
+from allure_tui.model.fields import Labels
 from allure_tui.report.documents import JsonObject
 from allure_tui.report.shards import shard_document
 from allure_tui.report.since import since_document
@@ -50,7 +50,7 @@ def _test(test: Test, dialect: Dialect, cause: str | None) -> JsonObject:
     survivor = test.survivor
     return {
         "name": survivor.name,
-        "full_name": survivor.identity.full_name or None,
+        "full_name": survivor.full_name or None,
         "status": survivor.status,
         "file": survivor.file,
         "retry_hash": dialect.retry_hash(survivor),
@@ -62,7 +62,7 @@ def _test(test: Test, dialect: Dialect, cause: str | None) -> JsonObject:
         "cause": cause,
         "start": survivor.start if survivor.has_start else None,
         "duration": survivor.duration,
-        "labels": _labels(survivor.raw_labels),
+        "labels": _labels(survivor.shown_labels),
         "links": [{"name": link.name or None, "url": link.url or None} for link in survivor.links],
         "flaky": test.flaky,
         "retries": list(map(_retry, test.retries)),
@@ -83,8 +83,8 @@ def _history_of(survivor: Attempt, history: HistoryAndCategories) -> JsonObject:
 
 
 @lru_cache(4096)
-def _labels(raw_labels: bytes) -> list[JsonObject]:
-    return [{"name": name, "value": value} for name, value in labels_of(raw_labels)]
+def _labels(labels: Labels) -> list[JsonObject]:
+    return [{"name": name, "value": value} for name, value in labels]
 
 
 def _retry(attempt: Attempt) -> JsonObject:

@@ -134,7 +134,7 @@ def workers_document(schedule: Schedule) -> dict[str, Any]:
         "wall_time": schedule.wall_time if has_lanes else None,
         "even_split": schedule.even_split if has_lanes else None,
         "slowest_tests": [
-            {"name": test.name, "full_name": test.identity.full_name or None, "duration": test.duration}
+            {"name": test.name, "full_name": test.full_name or None, "duration": test.duration}
             for test in schedule.slowest_tests
         ],
         "slowest_fixtures": [fixture._asdict() for fixture in schedule.slowest_fixtures],

@@ -1,102 +1,257 @@
-"""Keep the user's results as they are across a trial.
+"""Keep a copy of the user's results across a rerun, and put back what the test command removed or overwrote.
 
-Most adapters cannot be told another folder, and many builds begin by emptying theirs. So what is there is saved first,
-mostly as hard links. Afterwards, new results are moved out, and what was removed or overwritten is put back.
+No step here loses a file if it fails or is killed: whatever stands in an original's way is set aside and never deleted,
+and the copies go only once every original has been seen to be back.
 """
 
+import fcntl
+import filecmp
 import os
-import re
 import shutil
-from collections.abc import Iterator, Sequence
-from contextlib import suppress
+import stat
+import time
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
+from tempfile import mkdtemp
 
-from allure_tui.background import paced
-from allure_tui.formats.registry import is_a_report
+from allure_tui.errors import InputError
+from allure_tui.formats.files import reason_of
+from allure_tui.formats.names import is_written_by_an_adapter
+from allure_tui.sources.holds import Hold, all_holds, entries_at, fingerprint, folder_of_holds, locked, overlapping
+from allure_tui.text import plural
 
-_WRITTEN_ONCE = re.compile(r".*-(result\.json|container\.json|globals\.json|attachment(\.[^/]*)?)")
-_DESCRIBE_THE_RUN = ("environment.properties", "executor.json", "categories.json")
+_DRAFT = ".allure-tui.tmp"
 
 
 class Backup:
-    def __init__(self, paths: Sequence[str], folder: Path) -> None:
-        """`paths` are folders and files, which need not exist. Raises OSError."""
-        self._paths = list(dict.fromkeys(map(os.path.realpath, paths)))
-        self._absent = [path for path in self._paths if not os.path.exists(path)]
-        self._copies: dict[str, Path] = {}
-        self._rewritable: list[str] = []
-        files = list(self._files())
-        of_results = {os.path.dirname(file) for file in files if _WRITTEN_ONCE.fullmatch(file)}
-        for number, file in enumerate(paced(files)):
-            self._copies[file] = folder / str(number)
-            if _is_rewritable(file) or _may_be_a_log(file, of_results):  # a link would change with it
-                self._rewritable.append(file)
-                shutil.copy2(file, self._copies[file])
-            else:
-                _link_or_copy(file, self._copies[file])
+    """Its methods raise OSError."""
 
-    def new_files(self) -> list[str]:
-        """Return the results that were not there before."""
-        new = (file for file in self._files() if file not in self._copies)
-        return [file for file in new if _WRITTEN_ONCE.fullmatch(file) or _is_rewritable(file)]
+    def __init__(self, hold: Hold, lock: int) -> None:
+        self.hold = hold
+        self.lock = lock
+        """The test command inherits it, so that the hold outlives us for as long as the command does."""
+        self.is_put_back = True
+        self.count_set_aside = 0
+        self._saved: dict[str, os.stat_result] = {}
+        self._trial = 0
 
-    def restore(self, new_results_to: Path | None) -> None:
-        """With no folder for them, new results are somebody else's, and stay."""
-        for file in self.new_files():
-            if new_results_to:
-                shutil.move(file, new_results_to / os.path.basename(file))
-            elif os.path.basename(file) in _DESCRIBE_THE_RUN:
-                os.remove(file)
+    def copy(self, earlier_runs: Sequence[str], check: Callable[[], None]) -> None:
+        """Copy all that is held, calling `check` between files.
 
-        for file in self._rewritable:
-            if _size_and_time(file) != _size_and_time(self._copies[file]):
-                os.makedirs(os.path.dirname(file), exist_ok=True)
-                shutil.copy2(self._copies[file], file)
-        for file in self._copies.keys() - set(self._files()):
-            os.makedirs(os.path.dirname(file), exist_ok=True)
-            _link_or_copy(self._copies[file], file)
-        for path in self._absent:
-            with suppress(OSError):
-                os.rmdir(path)
+        A hard link would change with a file that is written again. So only the results of earlier runs get one: they
+        are many, and nothing writes to them.
+        """
+        for path in self.hold.paths:
+            for entry, info in entries_at(path, self.hold.working_directory).items():
+                check()
+                if entry not in self._saved:
+                    self._save(entry, info, as_a_link=path in earlier_runs and is_written_by_an_adapter(entry))
+        self.hold.fingerprints = [fingerprint(path, self.hold.working_directory) for path in self.hold.paths]
+        self.hold.save()
 
-    def _files(self) -> Iterator[str]:
-        for path in self._paths:
-            if os.path.isfile(path):
-                yield path
-            elif Path.cwd().is_relative_to(path):  # the user's project, of which only the results are ours to keep
-                files = (os.path.join(path, name) for name in os.listdir(path))
-                yield from (file for file in files if _WRITTEN_ONCE.fullmatch(file) or _is_rewritable(file))
-            else:
-                yield from _files_under(path, but=self._paths)
+    def begin_trial(self) -> None:
+        self._trial += 1
+        self.is_put_back = False
+
+    def knows(self, file: str) -> bool:
+        return file in self._saved
+
+    def changed_files(self) -> list[str]:
+        """Return the files that are new, or have been written to."""
+        changed = {}
+        for path in self.hold.paths:
+            for entry, info in entries_at(path, self.hold.working_directory).items():
+                if stat.S_ISREG(info.st_mode) and not self._is_untouched(entry, info):
+                    changed[entry] = info
+        return list(changed)
+
+    def adopt(self, file: str) -> None:
+        """From now on keep somebody else's file as it is. The version that it replaced is set aside."""
+        copy = self.hold.original_of(file)
+        if os.path.isfile(copy) and not _starts_with(file, copy):
+            self._move_aside(copy, file)
+        for entry, info in entries_at(file, self.hold.working_directory).items():
+            if entry == file or entry not in self._saved:
+                self._save(entry, info)
+
+    def set_aside(self, file: str) -> None:
+        """Move a new file away, with the folders that were made for it alone."""
+        self._move_aside(file, file)
+        for folder in map(str, Path(file).parents):
+            if folder in self._saved or os.listdir(folder):
+                break
+            os.rmdir(folder)
+
+    def put_back(self) -> None:
+        """Make every saved path as it was."""
+        for path, saved in self._saved.items():
+            if stat.S_ISDIR(saved.st_mode):
+                self._put_back_folder(path)
+            elif stat.S_ISLNK(saved.st_mode):
+                self._put_back_link(path)
+            elif not self._is_untouched(path, _info_of(path)):
+                self._put_back_file(path)
+        for path, saved in reversed(self._saved.items()):  # last, since a folder may be read-only
+            if stat.S_ISDIR(saved.st_mode):
+                _restore_access(path, saved)
+        self.is_put_back = True
+
+    def _save(self, path: str, info: os.stat_result, as_a_link: bool = False) -> None:
+        copy = self.hold.original_of(path)
+        if stat.S_ISDIR(info.st_mode):
+            os.makedirs(copy, stat.S_IMODE(info.st_mode) | stat.S_IRWXU, exist_ok=True)
+        elif as_a_link and _link(path, copy):
+            info = os.lstat(path)
+        elif stat.S_ISREG(info.st_mode) or stat.S_ISLNK(info.st_mode):
+            shutil.copy2(path, copy, follow_symlinks=False)
+        else:  # a pipe or a socket has nothing to keep
+            return
+        self._saved[path] = info
+
+    def _is_untouched(self, path: str, now: os.stat_result | None) -> bool:
+        saved = self._saved.get(path)
+        return saved is not None and now is not None and _stamp(now) == _stamp(saved)
+
+    def _put_back_folder(self, path: str) -> None:
+        if os.path.islink(path) or not os.path.isdir(path):
+            self._clear_the_way(path)
+            os.mkdir(path, stat.S_IRWXU)
+
+    def _put_back_link(self, path: str) -> None:
+        target = os.readlink(self.hold.original_of(path))
+        if not (os.path.islink(path) and os.readlink(path) == target):
+            self._clear_the_way(path)
+            os.symlink(target, path)
+
+    def _put_back_file(self, path: str) -> None:
+        copy = self.hold.original_of(path)
+        if not _is_equal(path, copy):
+            draft = path + _DRAFT
+            try:
+                shutil.copyfile(copy, draft)
+                if not _is_equal(draft, copy):
+                    raise OSError(0, f"the copy of {os.path.basename(path)} differs from its original")
+                self._clear_the_way(path)
+                os.rename(draft, path)
+            finally:
+                Path(draft).unlink(missing_ok=True)
+        _restore_access(path, self._saved[path])
+        with suppress(PermissionError):  # a container has made it anew, as another user
+            shutil.copystat(copy, path)
+        self._saved[path] = os.lstat(path)
+
+    def _clear_the_way(self, path: str) -> None:
+        with suppress(OSError):
+            os.rmdir(path)
+        if os.path.lexists(path):
+            self._move_aside(path, path)
+
+    def _move_aside(self, source: str, original_path: str) -> None:
+        place = Path(f"{self.hold.set_aside}/run-{self._trial}{original_path}")
+        place.parent.mkdir(parents=True, exist_ok=True)
+        if os.path.lexists(place):  # a folder, of which some files have gone there already
+            place = Path(mkdtemp(prefix=f"{place.name}-", dir=place.parent), place.name)
+        shutil.move(source, place)
+        self.count_set_aside += 1
 
 
-def _files_under(path: str, but: list[str]) -> Iterator[str]:
-    for folder, subfolders, names in os.walk(path):
-        subfolders[:] = [name for name in subfolders if os.path.join(folder, name) not in but]
-        yield from (file for name in names if (file := f"{folder}/{name}") not in but)
+@contextmanager
+def backed_up(
+    results: Sequence[str], earlier_runs: Sequence[str], check: Callable[[], None], tell: Callable[[str], None]
+) -> Iterator[Backup]:
+    """Hold the paths, and copy them. `tell` hears of all that stays in the hold's folder. Raises InputError."""
+    current = list(dict.fromkeys(map(os.path.abspath, results)))
+    earlier = [path for path in dict.fromkeys(map(os.path.abspath, earlier_runs)) if path not in current]
+    with ExitStack() as cleanup:
+        try:
+            backup = Backup(*_take_hold([*current, *earlier], cleanup))
+            cleanup.callback(_release, backup, tell)
+            backup.copy(earlier, check)
+        except OSError as error:
+            where = f" ({error.filename})" if error.filename else ""
+            raise InputError(f"No test was run, as the results cannot be copied: {reason_of(error)}{where}.") from None
+        yield backup
 
 
-def _is_rewritable(file: str) -> bool:
-    if _WRITTEN_ONCE.fullmatch(file):
-        return False
-    return (os.path.basename(file) in _DESCRIBE_THE_RUN and os.path.isfile(file)) or is_a_report(file)
+def _take_hold(paths: list[str], cleanup: ExitStack) -> tuple[Hold, int]:
+    holds = folder_of_holds()
+    holds.mkdir(parents=True, exist_ok=True)
+    with locked(holds, fcntl.LOCK_EX):
+        for other in all_holds():
+            _refuse_if_held(paths, other)
+        try:  # another user's holds are out of our sight
+            cleanup.enter_context(locked(Path.cwd(), fcntl.LOCK_EX | fcntl.LOCK_NB))
+        except BlockingIOError:
+            raise InputError("Another rerun is at work in this folder. Try again when it has ended.") from None
+        folder = Path(mkdtemp(prefix=time.strftime("%Y%m%d-%H%M%S-"), dir=holds))
+        lock = cleanup.enter_context(locked(folder, fcntl.LOCK_EX))
+        hold = Hold(folder.name, os.getpid(), os.getcwd(), paths)
+        cleanup.callback(_remove_if_empty, folder)
+        hold.save()
+    return hold, lock
 
 
-def _may_be_a_log(file: str, folders_of_results: set[str]) -> bool:
-    """Any other file may be source code, which the user is free to edit meanwhile."""
-    is_among_results = os.path.dirname(file) in folders_of_results and not _WRITTEN_ONCE.fullmatch(file)
-    return (is_among_results or file.endswith(".log")) and os.path.isfile(file)
+def _refuse_if_held(paths: list[str], other: Hold) -> None:
+    shared = overlapping(other.paths, paths)
+    if shared and other.is_live():
+        raise InputError(f"Another rerun holds {os.path.relpath(shared[0])}. Try again when it has ended.")
+    if shared and (changed := overlapping(other.changed_paths(), paths)):
+        raise InputError(f"A rerun on {os.path.relpath(changed[0])} was cut off. {other.where_the_originals_are()}.")
 
 
-def _link_or_copy(file: str | Path, copy: str | Path) -> None:
+def _release(backup: Backup, tell: Callable[[str], None]) -> None:
+    hold = backup.hold
+    if not backup.is_put_back:
+        tell(f"{hold.where_the_originals_are()}.")
+        return
+    hold.release()
+    if backup.count_set_aside:
+        files = plural(backup.count_set_aside, "file")
+        tell(f"The rerun set aside {files} that may not be its own, in {hold.set_aside}.")
+
+
+def _remove_if_empty(folder: Path) -> None:
+    with suppress(OSError):
+        folder.rmdir()
+
+
+def _info_of(path: str) -> os.stat_result | None:
+    try:
+        return os.lstat(path)
+    except FileNotFoundError:
+        return None
+
+
+def _stamp(info: os.stat_result) -> tuple[int, ...]:
+    return info.st_ino, info.st_size, info.st_mtime_ns, info.st_ctime_ns
+
+
+def _is_equal(file: str, copy: str) -> bool:
+    filecmp.clear_cache()  # it goes by sizes and times
+    return os.path.isfile(file) and not os.path.islink(file) and filecmp.cmp(file, copy, shallow=False)
+
+
+def _starts_with(file: str, copy: str) -> bool:
+    """Whether the file has only grown, as a log does."""
+    with open(file, "rb") as newer, open(copy, "rb") as older:
+        return all(newer.read(len(block)) == block for block in iter(lambda: older.read(2**20), b""))
+
+
+def _link(file: str, copy: str) -> bool:
     try:
         os.link(file, copy, follow_symlinks=False)
     except OSError:  # another file system
-        shutil.copy2(file, copy, follow_symlinks=False)
+        return False
+    return True
 
 
-def _size_and_time(file: str | Path) -> tuple[int, int] | None:
-    with suppress(OSError):
-        info = os.stat(file)
-        return info.st_size, info.st_mtime_ns
-    return None
+def _restore_access(path: str, saved: os.stat_result) -> None:
+    """Give back the owner and the mode. Only root may do so for another user's file."""
+    now = os.lstat(path)
+    if (now.st_uid, now.st_gid) != (saved.st_uid, saved.st_gid):
+        with suppress(PermissionError):
+            os.chown(path, saved.st_uid, saved.st_gid)
+    if now.st_mode != saved.st_mode:
+        with suppress(PermissionError):
+            os.chmod(path, stat.S_IMODE(saved.st_mode))

@@ -31,6 +31,8 @@ _OPTIONS: dict[str, Any] = {
     "allure_report_dir": str(_FOLDER / "allure"),
     "xmlpath": str(_FOLDER / "junit.xml"),
 }
+_OTHER_REPORTS = ("ctrf", "cucumber_json_path", "htmlpath", "json_report_file", "report_log")
+"""The options of other plugins that name a file to write."""
 _ADDRESS = re.compile(r"0x[0-9a-f]+")
 
 _collected: list[pytest.Item] = []
@@ -47,6 +49,9 @@ def pytest_configure(config: pytest.Config) -> None:
     for name, value in _OPTIONS.items():
         if hasattr(config.option, name):
             setattr(config.option, name, value)
+    for name in _OTHER_REPORTS:
+        if getattr(config.option, name, None):
+            setattr(config.option, name, str(_FOLDER / name))
 
 
 def pytest_ignore_collect(collection_path: Path) -> bool | None:

@@ -20,7 +20,7 @@ def repeat(trials: Trials, tests: Sequence[Attempt], rounds: int, tell: Callable
         return {test: earlier.get(test, []) + attempts for test, attempts in found.items() if attempts}
 
     def watch(trial: Trial, command: object) -> None:
-        tell(results_of(trial) if trial.is_of_pytest else {}, finished + 1 == rounds)  # others' files are yet to move
+        tell(results_of(trial) if trial.is_redirected else {}, finished + 1 == rounds)  # others' files are yet to move
 
     with trials.guarding_the_results():
         while finished < rounds:

@@ -1,6 +1,7 @@
 """One run of the test command for chosen tests, and what it wrote."""
 
 import os
+import time
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -9,9 +10,11 @@ from allure_tui.errors import Unreadable
 from allure_tui.formats.format import KeyOf
 from allure_tui.formats.registry import read_file
 from allure_tui.model.attempt import IN_A_REPORT, Attempt, Folder
-from allure_tui.rerun import pytest_command
+from allure_tui.rerun import jest_command, pytest_command, redirect
 from allure_tui.rerun.commands import PLAN_VARIABLE
 from allure_tui.rerun.pytest_command import function_of, is_of_pytest, name_of
+from allure_tui.text.masking import SECRETS
+from allure_tui.text.wording import SECOND
 from allure_tui.triage.testplan import plan_of
 
 
@@ -23,11 +26,13 @@ class Trial:
         self.folder = folder
         self.results_folder = folder / "allure"
         self.is_of_pytest = is_of_pytest(tests[0])
+        self.start = time.time() * SECOND
         self.attempts: list[Attempt] = []
         self.collection: pytest_command.Collection | None = None
         self._key_of = key_of
         self._read: set[str] = set()
         self._by_name: dict[object, list[Attempt]] = {}
+        self._full_names = {test.identity.full_name for test in tests}
         self._index_of = {test: index for index, test in enumerate(tests)}
 
     def prepare(self, is_in_order: bool) -> dict[str, str]:
@@ -38,13 +43,49 @@ class Trial:
             return pytest_command.prepare_plugin(self.folder, self.tests, ranks)
         plan = self.folder / "testplan.json"
         plan.write_text(plan_of(self.tests))
-        return {PLAN_VARIABLE: str(plan)}
+        return {PLAN_VARIABLE: str(plan)} | redirect.variables_for(self.tests[0], self.folder)
+
+    def command_from(self, words: Sequence[str]) -> list[str]:
+        """Return the user's command as this trial runs it. Raises InputError."""
+        if self.is_of_pytest:
+            return pytest_command.guarded(words)
+        if jest_command.is_of_jest(self.tests[0]):
+            return jest_command.command_for(words, self.tests)
+        return redirect.redirected(words, self.folder)
+
+    @property
+    def has_its_reports_redirected(self) -> bool:
+        return pytest_command.was_loaded(self.folder)
+
+    @property
+    def is_redirected(self) -> bool:
+        """Whether the runner writes into the trial's own folder. Any other new result is then somebody else's."""
+        return self.has_its_reports_redirected or any(self.results_folder.glob("*-result.json"))
+
+    def has_written(self, file: str) -> bool:
+        return (self.results_folder / os.path.basename(file)).exists()
+
+    def was_asked_for(self, attempt: Attempt) -> bool:
+        return attempt.identity.full_name in self._full_names
+
+    def has_a_namesake_of(self, attempt: Attempt) -> bool:
+        """A report may put a test's suites before its name, or leave out its title's end."""
+        name = attempt.written_name
+        return any(test.written_name in name or name in test.written_name for test in self.tests)
+
+    def read(self, path: str) -> list[Attempt]:
+        """Return the attempts in any file, or none if it cannot be read."""
+        with suppress(Unreadable):
+            if found := read_file(path, os.path.basename(path), self._key_of):
+                SECRETS.add_long(found[1].secrets)
+                return found[1].attempts
+        return []
 
     def look(self, elsewhere: Iterable[str]) -> None:
         """Read the results that are whole by now, in its own folder or in these files."""
         own = map(str, self.results_folder.glob("*"))
         for path in (*own, *elsewhere):
-            if path.endswith("-result.json") and path not in self._read:
+            if is_a_result(path) and path not in self._read:
                 self._add(path)
 
     def finish(self) -> None:
@@ -60,15 +101,13 @@ class Trial:
 
     def _add(self, path: str) -> None:
         directory, name = os.path.split(path)
-        with suppress(Unreadable):
-            found = read_file(path, name, self._key_of)
+        for attempt in self.read(path):
             self._read.add(path)
-            for attempt in found[1].attempts if found else ():
-                attempt.folder = Folder(directory, directory)
-                attempt.file_name = name
-                self.attempts.append(attempt)
-                for each in {attempt.key, _names_of(attempt)}:
-                    self._by_name.setdefault(each, []).append(attempt)
+            attempt.folder = Folder(directory, directory)
+            attempt.file_name = name
+            self.attempts.append(attempt)
+            for each in {attempt.key, _names_of(attempt)}:
+                self._by_name.setdefault(each, []).append(attempt)
 
     def attempts_of(self, test: Attempt) -> list[Attempt]:
         """Return what it wrote for one of its tests, oldest first."""
@@ -86,7 +125,11 @@ class Trial:
     def unplanned(self) -> set[str]:
         """Return the full names of the other tests that it ran."""
         ran = {attempt.identity.full_name for attempt in self.attempts if attempt.status in ("passed", "failed")}
-        return ran - {test.identity.full_name for test in self.tests}
+        return ran - self._full_names
+
+
+def is_a_result(file: str) -> bool:
+    return file.endswith("-result.json")
 
 
 def _names_of(test: Attempt) -> tuple[str, str]:

@@ -4,18 +4,17 @@ import subprocess
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cache
-from pathlib import Path
-from tempfile import TemporaryDirectory
 
-from allure_tui.background import checkpoint
+from allure_tui.background import checkpoint, uninterrupted
 from allure_tui.errors import InputError
 from allure_tui.formats.containers import containers_in
 from allure_tui.formats.files import reason_of
 from allure_tui.model.attempt import Attempt
 from allure_tui.model.fields import milliseconds, records, texts
-from allure_tui.rerun import jest_command, pytest_command
-from allure_tui.rerun.backup import Backup
+from allure_tui.rerun import pytest_command
+from allure_tui.rerun.backup import Backup, backed_up
 from allure_tui.rerun.commands import check_can_run
+from allure_tui.rerun.leftovers import Leftovers
 from allure_tui.rerun.trial import Trial
 from allure_tui.run.pipeline import Pipeline
 from allure_tui.run.run import Run
@@ -24,7 +23,11 @@ from allure_tui.runner.output import Output
 from allure_tui.text import plural, shorten
 from allure_tui.text.wording import SECOND
 
-_USUAL_FOLDERS = ("allure-results", "target/allure-results", "build/allure-results")
+_USUAL_FOLDERS = (
+    *("allure-results", "target/allure-results", "build/allure-results", "reports/allure-results"),
+    *("target/surefire-reports", "build/test-results", "test-results", "cypress/screenshots", "cypress/videos"),
+)
+"""Where runners write unless they are told otherwise. They are kept safe even if they were not named."""
 _POLL_SECONDS = 0.2
 _POLL_SECONDS_FOR_EACH_RESULT = 2e-5
 _SECONDS_TO_START = 60
@@ -42,7 +45,10 @@ class Stopped(Exception):
 class Trials:
     """One thread runs them, and any other may watch, suspend or stop them."""
 
-    def __init__(self, words: Sequence[str], pipeline: Pipeline, run: Run, columns: int = 0) -> None:
+    def __init__(
+        self, words: Sequence[str], pipeline: Pipeline, run: Run, tell: Callable[[str], None], columns: int = 0
+    ) -> None:
+        """`tell` hears where files of the user's have been left, when the trials end."""
         self.words = list(words)
         self.count = 0
         self.command: Command | None = None
@@ -50,25 +56,26 @@ class Trials:
         self.is_stopped = False
         self._pipeline = pipeline
         self._run = run
+        self._tell = tell
         self._columns = columns
-        self._backup: Backup | None = None
+        self._guard: tuple[Backup, Leftovers] | None = None
 
     @contextmanager
     def guarding_the_results(self) -> Iterator[None]:
-        """All trials run within this. Raises InputError."""
+        """All trials run within this. Raises InputError and Stopped."""
         feed = self._pipeline.feed
-        with TemporaryDirectory(prefix="allure-tui-") as folder:
-            try:
-                self._backup = Backup([*feed.source.paths(), *_USUAL_FOLDERS], Path(folder))
-            except OSError as error:
-                raise InputError(
-                    f"No test was run, since the results cannot be backed up: {reason_of(error)}."
-                ) from None
+        history = self._pipeline.setup.config.history_path
+        results = [*feed.source.paths(), *filter(None, [history]), *_USUAL_FOLDERS]
+        with backed_up(results, self._pipeline.earlier_runs(), self._check_not_stopped, self._tell) as backup:
+            self._guard = backup, Leftovers(backup, self._run.store)
             feed.is_paused = True
             try:
                 yield
             finally:
-                feed.is_paused = False
+                feed.is_paused = not backup.is_put_back  # or a trial's results would be taken for the run's
+
+    def stop(self) -> None:
+        self.is_stopped = True
 
     def suspend(self) -> None:
         if self.command:
@@ -86,26 +93,25 @@ class Trials:
         words: Sequence[str] = (),
     ) -> Trial:
         """`watch` is called a few times a second, and may raise. Raises InputError and Stopped."""
-        assert self._backup
+        assert self._guard
+        backup, leftovers = self._guard
         check_can_run(tests)
+        self._check_not_stopped()
         trial = Trial(tests, self._pipeline.temporary_folder(), self._pipeline.setup.options.dialect.key)
         variables = trial.prepare(is_in_order)
-        words = words or self.words
-        if trial.is_of_pytest:
-            words = pytest_command.guarded(words)
-        elif jest_command.is_of_jest(tests[0]):
-            words = jest_command.command_for(words, tests)
-
-        command = Command(words, subprocess.PIPE, self._columns, variables)
+        command = Command(
+            trial.command_from(words or self.words), subprocess.PIPE, self._columns, variables, backup.lock
+        )
+        backup.begin_trial()
         try:
             assert command.process.stdout
             self.count += 1
             self.output = Output(command.process.stdout)
             self.command = command
-            self._follow(trial, command, self._backup, watch)
+            self._follow(trial, command, leftovers, watch)
         finally:
             command.stop()
-            self._backup.restore(None if pytest_command.was_loaded(trial.folder) else trial.results_folder)
+            self._put_back(trial, leftovers)
 
         trial.finish()
         self._check_the_plan_is_followed(trial)
@@ -113,20 +119,36 @@ class Trials:
             raise self.no_result(trial, tests[-1])
         return trial
 
-    def _follow(self, trial: Trial, command: Command, backup: Backup, watch: Callable[[Trial, Command], None]) -> None:
+    def _follow(
+        self, trial: Trial, command: Command, leftovers: Leftovers, watch: Callable[[Trial, Command], None]
+    ) -> None:
         pause = _POLL_SECONDS + len(self._run.store) * _POLL_SECONDS_FOR_EACH_RESULT
         next_look = pause
         while not command.ended.wait(_POLL_SECONDS):
-            checkpoint()
-            if self.is_stopped:
-                raise Stopped
+            self._check_not_stopped()
             if command.seconds >= next_look:
                 next_look = command.seconds + pause
-                trial.look(() if pytest_command.was_loaded(trial.folder) else backup.new_files())
+                trial.look(leftovers.new_results(trial))
                 self._check_the_plan_is_followed(trial)
             watch(trial, command)
+        self._check_not_stopped()
+
+    def _put_back(self, trial: Trial, leftovers: Leftovers) -> None:
+        try:
+            with uninterrupted():
+                trial.look(leftovers.new_results(trial))
+                leftovers.sort_out(trial, follows_its_plan=not self._ignores_the_plan(trial))
+        except OSError as error:
+            raise InputError(f"The results could not be put back: {reason_of(error)}.") from None
+
+    def _check_not_stopped(self) -> None:
+        checkpoint()
         if self.is_stopped:
             raise Stopped
+
+    def _ignores_the_plan(self, trial: Trial) -> bool:
+        others = sum(self._run.store.counts().values()) - len(trial.tests)
+        return len(trial.unplanned()) > min(_MOST_UNPLANNED, others / 2)
 
     def _check_the_plan_is_followed(self, trial: Trial) -> None:
         if pytest_command.was_loaded(trial.folder):
@@ -137,11 +159,9 @@ class Trials:
                 "The command would run every test, since it keeps PYTEST_PLUGINS and PYTHONPATH from pytest. "
                 "It was stopped. Give a command that starts pytest itself."
             )
-        unplanned = len(trial.unplanned())
-        others = sum(self._run.store.counts().values()) - len(trial.tests)
-        if unplanned > min(_MOST_UNPLANNED, others / 2):
+        if self._ignores_the_plan(trial):
             raise InputError(
-                f"The command ran {plural(unplanned, 'test')} that it was not asked to, and was stopped. "
+                f"The command ran {plural(len(trial.unplanned()), 'test')} that it was not asked to, and was stopped. "
                 "It needs an Allure adapter that reads ALLURE_TESTPLAN_PATH."
             )
 

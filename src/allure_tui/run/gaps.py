@@ -27,6 +27,8 @@ def gaps_in_reading(inventory: Inventory, unread: list[Problem], store: RetrySto
         yield Gap(f"the command overwrote or removed the failure of {lost}", "overwritten-failure")
     if empty := inventory.problems_of("empty"):
         yield Gap(f"{_files(empty)} gave no results", "empty-input")
+    if held := inventory.problems_of("held"):
+        yield Gap(f"{_files(held)} may hold the results of a rerun", "unfinished-rerun")
     if has_no_test_that_ran(store):
         yield Gap("no test ran", "no-test-ran")
 

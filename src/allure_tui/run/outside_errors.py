@@ -17,6 +17,7 @@ from allure_tui.model.secrets import masked
 from allure_tui.retries import scan
 from allure_tui.retries.runs import Runs
 from allure_tui.retries.store import NEVER, RetryStore
+from allure_tui.text.masking import STARS
 
 _SLACK_MS = 5000
 
@@ -44,7 +45,7 @@ def standing_errors(errors: ErrorsByFile, store: RetryStore, folders: list[Folde
 
 
 def _masked_for(tests: list[Attempt], error: OutsideTestError) -> OutsideTestError:
-    secrets = dict.fromkeys(secret for test in tests for secret in test.secrets)
+    secrets = sorted({secret for test in tests for secret in test.secrets}.union(error.secrets))
     return structs.replace(error, message=masked(error.message, secrets))
 
 
@@ -161,7 +162,7 @@ def _share_a_message(attempt: Attempt, error: OutsideTestError) -> bool:
 
 def _first_written_line(attempt: Attempt) -> str:
     """An error outside tests has no stars for masked values."""
-    return _first_line(written_message(attempt) if attempt.secrets else attempt.message)
+    return _first_line(written_message(attempt) if STARS in attempt.message else attempt.message)
 
 
 def _first_line(message: str) -> str:

@@ -8,13 +8,14 @@ from threading import Event, Thread
 from typing import TYPE_CHECKING
 
 from msgspec import structs
+from platformdirs import user_cache_path
 
 from allure_tui.background import checkpoint
 from allure_tui.config.options import Options
 from allure_tui.config.setup import open_setup
 from allure_tui.model.chunk import Chunk
 from allure_tui.run.run import Run
-from allure_tui.sources import watch
+from allure_tui.sources import holds, watch
 from allure_tui.sources.feed import Feed
 from allure_tui.sources.source import Source
 from allure_tui.sources.unread import UnreadSearch
@@ -50,10 +51,20 @@ class Pipeline:
             self.feed.source = self._source()
 
     def temporary_folder(self) -> Path:
-        """Make one that is removed with the rest."""
+        """Make one that is removed with the rest. It is in the cache, as a build may clean TMPDIR. Raises OSError."""
         from tempfile import TemporaryDirectory
 
-        return Path(self._cleanup.enter_context(TemporaryDirectory(prefix="allure-tui-", ignore_cleanup_errors=True)))
+        cache = user_cache_path("allure-tui", ensure_exists=True)
+        return Path(self._cleanup.enter_context(TemporaryDirectory(dir=cache, ignore_cleanup_errors=True)))
+
+    def earlier_runs(self) -> list[str]:
+        """Return the paths that --past names."""
+        patterns = self.setup.options.past
+        return Source(patterns).matches() if patterns else []
+
+    def left_by_reruns(self) -> list[str]:
+        """Return where reruns that were cut off have left the user's files."""
+        return list(holds.left_by_reruns(self.feed.source.arguments))
 
     def leave_out_present(self) -> str:
         """Ignore what is there before the test command starts. Returns a notice, if that is anything."""

@@ -26,9 +26,17 @@ class Command:
     """Starts the command at once, in a session of its own. Time spent suspended counts against none of its limits."""
 
     def __init__(
-        self, words: Sequence[str], output: int | None = None, columns: int = 0, variables: Mapping[str, str] = {}
+        self,
+        words: Sequence[str],
+        output: int | None = None,
+        columns: int = 0,
+        variables: Mapping[str, str] = {},
+        lock: int | None = None,
     ) -> None:
-        """`output` is a file descriptor for standard output, or PIPE for both streams. By default they are ours."""
+        """`output` is a file descriptor for standard output, or PIPE for both streams. By default they are ours.
+
+        The command inherits the descriptor `lock`.
+        """
         self.words = words
         self.ended = Event()
         """Set once the command has exited, and what it left running has ended too or has had its time."""
@@ -36,7 +44,7 @@ class Command:
         """The signal to us that was passed on to it."""
         self.stopped_on_request = False
         mark = uuid.uuid4().hex
-        self.process = _start(words, output, columns, {**variables, MARKER: mark})
+        self.process = _start(words, output, columns, {**variables, MARKER: mark}, lock)
         self._tree = ProcessTree(self.process.pid, mark)
         self._suspension = Suspension(self._tree)
         self._began = self._suspension.clock()
@@ -162,7 +170,7 @@ class Command:
 
 
 def _start(
-    words: Sequence[str], output: int | None, columns: int, variables: dict[str, str]
+    words: Sequence[str], output: int | None, columns: int, variables: dict[str, str], lock: int | None
 ) -> "subprocess.Popen[bytes]":
     environment = os.environ | variables
     if columns:
@@ -177,6 +185,7 @@ def _start(
             stderr=subprocess.STDOUT if is_piped else None,
             env=environment,
             start_new_session=True,
+            pass_fds=() if lock is None else (lock,),
         )
     except OSError as error:
         program = words[0]

@@ -5,9 +5,11 @@ import os
 from msgspec import Struct
 
 from allure_tui.errors import Unreadable
+from allure_tui.formats.files import read_bytes
 from allure_tui.formats.format import KeyOf
 from allure_tui.formats.registry import read_file
-from allure_tui.formats.sidecar_files import read_outside_errors
+from allure_tui.formats.secrets import secrets_in
+from allure_tui.formats.sidecar_files import outside_errors_in
 from allure_tui.model.attempt import Attempt
 from allure_tui.model.chunk import ProblemKind
 from allure_tui.model.outside_error import OutsideTestError
@@ -35,6 +37,7 @@ class Batch(Struct, array_like=True):
     outside_errors: dict[int, list[OutsideTestError]] = {}
     """By file."""
     has_reports: bool = False
+    secrets: list[str] = []
 
 
 def read_batch(job: BatchFiles, key_of: KeyOf) -> Batch:
@@ -47,7 +50,9 @@ def _read_sidecars(job: BatchFiles) -> Batch:
     prefix = os.path.join(job.directory, "")
     for file, name in enumerate(job.names):
         try:
-            if outside_errors := read_outside_errors(prefix + name):
+            data = read_bytes(prefix + name)
+            batch.secrets += secrets_in(data)
+            if outside_errors := outside_errors_in(prefix + name, data):
                 batch.outside_errors[file] = outside_errors
         except Unreadable as error:
             batch.problems.append((file, "unreadable-sidecar", str(error)))
@@ -68,6 +73,7 @@ def _read_results(job: BatchFiles, key_of: KeyOf) -> Batch:
         its_format, contents = found
         if not its_format.is_written_once and contents.attempts:
             batch.has_reports = True
+        batch.secrets += contents.secrets
         batch.attempts += contents.attempts
         batch.files += [file] * len(contents.attempts)
         if contents.problem:

@@ -13,6 +13,7 @@ from allure_tui.formats.registry import holds_results
 from allure_tui.model.attempt import Folder
 from allure_tui.model.chunk import Chunk, Problem
 from allure_tui.sources.empty_inputs import Holding, Input
+from allure_tui.sources.holds import held_among
 from allure_tui.sources.listing import Listing, listing_of, scan
 from allure_tui.sources.pending import PENDING_SECONDS, Pending
 from allure_tui.sources.pool import Pool
@@ -36,6 +37,7 @@ class Feed:
         self._rest: dict[Folder, list[str]] = {}
         """What the first listing of each folder had that is not read."""
         self._unread: list[Problem] | None = None
+        self._held: list[Problem] = []
         self._known: dict[Folder, KnownFiles] = {}
         self._pending = Pending()
         self._follows_a_command = False
@@ -75,6 +77,7 @@ class Feed:
         with nullcontext(shared_pool) if shared_pool else closing(Pool(low_priority=live)) as pool:
             began_ns = time.time_ns() - CLOCK_SLACK_NS
             listings, problems = self._scan_all(pool.expect)
+            self._held = list(held_among(self.source.paths()))
             if self._follows_a_command:
                 for listing in listings:
                     self._keep_what_the_command_wrote(listing, live)
@@ -103,7 +106,13 @@ class Feed:
         has_changed = state != self._reviewed
         self._reviewed = state
         if has_changed:
-            yield Chunk(omissions=self.source.review(self._holdings) + self._unread_results())
+            yield Chunk(omissions=[*self.source.review(self._holdings), *self._unread_results(), *self._held_paths()])
+
+    def _held_paths(self) -> list[Problem]:
+        """Return those that a rerun held when the reading began, or holds now. A command's results are its own."""
+        held = [] if self._follows_a_command else [*self._held, *held_among(self.source.paths())]
+        self._held = []
+        return list(dict.fromkeys(held))
 
     def _unread_results(self) -> list[Problem]:
         if self._unread is None and self._search:

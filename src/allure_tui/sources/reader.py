@@ -18,6 +18,7 @@ from allure_tui.model.losses import Loss, misread, misread_among
 from allure_tui.sources.batch import Batch, BatchFiles
 from allure_tui.sources.listing import Listing
 from allure_tui.sources.pool import Pool
+from allure_tui.text.masking import SECRETS
 
 BATCH_FILES = 500
 _BATCH_REPORTS = 25
@@ -52,6 +53,7 @@ class Reader:
         jobs = [BatchFiles(part.listing.folder.path, part.names, part.is_of_sidecars) for part in parts]
         for part, batch in zip(parts, pool.read(jobs, self._key_of), strict=True):
             chunk = Chunk(attempts=batch.attempts, files_read=len(part.names), has_reports=batch.has_reports)
+            SECRETS.add_long(batch.secrets)
             self._complete_attempts(part, batch)
             if batch.has_reports:
                 self._restore_from_dumps(batch.attempts)

@@ -2,7 +2,7 @@
 
 from allure_tui.text.lines import GLYPHS, Line, Linked, Span, plain, status_span, strip, table, to_ascii
 from allure_tui.text.messages import brief, gist
-from allure_tui.text.safety import COLOUR_CODE, inert, inert_json, sanitise
+from allure_tui.text.safety import COLOUR_CODE, inert, inert_json, sanitise, sanitise_line
 from allure_tui.text.wording import (
     age,
     clock,
@@ -35,6 +35,7 @@ __all__ = [
     "plain",
     "plural",
     "sanitise",
+    "sanitise_line",
     "shorten",
     "shorten_in_the_middle",
     "some",

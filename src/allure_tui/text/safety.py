@@ -1,8 +1,9 @@
-"""Keep text from steering the terminal or the CI system that shows it."""
+"""Keep text from giving a secret away, and from steering the terminal or the CI system that shows it."""
 
 import re
 
 from allure_tui.text.lines import Line, plain
+from allure_tui.text.masking import SECRETS
 
 COLOUR_CODE = re.compile(r"\x1b\[[0-9;:]*m")
 _UNSAFE = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
@@ -23,7 +24,16 @@ _CI_COMMAND = re.compile(
 
 
 def sanitise(text: str) -> str:
-    """One line that a terminal can only print: colour codes go, other controls are spelled out."""
+    """Return one line that is safe to show: secrets become stars, colour codes go, other controls are spelled out."""
+    return SECRETS(_printable(text))
+
+
+def sanitise_line(line: Line) -> Line:
+    """Do so for each span. A secret may cross them."""
+    return SECRETS.over([(_printable(text), role) for text, role in line])
+
+
+def _printable(text: str) -> str:
     if text.isprintable():
         return text
     return _UNSAFE.sub(_spell_out, COLOUR_CODE.sub("", text))

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from rich.cells import cell_len, chop_cells, set_cell_size
 
-from allure_tui.text import Line, Span, plain, sanitise
+from allure_tui.text import Line, Span, plain, sanitise_line
 
 _WORD_OR_SPACES = re.compile(r" +|[^ ]+")
 _NARROWEST_WRAP = 4
@@ -24,7 +24,7 @@ class Continued(list[Span]):
 
 def printable(line: Line) -> Line:
     """The line sanitised, and without its empty spans."""
-    return [(sanitise(text), role) for text, role in line if text]
+    return [span for span in sanitise_line(line) if span[0]]
 
 
 def width_of(line: Line) -> int:

@@ -1,5 +1,6 @@
 """The one guard for every file that we write: it harms no input, no config and no file of another kind."""
 
+import os
 import re
 import sys
 from collections.abc import Callable, Iterator
@@ -13,13 +14,13 @@ from allure_tui.formats.files import opened, read_json, read_text, reason_of
 from allure_tui.model.attempt import MERGED_SUITE
 from allure_tui.model.fields import record, records
 from allure_tui.run.pipeline import Pipeline
-from allure_tui.sources.source import Source
+from allure_tui.writing import is_a_stream
 
 _START_OF_A_REPORT = 100
 _MARKDOWN_SUFFIXES = (".md", ".markdown", ".mdx")
 _OUR_HEADING = re.compile(r"^## (. (PASSED|FAILED|INCOMPLETE|\S+ failing)|⚠️ |No failing test|Trends)", re.MULTILINE)
 _DATA_OR_CODE = re.compile(r"\s*(#!|\{|\[\s*[{\"\]]|<\?xml|<test)|(?s:.*)\0")
-_NAME_OF_A_TOOL_FILE = re.compile(r"\..*|[A-Z]\w*file")
+_JOB_SUMMARIES = ("GITHUB_STEP_SUMMARY", "GITEA_STEP_SUMMARY", "FORGEJO_STEP_SUMMARY")
 
 
 class Kind(NamedTuple):
@@ -45,13 +46,13 @@ def _is_a_test_plan(file: Path) -> bool:
 
 
 def _is_markdown(file: Path) -> bool:
-    """Any text is valid Markdown, so the name has to tell. A CI's job summary has no suffix."""
+    """Any text is valid Markdown, so the name has to tell. A CI's job summary has no suffix, but a variable."""
     text = read_text(str(file))
     if _DATA_OR_CODE.match(text):
         return False
-    if file.suffix.lower() in _MARKDOWN_SUFFIXES or _OUR_HEADING.search(text):
-        return True
-    return not file.suffix and not _NAME_OF_A_TOOL_FILE.fullmatch(file.name)
+    summaries = (os.environ[name] for name in _JOB_SUMMARIES if name in os.environ)
+    is_a_job_summary = os.path.realpath(file) in map(os.path.realpath, summaries)
+    return file.suffix.lower() in _MARKDOWN_SUFFIXES or is_a_job_summary or bool(_OUR_HEADING.search(text))
 
 
 def _is_our_junit_report(file: Path) -> bool:
@@ -67,15 +68,19 @@ MARKDOWN = Kind("Markdown", _is_markdown)
 
 def check_destination(file: Path, kind: Kind, pipeline: Pipeline) -> None:
     """Raise InputError unless output of that kind may go to the file."""
+    if is_a_stream(file):
+        return
     if file.is_dir() or not file.parent.is_dir():
         raise InputError(f"{file} cannot be written: name a file in a folder that exists.")
-    target = file.resolve()
+    target = Path(os.path.realpath(file))
+    if target.is_symlink():
+        raise InputError(f"{file} cannot be written: it is a loop of links.")
     for folder in pipeline.feed.source.folders():
         holds_it = Path(folder.path).resolve() in (target.parent, file.parent.resolve())
         if holds_it and not folder.only:
             raise InputError(f"{file} would lie among the results, where nothing is written. Name another folder.")
     for what, path in _inputs(pipeline):
-        if Path(path).resolve() in (target, target.parent):
+        if Path(os.path.realpath(path)) in (target, target.parent):
             raise InputError(f"{file} is {what}, so {kind.name} is not written to it. Name another file.")
     if is_config_name(target.name):
         raise InputError(f"{file} has the name of a config, so {kind.name} is not written to it. Name another file.")
@@ -88,7 +93,7 @@ def _inputs(pipeline: Pipeline) -> Iterator[tuple[str, str]]:
     setup = pipeline.setup
     for path in pipeline.feed.source.matches():
         yield "among the results", path
-    for path in Source(setup.options.past).matches() if setup.options.past else ():
+    for path in pipeline.earlier_runs():
         yield "among the earlier runs", path
     if history := setup.config.history_path:
         yield "the history", history

@@ -56,13 +56,15 @@ class Explorer(BaseApp):
             self.exit()
         elif isinstance(event, Typed) and not event.is_forwarded:
             self.type_ahead.add(event)
-        elif not self._is_a_click_on_a_closed_page(event):
+        elif not self._is_a_click_on_nothing(event):
             await super().on_event(event)
 
-    def _is_a_click_on_a_closed_page(self, event: events.Event) -> bool:
-        """It stays drawn until the next frame, and Textual would crash trying to select its text."""
+    def _is_a_click_on_nothing(self, event: events.Event) -> bool:
+        """Textual would crash at one outside a screen that has shrunk, or on a page that is closed but still drawn."""
         if not isinstance(event, events.MouseDown):
             return False
+        if not self.screen.region.contains(event.screen_x, event.screen_y):
+            return True
         widget, _ = self.screen.get_widget_and_offset_at(event.screen_x, event.screen_y)
         return widget is not None and not widget.is_attached
 

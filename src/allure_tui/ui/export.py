@@ -22,6 +22,7 @@ from allure_tui.history.past_run import PastRun
 from allure_tui.history.trends import Trend
 from allure_tui.model.attempt import Attempt
 from allure_tui.model.fields import Link
+from allure_tui.model.secrets import masked
 from allure_tui.report.markdown import run_markdown
 from allure_tui.rerun.commands import command_to_paste, suggested_command
 from allure_tui.retries.dialects import ALLURE3
@@ -194,7 +195,7 @@ class Exporter(Vertical):
 
 def _start_of(file: AttachedFile) -> str:
     with file.open_text() as text:
-        return text.read(4 * _MOST_COPIED + 1).decode("utf-8-sig", "replace")
+        return masked(text.read(4 * _MOST_COPIED + 1).decode("utf-8-sig", "replace"), file.secrets)
 
 
 def _error_of(attempt: Attempt) -> str:

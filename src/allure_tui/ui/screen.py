@@ -371,7 +371,7 @@ class MainScreen(Screen[None], inherit_bindings=False):
                 command.stop_on_request()
                 self.post_message(Notice("Stopping the tests. Their results so far stay here."))
             elif agreed and (trials := self._running_trials):
-                trials.is_stopped = True
+                trials.stop()
 
         await self.app.push_screen(Question("Stop the tests, and keep the explorer open?"), stop_if)
 

@@ -9,6 +9,7 @@ from textual.binding import Binding, BindingType
 from allure_tui.explorer.pager import Pager
 from allure_tui.explorer.session import Session
 from allure_tui.formats.attachments import AttachedFile
+from allure_tui.model.secrets import masked
 from allure_tui.text import Line, file_size
 from allure_tui.text.wrap import Continued
 from allure_tui.ui.attachments.syntax import cut_like, highlighter_for, with_matches
@@ -36,7 +37,7 @@ class TextPage(SelectablePane):
         self._file = file
         self._highlight = highlighter_for(file.type, file.shown) if file else highlighter_for("")
         self._title = title
-        self._pager = Pager(text)
+        self._pager = Pager(text, file.secrets if file else ())
         self._rows: list[Line] = []
         self._needle = ""
         self._search_state = ""
@@ -73,7 +74,8 @@ class TextPage(SelectablePane):
     def text(self, most: int) -> str:
         """Its first `most` characters."""
         self._pager.file.seek(0)
-        return self._pager.file.read(4 * most).decode("utf-8-sig", "replace")[:most]
+        text = self._pager.file.read(4 * most).decode("utf-8-sig", "replace")
+        return masked(text, self._file.secrets if self._file else ())[:most]
 
     def rows_to_scroll_through(self, rows: int) -> int:
         fits = self._pager.top == (0, 0) and self._pager.percent == 100

@@ -11,7 +11,7 @@ from textual.style import Style as TextualStyle
 from textual.theme import Theme as TextualTheme
 
 from allure_tui.explorer.themes import Theme
-from allure_tui.text import Line, Span, sanitise
+from allure_tui.text import Line, Span, sanitise_line
 
 
 def textual_theme(theme: Theme) -> TextualTheme:
@@ -60,7 +60,7 @@ class RoleStyles:
     def content(self, line: Line) -> Content:
         """For Textual's own widgets, which would take a plain string for markup."""
         return Content.assemble(
-            *((sanitise(text), TextualStyle.from_rich_style(self.style(role))) for text, role in line)
+            *((text, TextualStyle.from_rich_style(self.style(role))) for text, role in sanitise_line(line))
         )
 
     def _make_style(self, look: str) -> Style:

@@ -81,8 +81,6 @@ class TypeAhead:
     async def _take_effect(self) -> None:
         await self._bubble()  # the key itself, up to the binding that acts on it
         await self._bubble()  # the messages that the action has sent
-        while self._is_searching():
-            await asyncio.sleep(_NAP_SECONDS)
         if self._app.screen.is_modal:
             await self._bubble()  # a chosen command, which runs once the palette has closed
 
@@ -98,11 +96,6 @@ class TypeAhead:
             for worker in new:
                 await _caught_up(worker.node)
             await self._bubble()
-
-    def _is_searching(self) -> bool:
-        """Whether the palette has yet to list what matches."""
-        screen = self._app.screen
-        return screen.is_modal and any(each.node is screen and not each.is_finished for each in self._app.workers)
 
     async def _bubble(self) -> None:
         """Wait for what has been sent to the focused widget, and then to each of its ancestors."""

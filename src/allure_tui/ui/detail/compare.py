@@ -7,10 +7,11 @@ from typing import NamedTuple
 from allure_tui.explorer.attempt_detail import AttemptDetail
 from allure_tui.model.attempt import Attempt
 from allure_tui.model.detail import Step
-from allure_tui.model.fields import STARS, Parameter
+from allure_tui.model.fields import Parameter
 from allure_tui.report.parts import heading
 from allure_tui.retries.dialects import Dialect
 from allure_tui.text import GLYPHS, Line, clock, duration, first_line, shorten, status_span
+from allure_tui.text.masking import STARS
 from allure_tui.text.wrap import fit, wrap
 from allure_tui.ui.detail.why import key_difference
 
@@ -118,7 +119,9 @@ def _parameter_rows(left: Attempt, right: Attempt, columns: _Columns) -> Iterato
         differs = _values(on_left) != _values(on_right)
         if "hidden" not in modes:
             masked = "masked" in modes
-            yield from columns.texts(name, _listed(on_left, masked), _listed(on_right, masked), differs)
+            yield from columns.texts(
+                name, left.masked(_listed(on_left, masked)), right.masked(_listed(on_right, masked)), differs
+            )
         elif differs:
             yield [("◆ A hidden parameter differs.", "warning")]
 

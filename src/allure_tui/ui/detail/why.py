@@ -51,7 +51,7 @@ def _key_parts(attempt: Attempt, dialect: Dialect) -> Iterator[tuple[str, str]]:
 def _parameter_parts(attempt: Attempt, dialect: Dialect) -> Iterator[tuple[str, str]]:
     if not attempt.parameters:
         yield "parameters", "none"
-    for parameter in shown_parameters(attempt.parameters):
+    for parameter in shown_parameters(attempt.shown_parameters):
         if parameter.excluded:
             yield "excluded", parameter.name
         elif dialect.splits_environments and not parameter.is_text:

@@ -40,6 +40,7 @@ class Progressed(Message, bubble=False):
 @dataclass
 class Ended(Message, bubble=False):
     error: str
+    notice: str
 
 
 class RerunKeys(Vertical):
@@ -169,6 +170,8 @@ class RerunKeys(Vertical):
 
     @in_thread("rerun")
     def _work(self, run_trials: Callable[[], None]) -> None:
+        notices = self.session.reruns.notices
+        told = len(notices)
         error = ""
         try:
             run_trials()
@@ -176,7 +179,7 @@ class RerunKeys(Vertical):
             error = "Stopped."
         except (InputError, OSError) as failure:
             error = str(failure)
-        self.post_message(Ended(error))
+        self.post_message(Ended(error, " ".join(notices[told:])))
 
     def on_progressed(self, message: Progressed) -> None:
         self.session.reruns.learn(message.results, message.is_last_round)
@@ -187,8 +190,10 @@ class RerunKeys(Vertical):
         reruns.end(was_cut_short=bool(message.error))
         if reruns.bisection:
             await self._pages.push(BisectPage(self.session, reruns.bisection, message.error))
-        elif message.error:
-            self._warn(message.error)
+            if message.notice:
+                self._warn(message.notice)
+        elif message.error or message.notice:
+            self._warn(f"{message.error} {message.notice}".strip())
         elif reruns.has_a_lone_failure_passed:
             self.post_message(Notice("If its code is unchanged, another test may pollute it: press : and type bisect."))
         self.post_message(Changed())
