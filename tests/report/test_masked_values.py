@@ -78,6 +78,7 @@ QUOTINGS = [
     repr(LONG_SECRET.encode()),
     json.dumps(LONG_SECRET),
     json.dumps(json.dumps(LONG_SECRET)),
+    repr(json.dumps(LONG_SECRET)),
     html.escape(LONG_SECRET),
     quote(LONG_SECRET, safe=""),
     quote_plus(LONG_SECRET),
@@ -145,6 +146,20 @@ async def test_the_explorer_masks_an_attachment_even_where_a_long_line_is_cut():
 def test_a_hidden_value_changes_nothing_that_a_program_goes_by():
     write(result(parameters=masking("incomplete")), result("hangs", "unknown"), folder="other")
     assert call("gate other --max-failures 0 --json").json["verdict"] == "incomplete"
+
+
+@pytest.mark.parametrize(
+    ("value", "text", "shown"),
+    [
+        ("{'username': 'bob', 'password': 'Zq7dict77'}", "password Zq7dict77", "password ******"),
+        ("one two three four five six", "'three four five six '", "'****** '"),
+        ("Zq4basicSecret", "Basic Ym9iOlpxNGJhc2ljU2VjcmV0", "Basic Ym9iOlpx******"),
+        ("Zq6ab", "token_Zq6ab", "token_******"),
+        ("737", r"a\n737 cvv%3D737", r"a\n****** cvv%3D******"),
+    ],
+)
+def test_a_value_that_is_taken_apart_or_joined_to_other_text(value, text, shown):
+    assert Mask([value])(text) == shown
 
 
 def test_a_part_that_is_a_plain_word_is_left_alone():

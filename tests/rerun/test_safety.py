@@ -15,7 +15,7 @@ from allure_tui.sources.holds import folder_of_holds
 from tests.support import faults
 from tests.support.commands import call, refusal
 from tests.support.faults import state_of
-from tests.support.inputs import make
+from tests.support.inputs import JUNIT, make
 from tests.support.polluted import PYTEST
 from tests.support.results import result, write
 from tests.support.suites import until
@@ -83,7 +83,7 @@ def test_what_is_overwritten_comes_back_and_the_newer_version_is_kept(red):
     ended = bisect(script + writes("pay", "failed"))
     assert state_of(RESULTS) == before
     assert set_aside()["history.json"] == "new\n"
-    assert "set aside" in ended.err
+    assert "something wrote results/" in ended.err
     assert not list(folder_of_holds().glob("*/originals"))
 
 
@@ -161,6 +161,12 @@ def test_after_a_kill_the_folder_does_not_pass_until_its_files_are_back(red):
     shutil.copytree(f"{originals}{RESULTS.absolute()}", RESULTS)
     assert (call("gate results --max-failures 0")[::2], state_of(RESULTS)) == ((1, ""), red)
     assert not list(folder_of_holds().iterdir())
+
+
+def test_a_report_that_was_not_named_is_kept_safe_too(red):
+    reports = [make(name, JUNIT) for name in ("junit.xml", "out/unit.xml", "reports/TESTS-a.xml")]
+    bisect("echo | tee *.xml reports/* out/unit.xml;" + writes("pay", "failed"))
+    assert [Path(report).read_text() for report in reports] == [JUNIT] * 3
 
 
 def test_nothing_runs_if_there_is_no_room_for_a_copy(red):

@@ -9,15 +9,16 @@ from allure_tui.text.masking import STARS, mask_for
 _SECRET_NAME = re.compile(
     r"""
       passw | pass_?phrase | passcode | secret | token(?!i[sz]) | credential | cookie | authori[sz]ation | bearer
-    | private | signature | web_?hook | session | conn(?:ection)?_?str
-    | (?: key | pass | pwd | auth | cred | salt | cert | dsn | jwt ) s? (?![a-z])  # the end of a word
-    | (?<![a-z]) (?: pw | pat | pin | otp | sig | sas | sk | cvv | cvc ) (?![a-z])  # a whole word
+    | login | mnemonic | seed_?phrase | private | signature | web_?hook | session | conn(?:ection)?_?str
+    | (?: key | (?<!by)pass | pwd? | auth | cred | salt | cert | dsn | jwt ) s? (?![a-z])  # the end of a word
+    | (?<![a-z]) (?: pat | pin | otp | sig | sas | sk | cvv | cvc ) (?![a-z])  # a whole word
     """,
     re.VERBOSE,
 )
 _BETWEEN_WORDS = re.compile(r"(?<=[a-z])(?=[A-Z])|[^A-Za-z0-9]+")
 _NAMES_A_COMMIT = re.compile(r"(?:commit|sha1?|revision|\brev|sourceversion)(?:[\W_]?(?:id|hash))?$", re.IGNORECASE)
-_NAMES_A_BRANCH = re.compile(r"branch|ref(?:[\W_]?name)?$|repo|zone|tz$", re.IGNORECASE)
+_HAS_PARTS = re.compile(r"branch|image|ref(?:[\W_]?name)?$|repo|zone|tz$", re.IGNORECASE)
+_VERSION = re.compile(r"v?\d{1,4}(?:\.\d{1,4}){2}")
 _COMMIT = re.compile(r"[0-9a-f]{7,40}|[0-9a-f]{64}")
 _MOMENT = re.compile(r"\d{4}-\d\d-\d\d[T ]\d\d:\d\d[\d:.]{0,13}(?:Z|[+-][\d:]{2,5})?")
 _PIECE = re.compile(
@@ -60,6 +61,8 @@ def names_a_commit(name: str) -> bool:
 
 def shown_setting(name: str, value: str) -> str:
     """Return the value if it is a version, a number, a time, a commit, a site or a few plain words, and else stars."""
+    if _VERSION.fullmatch(value):
+        return value
     if len(value) > _LONGEST_HARMLESS or is_named_like_a_secret(f"{name} {value}"):
         return STARS
     if _MOMENT.fullmatch(value) or (names_a_commit(name) and _COMMIT.fullmatch(value)):
@@ -68,7 +71,7 @@ def shown_setting(name: str, value: str) -> str:
     if address and not address["login"] and address["path"] in (None, "/"):
         parts = address["host"].split(".")
     else:
-        parts = value.split("/") if _NAMES_A_BRANCH.search(name) else [value]
+        parts = re.split("[/:]", value) if _HAS_PARTS.search(name) else [value]
     return value if all(map(_is_plain, parts)) else STARS
 
 

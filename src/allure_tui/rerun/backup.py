@@ -19,7 +19,7 @@ from allure_tui.errors import InputError
 from allure_tui.formats.files import reason_of
 from allure_tui.formats.names import is_written_by_an_adapter
 from allure_tui.sources.holds import Hold, all_holds, entries_at, fingerprint, folder_of_holds, locked, overlapping
-from allure_tui.text import plural
+from allure_tui.text import some
 
 _DRAFT = ".allure-tui.tmp"
 
@@ -32,7 +32,7 @@ class Backup:
         self.lock = lock
         """The test command inherits it, so that the hold outlives us for as long as the command does."""
         self.is_put_back = True
-        self.count_set_aside = 0
+        self.names_set_aside: list[str] = []
         self._saved: dict[str, os.stat_result] = {}
         self._trial = 0
 
@@ -153,7 +153,7 @@ class Backup:
         if os.path.lexists(place):  # a folder, of which some files have gone there already
             place = Path(mkdtemp(prefix=f"{place.name}-", dir=place.parent), place.name)
         shutil.move(source, place)
-        self.count_set_aside += 1
+        self.names_set_aside.append(os.path.relpath(original_path))
 
 
 @contextmanager
@@ -206,9 +206,11 @@ def _release(backup: Backup, tell: Callable[[str], None]) -> None:
         tell(f"{hold.where_the_originals_are()}.")
         return
     hold.release()
-    if backup.count_set_aside:
-        files = plural(backup.count_set_aside, "file")
-        tell(f"The rerun set aside {files} that may not be its own, in {hold.set_aside}.")
+    if names := list(dict.fromkeys(backup.names_set_aside)):
+        tell(
+            f"During the rerun, something wrote {some(names, 2)}. That may not have been the rerun, "
+            f"so each version that is not in its place now is kept in {hold.set_aside}."
+        )
 
 
 def _remove_if_empty(folder: Path) -> None:

@@ -1,4 +1,4 @@
-"""Have a runner other than pytest write into a trial's own folder, wherever its adapter can be told to."""
+"""Where runners write, and how one other than pytest is told to write into a trial's own folder."""
 
 import json
 import os
@@ -7,8 +7,15 @@ import shutil
 from collections.abc import Sequence
 from pathlib import Path
 
+from allure_tui.formats.foreign import foreign_format
+from allure_tui.formats.registry import is_a_report
 from allure_tui.model.attempt import Attempt
 
+_USUAL_PATHS = (
+    *("allure-results", "target/allure-results", "build/allure-results", "reports", "report.html", "log.html"),
+    *("target/surefire-reports", "build/test-results", "test-results", "TestResults"),
+    *("cypress/screenshots", "cypress/videos"),
+)
 _PRELOAD = "redirect.cjs"
 _OF_THE_JVM = ("java", "kotlin", "groovy", "scala")
 _REPORT_FILES = {
@@ -21,6 +28,17 @@ _REPORT_FILES = {
 }
 """Reporters that run beside the adapter. Each of these variables goes before the runner's config."""
 _ROBOT_LISTENER = re.compile(r"^((?:--listener=)?allure_robotframework)(?:[:;].*)?$")
+
+
+def likely_outputs(words: Sequence[str]) -> list[str]:
+    """Return the paths that the command may write to, though the user did not name them as results.
+
+    They are the runners' usual places, the reports in the working directory, and those that the command mentions.
+    """
+    mentioned = [part for word in words for part in re.split(r"""[\s=:;,&|<>()"']""", word) if os.path.isfile(part)]
+    nearby = [name for name in os.listdir() if name.endswith((".xml", ".json", ".trx"))]
+    reports = [file for file in nearby + mentioned if is_a_report(file) or foreign_format(file)]
+    return [*_USUAL_PATHS, *reports, *(file for file in mentioned if file.endswith(".html"))]
 
 
 def variables_for(test: Attempt, folder: Path) -> dict[str, str]:

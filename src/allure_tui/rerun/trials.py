@@ -15,6 +15,7 @@ from allure_tui.rerun import pytest_command
 from allure_tui.rerun.backup import Backup, backed_up
 from allure_tui.rerun.commands import check_can_run
 from allure_tui.rerun.leftovers import Leftovers
+from allure_tui.rerun.redirect import likely_outputs
 from allure_tui.rerun.trial import Trial
 from allure_tui.run.pipeline import Pipeline
 from allure_tui.run.run import Run
@@ -23,11 +24,10 @@ from allure_tui.runner.output import Output
 from allure_tui.text import plural, shorten
 from allure_tui.text.wording import SECOND
 
-_USUAL_FOLDERS = (
-    *("allure-results", "target/allure-results", "build/allure-results", "reports/allure-results"),
-    *("target/surefire-reports", "build/test-results", "test-results", "cypress/screenshots", "cypress/videos"),
-)
-"""Where runners write unless they are told otherwise. They are kept safe even if they were not named."""
+_TO_READ_A_PLAN = {
+    "robotframework": ": add --prerunmodifier allure_robotframework.testplan",
+    "cucumberjs": ": import allure-cucumberjs in a support file",
+}
 _POLL_SECONDS = 0.2
 _POLL_SECONDS_FOR_EACH_RESULT = 2e-5
 _SECONDS_TO_START = 60
@@ -65,7 +65,7 @@ class Trials:
         """All trials run within this. Raises InputError and Stopped."""
         feed = self._pipeline.feed
         history = self._pipeline.setup.config.history_path
-        results = [*feed.source.paths(), *filter(None, [history]), *_USUAL_FOLDERS]
+        results = [*feed.source.paths(), *filter(None, [history]), *likely_outputs(self.words)]
         with backed_up(results, self._pipeline.earlier_runs(), self._check_not_stopped, self._tell) as backup:
             self._guard = backup, Leftovers(backup, self._run.store)
             feed.is_paused = True
@@ -160,9 +160,10 @@ class Trials:
                 "It was stopped. Give a command that starts pytest itself."
             )
         if self._ignores_the_plan(trial):
+            framework = trial.tests[0].label("framework")
             raise InputError(
                 f"The command ran {plural(len(trial.unplanned()), 'test')} that it was not asked to, and was stopped. "
-                "It needs an Allure adapter that reads ALLURE_TESTPLAN_PATH."
+                f"Its Allure adapter has to read ALLURE_TESTPLAN_PATH{_TO_READ_A_PLAN.get(framework, '')}."
             )
 
     def no_result(self, trial: Trial, test: Attempt) -> InputError:

@@ -169,10 +169,15 @@ def fingerprint(path: str, working_directory: str) -> str:
 
 
 def left_by_reruns(arguments: list[str]) -> Iterator[str]:
-    """Say what reruns that were cut off here or on these paths have left. Release those that changed nothing."""
+    """Say where unfinished reruns keep the files of these paths. Release those that ended and changed nothing."""
     for hold in all_holds():
         is_near = hold.working_directory == os.getcwd() or overlapping(hold.paths, arguments)
-        if not is_near or hold.is_live():
+        if not is_near:
+            continue
+        if hold.is_live():
+            if shared := overlapping(hold.paths, arguments):
+                path = os.path.relpath(shared[0])
+                yield f"The command of a rerun is running on {path}. The files from before are in {hold.originals}."
             continue
         if changed := hold.changed_paths():
             yield f"A rerun on {os.path.relpath(changed[0])} was cut off. {hold.where_the_originals_are()}."

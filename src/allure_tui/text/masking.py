@@ -8,6 +8,7 @@ for a hundred thousand. Ends are found in the same way, with the text and the va
 
 import json
 import re
+from base64 import b64encode
 from bisect import bisect, insort
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
@@ -23,7 +24,12 @@ _SHORTEST_PART = 10
 """pytest keeps this much of what two texts share, when it shows how they differ."""
 _COMPARED = 1000
 _CUT = re.compile(r"\.\.\.|…")
-_LOOKS_RANDOM = re.compile(r"\d[^\W\d_]|[^\W\d_]\d")
+_LOOKS_RANDOM = re.compile(r"\d[^\W\d_]|[^\W\d_]\d|[A-Z](?:[a-z]{1,2}[A-Z]){2}")
+_FIELD = re.compile(r"""[:\[,(] ?(?:"((?:[^"\\]|\\.)*)"|'((?:[^'\\]|\\.)*)')(?! ?:)""")
+"""A text inside a dict, a list or JSON, which a test may well use by itself."""
+_WORDS_IN_A_ROW = 3
+_MOST_PARTS = 50
+_LEFT_IN_ADDRESSES = ("", "/", "!*'()", "!*'();/?:@&=+$,#")
 _SCHEME = re.compile(r"^\w+://")
 _NO_SECRETS = ("", "true", "false", "null", "none", "undefined")
 
@@ -82,8 +88,7 @@ class Mask:
         self.add_long(values)
         short = {each for value in map(_bare, values) if len(value) < LONG for each in _spellings(value)}
         if short:
-            words = "|".join(map(re.escape, sorted(short, key=len, reverse=True)))
-            self._words = re.compile(rf"(?<!\w)(?:{words})(?!\w)")
+            self._words = re.compile("|".join(map(_as_a_word, sorted(short, key=len, reverse=True))))
 
     def __bool__(self) -> bool:
         return bool(self._forwards or self._words)
@@ -93,7 +98,7 @@ class Mask:
             if len(value) < LONG or value in self._known:
                 continue
             self._known.add(value)
-            for spelling in _spellings(value):
+            for spelling in _spellings(value).union(*map(_spellings, _fields_of(value)), _parts_of(value)):
                 if len(spelling) >= LONG:
                     self._forwards.add(spelling)
                     self._backwards.add(spelling[::-1])
@@ -146,6 +151,28 @@ def mask_for(values: tuple[str, ...]) -> Mask:
     return Mask(values)
 
 
+def _as_a_word(value: str) -> str:
+    """Return a pattern. A value that is no word and no number is found inside others too."""
+    if len(value) >= _SHORTEST_BESIDE_A_CUT and _LOOKS_RANDOM.search(value):
+        return re.escape(value)
+    return rf"(?:(?<!\w)|(?<=\\[nrt])|(?<=%[0-9A-F]{{2}})){re.escape(value)}(?!\w)"
+
+
+def _fields_of(value: str) -> list[str]:
+    fields = (one or other for one, other in _FIELD.findall(value)) if value[0] in "{[(" else ()
+    return [field for field in fields if len(field) >= LONG][:_MOST_PARTS]
+
+
+def _parts_of(value: str) -> set[str]:
+    """Return what is left of it when a runner breaks it into lines, or puts it in Base64 behind a user's name."""
+    lines = [line.strip() for line in value.splitlines() if len(line.strip()) >= 2 * LONG]
+    words = value.split()[:_MOST_PARTS] if value[0] not in "{[(<" else []
+    phrases = {" ".join(words[start : start + _WORDS_IN_A_ROW]) for start in range(len(words) - _WORDS_IN_A_ROW + 1)}
+    data = value.encode(errors="replace")
+    tails = (data[skipped:] for skipped in range(3))  # each three bytes make four letters
+    return {*lines, *phrases, *(b64encode(tail[: len(tail) // 3 * 3]).decode() for tail in tails)}
+
+
 def _bare(value: str) -> str:
     """pytest writes a text with its quotes."""
     return re.sub(r"""(?s)^b?(['"])(.*)\1$""", r"\2", value.strip())
@@ -159,16 +186,16 @@ def _spellings(value: str) -> set[str]:
         return set()
     value = _SCHEME.sub("", value) if len(value) > 2 * LONG else value  # or every address would lose its start
     data = value.encode(errors="replace")
-    in_addresses = {quote(data, safe=""), quote(data), quote(data, safe="!*'()"), quote_plus(data)}
+    in_addresses = {quote(data, safe) for safe in _LEFT_IN_ADDRESSES} | {quote_plus(data), quote_plus(data, "*")}
     escaped = {
         *(repr(value)[1:-1], repr(f'{value}"')[1:-2], repr(data)[2:-1], ascii(value)[1:-1]),
         *(json.dumps(value)[1:-1], json.dumps(value, ensure_ascii=False)[1:-1]),
         *(json.dumps(value)[1:-1].replace("/", "\\/"), escape(value), escape(value, quote=False)),
     }
     in_lower_case = {re.sub(r"%..", lambda code: code[0].lower(), each) for each in in_addresses}
-    twice = {json.dumps(each)[1:-1] for each in escaped} | {quote(each, safe="") for each in in_addresses}
-    lines = {line.strip() for line in value.splitlines() if len(line.strip()) >= 2 * LONG}
-    return {value, " ".join(value.split())} | in_addresses | escaped | in_lower_case | twice | lines
+    twice = {again for each in escaped for again in (json.dumps(each)[1:-1], repr(f'{each}"')[1:-2])}
+    twice |= {quote(each, safe="") for each in in_addresses}
+    return {value, " ".join(value.split())} | in_addresses | escaped | in_lower_case | twice
 
 
 SECRETS = Mask()
