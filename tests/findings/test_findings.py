@@ -116,7 +116,7 @@ CASES = [
         pair({"fullName": "api.test_x#test_a"}, {"fullName": "web.test_x#test_a"}),
     ),
     ("split-by-id", pair({"labels": PYTEST}, {"testCaseId": "x", "labels": PYTEST}), pair({}, {})),
-    ("several-runs", twice_over("1", pause=0.7), twice_over("7-MainThread", pause=0)),
+    ("several-runs", twice_over("1", pause=0.7), [result(name, at=at) for at, name in enumerate("aabb")]),
     ("written-twice", [result(), result()], [each | {"start": 1, "stop": 2} for each in numbered("failed", "failed")]),
     ("unknown-status", [result("b"), result(status="error")], [result("b"), *pair({"status": None}, {})]),
     ("no-test-ran", [result(status="skipped")], [result(status="skipped"), result("b")]),
@@ -144,7 +144,7 @@ CASES = [
     ("missing-start", pair({"at": None}, {}), [result(at=None)]),
     (
         "several-runs",
-        [result(), result("old"), result(at=2 * HOURS)],
+        [result(), result("old"), result(at=7 * HOURS)],
         pair({"labels": {"host": "a"}}, {"at": 600, "labels": {"host": "b"}}),
     ),
     (
@@ -276,9 +276,10 @@ def test_a_label_is_named_only_where_the_flag_would_help():
 
 
 def test_a_label_that_no_two_tests_share_is_no_setting():
-    for name in "ab":
-        write(*pair({"name": name, "labels": {"user": f"{name}-1"}}, {"name": name, "labels": {"user": f"{name}-2"}}))
+    write(*pair(*labelled("user", "ann", "bob")), result("b", labels={"user": "cy"}))
     assert findings() == {}
+    write(result("c", labels={"user": "cy"}))
+    assert list(findings()) == ["merged-across-label"]
 
 
 def test_a_case_shows_its_parameters_and_the_part_of_a_value_that_differs():
@@ -297,4 +298,3 @@ def test_a_large_gate_says_which_finding_it_left_out(monkeypatch):
     assert small.json["findings_left_out"] == []
     assert large.json["findings_left_out"] == ["versions-disagree"]
     assert {*large.findings, "versions-disagree"} == set(small.findings)
-    assert "versions-disagree was not looked for" in call("gate results --max-failures 0").out

@@ -23,6 +23,15 @@ def test_fast_fail_cannot_turn_a_green_run_red(command):
         "rules": [{"rule": "maxFailures", "expected": 0, "actual": 0, "passed": True, "files": []}],
         "gaps": [],
         "hidden_failures": [],
+        "ledger": [
+            {
+                "name": "test_pay",
+                "file": "results/00002-result.json",
+                "fate": "retried",
+                "evidence": "only what had failed ran again",
+                "finding": None,
+            }
+        ],
         "findings_left_out": [],
         "findings": [],
     }

@@ -100,11 +100,17 @@ def test_a_run_in_which_no_test_ran_is_incomplete():
     assert call("gate results --max-duration 99 --allow no-test-ran").code == 0
 
 
-@pytest.mark.parametrize(("error_at", "code"), [(-1, 0), (5, 0), (599, 3), (605, 3)])
-def test_an_error_outside_tests_of_an_earlier_run_is_history(error_at, code):
-    write(*(result(name, at=began + at) for began in (0, 600) for at, name in enumerate("abc")))
+@pytest.mark.parametrize(
+    ("pause", "error_at", "flags", "code"),
+    [
+        *((DAY, -1, "", 0), (DAY, 5, "", 0), (DAY, DAY - 1, "", 3), (DAY, DAY + 5, "", 3)),
+        *((600, 5, "", 3), (600, 5, "--allow several-runs", 0), (600, 599, "--allow several-runs", 3)),
+    ],
+)
+def test_an_error_outside_tests_of_an_earlier_run_is_history(pause, error_at, flags, code):
+    write(*(result(name, at=began + at) for began in (0, pause) for at, name in enumerate("abc")))
     make("results/1-globals.json", json.dumps({"errors": [{"message": ERROR, "timestamp": EPOCH + error_at * 1000}]}))
-    assert call("gate results --max-failures 0").code == code
+    assert call(f"gate results --max-failures 0 {flags}").code == code
 
 
 @pytest.mark.parametrize("how", ["a byte-order mark", "a link", "a copy"])

@@ -18,19 +18,18 @@ def flaky_names():
 
 
 @given(model.results(), st.randoms(use_true_random=False))
-def test_flaky_means_a_pass_after_a_failure_at_every_position_and_in_any_order(results, chance):
+def test_a_flaky_test_is_so_once_its_failure_and_its_pass_have_come_in_any_order(results, chance):
+    before = {test.survivor.uuid() for test in run_of(results).flaky_tests()}
     chance.shuffle(results)
-    store = run_of(results).store
-    rank = store.dialect.rank
-    for position in range(len(store) + 1):
-        expected = [
-            test.survivor_arrival
-            for test in store.tests(position)
-            if test.survivor.status == "passed"
-            and any(each.failing and rank(each) < rank(test.survivor) for each in test.attempts)
-        ]
-        assert [test.survivor_arrival for test in store.flaky(position)] == expected
-        assert store.flaky_count(position) == len(expected)
+    run = run_of(results)
+    if all(len(test.contenders) == 1 for test in run.store.tests()):
+        assert {test.survivor.uuid() for test in run.flaky_tests()} == before
+    for position in range(len(run.store) + 1):
+        arrived = run.store.attempts[:position]
+        expected = {survivor for survivor, failure in run.flaky.items() if survivor in arrived and failure in arrived}
+        assert {test.survivor for test in run.flaky_tests(position)} == expected
+        assert run.flaky_count(position) == len(expected)
+        assert all(survivor.status == "passed" and run.flaky[survivor].failing for survivor in expected)
 
 
 @pytest.mark.parametrize(

@@ -54,8 +54,8 @@ def test_a_report_of_only_another_s_failures_is_its_rerun(paths, times, dialect)
 
 
 def test_a_rerun_mends_only_its_own_leg():
-    for leg in ("linux", "mac"):
-        report(f"r/{leg}/first/j.xml", "!pay", "cart", at=0)
+    for at, leg in enumerate(("linux", "mac")):
+        report(f"r/{leg}/first/j.xml", "!pay", "cart", at=at)
     report("r/mac/again/j.xml", "pay", at=60)
     assert gate("r/**").json["rules"][0]["files"] == ["r/linux/first/j.xml"]
 
@@ -74,10 +74,10 @@ def test_a_class_of_one_test_in_another_leg_is_no_rerun():
     assert gate("r/*").code == 1
 
 
-def test_an_earlier_whole_run_in_the_same_folder_is_history():
+def test_a_whole_run_in_the_same_folder_leaves_a_doubt():
     report("r/b.xml", "!pay", "cart", "list", at=0, attributes='time="30"')
     report("r/a.xml", "pay", "cart", "ship", at=60)
-    assert gate("r").code == 0
+    assert (gate("r").code, gate("r", "--allow", "several-runs").code) == (3, 0)
 
 
 @pytest.mark.parametrize(

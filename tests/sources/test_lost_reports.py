@@ -59,12 +59,16 @@ def test_a_named_or_matched_file_must_hold_tests(argument, text):
     assert gate("results", argument).code == 3
 
 
-def test_a_report_with_no_tests_matters_only_if_it_is_matched():
-    report("s1/j.xml", "cart")
-    report("s1/abstract.xml")
-    report("s2/j.xml")
-    assert gate("s1").code == 0
-    assert gate("s*/j.xml").findings["empty-input"]["files"] == ["s2/j.xml"]
+@pytest.mark.parametrize("way", ["s", "s/*.xml", "s.zip"])
+def test_a_report_with_no_tests_is_a_lost_shard_unless_it_is_that_of_one_class(way):
+    report("s/1.xml", "cart")
+    report("s/TEST-shop.xml")
+    pack("s.zip", "s")
+    assert gate(way).code == 0
+    report("s/2.xml")
+    pack("s.zip", "s")
+    ended = gate(way)
+    assert (ended.code, [Path(file).name for file in ended.findings["empty-input"]["files"]]) == (3, ["2.xml"])
 
 
 @pytest.mark.parametrize(
@@ -93,7 +97,25 @@ def test_a_format_that_is_not_read_matters_if_it_is_named_or_fails_alone(name):
     assert gate("results").findings["unread-format"]["files"] == [file]
     assert gate("results").code == gate(pack("all.zip", "results")).code == 3
     write(result("pay", "failed"))
-    assert call("gate results --max-failures 1").code == 0
+    assert [call(f"gate results --max-failures {limit}").code for limit in (1, 9)] == [3, 0]
+
+
+def test_testng_s_own_file_may_tell_of_the_run_s_failure():
+    method = '<class name="shop.Cart"><test-method signature="" status="FAIL" name="pay"/></class>'
+    make("results/testng-results.xml", f"<testng-results>{method}</testng-results>")
+    for name, code in (("!pay", 0), ("!ship", 3)):
+        report("results/TEST-shop.xml", name)
+        assert call("gate results --max-failures 1").code == code
+
+
+@pytest.mark.parametrize(("files", "code"), [(9, 0), (10, 3)])
+def test_a_search_that_gives_up_says_so(files, code, monkeypatch):
+    monkeypatch.setattr(unread, "MAX_ENTRIES", 10)
+    write(result())
+    for number in range(files):
+        make(f"results/logs/{number}.log")
+    ended = call("gate results --max-failures 0")
+    assert (ended.code, "gave up" in ended.out) == (code, code == 3)
 
 
 def put_below(what):
@@ -101,7 +123,7 @@ def put_below(what):
         return str(write(result("pay", "failed"), folder="results/a/b"))
     if what == "an archive":
         return pack("results/shard.zip", report("elsewhere/a.xml", "!pay"))
-    return report("results/junit.txt" if what == "another suffix" else "results/a/b/c/d/j.xml", "!pay")
+    return report("results/junit.txt" if what == "another suffix" else "results/a/b/c/d/e/f/j.xml", "!pay")
 
 
 @pytest.mark.parametrize("what", ["a report", "another suffix", "results", "an archive"])
@@ -118,7 +140,6 @@ def test_what_hides_nothing_below_a_folder_is_left_alone():
     write(result("pay", "failed"), result("pay", at=1), folder="results/flaky")
     report("results/passing/j.xml", "pay")
     report("results/node_modules/tool/j.xml", "!pay")
-    report("results/" + "deep/" * (unread.MAX_DEPTH + 1) + "j.xml", "!pay")
     pack("results/logs.zip", make("run.log"), make("pom.xml", "<project/>"))
     pack("results/1a-attachment.zip", make("j.xml", JUNIT))
     assert (gate("results").code, gate("results").findings) == (0, {})
@@ -149,13 +170,13 @@ for step in sys.argv[1:]:
 """
 
 
-@pytest.mark.parametrize(("second", "code"), [(["list"], 3), (["pay", "cart"], 3), (["pay"], 0), (["!pay"], 1)])
+@pytest.mark.parametrize(("second", "code"), [(["list"], 3), (["pay", "cart"], 0), (["pay"], 0), (["!pay"], 1)])
 def test_a_failure_that_the_command_overwrites_stands_unless_it_is_rerun(second, code):
     report("first/j.xml", "!pay", "cart")
     report("second/j.xml", *second)
     ended = call("gate out --max-failures 0 --", sys.executable, "-c", STEPS, "first", "second")
     assert ended.code == code
-    assert ("overwrote or removed the failure of shop › pay" in ended.out) == (code == 3)
+    assert ("overwritten-failure" in ended.out) == (code == 3)
 
 
 @pytest.mark.parametrize("inputs", ["results", "results/good.xml results/other.xml.gz"])

@@ -55,7 +55,7 @@ class Schedule:
         for _ in range(2):
             again = self._to_rerun()
             if again:
-                pause = self.chance.choice([600, 30_000]) if self.reruns == "in another job" else 3
+                pause = self.chance.choice([600, 10_000]) if self.reruns == "in another job" else 3
                 where = f"{host}-9" if self.reruns == "in another job" else f"{host}-0"
                 self.now = self._job(again, where, self.now + pause)
         return self

@@ -7,7 +7,7 @@ from pathlib import Path
 from allure_tui.cli.output import show_log_commands, show_text, warn
 from allure_tui.cli.request import Request
 from allure_tui.errors import InputError
-from allure_tui.gate.doubts import HiddenFailure
+from allure_tui.model.fate import Fate
 from allure_tui.run.pipeline import Pipeline
 from allure_tui.run.run import Run
 from allure_tui.text.safety import inert_text
@@ -44,14 +44,15 @@ def export(
         warn(write_plan(request.testplan, failures, "failing test"))
 
 
-def _unaccepted(run: Run, shown: Run) -> list[HiddenFailure]:
+def _unaccepted(run: Run, shown: Run) -> list[Fate]:
     """Return the hidden failures of the tests that are shown, and those of no test."""
-    hidden = [each for each in run.hidden_failures if not run.allows(each.code)]
+    is_red = any(fate.kind == "counted" for fate in run.ledger.fates)
+    hidden = [fate for fate in run.doubts if not (is_red and fate.code == "unread-format")]  # that may repeat them
     survivors = set(shown.store.survivors()) if hidden else set()
     return [each for each in hidden if each.survivor is None or each.survivor in survivors]
 
 
-def _annotate(request: Request, run: Run, hidden: list[HiddenFailure]) -> None:
+def _annotate(request: Request, run: Run, hidden: list[Fate]) -> None:
     from allure_tui.report.annotations import annotations
 
     has_a_document = request.as_json or request.prints_markdown

@@ -10,7 +10,7 @@ from allure_tui.cli.reading import open_pipeline, read_finished
 from allure_tui.cli.request import Request
 from allure_tui.config.setup import Setup
 from allure_tui.errors import InputError
-from allure_tui.findings.checks import COSTLY, find
+from allure_tui.findings.checks import COSTLY, bearing_on, find
 from allure_tui.findings.finding import Finding
 from allure_tui.gate.verdict import EXIT_CODES, Verdict, judge
 from allure_tui.report.gate import gate_lines
@@ -19,7 +19,7 @@ from allure_tui.run.run import Run
 from allure_tui.triage.causes import causes_of
 
 COSTLY_FINDINGS_UP_TO = 10_000
-"""Results, beyond which `gate` leaves the costly checks to `summary`."""
+"""Results, beyond which `gate --json` leaves the costly checks to `summary`."""
 
 
 def gate(request: Request, cleanup: ExitStack) -> int:
@@ -63,24 +63,28 @@ def _check_budget(run: Run, warn_of_budget: Callable[[str], None]) -> None:
 
 
 def _print_report(request: Request, pipeline: Pipeline, run: Run, verdict: Verdict) -> None:
-    left_out = list(COSTLY) if len(run.store) > COSTLY_FINDINGS_UP_TO else []
-    findings = find(run, [*left_out, "tests-missing"] if verdict.stopped_by else left_out)
+    findings = cache(lambda: bearing_on(verdict, run))
     if request.as_json:
-        from allure_tui.report.documents import encode, gate_document
-
-        show_json(encode(gate_document(run, verdict, left_out), findings))
+        _print_json(run, verdict)
     elif not request.prints_markdown:
         if verdict.stopped_by:  # the command was stopped in the middle of a line
             show([[], []])
-        show(gate_lines(run, verdict, findings, left_out, request.all_failures), request.ascii_only)
-    export(request, pipeline, run, lambda: _markdown(run, verdict, findings, left_out))
+        show(gate_lines(run, verdict, findings(), request.all_failures), request.ascii_only)
+    export(request, pipeline, run, lambda: _markdown(run, verdict, findings()))
 
 
-def _markdown(run: Run, verdict: Verdict, findings: list[Finding], left_out: list[str]) -> str:
+def _print_json(run: Run, verdict: Verdict) -> None:
+    from allure_tui.report.documents import encode, gate_document
+
+    left_out = list(COSTLY) if len(run.store) > COSTLY_FINDINGS_UP_TO else []
+    findings = find(run, [*left_out, "tests-missing"] if verdict.stopped_by else left_out)
+    show_json(encode(gate_document(run, verdict, left_out), findings))
+
+
+def _markdown(run: Run, verdict: Verdict, findings: list[Finding]) -> str:
     from allure_tui.report.markdown import run_markdown
 
-    notes = "".join(f"*{code} was not looked for on a run this large.*\n\n" for code in left_out)
-    return run_markdown(run, verdict, causes_of(run), findings) + notes
+    return run_markdown(run, verdict, causes_of(run), findings)
 
 
 def require_rules(setup: Setup) -> None:

@@ -42,7 +42,7 @@ def run_tests(
         command.stop()
 
     run, verdict = conclude(pipeline, command, followed)
-    if run.is_empty and not (run.command_gaps or run.overwritten):
+    if run.is_empty and not (run.command_gaps or run.doubts):
         raise InputError(f"The command wrote no results to {pipeline.feed.source}.")
     if not verdict.stopped_by:
         warn_of_idle_arguments(pipeline)

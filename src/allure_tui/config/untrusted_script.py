@@ -16,7 +16,7 @@ from msgspec import Struct
 
 from allure_tui.gate.rules import Predicate, Rule
 from allure_tui.model.attempt import DEFAULT_ENVIRONMENT, Attempt
-from allure_tui.retries.labels import changes_on_retry
+from allure_tui.retries.signs import changes_on_retry
 from allure_tui.retries.store import RetryStore, Test
 
 

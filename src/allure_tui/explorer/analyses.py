@@ -12,6 +12,7 @@ from allure_tui.findings.checks import find
 from allure_tui.findings.finding import Finding, flagged_by
 from allure_tui.history.past import Past
 from allure_tui.model.attempt import Attempt
+from allure_tui.model.fate import Fate
 from allure_tui.replay.columns import Numbers
 from allure_tui.replay.explanation import Explanation
 from allure_tui.replay.orders import Order
@@ -39,6 +40,8 @@ class GateAnalysis(Struct, eq=False):
 class Findings(Struct, eq=False):
     all: list[Finding]
     flagged: set[Attempt]
+    fates: dict[tuple[str, int], Fate]
+    """By the file and the place of each failed attempt."""
 
     @property
     def errors_outside_tests(self) -> int:
@@ -80,8 +83,9 @@ def analyse_gate(view: View) -> GateAnalysis:
 
 
 def findings_of(view: View, is_growing: bool) -> Findings:
-    found = find(copy(view.run), left_out=["tests-missing"] if is_growing else [])
-    return Findings(found, flagged_by(found))
+    run = copy(view.run)
+    found = find(run, left_out=["tests-missing"] if is_growing else [])
+    return Findings(found, flagged_by(found), run.ledger.by_place)
 
 
 def lanes_of(view: View) -> Lanes:

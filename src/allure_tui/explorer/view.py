@@ -62,6 +62,7 @@ class View(Replay):
     def prepare(self) -> None:
         """Work out what the screen asks for, so that it need not."""
         _ = self.breach, self.trigger, self.ended, self.with_siblings, self.failures_share_a_cause, self._flips
+        self.run.flaky_count()
         self.passes_at(self.size)
 
     @cached_property
@@ -82,11 +83,8 @@ class View(Replay):
         return self.tests_of(self._flips[self._flips < position])
 
     def flaky(self, position: int) -> Flags:
-        """Flag each test that is flaky at the position. Each recorded change turns that on or off."""
-        store = self.run.store
-        changes = np.array(store.became_flaky + store.ceased_flaky)
-        tests, times = np.unique(self.test_of[changes[changes < position]], return_counts=True)
-        return self.tests_of(tests[times % 2 == 1])
+        """Flag each test that is flaky at the position."""
+        return self.tests_of(np.array(self.run.flaky_from[: self.run.flaky_count(position)], int))
 
     @cached_property
     def ended(self) -> float | None:

@@ -5,6 +5,7 @@ from collections.abc import Callable, Collection, Iterable
 from allure_tui.background import checkpoint
 from allure_tui.findings import files, merged, outside_tests, past, setup, split
 from allure_tui.findings.finding import Finding
+from allure_tui.gate.verdict import Verdict
 from allure_tui.run.run import Run
 
 Check = Callable[[Run], Iterable[Finding]]
@@ -46,21 +47,40 @@ CHECKS: tuple[Check, ...] = (
     merged.unconfirmed_retry,
     merged.written_twice,
     merged.several_runs,
+    split.versions_disagree,
 )
-COSTLY: dict[str, Check] = {"versions-disagree": split.versions_disagree}
-"""By their codes, those that would slow `gate` down on a large run. It leaves them out there, and says so."""
-
-
-_BY_CODE: dict[str, Check] = {"tests-missing": past.tests_missing, **COSTLY}
-"""Those that can be left out."""
+"""Each is named as its finding is."""
+COSTLY = ("versions-disagree",)
+"""These would slow `gate --json` down on a large run. It leaves them out there, and says so."""
+_ABOUT_WHAT_WAS_JUDGED = ("tests-missing", "flags-replace-rules", "config-not-run", "unreadable-file")
+_BEHIND_A_BREACH = (
+    *("counted-twice", "hook-outlives-retry", "no-retry-key", "split-by-parameter", "split-by-id"),
+    *("tied-start", "missing-start", "several-runs"),
+)
+"""These may say why a failure counts though its test passed."""
 
 
 def find(run: Run, left_out: Collection[str] = ()) -> list[Finding]:
-    """The run's findings: first those that hide a failure, and otherwise in the order of the lists above."""
-    skipped = {_BY_CODE[code] for code in left_out}
+    """Return the run's findings: first those that hide a failure, and otherwise in the order of the list above."""
     findings: list[Finding] = []
-    for check in (*CHECKS, *COSTLY.values()):
+    for check in CHECKS:
         checkpoint()
-        if check not in skipped:
+        if _code_of(check) not in left_out:
             findings += check(run)
     return sorted(findings, key=lambda finding: not finding.hides_failure)
+
+
+def bearing_on(verdict: Verdict, run: Run) -> list[Finding]:
+    """Return the findings that `gate` prints: why it does not pass, or what a pass has left unjudged."""
+    codes = {*_ABOUT_WHAT_WAS_JUDGED, *(gap.code for gap in verdict.gaps), *(fate.code for fate in run.doubts)}
+    codes |= {"several-runs"} if run.repeats.executions.run_starts else set()
+    codes |= {"own-run-in-history"} if run.setup.needs_the_past else set()
+    codes -= {*run.setup.options.allowed, *(["tests-missing"] if verdict.stopped_by else [])}
+    others = set(_BEHIND_A_BREACH) if verdict.breaches else set()
+    offenders = [offender for breach in verdict.breaches for offender in breach.offenders]
+    found = find(run, left_out=set(map(_code_of, CHECKS)) - codes - others)
+    return [finding for finding in found if finding.code in codes or finding.is_about(offenders)]
+
+
+def _code_of(check: Check) -> str:
+    return check.__name__.replace("_", "-")

@@ -55,7 +55,7 @@ def unfinished_rerun(run: Run) -> Iterator[Finding]:
 
 
 def unread_format(run: Run) -> Iterator[Finding]:
-    problems = run.problems_of("foreign") + [each for each in run.unread if each.kind == "foreign-failures"]
+    problems = run.ledger.problems_in_doubt("foreign", "foreign-failures")
     cases = [Case.of_problem(problem) for problem in problems]
     if not cases:
         return
@@ -96,7 +96,7 @@ def failures_in_header(run: Run) -> Iterator[Finding]:
 
 
 def unread_results(run: Run) -> Iterator[Finding]:
-    if problems := [problem for problem in run.unread if problem.kind == "unread"]:
+    if problems := run.ledger.problems_in_doubt("unread"):
         yield Finding(
             code="unread-results",
             happened=f"Results lie unread in or below the named folders, in {plural(len(problems), 'place')}",
@@ -110,7 +110,7 @@ def unread_results(run: Run) -> Iterator[Finding]:
 def overwritten_failure(run: Run) -> Iterator[Finding]:
     cases = [
         Case(f"{each.full_title}: {brief(each.message) or each.status}", file=each.file, hides_failure=True)
-        for each in run.overwritten
+        for each in (fate.failure for fate in run.ledger.hidden if fate.code == "overwritten-failure")
     ]
     if cases:
         yield Finding(
@@ -166,7 +166,7 @@ def duplicate_uuid(run: Run) -> Iterator[Finding]:
     if cases:
         yield Finding(
             code="duplicate-uuid",
-            happened=f"Results share a uuid, in {plural(len(cases), 'case')}",
+            happened=f"Results came twice or share a uuid, in {plural(len(cases), 'case')}",
             effect="Allure 3 can lose such a test; here a copy counts once and different results stay apart",
             fix="Collect each result once, and give each its own uuid",
             cases=cases,
@@ -178,8 +178,10 @@ def _copied_files(run: Run) -> Iterator[Case]:
     originals_by_files: dict[tuple[str, str], list[Attempt]] = {}
     for copy, original in run.copies.copies:
         originals_by_files.setdefault((copy.file, original.file), []).append(original)
+    for report, original_report in run.copies.of_reports:
+        yield Case(f"{report[0].file} is a copy of {original_report.shown}", file=report[0].file)
     for (copy_file, original_file), originals in originals_by_files.items():
-        text = f"{copy_file} is a copy of {original_file}"
+        text = f"{originals[0].full_title}: {copy_file} is a copy of {original_file}"
         yield Case(text, originals, copy_file, hides_failure=_any_failing(originals))
 
 
@@ -194,7 +196,7 @@ def _different_results(store: RetryStore) -> Iterator[Case]:
         by_uuid.setdefault(attempt.uuid(), []).append(attempt)
     for uuid, attempts in by_uuid.items():
         if uuid and len(attempts) > 1:
-            text = f"{len(attempts):,} different results have the uuid {uuid}"
+            text = f"{attempts[0].full_title}: {len(attempts):,} different results have the uuid {uuid}"
             yield Case(text, attempts, hides_failure=_any_failing(attempts))
 
 
@@ -211,7 +213,12 @@ def allure3_skips_file(run: Run) -> Iterator[Finding]:
         if loss and loss in SKIPPED_FILE:
             skipped.setdefault((attempt.file, loss), []).append(attempt)
     cases = [
-        Case(f"{file}: {loss.how}", attempts, file, hides_failure=any(attempt.failing for attempt in attempts))
+        Case(
+            f"{attempts[0].full_title}, in {file}: {loss.how}",
+            attempts,
+            file,
+            hides_failure=any(attempt.failing for attempt in attempts),
+        )
         for (file, loss), attempts in skipped.items()
     ]
     if cases:

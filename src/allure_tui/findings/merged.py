@@ -6,14 +6,18 @@ from collections.abc import Iterator
 from allure_tui.findings.finding import Case, Finding
 from allure_tui.model.attempt import IN_A_REPORT, NO_START, Attempt
 from allure_tui.retries import scan
-from allure_tui.retries.repeats import Oddity
-from allure_tui.retries.signals import are_in_one_report
-from allure_tui.retries.store import RetryStore, Test
+from allure_tui.retries.executions import Execution
+from allure_tui.retries.signs import are_in_one_report
+from allure_tui.retries.store import Test
 from allure_tui.run.run import Run
 from allure_tui.text import clock, plural
 
 _Reasons = list[tuple[Test, str]]
 _MOST_DESCRIBED = 10
+_TWO_READINGS = (
+    "For a retried job, give its results a folder that ends in -attempt-2. "
+    "For a matrix, give each leg a label and pass --env-label"
+)
 
 
 def merged_different_tests(run: Run) -> Iterator[Finding]:
@@ -32,8 +36,7 @@ def merged_across_label(run: Run) -> Iterator[Finding]:
     cases = _cases(run, code)
     if not cases:
         return
-    labels = sorted(oddity.label for _, oddity in _oddities(run, code))
-    [(label, _)] = Counter(labels).most_common(1)
+    [(label, _)] = Counter(_labels_of_settings(run) or [""]).most_common(1)
     yield Finding(
         code="merged-across-label",
         happened=f"Runs in different settings were merged as retries, in {plural(len(cases), 'test')}",
@@ -45,7 +48,7 @@ def merged_across_label(run: Run) -> Iterator[Finding]:
 
 def _how_to_part(label: str, run: Run) -> str:
     if not label:
-        return "Judge each folder by itself, or pass one that is an earlier run with --past"
+        return "Do not mark a parameter that names a setting as excluded"
     options = run.setup.options
     flag_is_free = not (options.env_label or options.environment or options.environment_name)
     if flag_is_free and run.store.dialect.splits_environments:
@@ -151,63 +154,69 @@ def _lacks_a_start(attempt: Attempt) -> bool:
     return attempt.start is None or bool(attempt.marks & NO_START)
 
 
-def _oddities(run: Run, code: str) -> list[tuple[Test, Oddity]]:
-    of_failures = [(each.test, each.oddity) for each in run.repeats.unretried]
-    return [(test, oddity) for test, oddity in run.repeats.oddities + of_failures if oddity.code == code]
+def _labels_of_settings(run: Run) -> list[str]:
+    code = "merged-across-label"
+    of_failures = [fate.label for fate in run.ledger.hidden if fate.code == code]
+    return sorted(of_failures + [mismatch.label for _, mismatch in run.repeats.mismatches if mismatch.code == code])
 
 
 def _cases(run: Run, code: str, others: _Reasons | None = None) -> list[Case]:
-    """Make one case for each test that has this oddity, or is among the others."""
-    reasons = (others or []) + [(test, oddity.text) for test, oddity in _oddities(run, code)]
+    """Make one case for each test whose attempts mismatch so, that has such a doubt, or that is among the others."""
+    reasons = (others or []) + [(test, each.text) for test, each in run.repeats.mismatches if each.code == code]
     cases = {test.survivor: Case(f"{test.survivor.full_title}: {text}", test.attempts) for test, text in reasons}
-    for hidden in run.hidden_failures:
-        if hidden.code == code and (survivor := hidden.survivor):
-            cases.setdefault(survivor, Case(f"{survivor.full_title}: {hidden.reason}", [survivor])).hides_failure = True
+    hidden = {fate.survivor for fate in run.ledger.hidden if fate.code == code}
+    for fate in (*run.repeats.fates.values(), *run.ledger.hidden):
+        if fate.code == code and fate.kind == "in doubt" and (survivor := fate.survivor):
+            attempts = list(dict.fromkeys(filter(None, (fate.retry and fate.failure, fate.retry, survivor))))
+            case = cases.setdefault(survivor, Case(f"{survivor.full_title}: {fate.evidence}", attempts))
+            case.hides_failure = survivor in hidden
     return list(cases.values())
 
 
 def several_runs(run: Run) -> Iterator[Finding]:
-    store = run.store
-    runs = run.repeats.runs.arrivals
-    if not runs:
+    """Legs in folders of their own raise it only where they leave a failure in doubt."""
+    doubts = _cases(run, "several-runs")
+    rounds = _rounds(run)
+    if len(rounds) < 2 and not doubts:
         return
-    old_arrivals = [arrival for arrivals in runs[:-1] for arrival in arrivals]
-    recent_tests = {store.test_of[arrival] for arrival in runs[-1]}
-    stale_tests = {store.test_of[arrival] for arrival in old_arrivals} - recent_tests
-    superseded = [store.attempts[arrival] for arrival in old_arrivals if store.test_of[arrival] in recent_tests]
-
-    cases = _stale_cases(store, stale_tests)
-    if superseded:
-        cases.append(Case(f"{plural(len(superseded), 'old result')} now shown as retries", superseded))
-    if stale_tests:
-        effect = f"The counts include {plural(len(stale_tests), 'test')} that the last run did not have"
-    else:
-        effect = "The old attempts pass for retries, so a test can look flaky and a fast-fail rule may count them"
-    notes = [_describe_run(store, arrivals) for arrivals in runs[-_MOST_DESCRIBED:]]
-    if len(runs) > _MOST_DESCRIBED:
-        notes.insert(0, plural(len(runs) - _MOST_DESCRIBED, "earlier run"))
-    share_a_folder = any(map(run.repeats.runs.is_left_over, map(store.attempts.__getitem__, old_arrivals)))
-    fix = "Give each run a directory of its own" if share_a_folder else "Judge each run by itself"
+    executions = run.repeats.executions
+    last_run = len(executions.run_starts)
+    stale = [each for each in run.store.survivors() if executions.run_of(each) < last_run] if last_run else []
+    stale.sort(key=lambda survivor: not survivor.failing)
+    cases = doubts + [Case(f"{each.full_title}: {each.status}, in an old run only", [each]) for each in stale]
+    survivors = set(run.store.survivors())
+    if superseded := [attempt for attempts in rounds[:-1] for attempt in attempts if attempt not in survivors]:
+        cases.append(Case(f"{plural(len(superseded), 'earlier result')} now shown as retries", superseded))
+    notes = [_describe(attempts) for attempts in rounds[-_MOST_DESCRIBED:]] if len(rounds) > 1 else []
+    if len(rounds) > _MOST_DESCRIBED:
+        notes.insert(0, plural(len(rounds) - _MOST_DESCRIBED, "earlier run"))
     yield Finding(
         code="several-runs",
-        happened=f"The results come from {len(runs):,} runs",
-        effect=effect,
-        fix=f"{fix}, and pass the earlier ones with --past",
+        happened=f"The results come from {max(2, len(rounds)):,} runs",
+        effect=f"The counts include {plural(len(stale), 'test')} that the last run did not have"
+        if stale
+        else "Only the last result of each test is counted",
+        fix="Give each run a folder of its own, and pass the earlier ones with --past" if last_run else _TWO_READINGS,
         cases=cases,
         notes=notes,
     )
 
 
-def _stale_cases(store: RetryStore, test_numbers: set[int]) -> list[Case]:
-    """A case for each of these tests, failures first."""
-    tests = [store.test(number) for number in sorted(test_numbers)]
-    tests.sort(key=lambda test: not test.survivor.failing)
-    return [
-        Case(f"{test.survivor.full_title}: {test.survivor.status}, in an old run only", test.attempts) for test in tests
-    ]
+def _rounds(run: Run) -> list[list[Attempt]]:
+    """Return the attempts of each run, and of each time that the suite ran again in one folder, oldest first."""
+    reruns = run.repeats.reruns
+    if not (reruns.repeated_by or reruns.executions.run_starts):
+        return []
+    turns: Counter[Execution] = Counter()
+    rounds: dict[tuple[int, int], list[Attempt]] = {}
+    for execution in reruns.executions.all:
+        if later := reruns.repeated_by.get(execution):
+            turns[later] = max(turns[later], turns[execution] + 1)
+        rounds.setdefault((execution.place.run, turns[execution]), []).extend(execution.attempts)
+    return [rounds[number] for number in sorted(rounds)]
 
 
-def _describe_run(store: RetryStore, arrivals: list[int]) -> str:
-    start = store.attempts[arrivals[0]].start or 0
-    stop = max(store.attempts[arrival].stop or 0 for arrival in arrivals)
-    return f"{clock(start)} to {clock(stop)}: {plural(len(arrivals), 'result')}"
+def _describe(attempts: list[Attempt]) -> str:
+    start = min((attempt.start for attempt in attempts if attempt.start), default=0)
+    stop = max(attempt.stop or 0 for attempt in attempts)
+    return f"{clock(start)} to {clock(stop)}: {plural(len(attempts), 'result')}"

@@ -8,9 +8,9 @@ from allure_tui.errors import Unreadable
 from allure_tui.findings.finding import Case, Finding, consequence, way_out
 from allure_tui.formats.details import read_detail
 from allure_tui.formats.writers import writes_no_retries
-from allure_tui.model.attempt import Attempt
+from allure_tui.model.attempt import NEVER_RAN, Attempt
 from allure_tui.retries import scan
-from allure_tui.retries.signals import are_in_one_report, same_process
+from allure_tui.retries.signs import are_in_one_report, same_process
 from allure_tui.run.gaps import has_no_test_that_ran
 from allure_tui.run.outside_errors import StandingError
 from allure_tui.run.run import Run
@@ -34,7 +34,7 @@ _MOST_READ_FROM_DISK = 200
 
 def error_outside_tests(run: Run) -> Iterator[Finding]:
     alike: dict[tuple[str | None, str], list[StandingError]] = {}
-    for each in run.standing_errors:
+    for each in run.ledger.standing_errors:
         alike.setdefault((each.error.fixture, brief(each.error.message)), []).append(each)
     cases = [_case_of(fixture, message, times) for (fixture, message), times in alike.items()]
     if cases:
@@ -141,9 +141,10 @@ def _was_retried(hook: Attempt, passed: list[Attempt], retried: set[Attempt]) ->
 
 
 def unknown_status(run: Run) -> Iterator[Finding]:
-    survivors = scan.survivors_with(run.store, "unknown")
+    others = scan.survivors_with(run.store, "unknown", "skipped")
+    survivors = [each for each in others if each.status == "unknown" or each.marks & NEVER_RAN]
     survivors.sort(key=lambda attempt: not attempt.message)
-    hidden = {each.survivor for each in run.hidden_failures if each.code == "unknown-status"}
+    hidden = {each.survivor for each in run.ledger.hidden if each.code == "unknown-status"}
     cases = [
         Case(_describe(attempt, number < _MOST_READ_FROM_DISK), [attempt], hides_failure=attempt in hidden)
         for number, attempt in enumerate(survivors)
@@ -159,6 +160,8 @@ def unknown_status(run: Run) -> Iterator[Finding]:
 
 
 def _describe(attempt: Attempt, may_read: bool) -> str:
+    if attempt.marks & NEVER_RAN:
+        return f"{attempt.full_title}: the run ended before it did"
     word = _written_status(attempt) if may_read else "unknown"
     status = f"its status is {shorten(word, 40)}" if word else "it has no status"
     if not word and not attempt.duration and attempt.label("framework") == "vitest":

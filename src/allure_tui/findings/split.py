@@ -10,8 +10,14 @@ from allure_tui.model.fields import allure_id
 from allure_tui.retries import scan
 from allure_tui.retries.dialects import ALLURE3, DIALECTS, Dialect
 from allure_tui.retries.difference import Difference, parameter_differences
-from allure_tui.retries.heuristics import ran_together
-from allure_tui.retries.signals import changed_labels, is_new_each_time, retry_number, same_process, same_thread
+from allure_tui.retries.signs import (
+    changed_labels,
+    is_new_each_time,
+    ran_together,
+    retry_number,
+    same_process,
+    same_thread,
+)
 from allure_tui.retries.store import NEVER, RetryStore, Test
 from allure_tui.run.run import Run
 from allure_tui.text import differing_parts, plural

@@ -11,7 +11,7 @@ from functools import lru_cache
 from allure_tui.errors import Unreadable
 from allure_tui.model.attempt import FAILED_AS_SKIP, MESSAGE_KEPT, Attempt, Identity, Status, Variant, pack_identity
 from allure_tui.model.cause import cause_of
-from allure_tui.model.chunk import ProblemKind
+from allure_tui.model.chunk import Problem
 from allure_tui.model.detail import Step
 from allure_tui.model.key import key_of_instance
 from allure_tui.model.secrets import masked
@@ -99,11 +99,12 @@ def step(name: str, status: Status, duration: float | None, message: str = "", t
     return Step(name, status, duration, message, trace, "", "", parameters=[], steps=[], attachments=[])
 
 
-def header_problem(counted: int, shown: int) -> tuple[ProblemKind, str] | None:
+def header_problem(counted: int, shown: int) -> Problem | None:
     """Return the problem of a report whose header counts more failures than its tests show."""
     if counted <= shown:
         return None
-    return "header", f"its header counts {plural(counted - shown, 'failure')} that no test shows"
+    unseen = counted - shown
+    return Problem("header", "", f"its header counts {plural(unseen, 'failure')} that no test shows", count=unseen)
 
 
 def total_of(attributes: Mapping[str, str], *names: str) -> int:

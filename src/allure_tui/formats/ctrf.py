@@ -14,7 +14,7 @@ from allure_tui.formats.building import NO_ERROR_KEPT, from_base64, step
 from allure_tui.formats.format import Contents, Format, KeyOf
 from allure_tui.formats.json_pieces import Pieces, head_of, is_whole_json, parsed, pieces_at, place_of
 from allure_tui.formats.names import may_be_a_report
-from allure_tui.formats.report_builder import Outcome, ReportBuilder, Test
+from allure_tui.formats.report_builder import OUTSIDE_ITS_TESTS, Outcome, ReportBuilder, Test
 from allure_tui.model.attempt import Origin, Status
 from allure_tui.model.detail import Attachment, Detail, Step
 from allure_tui.model.fields import milliseconds, record, records, text, texts
@@ -25,6 +25,7 @@ _IS_CTRF = re.compile(
 _STATUSES: dict[str, Status] = {"passed": "passed", "failed": "failed", "skipped": "skipped", "pending": "skipped"}
 _EXPECTED_TO_FAIL: dict[str, Status] = {"failed": "passed", "passed": "failed"}
 _NOT_RUN = re.compile(r"todo|skip|pending|disabled|ignored|inconclusive|not.?(run|executed)", re.IGNORECASE)
+_GENERATED_ID = re.compile(r"[0-9a-f-]{32,64}")
 _OUTPUTS = {"stdout": "Output", "stderr": "Error output"}
 _LATEST_IN_SECONDS = 10**11
 _MOST_RETRIES = 100
@@ -36,6 +37,7 @@ class _Results(Struct):
     tests: list[Raw]
     summary: Any = None
     environment: Any = None
+    extra: Any = None
 
 
 class _Report(Struct):
@@ -85,11 +87,21 @@ def _read(path: str, key_of: KeyOf) -> Contents | None:
         earlier = [] if last.body.status == "skipped" else _earlier_attempts(entry, piece, start)
         report.add(_test_of(entry, origin), [*earlier, last])
         failures_expected += entry.get("status") == "failed" and last.body.status == "passed"
+    for suite in records(record(results.extra).get("suites")):  # xUnit.net v3 has its clean-up errors only here
+        for error in records(suite.get("errors")):
+            report.add(Test(OUTSIDE_ITS_TESTS, text(error.get("name")), origin), [Outcome(_error_of(error), place=0)])
     return report.contents(int(milliseconds(summary.get("failed")) or 0) - failures_expected)
+
+
+def _error_of(error: _Json) -> Step:
+    message = text(error.get("message")) or text(error.get("type")) or "an error outside its tests"
+    return step("", "broken", 0, message, text(error.get("trace")))
 
 
 def _test_of(entry: _Json, origin: Origin) -> Test:
     suite = " > ".join(texts(entry.get("suite"))) or text(entry.get("suite"))
+    if _GENERATED_ID.fullmatch(suite):  # xUnit.net v3 makes a new one in each run
+        suite = text(record(entry.get("extra")).get("type"))
     labels = [("tag", tag) for tag in texts(entry.get("tags"))]
     labels += [(name, text(entry.get(name))) for name in ("browser", "device")]
     labels += [("thread", text(entry.get("threadId")))]

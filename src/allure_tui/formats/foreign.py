@@ -10,6 +10,7 @@ from allure_tui.formats.format import Contents, Format, KeyOf
 from allure_tui.formats.json_pieces import head_of
 from allure_tui.formats.names import may_be_a_report
 from allure_tui.formats.xml_stream import MAX_REPORT_BYTES
+from allure_tui.model.chunk import Problem
 from allure_tui.model.detail import Detail
 
 
@@ -18,17 +19,17 @@ class _Foreign(NamedTuple):
     start: str
     """A pattern for the start of such a file."""
     failure: bytes
-    """A pattern that is found in one that shows a failure."""
+    """A pattern that is found for each failure, or whose group is their number."""
 
 
 _XML = r"(?s)(?:<[?!][^>]*>\s*)*<"
 _JSON = r"(?s)\{"
 _FOREIGN = (
     _Foreign("TestNG XML", _XML + r"testng-results\b", rb'<test-method [^>]*status="FAIL"'),
-    _Foreign("Robot Framework XML", _XML + r"robot [^>]*generat", rb'<stat [^>]*fail="[1-9]'),
-    _Foreign("Mocha JSON", _JSON + r'\s*"stats"\s*:\s*\{[^{}]*"passes"', rb'"failures"\s*:\s*[1-9]'),
-    _Foreign("Jest JSON", _JSON + r'.*"numFailedTestSuites"', rb'"numFailedTestSuites"\s*:\s*[1-9]'),
-    _Foreign("Playwright JSON", _JSON + r'\s*"config"\s*:.*"forbidOnly"', rb'"unexpected"\s*:\s*[1-9]'),
+    _Foreign("Robot Framework XML", _XML + r"robot [^>]*generat", rb'<stat [^>]*fail="([1-9][0-9]{0,5})'),
+    _Foreign("Mocha JSON", _JSON + r'\s*"stats"\s*:\s*\{[^{}]*"passes"', rb'"failures"\s*:\s*([1-9][0-9]{0,5})'),
+    _Foreign("Jest JSON", _JSON + r'.*"numFailedTestSuites"', rb'"numFailedTest(?:Suite)?s"\s*:\s*([1-9][0-9]{0,5})'),
+    _Foreign("Playwright JSON", _JSON + r'\s*"config"\s*:.*"forbidOnly"', rb'"unexpected"\s*:\s*([1-9][0-9]{0,5})'),
     _Foreign("the JSON of go test", _JSON + r'(?:"Time":"[^"]*",)?"Action":"', rb'"Action":"fail"'),
     _Foreign(
         "Cucumber's messages",
@@ -58,8 +59,26 @@ def _read(path: str, key_of: KeyOf) -> Contents | None:
     if found is None:
         return None
     with opened(path, MAX_REPORT_BYTES) as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as data:
-        has_failures = bool(re.search(found.failure, data))
-    return Contents([], ("foreign-failures", f"{found.name}, with failures") if has_failures else None)
+        matches = re.findall(found.failure, data)
+        names = _failures_of_testng(data) if matches and found is _FOREIGN[0] else ()
+    if not matches:
+        return Contents([])
+    count = max(map(int, matches)) if matches[0].isdigit() else len(matches)
+    return Contents([], Problem("foreign-failures", "", f"{found.name}, with failures", names, count))
+
+
+def _failures_of_testng(data: mmap.mmap) -> tuple[str, ...]:
+    """Return their full names. Surefire leaves this file beside its own reports of the same tests."""
+    names = []
+    test_class = ""
+    for tag, attributes in re.findall(rb"<(class|test-method)( [^>]*)>", data):
+        found = re.search(rb' name="([^"]*)"', attributes)
+        name = found[1].decode(errors="replace") if found else ""
+        if tag == b"class":
+            test_class = name
+        elif b' status="FAIL"' in attributes:
+            names.append(f"{test_class}.{name}")
+    return tuple(dict.fromkeys(names))
 
 
 def _read_detail(path: str, place: int) -> Detail:

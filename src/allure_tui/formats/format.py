@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from msgspec import Struct
 
 from allure_tui.model.attempt import Attempt, Identity
-from allure_tui.model.chunk import ProblemKind
+from allure_tui.model.chunk import Problem
 from allure_tui.model.detail import Detail
 
 KeyOf = Callable[[Identity, bytes, bytes], bytes | None]
@@ -17,8 +17,8 @@ class Contents(Struct, gc=False):
 
     attempts: list[Attempt]
     """Any number, in the order in which they arrive. Each has a `place` of its own."""
-    problem: tuple[ProblemKind, str] | None = None
-    """What the file shows beyond those attempts, and that makes a pass incomplete."""
+    problem: Problem | None = None
+    """What the file shows beyond those attempts, and that makes a pass incomplete. Its reader names the file."""
     secrets: Sequence[str] = ()
     """Its masked values."""
 

@@ -1,5 +1,6 @@
 """JUnit XML: a file of suites of test cases, with no start for any of them. `writers.py` has each runner's habits."""
 
+import os
 import re
 from collections import Counter
 from collections.abc import Sequence
@@ -10,7 +11,7 @@ from allure_tui.errors import Unreadable
 from allure_tui.formats import junit_case
 from allure_tui.formats.building import Budget, describe_error, header_problem, raw_pairs, set_apart, total_of
 from allure_tui.formats.format import Contents, Format, KeyOf
-from allure_tui.formats.junit_case import AFTER_A_FAILURE, OUTPUTS, Place
+from allure_tui.formats.junit_case import AFTER_A_FAILURE, BEFORE_A_PASS, OUTPUTS, Place
 from allure_tui.formats.junit_passes import pattern_like
 from allure_tui.formats.junit_repeats import Case, Suite, sort_out
 from allure_tui.formats.names import allure3_takes_for_xml, may_be_a_report
@@ -19,8 +20,9 @@ from allure_tui.formats.writers import writer_of
 from allure_tui.formats.xml_stream import Element, XmlFile, holds_records
 from allure_tui.model.attempt import (
     BORROWED_MESSAGE,
+    FAILS_AS_FLAKY,
     IN_A_REPORT,
-    PARENT_TEST,
+    NEVER_RAN,
     Attempt,
     Identity,
     Origin,
@@ -32,6 +34,7 @@ from allure_tui.model.key import key_of_case
 from allure_tui.model.losses import Loss, loss_of, misread, status_in_allure
 from allure_tui.model.telling import is_useless
 
+_BAZEL_ATTEMPTS = "test_attempts"
 _ROOTS = ("testsuite", "testsuites")
 _PATHS_THAT_ALLURE_READS = (["testsuite"], ["testsuites", "testsuite"])
 _OF_THE_SYSTEM = ("os.name", "os.arch", "java.specification.version", "go.version")
@@ -83,6 +86,8 @@ class _Reading:
         self._passes: re.Pattern[str] | None = None
         self._dropped_by_allure: set[Suite | None] = set()
         """Suites, or None for the whole file."""
+        self._has_failed_in: set[Suite] = set()
+        self._is_of_bazel = _has_attempts_beside_it(path)
         self._has_particulars = False
         self._failures_counted = 0
         self._failures_shown = 0
@@ -174,6 +179,9 @@ class _Reading:
         document = self._document
         class_name, written_class, labels = suite.classes.get(raw_class) or self._describe_class(raw_class, suite)
         name = document.plain(raw_name)
+        if name and not class_name and self._is_of_bazel:  # Allure gives it no key, and so counts each attempt
+            identity = Identity("", name, name, "", name, origin=suite.origin)
+            return key_of_case(name), pack_identity(identity), labels
         if not (class_name and name):
             return None, pack_identity(Identity("", name, "", "", "", origin=suite.origin)), labels
         full_name = f"{class_name}.{name}"
@@ -198,12 +206,22 @@ class _Reading:
             self._failures_shown += junit_case.failures_shown(element, own.status)
             misread(own, *junit_case.status_in_allure(element))
             attempts = self._with_other_attempts(own, element, names, suite) if own.key else attempts
+            self._note_what_its_status_hides(own, element, suite)
         self._has_particulars |= "file" in attributes or "line" in attributes or bool(element.child("properties"))
         if not attributes and not element.children:
             self._dropped_by_allure.add(suite)
         if len(attempts) > 1:
             self._cases[attempts[-1]] = Case(suite, attempts)
         self._add(attempts[-1:], suite)
+
+    def _note_what_its_status_hides(self, own: Attempt, case: Element, suite: Suite) -> None:
+        """A skip that follows a failure in its suite may be the rest of a serial group."""
+        if own.failing:
+            self._has_failed_in.add(suite)
+            own.marks |= FAILS_AS_FLAKY if any(child.tag in BEFORE_A_PASS for child in case.children) else 0
+        elif own.status == "skipped" and suite.writer.explains_its_skips and suite not in self._has_failed_in:
+            reasons = {each.attributes.get("name") for each in case.items("properties", "property")}
+            own.marks |= 0 if reasons & {"skip", "fixme"} else NEVER_RAN
 
     def _with_other_attempts(
         self, own: Attempt, case: Element, names: tuple[bytes | None, bytes, bytes], suite: Suite
@@ -323,6 +341,13 @@ class _Reading:
             _join_parents_to_their_parts(attempts)
 
 
+def _has_attempts_beside_it(path: str) -> bool:
+    """Bazel keeps a target's last attempt as `test.xml`, and the earlier ones in a folder."""
+    folder, name = os.path.split(path)
+    is_the_last = name == "test.xml" and os.path.isdir(os.path.join(folder, _BAZEL_ATTEMPTS))
+    return is_the_last or os.path.basename(folder) == _BAZEL_ATTEMPTS
+
+
 def _put_into_project(attempt: Attempt, project: str) -> None:
     """Do so even if there is only one, so that a report of one project's rerun joins that of them all."""
     if project:
@@ -335,11 +360,9 @@ def _join_parents_to_their_parts(attempts: list[Attempt]) -> None:
     failures = [(attempt, attempt.identity.full_name, attempt.name) for attempt in attempts if attempt.failing]
     first_part: dict[str, Attempt] = {}
     for attempt, full_name, name in sorted(failures, key=lambda failure: -failure[2].count("/")):
-        if part := first_part.get(full_name):
-            attempt.marks |= PARENT_TEST
-            if is_useless(attempt.message):
-                attempt.message = part.message
-                attempt.cause_lines = part.cause_lines
+        if (part := first_part.get(full_name)) and is_useless(attempt.message):
+            attempt.message = part.message
+            attempt.cause_lines = part.cause_lines
         if "/" in name:
             first_part.setdefault(full_name.rpartition("/")[0], attempt)
 

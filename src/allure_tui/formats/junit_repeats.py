@@ -13,7 +13,8 @@ from allure_tui.model.attempt import BORROWED_MESSAGE, FAILED_AS_SKIP, MESSAGE_K
 from allure_tui.model.losses import Loss, loss_of, misread, status_in_allure
 
 _NAME_OF_A_ROW = re.compile(r"\[\d+\]|repetition \d+ of")
-_NAME_OF_A_METHOD = re.compile(r"[\w$]+(\([\w$.,\[\] ]*\))?$|.*\(\)$")
+_NAME_OF_A_METHOD = re.compile(r"[\w$]+\([\w$.,\[\] ]*\)$|.*\(\)$")
+_BARE_NAME_OF_A_METHOD = re.compile(r"[a-z_][\w$]*$")
 
 
 class Suite(Struct, eq=False):
@@ -53,18 +54,39 @@ def sort_out(groups: Sequence[list[Case]]) -> list[list[Attempt]]:
     for cases in groups:
         repeated_in.update({case.suite for case in cases})
     surplus = Counter(case.suite for cases in groups for case in cases) - repeated_in
-    return [_sort_out(cases, surplus, repeated_in) for cases in groups]
+    fewest: dict[Suite, int] = {}
+    for cases in groups:
+        for suite, times in Counter(case.suite for case in cases).items():
+            fewest[suite] = min(times, fewest.get(suite, times))
+    copies = {suite: _copies_of_each_test(suite, surplus[suite], repeated_in[suite], fewest[suite]) for suite in fewest}
+    repeats_passes = _repeats_a_test_that_never_failed(groups)
+    return [_sort_out(cases, copies, repeats_passes) for cases in groups]
 
 
-def _sort_out(cases: list[Case], surplus: Counter[Suite], repeated_in: Counter[Suite]) -> list[Attempt]:
+def _copies_of_each_test(suite: Suite, surplus: int, repeated: int, fewest: int) -> int:
+    """Return how often the header counts every test. pytest 9 counts subtests there too, which have no test case."""
+    names = suite.cases - surplus
+    copies, rest = divmod(suite.tests_in_header, names)
+    return copies if repeated == names and not rest and 0 < copies <= fewest else 1
+
+
+def _repeats_a_test_that_never_failed(groups: Sequence[list[Case]]) -> bool:
+    """A rerun of `a/b` takes along `a` and its other parts, so those count as one."""
+    ran = [[case.last for case in cases if case.last.status != "skipped"] for cases in groups]
+    roots = [
+        (attempts, attempts[0].label("testClass"), attempts[0].name.partition("/")[0]) for attempts in ran if attempts
+    ]
+    failed = {(group, root) for attempts, group, root in roots if any(each.failing for each in attempts)}
+    return any(len(attempts) > 1 and (group, root) not in failed for attempts, group, root in roots)
+
+
+def _sort_out(cases: list[Case], copies: dict[Suite, int], repeats_passes: bool) -> list[Attempt]:
     by_place: dict[tuple[Suite, str], list[Case]] = {}
     for case in cases:
         by_place.setdefault((case.suite, case.source), []).append(case)
     tests: list[Test] = []
     for (suite, _), repeats in by_place.items():
-        names = suite.cases - surplus[suite]
-        copies = suite.tests_in_header // names if repeated_in[suite] == names else 1
-        tests += _tests_among(repeats, suite, copies)
+        tests += _tests_among(repeats, suite, copies[suite], repeats_passes)
     for test in tests:
         _keep_only_the_last_for_allure(test)
     if len(tests) > 1:
@@ -72,7 +94,7 @@ def _sort_out(cases: list[Case], surplus: Counter[Suite], repeated_in: Counter[S
     return [attempt for test in tests for case in test for attempt in case.attempts]
 
 
-def _tests_among(cases: list[Case], suite: Suite, copies: int) -> list[Test]:
+def _tests_among(cases: list[Case], suite: Suite, copies: int, repeats_passes: bool) -> list[Test]:
     """Group repeats of one suite as its writer means them. `copies` is how often the header counts every test."""
     repeat = suite.writer.repeat
     name = cases[0].last.name
@@ -87,12 +109,17 @@ def _tests_among(cases: list[Case], suite: Suite, copies: int) -> list[Test]:
         return [[case] for case in cases]
     skips = [case for case in cases if case.last.status == "skipped"]
     ran = [case for case in cases if case.last.status != "skipped"]
-    if repeat is Repeat.SKIPS:
+    if repeat in (Repeat.SKIPS, Repeat.SKIPS_AND_ROWS):
         for skip in skips if ran else ():
             skip.last.marks |= FAILED_AS_SKIP
-        if sum(case.last.status == "passed" for case in ran) > 1:  # no retry follows a pass, so they are rows
+        has_two_passes = sum(case.last.status == "passed" for case in ran) > 1  # and no retry follows a pass
+        if has_two_passes or (ran and repeat is Repeat.SKIPS_AND_ROWS):
             return [[*skips, ran[0]], *([case] for case in ran[1:])]
-    are_attempts = repeat is Repeat.ATTEMPTS or (repeat is Repeat.BY_NAME and _NAME_OF_A_METHOD.match(name))
+    may_be_attempts = repeat is Repeat.FAILURES_FIRST or (
+        repeat is Repeat.BY_NAME and _BARE_NAME_OF_A_METHOD.match(name)
+    )
+    is_a_method = repeat is Repeat.BY_NAME and _NAME_OF_A_METHOD.match(name)
+    are_attempts = is_a_method or (may_be_attempts and not repeats_passes)
     for case in () if are_attempts else ran[:-1]:
         case.last.marks |= NO_SIGN_OF_A_RETRY
     return [skips + ran]  # so that a real outcome stands

@@ -8,7 +8,7 @@ from allure_tui.errors import Unreadable
 from allure_tui.formats.foreign import foreign_format
 from allure_tui.formats.format import Contents, Format, KeyOf
 from allure_tui.formats.json_pieces import head_of
-from allure_tui.formats.names import METADATA_PREFIX
+from allure_tui.formats.names import METADATA_PREFIX, is_named_like_a_report
 from allure_tui.model.attempt import Identity
 from allure_tui.model.losses import Loss, misread
 
@@ -25,6 +25,9 @@ _MODULES = [
     "foreign",
 ]
 """Of those that claim its name, a file belongs to the first that can make something of it."""
+
+NO_TESTS = "it is a report of no tests"
+_OF_ONE_CLASS = ("TEST-", "TESTS-")
 
 FORMATS: list[Format] = [import_module(f"allure_tui.formats.{module}").FORMAT for module in _MODULES]
 
@@ -77,11 +80,19 @@ def format_by_content(path: str) -> Format | None:
 
 
 def is_a_report_of_no_tests(path: str) -> bool:
-    """Whether the file is whole, and is in a format that we read. Cucumber writes an empty list."""
+    """Whether a runner wrote it whole, and ran nothing. Cucumber writes an empty list then.
+
+    Surefire and Gradle write a file for each class, also for one whose tests all lie in nested classes. That is none.
+    """
+    name = os.path.basename(path)
     try:
-        found = read_file(path, os.path.basename(path), _no_key)
+        found = read_file(path, name, _no_key)
         if found is None:
-            return head_of(path).split() in (["[]"], ["[", "]"])
+            return is_named_like_a_report(name) and head_of(path).split() in (["[]"], ["[", "]"])
+        if name.startswith(_OF_ONE_CLASS) and f' name="{name[:-4].partition("-")[2]}' in head_of(path).replace(
+            "'", '"'
+        ):
+            return False
     except Unreadable:
         return False
     return not foreign_format(path) and found[1] == Contents([])

@@ -40,6 +40,7 @@ class _Definition(NamedTuple):
     test_class: str = ""
     assembly: str = ""
     labels: tuple[tuple[str, str], ...] = ()
+    is_of_xunit: bool = False
 
 
 def _read(path: str, key_of: KeyOf) -> Contents | None:
@@ -54,6 +55,9 @@ def _read(path: str, key_of: KeyOf) -> Contents | None:
             continue
         report.start = start_of(document.attribute(ancestors[0].child("Times") or result, "start"))
         own = (_test_of(result, definitions, document), _outcome_of(result, document))
+        is_of_xunit = definitions.get(document.attribute(result, "testId"), _Definition()).is_of_xunit
+        if is_of_xunit and document.attribute(result, "outcome") == "NotRunnable":  # an explicit test, not asked for
+            own[1].body.status = "skipped"
         parts = inner.pop(result.offset, [])
         if ancestors[-1].tag == "InnerResults":
             inner.setdefault(ancestors[-2].offset, []).extend(_rows_of(own, parts))
@@ -87,12 +91,13 @@ def _definitions_in(path: str) -> dict[str, _Definition]:
             test_class=document.attribute(method, "className").partition(", ")[0],  # the assembly may follow
             assembly=document.attribute(method, "codeBase") or document.attribute(test, "storage"),
             labels=tuple(labels),
+            is_of_xunit="xunit" in document.attribute(method, "adapterTypeName"),
         )
     return definitions
 
 
 def _test_of(result: Element, definitions: dict[str, _Definition], document: XmlFile) -> Test:
-    test_class, assembly, labels = definitions.get(document.attribute(result, "testId"), _Definition())
+    test_class, assembly, labels, _ = definitions.get(document.attribute(result, "testId"), _Definition())
     origin = Origin(document.attribute(result, "computerName"), target_framework(assembly))
     name = document.attribute(result, "testName")
     return Test(name, test_class, origin, (("testClass", test_class), *labels), assembly_name(assembly))

@@ -9,7 +9,7 @@ from allure_tui.gate.rules import Rule
 from allure_tui.gate.rules.base import JudgedRun
 from allure_tui.model.attempt import Attempt
 from allure_tui.retries.dialects import ALLURE3
-from allure_tui.retries.labels import changes_on_retry
+from allure_tui.retries.signs import changes_on_retry
 from allure_tui.retries.store import NEVER, Test
 
 

@@ -4,10 +4,11 @@ from typing import Any, Literal
 
 from msgspec import Struct
 
-from allure_tui.gate.doubts import Gap, HiddenFailure
+from allure_tui.gate.doubts import Gap
 from allure_tui.gate.rules import Rule
 from allure_tui.gate.rules.base import JudgedRun
 from allure_tui.model.attempt import Attempt
+from allure_tui.model.fate import Fate
 
 Word = Literal["passed", "failed", "incomplete"]
 EXIT_CODES: dict[Word, int] = {"passed": 0, "failed": 1, "incomplete": 3}
@@ -30,7 +31,7 @@ class Verdict(Struct):
     gaps: list[Gap]
     at_risk: list[Rule] = []
     """The rules that hold, and would not if the hidden failures had counted."""
-    hidden: list[HiddenFailure] = []
+    hidden: list[Fate] = []
     """The hidden failures that count against those."""
     stopped_by: Rule | None = None
     """The rule whose certain breach ended the run early."""
@@ -57,11 +58,11 @@ def judge(run: JudgedRun) -> Verdict:
 
 
 def _count_hidden_failures(verdict: Verdict, run: JudgedRun, survivors: list[Attempt]) -> None:
-    hidden = [each for each in run.hidden_failures if not run.allows(each.code)]
+    hidden = run.doubts
     if not hidden:
         return
     stand_ins = {each.survivor: each.failure for each in reversed(hidden) if each.replaces_it}
-    extra = [each.failure for each in hidden if not each.replaces_it]
+    extra = [each.failure for each in hidden if not each.replaces_it for _ in range(each.count)]
     at_worst = [stand_ins.get(survivor, survivor) for survivor in survivors] + extra
     judgements = (_judge(rule, run, at_worst) for rule in run.rules)
     breaches = [judgement for judgement in judgements if judgement.passed is False]
@@ -85,7 +86,7 @@ def _judge(rule: Rule, run: JudgedRun, survivors: list[Attempt]) -> Judgement:
         totals.append(max(map(rule.peak.of, seen), default=0))
         offenders.sort(key=rule.peak.of, reverse=True)
     if rule.on_flaky_tests:
-        offenders = [test.survivor for test in run.store.flaky() if rule.counts_flaky(test)]
+        offenders = [test.survivor for test in run.flaky_tests() if rule.counts_flaky(test)]
         totals.append(len(offenders))
     if rule.samples:
         totals += rule.samples.totals(run.metrics)

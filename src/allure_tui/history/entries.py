@@ -9,6 +9,7 @@ from allure_tui.history.record import Entry, Failure
 from allure_tui.model.attempt import IN_A_REPORT, Attempt
 from allure_tui.model.build import Build
 from allure_tui.retries.dialects import ALLURE3
+from allure_tui.retries.repeats import Repeats
 from allure_tui.retries.store import RetryStore, Test
 from allure_tui.text import brief
 
@@ -17,6 +18,7 @@ def as_a_past_run(store: RetryStore, past: Past, name: str, build: Build) -> Pas
     """Make an earlier run of the store's tests, and add their names to the past."""
     run = PastRun(name, max((attempt.stop or 0 for attempt in store.attempts), default=0), build=build)
     retried = {test.survivor: test for test in store.retried()}
+    flaky = Repeats(store).flaky
     survivors = store.survivors()
     keys = [past.keys_of(survivor)[0] for survivor in paced(survivors)]
     for survivor, key in zip(paced(survivors), keys, strict=True):
@@ -25,7 +27,7 @@ def as_a_past_run(store: RetryStore, past: Past, name: str, build: Build) -> Pas
         environment = past.environment_of(survivor)
         entries = run.entries.setdefault(environment, {})
         if key not in entries or entries[key].failing:  # of tests that cannot be told apart, none excuses another
-            entries[key] = entry_of(survivor, retried.get(survivor), past)
+            entries[key] = entry_of(survivor, retried.get(survivor), survivor in flaky, past)
         known = past.names.get((environment, key))
         if known is None or not known.retry_hash:
             past.names[environment, key] = Name(survivor.full_title, ALLURE3.retry_hash(survivor) or "")
@@ -33,11 +35,10 @@ def as_a_past_run(store: RetryStore, past: Past, name: str, build: Build) -> Pas
     return run
 
 
-def entry_of(survivor: Attempt, retried: Test | None, past: Past) -> Entry:
+def entry_of(survivor: Attempt, retried: Test | None, is_flaky: bool, past: Past) -> Entry:
     entry = Entry(survivor.status, survivor.start, survivor.duration, past.result_of(survivor))
     if survivor.status == "passed" and retried is None:
         return entry
-    is_flaky = retried is not None and retried.flaky
     telling = retried.failures[0] if retried and is_flaky else survivor
     if telling.status != "passed":
         entry.message = sys.intern(brief(telling.message))

@@ -114,7 +114,9 @@ def _read(source: Source, past: Past, prepare: Prepare, pool: Pool) -> RetryStor
     for chunk in Feed(source, past.dialect.key).read(shared_pool=pool):
         prepare(chunk.attempts)
         problems += [problem for problem in chunk.problems if problem.kind == "unreadable"]
-        for attempt in store.add_firsts(chunk.attempts):
+        for attempt in store.add_firsts(
+            copies.without_copied_reports(chunk.attempts) if chunk.has_reports else chunk.attempts
+        ):
             if not copies.is_copy(attempt, store.first_like(attempt)):
                 store.add(attempt)
     past.problems += problems
@@ -122,7 +124,7 @@ def _read(source: Source, past: Past, prepare: Prepare, pool: Pool) -> RetryStor
 
 
 def _with_legs_apart(store: RetryStore) -> RetryStore:
-    corrections = sort_out_reports(store)
+    corrections = sort_out_reports(store, {})
     if not corrections:
         return store
     corrected = RetryStore(store.dialect)

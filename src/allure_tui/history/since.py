@@ -64,7 +64,7 @@ class Onsets:
         past = self._past
         earlier = zip(past.runs, past.entries_of(survivor), strict=True)
         known = [(run, entry) for run, entry in earlier if entry and not past.is_no_past_of(survivor, entry)]
-        return [(self._latest, entry_of(survivor, None, past)), *known]
+        return [(self._latest, entry_of(survivor, None, False, past)), *known]
 
     def _run_of(self, run: PastRun, entry: Entry) -> PastRun:
         """Allure 2 keeps no runs, so an entry's time has to name its own."""

@@ -47,8 +47,10 @@ NO_SIGN_OF_A_RETRY = 1024
 NOT_A_FAILURE = 2048
 """Its status is unknown for a harmless reason, such as that the test is yet to be written."""
 OWN_START = 4096
-PARENT_TEST = 8192
-"""It fails with one of its parts, and runs again for each part that is retried."""
+NEVER_RAN = 8192
+"""It is written as skipped, though the run only ended before it did."""
+FAILS_AS_FLAKY = 16384
+"""It passed on a retry, and its runner is set to fail a flaky test."""
 # The higher bits are for `model.losses`.
 
 
@@ -357,6 +359,12 @@ class Attempt(Struct, array_like=True, gc=False, eq=False):
         """The name of the leg of a matrix that its report is of, if there are several."""
         leg = self.identity.leg if self.marks & IN_A_REPORT else None
         return leg.name if leg else ""
+
+
+def made_up(name: str, message: str, file: File, start: float | None = None) -> Attempt:
+    """Return an attempt that stands for a failure outside any test."""
+    identity = pack_identity(Identity("", name, "", "", ""))
+    return Attempt("broken", start, 0, message, "", None, identity, b"", b"", 0, 0, file.name, file.folder)
 
 
 def _has_word(text: str, word: str) -> bool:

@@ -28,7 +28,9 @@ class Problem(Struct, frozen=True):
     file: str
     reason: str
     failures: tuple[str, ...] = ()
-    """The names of the tests that fail in unread results, if they are known."""
+    """The full names of the tests that fail in a file that was not read, if they are known."""
+    count: int = 1
+    """How many failures it shows."""
 
 
 class Chunk(Struct):

@@ -6,9 +6,9 @@ from msgspec import structs
 
 from allure_tui.model.attempt import STATUSES, Attempt, Status
 
-_VIEW_SHIFT = 14
+_VIEW_SHIFT = 15
 _VIEW_BITS = 0b111
-_LOSS_SHIFT = 17
+_LOSS_SHIFT = 18
 _VIEWS: tuple[Status | None, ...] = (*STATUSES, None)
 """A status that Allure gives it in place of its own, or None if Allure does not see it."""
 

@@ -196,8 +196,7 @@ class _FlakyTrack(Track):
 
     def __init__(self, rule: Rule, replay: Batching) -> None:
         super().__init__(rule, replay)
-        store = replay.run.store
-        self._changes = _Changes(self._positions(store.became_flaky), self._positions(store.ceased_flaky))
+        self._changes = _Changes(self._positions(replay.run.flaky_from), self._positions(()))
 
     def _positions(self, arrivals: Iterable[int]) -> Numbers:
         store = self.replay.run.store
@@ -213,7 +212,7 @@ class _FlakyTrack(Track):
         return [self._changes.ups]
 
     def behind(self, position: int) -> Numbers:
-        tests = self.replay.run.store.flaky(position)
+        tests = self.replay.run.flaky_tests(position)
         return np.array([test.survivor_arrival for test in tests if self.rule.counts_flaky(test)], int)
 
     def final_offenders(self) -> Numbers:

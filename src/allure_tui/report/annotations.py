@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from allure_tui.formats.details import full_message
-from allure_tui.gate.doubts import HiddenFailure
 from allure_tui.model.attempt import Attempt
+from allure_tui.model.fate import Fate
 from allure_tui.report.causes import cause_notes
 from allure_tui.run.run import Run
 from allure_tui.text import gist, plain, plural, sanitise, shorten
@@ -35,7 +35,7 @@ class _Annotation(NamedTuple):
         return "warning" if is_excused else "error"
 
 
-def annotations(run: Run, hidden: Sequence[HiddenFailure], workspace: str | None) -> Iterator[str]:
+def annotations(run: Run, hidden: Sequence[Fate], workspace: str | None) -> Iterator[str]:
     """Yield a command for each cause, errors first. GitHub takes a file as relative to the `workspace`."""
     found = [_Annotation(cause) for cause in causes_of(run)]
     found += [

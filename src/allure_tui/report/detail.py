@@ -7,6 +7,7 @@ from allure_tui.formats.attachments import AttachedFile, inspect
 from allure_tui.formats.run_info import RunInfo
 from allure_tui.model.attempt import Attempt, File
 from allure_tui.model.detail import Attachment, Detail, Fixtures, Step
+from allure_tui.model.fate import Fate
 from allure_tui.model.fields import Link, Parameter
 from allure_tui.report.parts import address_span, and_more, heading, title_spans
 from allure_tui.report.trace import folded_trace, holds_a_diff, message_line
@@ -101,6 +102,7 @@ def detail_lines(
     opened: set[Step],
     since: Iterable[Line],
     neighbours: Iterable[Line],
+    fate: Fate | None,
 ) -> Iterator[Line]:
     """An attempt's page, with the `opened` steps unfolded. `fixtures` is None while they are being read."""
     body = detail.body
@@ -108,6 +110,7 @@ def detail_lines(
     message_role = attempt.status if attempt.failing else "text"
     yield title_line(attempt)
     yield facts_line(attempt, detail)
+    yield from fate_lines(fate)
     yield from section("Message", text_lines("Message", body.message or attempt.message, message_role))
     yield from section("Expected", text_lines("Expected", body.expected, "passed"))
     yield from section("Actual", text_lines("Actual", body.actual, "failed"))
@@ -148,6 +151,13 @@ def facts_line(attempt: Attempt, detail: Detail) -> Line:
     if detail.flaky:
         facts.append("marked flaky")
     return [status_span(attempt.status), (" · " + " · ".join(facts), "dim")]
+
+
+def fate_lines(fate: Fate | None) -> Iterator[Line]:
+    """Yield why a failure does not count, or is in doubt."""
+    if fate and fate.kind != "counted":
+        role = "warning" if fate.kind == "in doubt" else "accent"
+        yield [(f"{fate.kind.capitalize()}: ", role), (f"{fate.evidence}.", "text")]
 
 
 def _parameter_pairs(attempt: Attempt) -> Iterator[tuple[str, str]]:

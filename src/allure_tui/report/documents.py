@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Any
 
 from allure_tui.findings.finding import Finding
 from allure_tui.formats.details import full_message
-from allure_tui.gate.doubts import HiddenFailure
 from allure_tui.gate.verdict import Judgement, Verdict
+from allure_tui.model.fate import Fate
 from allure_tui.replay.advice import expected_of
 from allure_tui.run.run import Run
 from allure_tui.text.masking import SECRETS
@@ -22,7 +22,19 @@ JsonObject = dict[str, Any]
 """A value in it that is an iterator stands for a list, which is never held whole."""
 _ITEMS_AT_A_TIME = 1000
 _NO_TEXT_OF_RESULTS = {
-    *("verdict", "status", "history", "outcome", "transition", "resolution", "code", "finding", "dialect", "rule"),
+    *(
+        "verdict",
+        "status",
+        "history",
+        "outcome",
+        "fate",
+        "transition",
+        "resolution",
+        "code",
+        "finding",
+        "dialect",
+        "rule",
+    ),
     *("file", "files", "red_order", "green_order", "retracted_by", "uuid", "retry_hash"),
 }
 """Programs go by these values, so they stay whole even if a hidden parameter happens to have the same."""
@@ -76,17 +88,28 @@ def gate_document(run: Run, verdict: Verdict, left_out: Sequence[str]) -> JsonOb
         "rules": [_judgement(judgement, run) for judgement in verdict.judgements],
         "gaps": [{"message": gap.text, "finding": gap.code or None} for gap in verdict.gaps],
         "hidden_failures": map(_hidden_failure, verdict.hidden),
+        "ledger": map(_fate, run.ledger.fates),
         "findings_left_out": list(left_out),
     }
 
 
-def _hidden_failure(hidden: HiddenFailure) -> JsonObject:
+def _hidden_failure(hidden: Fate) -> JsonObject:
     failure = hidden.failure
     return {
         "name": failure.name,
         "file": failure.file,
         "message": full_message(failure) or None,
         "finding": hidden.code,
+    }
+
+
+def _fate(fate: Fate) -> JsonObject:
+    return {
+        "name": fate.failure.name,
+        "file": fate.failure.file,
+        "fate": fate.kind,
+        "evidence": fate.evidence,
+        "finding": fate.code or None,
     }
 
 

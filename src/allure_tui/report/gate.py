@@ -23,9 +23,7 @@ _MOST_OFFENDERS = 20
 _MARKS: dict[bool | None, Span] = {True: ("✓", "passed"), False: ("✗", "failed"), None: ("?", "warning")}
 
 
-def gate_lines(
-    run: Run, verdict: Verdict, findings: Sequence[Finding], left_out: Sequence[str], all_failures: bool
-) -> Iterator[Line]:
+def gate_lines(run: Run, verdict: Verdict, findings: Sequence[Finding], all_failures: bool) -> Iterator[Line]:
     """A table of the rules, the tests behind each breach, the findings, and last the verdict."""
     yield scope_line(run)
     yield []
@@ -38,8 +36,6 @@ def gate_lines(
         yield from offender_lines(run, breaches[0], all_failures)
     yield from findings_section(findings)
     yield []
-    if left_out:
-        yield [(f"To save time on a run this large, {some(left_out)} was not looked for. summary does.", "dim")]
     yield verdict_line(verdict)
     yield from doubt_lines(verdict)
 
@@ -72,7 +68,7 @@ def offender_lines(run: Run, judgement: Judgement, everything: bool = False) -> 
     offenders = judgement.offenders
     most = len(offenders) if everything else _MOST_OFFENDERS
     if rule.on_flaky_tests:
-        yield from flaky_lines(list(filter(rule.counts_flaky, run.store.flaky())), most, run.past)
+        yield from flaky_lines(list(filter(rule.counts_flaky, run.flaky_tests())), most, run.past)
     elif rule.is_about_failures:
         yield from cause_lines(causes_among(offenders, run), run, everything)
     else:

@@ -10,8 +10,9 @@ from xml.sax.saxutils import escape, quoteattr
 
 from allure_tui.errors import Unreadable
 from allure_tui.formats.details import full_message, read_detail
-from allure_tui.gate.doubts import Gap, HiddenFailure
+from allure_tui.gate.doubts import Gap
 from allure_tui.model.attempt import MERGED_SUITE, Attempt
+from allure_tui.model.fate import Fate
 from allure_tui.retries.store import Test
 from allure_tui.run.run import Run
 from allure_tui.text import sanitise, shorten_in_the_middle
@@ -33,10 +34,11 @@ class _Case(NamedTuple):
 
 
 class JUnitReport:
-    def __init__(self, run: Run, hidden: Sequence[HiddenFailure], gaps: Sequence[Gap]) -> None:
+    def __init__(self, run: Run, hidden: Sequence[Fate], gaps: Sequence[Gap]) -> None:
         self._traces_wanted = 0
         self._totals = Counter(errors=0, skipped=0, failures=0)
         self._hidden = {each.failure for each in hidden}
+        self._flaky = run.flaky
         self._retried = {test.survivor: test for test in run.store.retried()}
         cases = sorted([*self._cases(run.store.survivors(), hidden), *map(self._gap, gaps)])
         time = _seconds(sum(case.duration for case in cases))
@@ -51,7 +53,7 @@ class JUnitReport:
     def traces_left_out(self) -> int:
         return max(0, self._traces_wanted - MOST_TRACES)
 
-    def _cases(self, survivors: list[Attempt], hidden: Sequence[HiddenFailure]) -> Iterator[_Case]:
+    def _cases(self, survivors: list[Attempt], hidden: Sequence[Fate]) -> Iterator[_Case]:
         """A hidden failure takes the place of its test's outcome, or else is a case of its own."""
         replaced = {each.survivor: each for each in hidden if each.replaces_it}
         for each in hidden:
@@ -77,7 +79,7 @@ class JUnitReport:
 
     def _flakes(self, test: Test | None) -> str:
         """The schema wants the failures before the errors."""
-        if not (test and test.flaky):
+        if not (test and test.survivor in self._flaky):
             return ""
         attempts = self._failed_attempts(test)
         failures = [self._retry("flakyFailure", each) for each in attempts if each.status != "broken"]
@@ -90,9 +92,9 @@ class JUnitReport:
         reason = _clean(survivor.message).removeprefix("Skipped: ")
         return f"<skipped message={quoteattr(f'Skipped: {reason}')}/>" if reason else "<skipped/>"
 
-    def _hidden_failure(self, hidden: HiddenFailure) -> str:
+    def _hidden_failure(self, hidden: Fate) -> str:
         self._totals["errors"] += 1
-        why = escape(_clean(f"No rule saw this failure: {hidden.reason}."))
+        why = escape(_clean(f"No rule saw this failure: {hidden.evidence}."))
         return _error("error", hidden.failure, hidden.code, f"{self._text_of(hidden.failure)}\n\n{why}".lstrip())
 
     def _gap(self, gap: Gap) -> _Case:

@@ -37,7 +37,7 @@ def run_markdown(
     story: Sequence[Line] = (),
 ) -> str:
     """The verdict if there are rules, and the causes, flaky tests and findings. `story` is text to quote above them."""
-    flaky = list(run.store.flaky())
+    flaky = run.flaky_tests()
     shards = shards_of(run)
 
     def sections(most: int) -> Iterator[list[str]]:
@@ -76,7 +76,7 @@ def left_out(total: int, shown: int, noun: str, indent: str = "") -> list[str]:
 def _heading(run: Run, verdict: Verdict | None) -> list[str]:
     counts = run.store.counts()
     parts = [f"{GLYPHS[status]} {count:,} {status}" for status, count in counts.items() if count]
-    if flaky := run.store.flaky_count():
+    if flaky := run.flaky_count():
         parts.append(f"{flaky:,} flaky")
     facts = [f"**{' · '.join(parts) or 'No tests'}**", "", code(plain(scope_line(run))), *build_markdown(run.build)]
     if verdict:
@@ -93,7 +93,7 @@ def _hidden_failures(verdict: Verdict, most: int) -> list[str]:
     lines = ["### Failures that no rule saw", ""]
     for hidden in first_hidden(verdict, most):
         error = code(error_of(hidden) or "(no message)")
-        lines.append(f"- {_test(hidden.failure)}: {error} (**{hidden.code}:** {prose(hidden.reason)})")
+        lines.append(f"- {_test(hidden.failure)}: {error} (**{hidden.code}:** {prose(hidden.evidence)})")
     return [*lines, *left_out(len(verdict.hidden), most, "failure"), "", prose(ways_out(verdict))]
 
 

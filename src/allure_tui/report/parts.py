@@ -11,7 +11,7 @@ from urllib.parse import quote
 from allure_tui.findings.finding import Case, Finding
 from allure_tui.formats.details import full_message
 from allure_tui.history.past import Past
-from allure_tui.model.attempt import MARKED_FLAKY, Attempt, Status
+from allure_tui.model.attempt import IN_A_REPORT, MARKED_FLAKY, Attempt, Status
 from allure_tui.report.past import past_spans
 from allure_tui.retries.store import Test
 from allure_tui.run.run import Run
@@ -169,9 +169,9 @@ def _case_lines(case: Case, indent: str) -> Iterator[Line]:
         yield line
         return
     yield Linked(line, case.attempts[-1])
-    if not case.file:
-        newest_first = dict.fromkeys(attempt.file for attempt in reversed(case.attempts))
-        yield [(f"{indent}  {some(list(newest_first), 1)}", "dim")]
+    reports = dict.fromkeys(attempt.file for attempt in reversed(case.attempts) if attempt.marks & IN_A_REPORT)
+    if reports and not case.file:  # a result's file is called by a uuid, which tells nobody anything
+        yield [(f"{indent}  {some(list(reports), 1)}", "dim")]
 
 
 def findings_section(findings: Sequence[Finding]) -> Iterator[Line]:

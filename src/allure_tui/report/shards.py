@@ -33,7 +33,7 @@ def shard_lines(shards: Sequence[Shard]) -> Iterator[Line]:
         [
             (shorten_in_the_middle(shard.name, _LONGEST_NAME), "text"),
             *short_counts(shard.counts, shard.flaky),
-            (duration(shard.time), "dim"),
+            ("no results", "warning") if shard.is_empty else (duration(shard.time), "dim"),
             address_span(link),
         ]
         for shard, link in zip(shown, _links_of(shown), strict=True)
@@ -52,7 +52,8 @@ def shards_markdown(shards: Sequence[Shard], most: int) -> list[str]:
     for shard, link in zip(shown, _links_of(shown), strict=True):
         name = f"{code(shard.name)} {address(link)}" if link else code(shard.name)
         counts = (shard.counts["passed"], shard.failing, shard.flaky, shard.counts["skipped"])
-        lines.append(table_row([name, *(f"{count:,}" for count in counts), duration(shard.time)]))
+        time = "no results" if shard.is_empty else duration(shard.time)
+        lines.append(table_row([name, *(f"{count:,}" for count in counts), time]))
     return lines
 
 
@@ -62,13 +63,13 @@ def shard_document(shard: Shard) -> dict[str, Any]:
 
 
 def _the_most_telling(shards: Sequence[Shard], most: int) -> Sequence[Shard]:
-    """Of too many, take those with the most failures."""
+    """Of too many, take those that gave nothing, and those with the most failures."""
     if len(shards) <= most:
         return shards
-    return nlargest(most, shards, key=lambda shard: shard.failing)
+    return nlargest(most, shards, key=lambda shard: (shard.is_empty, shard.failing))
 
 
 def _links_of(shards: Sequence[Shard]) -> list[str]:
     """Return each one's link, if they are of different jobs."""
-    links = [read_build([shard.folder]).url for shard in shards]
+    links = ["" if shard.is_empty else read_build([shard.folder]).url for shard in shards]
     return links if len(set(links) - {""}) > 1 else [""] * len(links)

@@ -9,8 +9,17 @@ from allure_tui.formats.containers import Containers
 from allure_tui.formats.details import read_detail
 from allure_tui.model.attempt import Attempt
 from allure_tui.model.detail import Attachment, Detail, Step
+from allure_tui.model.fate import Fate
 from allure_tui.model.secrets import masked
-from allure_tui.report.detail import about_lines, facts_line, section, shown_parameters, step_spans, title_line
+from allure_tui.report.detail import (
+    about_lines,
+    facts_line,
+    fate_lines,
+    section,
+    shown_parameters,
+    step_spans,
+    title_line,
+)
 from allure_tui.report.neighbours import neighbour_lines
 from allure_tui.report.parts import heading, indented
 from allure_tui.report.past import record_line
@@ -42,17 +51,18 @@ def whole_test_lines(test: Test, run: Run, history: HistoryAndCategories) -> Ite
         except Unreadable as error:
             yield [(f"  {attempt.file} cannot be read now: {error}.", "warning")]
             continue
-        yield from indented(_attempt_lines(attempt, detail, containers), "  ")
+        yield from indented(_attempt_lines(attempt, detail, containers, run.ledger.fate_of(attempt)), "  ")
     if test.failures:
         yield from neighbour_lines(test.failures[-1], Lanes(run))
     if detail:
         yield from about_lines(survivor, detail)
 
 
-def _attempt_lines(attempt: Attempt, detail: Detail, containers: Containers) -> Iterator[Line]:
+def _attempt_lines(attempt: Attempt, detail: Detail, containers: Containers, fate: Fate | None) -> Iterator[Line]:
     body = detail.body
     fixtures = detail.fixtures or containers.fixtures_of(attempt)
     yield facts_line(attempt, detail)
+    yield from fate_lines(fate)
     yield [(attempt.file, "dim")]
     yield from section("Message", _text(body.message or attempt.message, attempt.status if attempt.failing else "text"))
     yield from section("Expected", _text(body.expected))

@@ -50,15 +50,15 @@ def summary_lines(
     yield from shard_lines(shards_of(run))
     yield from _failures_section(run, causes, all_failures)
     yield from _categories_section(run.store, categories)
-    yield from _flaky_section(list(run.store.flaky()), run.past)
-    yield from _other_tests_section(run, all_failures) if filter_note else _retried_section(run.store)
+    yield from _flaky_section(run.flaky_tests(), run.past)
+    yield from _other_tests_section(run, all_failures) if filter_note else _retried_section(run)
     yield from findings_section(findings)
 
 
 def counts_line(run: Run) -> Line:
     store = run.store
     spans = [count_span(status, count) for status, count in store.counts().items() if count or status != "unknown"]
-    spans.append(flaky_span(store.flaky_count()))
+    spans.append(flaky_span(run.flaky_count()))
     retried = len(store.siblings_of)
     spans.append((f"↻ {retried:,} retried", "flip" if retried else "dim"))
     unreadable = run.problems_of("unreadable")
@@ -90,9 +90,9 @@ def _flaky_section(tests: Sequence[Test], past: Past | None) -> Iterator[Line]:
         yield from flaky_lines(tests, _MOST_FLAKY, past)
 
 
-def _retried_section(store: RetryStore) -> Iterator[Line]:
+def _retried_section(run: Run) -> Iterator[Line]:
     """A few of the retried tests that no other section has, those whose status changed first."""
-    tests = [test for test in store.retried() if not test.flaky and not test.survivor.failing]
+    tests = [test for test in run.store.retried() if test.survivor not in run.flaky and not test.survivor.failing]
     if not tests:
         return
     tests.sort(key=lambda test: (not test.retries_status_change, by_name(test.survivor)))
@@ -104,7 +104,9 @@ def _retried_section(store: RetryStore) -> Iterator[Line]:
 
 def _other_tests_section(run: Run, everything: bool) -> Iterator[Line]:
     """The tests that are neither failing nor flaky."""
-    survivors = [test.survivor for test in run.store.tests() if not (test.flaky or test.survivor.failing)]
+    survivors = [
+        test.survivor for test in run.store.tests() if not (test.survivor in run.flaky or test.survivor.failing)
+    ]
     shown = nsmallest(len(survivors) if everything else MOST_LISTED, survivors, key=by_name)
     past = run.past
     if shown:

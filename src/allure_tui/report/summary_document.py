@@ -9,7 +9,6 @@ from allure_tui.model.fields import Labels
 from allure_tui.report.documents import JsonObject
 from allure_tui.report.shards import shard_document
 from allure_tui.report.since import since_document
-from allure_tui.retries.dialects import Dialect
 from allure_tui.retries.store import Test
 from allure_tui.run.history_and_categories import HistoryAndCategories
 from allure_tui.run.run import Run
@@ -22,8 +21,7 @@ def summary_document(run: Run, causes: Sequence[Cause], history: HistoryAndCateg
     store = run.store
     cause_of = {failure: cause.text for cause in causes for failure in cause.failures}
     tests = (
-        _test(test, store.dialect, cause_of.get(test.survivor)) | _history_of(test.survivor, history)
-        for test in store.tests()
+        _test(test, run, cause_of.get(test.survivor)) | _history_of(test.survivor, history) for test in store.tests()
     )
     return {
         "dialect": store.dialect.name,
@@ -46,14 +44,14 @@ def _cause(cause: Cause) -> JsonObject:
     }
 
 
-def _test(test: Test, dialect: Dialect, cause: str | None) -> JsonObject:
+def _test(test: Test, run: Run, cause: str | None) -> JsonObject:
     survivor = test.survivor
     return {
         "name": survivor.name,
         "full_name": survivor.full_name or None,
         "status": survivor.status,
         "file": survivor.file,
-        "retry_hash": dialect.retry_hash(survivor),
+        "retry_hash": run.store.dialect.retry_hash(survivor),
         "environment": survivor.environment.name,
         "resolution": survivor.resolution,
         "retries_count": test.retries_count,
@@ -64,7 +62,7 @@ def _test(test: Test, dialect: Dialect, cause: str | None) -> JsonObject:
         "duration": survivor.duration,
         "labels": _labels(survivor.shown_labels),
         "links": [{"name": link.name or None, "url": link.url or None} for link in survivor.links],
-        "flaky": test.flaky,
+        "flaky": survivor in run.flaky,
         "retries": list(map(_retry, test.retries)),
     }
 

@@ -1,13 +1,23 @@
-"""Notice a result that was collected twice, which makes Allure 3 lose its test."""
+"""Notice a result or a report that was collected twice, so that it counts once."""
 
+from collections import Counter
 from collections.abc import Iterable, Sequence
+from itertools import groupby
+from operator import attrgetter, eq
 
-from allure_tui.model.attempt import FROM_A_DUMP, Attempt
+from allure_tui.model.attempt import FROM_A_DUMP, IN_A_REPORT, Attempt, File
+from allure_tui.model.key import key_in_leg
 from allure_tui.retries.dialects import hex_md5
+from allure_tui.retries.executions import Name
+
+_Report = tuple[list[Attempt], File]
 
 
 class Copies:
-    def __init__(self, copies: Iterable[tuple[Attempt, Attempt]] = ()) -> None:
+    def __init__(self, copies: Iterable[tuple[Attempt, Attempt]] = (), of_reports: Iterable[_Report] = ()) -> None:
+        self.of_reports = list(of_reports)
+        """The attempts of each report that was left out, with its original's file."""
+        self._reports: dict[object, list[list[Attempt]]] = {}
         self.copies = list(copies)
         """Each copy that was left out, with its original."""
         self._originals: dict[object, Attempt] = {}
@@ -34,6 +44,46 @@ class Copies:
                 kept.append(attempt)
         return kept
 
+    def without_copied_reports(self, attempts: Sequence[Attempt]) -> list[Attempt]:
+        """Leave out, and note, each report that says just what an earlier one did."""
+        kept = []
+        for _, in_a_file in groupby(attempts, key=attrgetter("folder", "file_name")):
+            report = list(in_a_file)
+            original = self._original_report(report) if report[0].marks & IN_A_REPORT else report
+            if original is report:
+                kept += report
+            else:
+                self.of_reports.append((report, _file_of(original[0])))
+        return kept
+
+    def _original_report(self, report: list[Attempt]) -> list[Attempt]:
+        alike = self._reports.setdefault((len(report), report[0].identity.origin, _content_of(report[0])), [])
+        for earlier in alike:
+            if all(map(eq, map(_content_of, earlier), map(_content_of, report))):
+                return earlier
+        alike.append(report)
+        return report
+
+    def stand_ins(self, attempts: Iterable[Attempt]) -> dict[File, File]:
+        """Of each file that has copies, return the one to go by, whichever of them was read first.
+
+        A name with the number of an attempt says the most. Then comes a report that has a folder to itself, and a
+        result in the folder that has the most, since a stray copy of one has no neighbours to tell its story.
+        """
+        pairs = [(_file_of(copy), _file_of(original), 1) for copy, original in self.copies]
+        pairs += [(_file_of(report[0]), original, -1) for report, original in self.of_reports]
+        if not pairs:
+            return {}
+        sizes = Counter(file.folder for file in {*map(_file_of, attempts), *(copy for copy, _, _ in pairs)})
+        best: dict[File, File] = {}
+        for copy, original, sign in pairs:
+            ranks = {
+                file: (Name.of(file.shown).number == 0, -sign * sizes[file.folder], file.shown)
+                for file in (copy, best.get(original, original))
+            }
+            best[original] = min(ranks, key=ranks.__getitem__)
+        return best
+
     def is_copy(self, attempt: Attempt, first: Attempt | None) -> bool:
         """Whether the attempt repeats an earlier one, which is then noted.
 
@@ -51,12 +101,21 @@ class Copies:
 
     def snapshot(self) -> "Copies":
         """The copies so far, for another thread to read."""
-        return Copies(self.copies)
+        return Copies(self.copies, self.of_reports)
 
     def _original_of(self, attempt: Attempt) -> Attempt:
         """The first attempt like this one that was asked about, which may be this one."""
         signature = (attempt.packed_identity, attempt.start, attempt.status, attempt.key, attempt.environment)
         return self._originals.setdefault(signature, attempt)
+
+
+def _file_of(attempt: Attempt) -> File:
+    return File(attempt.folder, attempt.file_name)
+
+
+def _content_of(attempt: Attempt) -> object:
+    key = key_in_leg(attempt.key, None) if attempt.key else attempt.packed_identity
+    return key, attempt.status, attempt.start, attempt.duration, attempt.message, attempt.place, attempt.environment
 
 
 def _id_in_a_dump(attempt: Attempt) -> object:

@@ -1,225 +1,246 @@
-"""Tell retries from what only looks like them.
+"""The fate of each failure that another attempt has superseded.
 
-A failure is forgiven if it is left over from an earlier run, or if a later attempt is a true retry of it: one that ran,
-that is surely later, and that is of the same test in the same setting. Every other superseded failure is `unretried`.
+It is *retried* if a later attempt at the same test, in the same setting, really ran, and there is a sign of a retry:
+the runner says so, only what failed was repeated, a name says so, or the test command repeated the suite and exited 0.
+It is *of an earlier run* if its test ran again after a pause of six hours. Any other is *in doubt*.
 """
 
-from collections.abc import Iterator
+from bisect import bisect_left, bisect_right
+from collections.abc import Hashable, Iterator, Mapping
 from functools import cached_property
 from itertools import pairwise
-from typing import NamedTuple
 
-from allure_tui.model.attempt import IN_A_REPORT, NO_SIGN_OF_A_RETRY, NO_START, PARENT_TEST, RERUN, Attempt
+from allure_tui.model.attempt import (
+    FAILS_AS_FLAKY,
+    IN_A_REPORT,
+    NO_SIGN_OF_A_RETRY,
+    NO_START,
+    RERUN,
+    Attempt,
+    File,
+)
+from allure_tui.model.fate import Fate
 from allure_tui.retries import scan
-from allure_tui.retries.heuristics import RetryHeuristics, are_twins, ran_together, steps_differ
-from allure_tui.retries.places import Places
-from allure_tui.retries.runs import Runs
-from allure_tui.retries.signals import (
+from allure_tui.retries.executions import Executions
+from allure_tui.retries.reruns import Reruns
+from allure_tui.retries.signs import (
+    NAMESAKES,
+    TWINS,
+    Mismatch,
     are_in_one_report,
-    changed_labels,
+    groups_of,
     pause_between,
     retry_number,
     same_process,
-    same_thread,
 )
 from allure_tui.retries.store import RetryStore, Test
-from allure_tui.text import differing_parts, plain, strip
+from allure_tui.text import plain, strip
 
-_BACK_TO_BACK_MS = 1000
+MOST_CANDIDATES = 50
+"""How many attempts further on a retry is looked for, which keeps a huge group linear. Beyond that it is a doubt."""
+EARLIER_RUN = "the last run began more than six hours after its own had ended"
+BY_THE_COMMAND = "the command ran the suite again, and exited 0"
+_ONLY_FAILURES = "only what had failed ran again"
 _MOST_PAIRS_COMPARED = 200
-"""For a test's finding. A failure is always compared with what follows it."""
-_MOST_CANDIDATES = 50
-"""How many attempts further on a retry is looked for, which keeps a huge group linear."""
 _MOST_IN_STRIP = 12
-
-
-class Oddity(NamedTuple):
-    """Why an attempt is not simply a retry of another."""
-
-    code: str
-    """That of the finding."""
-    text: str
-    label: str = ""
-    """For another setting, the label that names it."""
-
-
-class Unretried(NamedTuple):
-    failure: Attempt
-    test: Test
-    oddity: Oddity
-
-
-_NAMESAKES = Oddity("merged-different-tests", "two tests in one run have this title")
-_TWINS = "written-twice"
+_OF_THE_SAME_TEST = ("skip-hides-failure", "tied-start", "missing-start")
 
 
 class Repeats:
-    def __init__(self, store: RetryStore) -> None:
+    def __init__(self, store: RetryStore, stand_ins: Mapping[File, File] = {}, command_passed: bool = False) -> None:
         self._store = store
-        self._heuristics = RetryHeuristics(store)
-        self.runs = Runs(store, self._heuristics)
-        self._places = Places(store, self._heuristics, self.runs)
+        self.command_passed = command_passed
+        self.executions = Executions(store, stand_ins)
+        self.reruns = Reruns(self.executions)
 
     @cached_property
-    def oddities(self) -> list[tuple[Test, Oddity]]:
-        """The first oddity of each test that has one, whether or not it hides a failure."""
-        return [(test, oddity) for test in self._doubtful if (oddity := self._oddity_of(test))]
+    def fates(self) -> dict[Attempt, Fate]:
+        tests = scan.retried_tests_whose(self._store, lambda attempts: any(each.may_have_failed for each in attempts))
+        return {fate.failure: fate for test in tests for fate in self._fates_in(test)}
 
     @cached_property
-    def unretried(self) -> list[Unretried]:
-        """The superseded failures that no true retry follows."""
-        return [each for test in self._doubtful for each in self._unretried_in(test)]
+    def flaky(self) -> dict[Attempt, Attempt]:
+        """By its survivor, the first failure of each test that passed on a retry and has no failure in doubt."""
+        doubted = {fate.survivor for fate in self.fates.values() if fate.kind == "in doubt"}
+        flaky: dict[Attempt, Attempt] = {}
+        for fate in self.fates.values():
+            survivor = fate.survivor
+            if not survivor or survivor in doubted or fate.kind != "retried" or not fate.failure.went_wrong:
+                continue
+            is_in_the_last_run = self.executions.run_of(fate.failure) == self.executions.run_of(survivor)
+            if is_in_the_last_run and (survivor.status == "passed" or survivor.marks & FAILS_AS_FLAKY):
+                flaky.setdefault(survivor, fate.failure)
+        return flaky
 
     @cached_property
-    def _doubtful(self) -> list[Test]:
-        return list(scan.retried_tests_whose(self._store, lambda attempts: not _is_a_declared_retry(attempts)))
+    def mismatches(self) -> list[tuple[Test, Mismatch]]:
+        """For each test whose attempts in one run do not match, the first reason, whether or not it hides a failure."""
+        found = []
+        for test in scan.retried_tests_whose(self._store, lambda attempts: not are_in_one_report(attempts)):
+            attempts = test.attempts[: _MOST_PAIRS_COMPARED + 1]
+            is_numbered = any(map(retry_number, attempts))
+            pairs = (pair for pair in pairwise(attempts) if len(set(map(self.executions.run_of, pair))) == 1)
+            reasons = (self.executions.mismatches.between(*pair, is_numbered) for pair in pairs)
+            if reason := next(filter(None, reasons), None):
+                found.append((test, reason))
+        return found
 
-    def _oddity_of(self, test: Test) -> Oddity | None:
-        """Attempts in different runs may differ in any way, so only neighbours within one run are compared."""
-        attempts = test.attempts[: _MOST_PAIRS_COMPARED + 1]
-        if are_in_one_report(attempts):
-            return None
-        numbered = any(map(retry_number, attempts))
-        pairs = (pair for pair in pairwise(attempts) if self.runs.are_in_one(*pair))
-        return next(filter(None, (self._difference(older, newer, numbered) for older, newer in pairs)), None)
-
-    def _unretried_in(self, test: Test) -> Iterator[Unretried]:
-        if not any(attempt.may_have_failed for attempt in test.attempts[:-1]):
-            return
-        attempts = [attempt for attempt in test.attempts if not self.runs.is_left_over(attempt)]
-        ran = [attempt for attempt in attempts if attempt.status == "passed" or attempt.may_have_failed]
-        numbered = any(map(retry_number, attempts))
-        rows = self._ran_after_passing(ran, numbered)
+    def _fates_in(self, test: Test) -> Iterator[Fate]:
+        ran = [attempt for attempt in test.attempts if attempt.status == "passed" or attempt.may_have_failed]
+        is_numbered = any(map(retry_number, test.attempts))
         for index, failure in enumerate(ran):
             if failure.may_have_failed and failure is not test.survivor:
-                later = ran[index + 1 : index + 1 + _MOST_CANDIDATES]
-                if oddity := self._why_unretried(failure, later, numbered, rows, test.survivor):
-                    yield Unretried(failure, test, oddity)
+                nearby = ran[max(0, index - MOST_CANDIDATES) : index + 1 + MOST_CANDIDATES]
+                fate = self._fate_of(failure, nearby, is_numbered, test.survivor)
+                fate.survivor = test.survivor
+                fate.replaces_it = fate.code in _OF_THE_SAME_TEST
+                yield fate
 
-    def _why_unretried(
-        self, failure: Attempt, later: list[Attempt], numbered: bool, rows: Oddity | None, survivor: Attempt
-    ) -> Oddity | None:
-        """Return None if one of the later attempts is its retry, or else why the first is not."""
-        reasons: list[Oddity] = []
-        for candidate in later:
-            reason = self._difference(failure, candidate, numbered)
-            if reason and reason.code == _TWINS:  # the twin stands for it, unless only the twin is muted
-                if (candidate.hidden_from, candidate.flag) == (failure.hidden_from, failure.flag):
-                    return None
-                reason = None
-            if retry_number(candidate) <= retry_number(failure):
-                reason = reason or self._doubt_about_order(failure, candidate)
-                reason = reason or (None if failure.marks & (RERUN | PARENT_TEST) else rows)
-                reason = reason or (_NAMESAKES if _NAMESAKES in reasons else None)
-            if reason is None and candidate.may_have_failed and not candidate.failing:
-                reason = _superseded_by(failure, candidate) if failure.failing and candidate is survivor else None
-            if reason is None:
-                return None
-            reasons.append(reason)
-        return reasons[0] if reasons else _superseded_by(failure, survivor)
-
-    def _difference(self, older: Attempt, newer: Attempt, numbered: bool) -> Oddity | None:
-        """Return what shows the two not to be attempts at one test, in one setting, one after the other."""
-        if older.marks & RERUN or are_in_one_report([older, newer]):
-            return None
-        if reason := self._heuristics.why_different(older, newer):
-            return Oddity("merged-different-tests", reason)
-        return self._other_setting(older, newer) or _written_twice(older, newer) or _namesakes(older, newer, numbered)
-
-    def _other_setting(self, older: Attempt, newer: Attempt) -> Oddity | None:
-        if older.raw_labels == newer.raw_labels and older.folder is newer.folder:
-            return None
-        if label := self._heuristics.setting_changed(older, newer):
-            before, after = differing_parts(*changed_labels(older, newer)[label])
-            return Oddity("merged-across-label", f"label {label} is {before}, then {after}", label)
-        if older.marks & IN_A_REPORT:  # the legs among reports have been set apart
-            return None
-        one, other = differing_parts(older.label("host"), newer.label("host"))
-        on_two_hosts = bool(one and other) and one != other
-        if on_two_hosts and _overlap_beyond_doubt(older, newer):
-            return Oddity("merged-across-label", f"it ran on {one} and {other} at once", "host")
-        if not self._places.are_legs(older, newer):
-            return None
-        if on_two_hosts:
-            return Oddity("merged-across-label", f"{one} and {other} each ran the suite", "host")
-        return Oddity("merged-across-label", f"{older.folder} and {newer.folder} each hold the suite")
-
-    def _doubt_about_order(self, failure: Attempt, later: Attempt) -> Oddity | None:
-        if failure.marks & RERUN:
-            return None
-        if failure.marks & NO_SIGN_OF_A_RETRY:
-            return Oddity("unconfirmed-retry", f"{failure.status}, and then {later.status} under the same name")
-        if are_in_one_report([failure, later]):
-            return None
-        if later.failing and later.hidden_from == failure.hidden_from:  # whichever is newer, a failure is counted
-            return None
-        timeless = [each for each in (failure, later) if each.start is None or each.marks & NO_START]
-        both_lack_a_timestamp = len(timeless) == 2 and failure.marks & later.marks & IN_A_REPORT
-        if timeless and not both_lack_a_timestamp:
-            return Oddity("missing-start", f"a {timeless[0].status} attempt has no start, and {later.status} is shown")
-        if failure.start == later.start:
-            return Oddity("tied-start", f"{later.status} was read after {failure.status}")
-        return None
-
-    def _ran_after_passing(self, attempts: list[Attempt], numbered: bool) -> Oddity | None:
-        """A retry never follows a pass, so attempts that do are data rows, instances or repeats."""
-        for passed, again in pairwise(attempts):
-            on_one_host = passed.label("host") == again.label("host")
-            if passed.status != "passed" or not on_one_host or self._difference(passed, again, numbered):
+    def _fate_of(self, failure: Attempt, ran: list[Attempt], is_numbered: bool, survivor: Attempt) -> Fate:
+        """Go by the first later attempt that is its retry. If none is, the first doubt stands."""
+        run_of = self.executions.run_of
+        doubts: list[Fate] = []
+        for later in ran[ran.index(failure) + 1 :]:
+            if run_of(later) > run_of(failure):
+                break
+            fate = self._weigh(failure, later, ran, is_numbered)
+            follows_a_namesake = any(doubt.evidence == NAMESAKES.text for doubt in doubts)
+            if fate.kind == "retried" and follows_a_namesake and not retry_number(later) > retry_number(failure):
                 continue
-            if are_in_one_report([passed, again]) or not self._heuristics.had_reason_to_repeat(passed, again):
-                glyphs = plain(strip(attempt.status for attempt in attempts[:_MOST_IN_STRIP]))
-                return Oddity("ran-after-passing", glyphs + "…" * (len(attempts) > _MOST_IN_STRIP))
+            if fate.kind == "retried" and later is survivor and failure.failing and later.status != "passed":
+                fate = fate if later.failing else _superseded_by(failure, later)
+            if fate.kind != "in doubt":
+                return fate
+            doubts.append(fate)
+        if run_of(failure) < run_of(survivor):
+            return Fate(failure, "of an earlier run", EARLIER_RUN, "several-runs")
+        return doubts[0] if doubts else _superseded_by(failure, survivor)
+
+    def _weigh(self, failure: Attempt, later: Attempt, ran: list[Attempt], is_numbered: bool) -> Fate:
+        """Return what this one later attempt makes of the failure."""
+        mismatch = self.executions.mismatches.between(failure, later, is_numbered)
+        if mismatch and mismatch.code == TWINS:
+            if (later.hidden_from, later.flag) == (failure.hidden_from, failure.flag):
+                return Fate(failure, "excused", "it was written twice, and the other result stands for it", retry=later)
+            mismatch = None
+        if not mismatch and _is_numbered_as_its_retry(failure, later, ran):
+            return Fate(
+                failure, "retried", f"the runner calls the next attempt retry {retry_number(later)}", retry=later
+            )
+        if mismatch := mismatch or _doubt_about_order(failure, later) or self._ran_after_passing(failure, ran):
+            return Fate(failure, "in doubt", mismatch.text, mismatch.code, retry=later, label=mismatch.label)
+        if are_in_one_report([failure, later]):
+            return Fate(failure, "retried", "the report lists it as an earlier attempt", retry=later)
+        return self.across_executions(failure, later)
+
+    def across_executions(self, failure: Attempt, later: Attempt) -> Fate:
+        """Look for a sign of a retry in what else ran. The two are attempts at one test, in one setting."""
+        executions = self.executions
+        if executions.are_plainly_one(failure, later):
+            return Fate(failure, "retried", _ONLY_FAILURES, retry=later)
+        first = executions.of(failure)
+        second = executions.of(later)
+        if first is second:
+            is_a_rerun = not self.reruns.is_in_a_process_that_ran_more(failure, later)
+        else:
+            is_a_rerun = self.reruns.repeats_only_failures(first, second)
+        if is_a_rerun:
+            return Fate(failure, "retried", _ONLY_FAILURES, retry=later)
+        where = later.file if later.marks & IN_A_REPORT else str(later.folder)
+        if self.reruns.is_named_as_a_retry(failure, later):
+            return Fate(failure, "retried", f"{where} is named as a later attempt", retry=later)
+        if self.command_passed:
+            return Fate(failure, "retried", BY_THE_COMMAND, "several-runs", retry=later)
+        return self._doubt_between_executions(failure, later, where)
+
+    def _doubt_between_executions(self, failure: Attempt, later: Attempt, where: str) -> Fate:
+        first = self.executions.of(failure)
+        second = self.executions.of(later)
+        hosts = (first.place.host, second.place.host)
+        on_two_hosts = all(hosts) and hosts[0] != hosts[1]
+        is_at_once = second.wave_of(later).start < first.last_start and not first.steady.isdisjoint(second.ran)
+        if on_two_hosts and is_at_once:
+            text = f"{hosts[0]} and {hosts[1]} ran the suite at once"
+            return Fate(failure, "in doubt", text, "merged-across-label", None, later, "host", ("several-runs",))
+        if later.marks & IN_A_REPORT and not 2 * len(first.ran & second.ran) > min(len(first.ran), len(second.ran)):
+            text = f"{where} has its name among other tests"
+            return Fate(failure, "in doubt", text, "unconfirmed-retry", retry=later, other_codes=("several-runs",))
+        place = f" on {hosts[1]}" if on_two_hosts else f" in {where}" if failure.folder != later.folder else ""
+        place = f" in {where}" if later.marks & IN_A_REPORT else place
+        text = (
+            f"it {later.status} when the suite ran again{place}, which may be a retried job or another leg of a matrix"
+        )
+        other_codes = () if first.place == second.place else ("merged-across-label",)
+        return Fate(failure, "in doubt", text, "several-runs", retry=later, other_codes=other_codes)
+
+    def _ran_after_passing(self, failure: Attempt, ran: list[Attempt]) -> Mismatch | None:
+        """A retry never follows a pass, so attempts that do in one execution are data rows, instances or repeats."""
+        for passed, again in pairwise(ran):
+            pause = pause_between(passed, again)
+            if passed.status != "passed" or pause is None or passed.start == again.start or retry_number(again):
+                continue
+            execution = self.executions.of(failure)
+            is_in_one = execution is self.executions.of(passed) is self.executions.of(again)
+            is_in_one = is_in_one and execution.wave_of(passed) is execution.wave_of(again)
+            is_the_same_test = is_in_one and not self.executions.mismatches.between(passed, again)
+            if is_the_same_test and not self._is_taken_along(passed, again):
+                glyphs = plain(strip(attempt.status for attempt in ran[:_MOST_IN_STRIP]))
+                return Mismatch("ran-after-passing", glyphs + "…" * (len(ran) > _MOST_IN_STRIP))
         return None
 
-
-def _is_a_declared_retry(attempts: list[Attempt]) -> bool:
-    """Whether one report lists failures and then a pass as attempts, which needs no further look."""
-    *before, last = attempts
-    are_retried = all(
-        each.failing and each.start == last.start and not each.marks & NO_SIGN_OF_A_RETRY for each in before
-    )
-    return last.status == "passed" and are_in_one_report(attempts) and are_retried
-
-
-def _superseded_by(failure: Attempt, survivor: Attempt) -> Oddity:
-    return Oddity("skip-hides-failure", f"{failure.status}, then {survivor.status}")
-
-
-def _overlap_beyond_doubt(older: Attempt, newer: Attempt) -> bool:
-    """The clocks of two hosts may disagree a little, and a retry may be started before the failure is written."""
-    return ran_together(older, newer) and -(pause_between(older, newer) or 0) > older.duration / 2
-
-
-def _written_twice(older: Attempt, newer: Attempt) -> Oddity | None:
-    overlap = (pause_between(older, newer) or 0) < 0
-    if overlap and are_twins(older, newer):
-        return Oddity(_TWINS, f"two results, {(newer.start or 0) - (older.start or 0):g} ms apart")
-    return None
-
-
-def _namesakes(older: Attempt, newer: Attempt, numbered: bool) -> Oddity | None:
-    """Find different tests that nothing in their names tells apart. `numbered` is whether their retries are."""
-    is_no_retry = (numbered or _tells_of_retries(newer)) and retry_number(newer) == 0
-    may_be_swapped = older.start == newer.start and retry_number(older) > 0
-    if is_no_retry and not may_be_swapped and _in_one_go(older, newer):
-        return _NAMESAKES
-    if newer.label("framework").lower().startswith("cucumber") and steps_differ(older, newer):
-        return Oddity("merged-different-tests", "two scenarios with other steps have this name")
-    if _overlap_beyond_doubt(older, newer) and not same_thread(older, newer) and not retry_number(newer):
-        return Oddity("merged-different-tests", "two of its attempts ran at the same time")
-    return None
-
-
-def _tells_of_retries(attempt: Attempt) -> bool:
-    """Vitest writes one result however often it retries. Adapters for Mocha that have this label number retries."""
-    framework = attempt.label("framework").lower()
-    return framework == "vitest" or (framework == "mocha" and bool(attempt.label("_fallbackTestCaseId")))
-
-
-def _in_one_go(older: Attempt, newer: Attempt) -> bool:
-    """Whether one process ran both, or one thread went straight from the one to the other."""
-    pause = pause_between(older, newer)
-    if pause is None:
+    def _is_taken_along(self, passed: Attempt, again: Attempt) -> bool:
+        """Whether another test of its group failed or was retried between the two, as no data row's neighbour is."""
+        for group in groups_of(passed):
+            steps = self._steps_of_retries.get(group, [])
+            first = bisect_left(steps, passed.start or 0, key=lambda step: step.start or 0)
+            last = bisect_right(steps, again.start or 0, key=lambda step: step.start or 0)
+            between = steps[first : min(last, first + MOST_CANDIDATES)]
+            if any(step.key != passed.key and same_process(step, passed) is not False for step in between):
+                return True
         return False
-    return bool(same_process(older, newer)) or (pause < _BACK_TO_BACK_MS and same_thread(older, newer))
+
+    @cached_property
+    def _steps_of_retries(self) -> dict[Hashable, list[Attempt]]:
+        """For each group, its failures that another attempt followed, and those attempts, by their starts."""
+        found: dict[Hashable, list[Attempt]] = {}
+        for test in scan.retried_tests(self._store):
+            for older, newer in pairwise(test.attempts):
+                for group in groups_of(older) if older.went_wrong else ():
+                    found.setdefault(group, []).extend((older, newer))
+        for steps in found.values():
+            steps.sort(key=lambda step: step.start or 0)
+        return found
+
+
+def _is_numbered_as_its_retry(failure: Attempt, later: Attempt, ran: list[Attempt]) -> bool:
+    """Another leg has its own numbers, so the failure must be what the later attempt follows where it ran."""
+    if retry_number(later) <= retry_number(failure):
+        return False
+    before = [each for each in ran[: ran.index(later)] if each.written_name == failure.written_name]
+    nearby = [each for each in before if (each.folder, each.label("host")) == (later.folder, later.label("host"))]
+    if failure in nearby:
+        following = nearby[nearby.index(failure) + 1 :]
+        return all(retry_number(each) > retry_number(failure) or each.status == "passed" for each in following)
+    return not nearby and before[-1] is failure
+
+
+def _doubt_about_order(failure: Attempt, later: Attempt) -> Mismatch | None:
+    if are_in_one_report([failure, later]):
+        has_no_sign = failure.marks & NO_SIGN_OF_A_RETRY
+        text = f"{failure.status}, and then {later.status} under the same name"
+        return Mismatch("unconfirmed-retry", text) if has_no_sign else None
+    if failure.marks & RERUN:
+        return None
+    if later.failing and later.hidden_from == failure.hidden_from:  # whichever is newer, a failure is counted
+        return None
+    timeless = [each for each in (failure, later) if each.start is None or each.marks & NO_START]
+    both_lack_a_timestamp = len(timeless) == 2 and failure.marks & later.marks & IN_A_REPORT
+    if timeless and not both_lack_a_timestamp:
+        return Mismatch("missing-start", f"a {timeless[0].status} attempt has no start, and {later.status} is shown")
+    if failure.start == later.start:
+        return Mismatch("tied-start", f"{later.status} was read after {failure.status}")
+    return None
+
+
+def _superseded_by(failure: Attempt, survivor: Attempt) -> Fate:
+    return Fate(failure, "in doubt", f"{failure.status}, then {survivor.status}", "skip-hides-failure", retry=survivor)

@@ -38,9 +38,6 @@ class Siblings(Struct, gc=False):
     survivors: "array[int]"
     """The attempts that were the survivor when they arrived."""
     first_flip: int = NEVER
-    oldest_failure: int | None = None
-    flaky_toggles: tuple[int, ...] = ()
-    """The arrivals at which it became flaky and ceased to be, by turns."""
 
 
 class RetryStore:
@@ -61,10 +58,6 @@ class RetryStore:
         """That any test has."""
         self.keyless = array("i")
         """The arrivals of the attempts that have no key."""
-        self.became_flaky = array("i")
-        """The arrivals that made a test flaky."""
-        self.ceased_flaky = array("i")
-        """Those that superseded the pass of a flaky test with something else."""
         self._tests: dict[bytes | None, int] = {}
         self._gains = {status: array("i") for status in STATUSES}
         """The arrivals at which each status gained a survivor."""
@@ -88,8 +81,6 @@ class RetryStore:
             self._gains[attempt.status].append(arrival)
         else:
             self.superseded_at.append(arrival)
-        if test != arrival:
-            self._note_flakiness(self.siblings_of[test], arrival)
 
     def key_of(self, attempt: Attempt) -> bytes | None:
         """The key that this store groups the attempt by, with its environment if the dialect tells those apart."""
@@ -123,8 +114,7 @@ class RetryStore:
     def _join(self, test: int, arrival: int) -> bool:
         """Note a further attempt at a test. Returns whether it is now the survivor."""
         if test not in self.siblings_of:
-            failure = test if self.attempts[test].went_wrong else None
-            self.siblings_of[test] = Siblings(array("i", [test]), array("i", [test]), oldest_failure=failure)
+            self.siblings_of[test] = Siblings(array("i", [test]), array("i", [test]))
         siblings = self.siblings_of[test]
         siblings.arrivals.append(arrival)
         self.most_attempts = max(self.most_attempts, len(siblings.arrivals))
@@ -140,27 +130,6 @@ class RetryStore:
             self.flips.append(Flip(arrival, survivor_arrival, old.status, new.status))
             siblings.first_flip = min(siblings.first_flip, arrival)
         return True
-
-    def _note_flakiness(self, siblings: Siblings, arrival: int) -> None:
-        """A test is flaky while its survivor is a pass that ran after a failure."""
-        failure = siblings.oldest_failure
-        if self.attempts[arrival].went_wrong and (failure is None or self._ran_before(arrival, failure)):
-            failure = siblings.oldest_failure = arrival
-        survivor_arrival = siblings.survivors[-1]
-        passes = self.attempts[survivor_arrival].status == "passed"
-        is_flaky = passes and failure is not None and self._ran_before(failure, survivor_arrival)
-        was_flaky = len(siblings.flaky_toggles) % 2 == 1
-        if is_flaky != was_flaky:
-            siblings.flaky_toggles += (arrival,)
-            (self.became_flaky if is_flaky else self.ceased_flaky).append(arrival)
-
-    def _ran_before(self, first: int, second: int) -> bool:
-        """Whether that holds in any order of the files. Of equally new attempts, it does only within one file."""
-        one = self.attempts[first]
-        other = self.attempts[second]
-        if self.dialect.rank(one) != self.dialect.rank(other):
-            return self.dialect.rank(one) < self.dialect.rank(other)
-        return first < second and one.file_name == other.file_name and one.folder == other.folder
 
     def snapshot(self) -> "RetryStore":
         """A view for another thread to read, which later arrivals leave as it is.
@@ -188,18 +157,6 @@ class RetryStore:
             counts[status] = gained - lost
         return counts
 
-    def flaky_count(self, position: int = NEVER) -> int:
-        """How many tests are flaky at a position."""
-        position = min(position, len(self))
-        return bisect_left(self.became_flaky, position) - bisect_left(self.ceased_flaky, position)
-
-    def flaky(self, position: int = NEVER) -> Iterator["Test"]:
-        """The tests that have failed and then passed, at a position."""
-        position = min(position, len(self))
-        arrivals = self.became_flaky[: bisect_left(self.became_flaky, position)]
-        tests = (self.test(number, position) for number in sorted({self.test_of[arrival] for arrival in arrivals}))
-        return (test for test in tests if test.flaky)
-
     def flips_before(self, position: int) -> int:
         """How many flips there have been at a position."""
         return bisect_left(self.flips, position, key=lambda flip: flip.arrival)
@@ -214,13 +171,12 @@ class RetryStore:
         number = self.test_of[arrival]
         siblings = self.siblings_of.get(number)
         if siblings is None:
-            return Test(self, [number], number, flipped=False, flaky=False)
+            return Test(self, [number], number, flipped=False)
         position = min(position, len(self))
         arrived = bisect_left(siblings.arrivals, position)
         have_survived = bisect_left(siblings.survivors, position)
         arrivals = siblings.arrivals[:arrived].tolist()
-        flaky = bisect_left(siblings.flaky_toggles, position) % 2 == 1
-        return Test(self, arrivals, siblings.survivors[have_survived - 1], siblings.first_flip < position, flaky)
+        return Test(self, arrivals, siblings.survivors[have_survived - 1], siblings.first_flip < position)
 
     def tests(self, position: int = NEVER) -> Iterator["Test"]:
         """Every test at a position, in the order of their first attempts."""
@@ -241,9 +197,7 @@ class Test:
 
     __test__ = False  # for pytest
 
-    def __init__(
-        self, store: RetryStore, arrivals: list[int], survivor_arrival: int, flipped: bool, flaky: bool
-    ) -> None:
+    def __init__(self, store: RetryStore, arrivals: list[int], survivor_arrival: int, flipped: bool) -> None:
         self._store = store
         self.arrivals = arrivals
         self.survivor_arrival = survivor_arrival
@@ -251,8 +205,6 @@ class Test:
         self.survivor = store.attempts[survivor_arrival]
         self.flipped = flipped
         """Whether an arrival has changed its status."""
-        self.flaky = flaky
-        """Whether it failed and then passed. Unlike `flipped`, that does not depend on the order of the files."""
 
     @cached_property
     def oldest_first(self) -> list[int]:

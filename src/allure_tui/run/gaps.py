@@ -5,51 +5,35 @@ from collections.abc import Iterator
 from allure_tui.config.setup import Setup
 from allure_tui.gate.doubts import Gap
 from allure_tui.gate.rules import Rule
-from allure_tui.model.chunk import Problem
 from allure_tui.retries.store import RetryStore
-from allure_tui.run.inventory import Inventory
+from allure_tui.run.ledger import Ledger
 from allure_tui.text import plural, some
 
+_GAPS = {
+    "unreadable": ("{} could not be read", "unreadable-file"),
+    "unreadable-sidecar": ("{}, with fixtures or global errors, could not be read", "unreadable-fixtures"),
+    "foreign": ("the tests in {} are in a format that is not read", "unread-format"),
+    "unread": ("the results in {} were not read", "unread-results"),
+    "header": ("the header of {} counts failures that no test shows", "failures-in-header"),
+    "empty": ("{} gave no results", "empty-input"),
+    "held": ("{} may hold the results of a rerun", "unfinished-rerun"),
+}
+"""For each kind of problem with a file, its sentence and its finding."""
+CODES_OF_GAPS = {code for kind, (_, code) in _GAPS.items() if kind != "foreign"}
 
-def gaps_in_reading(inventory: Inventory, unread: list[Problem], store: RetryStore) -> Iterator[Gap]:
+
+def gaps_in_reading(ledger: Ledger, store: RetryStore) -> Iterator[Gap]:
     """Yield the results that may be missing."""
-    if unreadable := inventory.problems_of("unreadable"):
-        yield Gap(f"{_files(unreadable)} could not be read", "unreadable-file")
-    if sidecars := inventory.problems_of("unreadable-sidecar"):
-        yield Gap(f"{_files(sidecars)}, with fixtures or global errors, could not be read", "unreadable-fixtures")
-    if foreign := inventory.problems_of("foreign") + [each for each in unread if each.kind == "foreign-failures"]:
-        yield Gap(f"the tests in {_files(foreign)} are in a format that is not read", "unread-format")
-    if nearby := [each for each in unread if each.kind == "unread"]:
-        yield Gap(f"the results in {_files(nearby)} were not read", "unread-results")
-    if headers := inventory.problems_of("header"):
-        yield Gap(f"the header of {_files(headers)} counts failures that no test shows", "failures-in-header")
-    if lost := some([failure.full_title for failure in inventory.overwritten], 2):
-        yield Gap(f"the command overwrote or removed the failure of {lost}", "overwritten-failure")
-    if empty := inventory.problems_of("empty"):
-        yield Gap(f"{_files(empty)} gave no results", "empty-input")
-    if held := inventory.problems_of("held"):
-        yield Gap(f"{_files(held)} may hold the results of a rerun", "unfinished-rerun")
+    for kind, (text, code) in _GAPS.items():
+        if problems := ledger.problems_in_doubt(kind):
+            yield Gap(text.format(some([problem.file for problem in problems], 2)), code)
     if has_no_test_that_ran(store):
         yield Gap("no test ran", "no-test-ran")
-
-
-def unread_failures(inventory: Inventory, store: RetryStore) -> list[Problem]:
-    """Leave out the files that may tell of the run's own failures, as a runner's second report does."""
-    counts = store.counts()
-    has_failures = counts["failed"] or counts["broken"]
-    foreign = [] if has_failures else inventory.problems_of("foreign-failures")
-    nearby = inventory.problems_of("unread")
-    known = {attempt.name for attempt in store.attempts if attempt.went_wrong} if nearby else set()
-    return foreign + [each for each in nearby if not each.failures or not known.issuperset(each.failures)]
 
 
 def has_no_test_that_ran(store: RetryStore) -> bool:
     counts = store.counts()
     return bool(len(store)) and not (counts["passed"] or counts["failed"] or counts["broken"])
-
-
-def _files(problems: list[Problem]) -> str:
-    return some([problem.file for problem in problems], 2)
 
 
 def gaps_in_judging(setup: Setup, rules: list[Rule], store: RetryStore) -> Iterator[Gap]:

@@ -22,6 +22,8 @@ class Inventory(Struct):
     has_reports: bool = False
     has_losses: bool = False
     overwritten: list[Attempt] = []
+    """The last attempt at each test in the files that the test command wrote, and then wrote again or removed."""
+    command_passed: bool = False
 
     def add(self, chunk: Chunk) -> None:
         for file in chunk.removed:
@@ -49,7 +51,7 @@ class Inventory(Struct):
 
     def problems_of(self, *kinds: str) -> list[Problem]:
         problems = (*self.problems.values(), *self.omissions)
-        return [problem for problem in problems if problem.kind in kinds]
+        return list(dict.fromkeys(problem for problem in problems if problem.kind in kinds))
 
     def snapshot(self) -> "Inventory":
         """A view for another thread, which later chunks leave as it is."""

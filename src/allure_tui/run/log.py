@@ -1,11 +1,12 @@
 """The attempts and metrics of a run, in the order in which they arrived."""
 
 from collections.abc import Iterable, Sequence
+from itertools import groupby
 
 from msgspec import Struct, field
 
 from allure_tui.background import paced
-from allure_tui.model.attempt import Attempt
+from allure_tui.model.attempt import Attempt, File
 from allure_tui.model.metrics import MetricsFile
 from allure_tui.retries.copies import Copies
 from allure_tui.retries.legs import sort_out_reports
@@ -22,10 +23,12 @@ class Log(Struct, eq=False):
     metrics: dict[MetricsFile, int] = {}
     """Each with the position at which it was read."""
 
-    def add_attempts(self, attempts: Sequence[Attempt], may_hold_dumps: bool = True) -> None:
+    def add_attempts(self, attempts: Sequence[Attempt], has_reports: bool = True) -> None:
         """Store the attempts, but for those that are copies of earlier ones."""
         store = self.store
-        if may_hold_dumps or self.copies.knows_of_dumps:
+        if has_reports:
+            attempts = self.copies.without_copied_reports(attempts)
+        if has_reports or self.copies.knows_of_dumps:
             attempts = self.copies.without_those_in_dumps(attempts, store.attempts)
         for attempt in store.add_firsts(attempts):  # a copy has its original's key
             if not self.copies.is_copy(attempt, store.first_like(attempt)):
@@ -48,23 +51,25 @@ class Log(Struct, eq=False):
     def without(self, files: set[str]) -> "Log":
         """A log of all that came from other files. A copy whose original goes takes its place, at the end."""
         left_out = [copy for copy, _ in self.copies.copies]
+        left_out += [attempt for report, _ in self.copies.of_reports for attempt in report]
         log = Log(RetryStore(self.store.dialect))
-        for entry in (*self.entries(), *left_out):
-            if entry.file in files:
-                continue
-            if isinstance(entry, Attempt):
-                log.add_attempts([entry])
-            else:
-                log.add_metrics(entry)
+        for file, entries in groupby((*self.entries(), *left_out), key=lambda entry: entry.file):
+            kept = [] if file in files else list(entries)
+            log.add_attempts([entry for entry in kept if isinstance(entry, Attempt)])
+            for metrics in (entry for entry in kept if isinstance(entry, MetricsFile)):
+                log.add_metrics(metrics)
         return log
 
     def with_reports_sorted_out(self, again: bool) -> "Log":
         """Return this log, or another in which the legs of a matrix are apart and reruns are newest."""
-        corrections = sort_out_reports(self.store, again)
+        corrections = sort_out_reports(self.store, self.stand_ins(), again)
         if not corrections:
             return self
         entries = (corrections.get(entry, entry) if isinstance(entry, Attempt) else entry for entry in self.entries())
         return self.arranged(entries, RetryStore(self.store.dialect))
+
+    def stand_ins(self) -> dict[File, File]:
+        return self.copies.stand_ins(self.store.attempts)
 
     def arranged(self, entries: Iterable[Entry], store: RetryStore) -> "Log":
         """A log of this one's entries in another order. It fills the given store, which is empty."""

@@ -1,4 +1,4 @@
-"""Global errors and failed fixtures that no failing test shows, and that no retry or later run has made up for."""
+"""The fates of global errors and of failed fixtures."""
 
 from collections.abc import Iterator
 from functools import cached_property
@@ -10,76 +10,149 @@ from msgspec import structs
 from allure_tui.formats.allure_detail import status_of
 from allure_tui.formats.containers import containers_in
 from allure_tui.formats.details import written_message
-from allure_tui.model.attempt import Attempt, File, Folder
+from allure_tui.model.attempt import MESSAGE_KEPT, Attempt, File, Folder, made_up
+from allure_tui.model.fate import Fate, Kind
 from allure_tui.model.fields import milliseconds, records, text, texts
 from allure_tui.model.outside_error import OutsideTestError
 from allure_tui.model.secrets import masked
 from allure_tui.retries import scan
-from allure_tui.retries.runs import Runs
-from allure_tui.retries.store import NEVER, RetryStore
+from allure_tui.retries.executions import LONGEST_REAL_PAUSE, PAUSE_BETWEEN_RUNS, Name
+from allure_tui.retries.repeats import BY_THE_COMMAND, EARLIER_RUN, Repeats
+from allure_tui.retries.signs import retry_number
+from allure_tui.retries.store import NEVER
 from allure_tui.text.masking import STARS
 
-_SLACK_MS = 5000
+SLACK_MS = 5000
+_OF_THE_ERROR = ("status", "message", "duration", "marks", "hidden_from", "file_name", "folder")
 
 ErrorsByFile = dict[File, list[OutsideTestError]]
 
 
 class StandingError(NamedTuple):
+    """One that no failing test shows, and that nothing has made up for."""
+
     error: OutsideTestError
     file: File
     tests: list[Attempt]
-    """The survivors that the fixture ran for."""
+    """The attempts that the fixture ran for, and that do not fail."""
 
 
-def standing_errors(errors: ErrorsByFile, store: RetryStore, folders: list[Folder], runs: Runs) -> list[StandingError]:
-    surroundings = _Surroundings(errors, store, folders)
-    found = []
-    for file in sorted(errors, key=lambda file: file.shown):
-        for error in errors[file]:
-            if error.time and runs.is_before_the_last_in(file.folder, error.time):
-                continue
-            tests = surroundings.tests_that_hide(error)
-            if tests is not None and not (tests and all(map(runs.is_left_over, tests))):
-                found.append(StandingError(_masked_for(tests, error), file, tests))
-    return found
+class _Weighing(NamedTuple):
+    kind: Kind
+    evidence: str
+    tests: list[Attempt] = []  # noqa: RUF012, as it is never changed
+    other_codes: tuple[str, ...] = ()
 
 
-def _masked_for(tests: list[Attempt], error: OutsideTestError) -> OutsideTestError:
-    secrets = sorted({secret for test in tests for secret in test.secrets}.union(error.secrets))
-    return structs.replace(error, message=masked(error.message, secrets))
+class OutsideErrors:
+    """What an error is weighed against is gathered only if one needs it."""
 
-
-class _Surroundings:
-    """What an error is weighed against. Each part is gathered only if one needs it."""
-
-    def __init__(self, errors: ErrorsByFile, store: RetryStore, folders: list[Folder]) -> None:
+    def __init__(self, errors: ErrorsByFile, repeats: Repeats, folders: list[Folder]) -> None:
         self._errors = errors
-        self._store = store
+        self._repeats = repeats
+        self._store = repeats.executions.store
         self._folders = folders
 
-    def tests_that_hide(self, error: OutsideTestError) -> list[Attempt] | None:
-        """The survivors that it ran for and that do not fail. None if the counts show it, or it is history."""
-        if error.fixture is None:
-            return None if self._is_told_elsewhere(error) else []
-        arrivals = self._arrivals_under(error.children)
-        if not arrivals:
-            return None if self._passed_later(error) else []
+    @property
+    def fates(self) -> Iterator[list[Fate]]:
+        """Yield each error as a failure of each test behind it, so that a resolution or a filter for those applies."""
+        for (error, file, tests), found in self._weighed:
+            message = error.message[: MESSAGE_KEPT - 1]  # the rest of a longer one would be looked for in a test's file
+            alone = made_up(error.scope or error.fixture or "(outside any test)", message, file, error.time)
+            changes = {name: getattr(alone, name) for name in _OF_THE_ERROR}
+            failures = [structs.replace(test, **changes) for test in tests] or [alone]
+            code = "error-outside-tests" if found.kind == "in doubt" else ""
+            yield [Fate(each, found.kind, found.evidence, code, other_codes=found.other_codes) for each in failures]
+
+    @cached_property
+    def standing(self) -> list[StandingError]:
+        return [error for error, found in self._weighed if found.kind == "in doubt"]
+
+    @cached_property
+    def _weighed(self) -> list[tuple[StandingError, _Weighing]]:
+        weighed = {}
+        for file in sorted(self._errors, key=lambda file: file.shown):
+            for number, error in enumerate(self._errors[file]):
+                found = self._weigh(error, file)
+                secrets = sorted({secret for test in found.tests for secret in test.secrets}.union(error.secrets))
+                shown = structs.replace(error, message=masked(error.message, secrets))
+                weighed[file.name, number, error.time, error.message] = (StandingError(shown, file, found.tests), found)
+        return list(weighed.values())  # a copy of a file counts once
+
+    def _weigh(self, error: OutsideTestError, file: File) -> _Weighing:
+        if self.is_of_an_earlier_run(error.time):
+            return _Weighing("of an earlier run", EARLIER_RUN)
+        if error.fixture is None and self._is_told_elsewhere(error):
+            return _Weighing("counted", "a test or a fixture shows the same error")
+        what = "a global error" if error.fixture is None else f"the fixture {error.fixture} failed"
+        if arrivals := self._arrivals_under(error.children):
+            found = self._weigh_by_its_tests(error, arrivals, what)
+        elif self._passed_later(error):
+            found = _Weighing("retried", "the fixture passed later")
+        else:
+            found = _Weighing("in doubt", what)
+        return self._weigh_by_later_executions(error, file, found) if found.kind == "in doubt" else found
+
+    def _weigh_by_its_tests(self, error: OutsideTestError, arrivals: list[int], what: str) -> _Weighing:
+        attempts = {arrival: self._store.attempts[arrival] for arrival in arrivals}
+        if any(attempt.failing and _share_a_message(attempt, error) for attempt in attempts.values()):
+            return _Weighing("counted", "a failing test shows it")
+        others = {arrival: each for arrival, each in attempts.items() if not (each.failing or self._is_excused(each))}
+        hiding = [each for arrival, each in others.items() if not self._ran_again(arrival)]
+        if hiding:
+            return _Weighing("in doubt", what, hiding)
+        if others:
+            return _Weighing("retried", "the tests that it ran for were retried")
+        return _Weighing("counted", "the tests that it ran for have failed, or are expected to")
+
+    def _ran_again(self, arrival: int) -> bool:
+        """Whether a true retry follows the attempt."""
         store = self._store
-        survivors = [store.attempts[arrival] for arrival in arrivals if store.superseded_at[arrival] == NEVER]
-        attempts = (store.attempts[arrival] for arrival in arrivals)
-        if any(attempt.failing and _share_a_message(attempt, error) for attempt in attempts):
-            return None
-        return [attempt for attempt in survivors if not (attempt.failing or self._is_excused(attempt))] or None
+        if store.superseded_at[arrival] == NEVER:
+            return False
+        attempt = store.attempts[arrival]
+        attempts = store.test(arrival).attempts
+        later = attempts[attempts.index(attempt) + 1]
+        if self._repeats.executions.mismatches.between(attempt, later):
+            return False
+        return bool(retry_number(later)) or self._repeats.across_executions(attempt, later).kind == "retried"
+
+    def _weigh_by_later_executions(self, error: OutsideTestError, file: File, doubt: _Weighing) -> _Weighing:
+        """Look for a later attempt of its whole job."""
+        name = Name.of(file.folder.shown)
+        if later := next((folder for folder in self._folders if name.precedes(Name.of(folder.shown))), None):
+            return _Weighing("retried", f"{later} is named as a later attempt")
+        pairs = self._repeats.reruns.repeated_by.items()
+        borders = (
+            (first.last_start + second.start) / 2 for first, second in pairs if first.place.folder == file.folder
+        )
+        if error.time is None or not any(error.time < border for border in borders):
+            return doubt
+        if self._repeats.command_passed:
+            return _Weighing("retried", BY_THE_COMMAND)
+        return doubt._replace(evidence=f"{doubt.evidence}, and then the suite ran again", other_codes=("several-runs",))
+
+    def is_of_an_earlier_run(self, time: float | None) -> bool:
+        """Whether some run began more than six hours later. Only tests that never failed show that."""
+        return bool(time) and PAUSE_BETWEEN_RUNS < self._start_of_the_last_run - (time or 0) < LONGEST_REAL_PAUSE
+
+    @cached_property
+    def _start_of_the_last_run(self) -> float:
+        """0 if no test of it has simply passed."""
+        executions = self._repeats.executions
+        store = self._store
+        last = [each for each in scan.all_attempts(store) if executions.run_of(each) == len(executions.run_starts)]
+        failed = {executions.test_of(attempt) for attempt in last if attempt.may_have_failed}
+        if not any(attempt.status == "passed" and executions.test_of(attempt) not in failed for attempt in last):
+            return 0
+        return min((attempt.start for attempt in last if attempt.start), default=0)
 
     def _is_excused(self, survivor: Attempt) -> bool:
         """Whether it was expected to fail, or was retried. Jest gives a test whose hook failed another key."""
         if survivor.status != "skipped":
             return False
-        identity = survivor.identity
-        was_retried = not identity.history_id and self._last_pass.get(_where_it_ran(survivor), 0) > (
-            survivor.start or 0
-        )
-        return was_retried or survivor.message.startswith("XFAIL")
+        passed_later = self._last_pass.get(_where_it_ran(survivor), 0) > (survivor.start or 0)
+        return (passed_later and not survivor.identity.history_id) or survivor.message.startswith("XFAIL")
 
     def _arrivals_under(self, children: list[str]) -> list[int]:
         """The attempts among the children, and among the children of those that are containers."""
@@ -177,4 +250,4 @@ def _overlap(one: str, other: str) -> bool:
 def _is_during(time: float | None, start: float | None, stop: float | None) -> bool:
     if time is None or start is None:
         return True
-    return start - _SLACK_MS <= time and (stop is None or time <= stop + _SLACK_MS)
+    return start - SLACK_MS <= time and (stop is None or time <= stop + SLACK_MS)

@@ -1,26 +1,26 @@
 """Everything that has been read, under one set-up."""
 
+from bisect import bisect_left
 from collections.abc import Iterable
 from functools import cached_property
 from typing import TYPE_CHECKING
 
 from allure_tui.config.setup import Setup
-from allure_tui.gate.doubts import Gap, HiddenFailure
+from allure_tui.gate.doubts import Gap
 from allure_tui.gate.rules import Rule
 from allure_tui.history.past import Past
 from allure_tui.model.attempt import Attempt, Folder
 from allure_tui.model.build import Build
 from allure_tui.model.chunk import Chunk, Problem
+from allure_tui.model.fate import Fate
 from allure_tui.retries.dialects import Dialect
 from allure_tui.retries.legs import has_namesakes, namesakes_in
 from allure_tui.retries.repeats import Repeats
-from allure_tui.retries.store import RetryStore, Test
-from allure_tui.run.gaps import gaps_in_judging, gaps_in_reading, gaps_in_the_past, unread_failures
-from allure_tui.run.hidden import hidden_failures
+from allure_tui.retries.store import NEVER, RetryStore, Test
+from allure_tui.run.gaps import CODES_OF_GAPS, gaps_in_judging, gaps_in_reading, gaps_in_the_past
 from allure_tui.run.inventory import Inventory
+from allure_tui.run.ledger import Ledger
 from allure_tui.run.log import Entry, Log
-from allure_tui.run.outside_errors import StandingError, standing_errors
-from allure_tui.run.removed import RemovedResults
 
 if TYPE_CHECKING:
     from allure_tui.history.since import Onsets
@@ -47,7 +47,8 @@ class Run:
         self.command_gaps = list(command_gaps)
         """Reasons from outside the files to doubt that these are all the results."""
         self._has_corrections = False
-        self.removed = RemovedResults()
+        self.removed: list[Attempt] = []
+        """The last attempt at each test in the files that were written again or removed."""
         self._inventory = inventory or Inventory()
         self._use(log or Log(RetryStore(setup.options.dialect)))
 
@@ -60,10 +61,10 @@ class Run:
 
     def add(self, chunk: Chunk) -> None:
         """Take in a chunk whose attempts have been through the set-up's classifier."""
-        for outdated in ("repeats", "standing_errors", "hidden_failures", "unread", "namesakes", "build"):
-            vars(self).pop(outdated, None)
+        self._forget_the_judging()
         if not all(map(self._inventory.gave_nothing, chunk.removed)):
-            self.removed.add(attempt for attempt in self.store.attempts if attempt.file in chunk.removed)
+            gone = (each for each in self.store.attempts if each.file in chunk.removed and each.status != "skipped")
+            self.removed += {attempt.key or attempt: attempt for attempt in gone}.values()
             self._use(self._log.without(chunk.removed))
         self._inventory.add(chunk)
         self.folders += [folder for folder in chunk.folders if folder not in self.folders]
@@ -71,9 +72,13 @@ class Run:
             self._log.add_metrics(file)
         if chunk.metrics:
             self.judge_by(self.rules)
-        self._log.add_attempts(chunk.attempts, may_hold_dumps=chunk.has_reports)
+        self._log.add_attempts(chunk.attempts, chunk.has_reports)
         if self.has_reports and self.files_read >= self.announced:  # reports tell of each other, so all must be there
             self._sort_out_reports()
+
+    def _forget_the_judging(self) -> None:
+        for outdated in ("repeats", "ledger", "flaky", "flaky_from", "namesakes", "build"):
+            vars(self).pop(outdated, None)
 
     def _sort_out_reports(self) -> None:
         log = self._log.with_reports_sorted_out(again=self._has_corrections)
@@ -84,7 +89,9 @@ class Run:
         """Note what the way in which the test command ended says about these results."""
         counts = self.store.counts()
         self.command_gaps = command.gaps(failing=counts["failed"] + counts["broken"])
-        self._inventory.overwritten = self.removed.lost_failures(self.store)
+        self._inventory.overwritten = self.removed.copy()
+        self._inventory.command_passed = command.process.returncode == 0 and not self.command_gaps
+        self._forget_the_judging()
 
     def judge_by(self, rules: Iterable[Rule]) -> None:
         """Use these rules from now on."""
@@ -115,16 +122,6 @@ class Run:
         return namesakes_in(self.store) if self.has_reports and has_namesakes(self.store) else []
 
     @property
-    def overwritten(self) -> list[Attempt]:
-        """The failures that the test command wrote, and then overwrote or removed."""
-        return self._inventory.overwritten
-
-    @cached_property
-    def unread(self) -> list[Problem]:
-        """The files that were not read, and that show a failure which the run lacks."""
-        return unread_failures(self._inventory, self.store)
-
-    @property
     def may_differ_in_allure(self) -> bool:
         """Whether Allure 3 may miss some of the results, or read them otherwise."""
         return self._inventory.has_reports or self._inventory.has_losses or bool(self.copies.copies)
@@ -137,7 +134,7 @@ class Run:
     def gaps(self) -> list[Gap]:
         """What went unjudged, and was not allowed to."""
         gaps = [
-            *gaps_in_reading(self._inventory, self.unread, self.store),
+            *gaps_in_reading(self.ledger, self.store),
             *gaps_in_judging(self.setup, self.rules, self.store),
             *gaps_in_the_past(self.setup, self.rules, self.store),
             *map(Gap, self.command_gaps),
@@ -147,7 +144,7 @@ class Run:
     @property
     def lost_results(self) -> list[Gap]:
         """Those of the gaps by which results may be missing."""
-        gaps = [*gaps_in_reading(self._inventory, self.unread, self.store), *map(Gap, self.command_gaps)]
+        gaps = [*gaps_in_reading(self.ledger, self.store), *map(Gap, self.command_gaps)]
         return [gap for gap in gaps if gap.code != "no-test-ran" and not self.allows(gap.code)]
 
     def allows(self, code: str) -> bool:
@@ -156,17 +153,37 @@ class Run:
 
     @cached_property
     def repeats(self) -> Repeats:
-        return Repeats(self.store)
+        return Repeats(self.store, self._log.stand_ins(), self._inventory.command_passed)
 
     @cached_property
-    def standing_errors(self) -> list[StandingError]:
-        """What went wrong outside tests, and was not made up for."""
-        return standing_errors(self._inventory.outside_errors, self.store, self.folders, self.repeats.runs)
+    def ledger(self) -> Ledger:
+        return Ledger(self.repeats, self._inventory, self.folders, self.setup)
+
+    @property
+    def doubts(self) -> list[Fate]:
+        """The failures that no rule sees and nothing forgives, but for those that a gap tells of."""
+        return [fate for fate in self.ledger.doubts if fate.code not in CODES_OF_GAPS]
 
     @cached_property
-    def hidden_failures(self) -> list[HiddenFailure]:
-        """The failures that no rule sees, and that are neither muted nor accepted."""
-        return hidden_failures(self.store, self.repeats, self.standing_errors, self.setup.classifier)
+    def flaky(self) -> dict[Attempt, Attempt]:
+        """By its survivor, the first failure of each test that passed on a retry."""
+        return self.repeats.flaky
+
+    @cached_property
+    def flaky_from(self) -> list[int]:
+        """For each flaky test, the arrival by which its failure and its pass have both come, in order."""
+        store = self.store
+        tests = (test for test in store.retried() if test.survivor in self.flaky) if self.flaky else ()
+        firsts = ((test, test.as_they_arrived.index(self.flaky[test.survivor])) for test in tests)
+        return sorted(max(test.survivor_arrival, test.arrivals[index]) for test, index in firsts)
+
+    def flaky_count(self, position: int = NEVER) -> int:
+        return bisect_left(self.flaky_from, position)
+
+    def flaky_tests(self, position: int = NEVER) -> list[Test]:
+        """Return them in the order of their first attempts."""
+        arrivals = sorted(self.flaky_from[: self.flaky_count(position)], key=self.store.test_of.__getitem__)
+        return [self.store.test(arrival, position) for arrival in arrivals]
 
     @property
     def past(self) -> Past | None:
@@ -230,7 +247,9 @@ class Run:
 
     def with_only(self, tests: Iterable[Test]) -> "Run":
         """A view of some of its tests, to list and count. It must not be judged."""
-        return self.arranged((attempt for test in tests for attempt in test.as_they_arrived), self.store.dialect)
+        part = self.arranged((attempt for test in tests for attempt in test.as_they_arrived), self.store.dialect)
+        part.flaky = self.flaky
+        return part
 
     def arranged(self, entries: Iterable[Entry], dialect: Dialect) -> "Run":
         """The same run, read in another order or grouped by another dialect."""

@@ -21,6 +21,8 @@ class Shard(Struct):
     flaky: int
     time: float
     """From its first start to its last stop, or the sum of its durations if its tests have no starts."""
+    is_empty: bool = False
+    """Whether it is an input that gave no results."""
 
     @property
     def failing(self) -> int:
@@ -35,11 +37,13 @@ def shards_of(run: Run) -> list[Shard]:
     members: dict[_Place, list[Attempt]] = {}
     for attempt in paced(run.store.attempts):
         members.setdefault(_place_of(attempt), []).append(attempt)
-    if len(members) < 2:
+    empty = run.problems_of("empty")
+    if len(members) + len(empty) < 2:
         return []
     superseded, flaky = _retried_in_their_own_place(run)
-    inputs = short_input_names(run.folders) if len(run.folders) > 1 else {}
-    shards = []
+    inputs = short_input_names(run.folders) if len(run.folders) + len(empty) > 1 else {}
+    short = {str(folder): name for folder, name in inputs.items()}
+    shards = [Shard(short.get(each.file, each.file), Folder("", ""), Counter(), 0, 0, is_empty=True) for each in empty]
     for (folder, leg, environment), attempts in members.items():
         name = _name_of(inputs.get(folder, ""), leg, environment)
         counts = Counter(attempt.status for attempt in attempts if attempt not in superseded)
@@ -55,13 +59,14 @@ def _retried_in_their_own_place(run: Run) -> tuple[set[Attempt], set[Attempt]]:
     """Return the attempts that a later one in their place follows, and the last ones that passed on such a retry."""
     superseded = set()
     flaky = set()
+    retried = {failure for failure, fate in run.repeats.fates.items() if fate.kind == "retried"}
     for test in paced(run.store.retried()):
         by_place: dict[_Place, list[Attempt]] = {}
         for attempt in test.attempts:
             by_place.setdefault(_place_of(attempt), []).append(attempt)
         for *earlier, last in by_place.values():
             superseded.update(earlier)
-            if last.status == "passed" and any(attempt.went_wrong for attempt in earlier):
+            if last.status == "passed" and any(attempt in retried for attempt in earlier):
                 flaky.add(last)
     return superseded, flaky
 

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from allure_tui.gate.settle import Settlement
 from allure_tui.gate.verdict import Verdict, judge
+from allure_tui.model.attempt import Attempt
 from allure_tui.run.pipeline import Milestone, Pipeline
-from allure_tui.run.removed import RemovedResults
 from allure_tui.run.run import Run
 from allure_tui.runner.command import Command
 
@@ -17,7 +17,7 @@ _STOPPED_WRONGLY = "the command was stopped early, and then a test had more atte
 class Followed(NamedTuple):
     """What was learned while the command ran."""
 
-    removed: RemovedResults
+    removed: list[Attempt]
     certain: Settlement | None = None
     """If a breach became certain before the end."""
 

@@ -7,11 +7,11 @@ from msgspec import Struct
 from allure_tui.errors import Unreadable
 from allure_tui.formats.files import read_bytes
 from allure_tui.formats.format import KeyOf
-from allure_tui.formats.registry import read_file
+from allure_tui.formats.registry import NO_TESTS, is_a_report_of_no_tests, read_file
 from allure_tui.formats.secrets import secrets_in
 from allure_tui.formats.sidecar_files import outside_errors_in
 from allure_tui.model.attempt import Attempt
-from allure_tui.model.chunk import ProblemKind
+from allure_tui.model.chunk import Problem
 from allure_tui.model.outside_error import OutsideTestError
 from allure_tui.sources.warming import Warmer
 
@@ -32,8 +32,8 @@ class Batch(Struct, array_like=True):
     attempts: list[Attempt] = []
     files: list[int] = []
     """The file of each attempt."""
-    problems: list[tuple[int, ProblemKind, str]] = []
-    """Each with its file and its reason."""
+    problems: list[tuple[int, Problem]] = []
+    """Each with its file."""
     outside_errors: dict[int, list[OutsideTestError]] = {}
     """By file."""
     has_reports: bool = False
@@ -55,7 +55,7 @@ def _read_sidecars(job: BatchFiles) -> Batch:
             if outside_errors := outside_errors_in(prefix + name, data):
                 batch.outside_errors[file] = outside_errors
         except Unreadable as error:
-            batch.problems.append((file, "unreadable-sidecar", str(error)))
+            batch.problems.append((file, Problem("unreadable-sidecar", "", str(error))))
     return batch
 
 
@@ -66,8 +66,10 @@ def _read_results(job: BatchFiles, key_of: KeyOf) -> Batch:
         try:
             found = read_file(prefix + name, name, key_of)
         except Unreadable as error:
-            batch.problems.append((file, "unreadable", str(error)))
+            batch.problems.append((file, Problem("unreadable", "", str(error))))
             continue
+        if not (found and found[1].attempts) and is_a_report_of_no_tests(prefix + name):
+            batch.problems.append((file, Problem("empty", "", NO_TESTS)))
         if found is None:
             continue
         its_format, contents = found
@@ -77,5 +79,5 @@ def _read_results(job: BatchFiles, key_of: KeyOf) -> Batch:
         batch.attempts += contents.attempts
         batch.files += [file] * len(contents.attempts)
         if contents.problem:
-            batch.problems.append((file, *contents.problem))
+            batch.problems.append((file, contents.problem))
     return batch

@@ -11,7 +11,7 @@ from allure_tui.errors import Unreadable
 from allure_tui.formats.files import opened, why_blank
 from allure_tui.formats.foreign import foreign_format
 from allure_tui.formats.names import is_generated
-from allure_tui.formats.registry import format_by_content, format_of, holds_results, is_a_report_of_no_tests
+from allure_tui.formats.registry import NO_TESTS, format_by_content, format_of, holds_results, is_a_report_of_no_tests
 from allure_tui.model.chunk import Problem
 from allure_tui.sources.archive import lists_a_result
 from allure_tui.sources.archive_entries import CANNOT_OPEN, can_open, is_archive, is_attachment, is_packed
@@ -199,10 +199,13 @@ def _holds_nothing(file: str) -> Problem | None:
     if not format_of(name) or is_read(name) or holds_results(file):
         return None
     if is_a_report_of_no_tests(file):
-        return Problem("empty", file, "it is a report of no tests")
+        return Problem("empty", file, NO_TESTS)
     try:
         with opened(file, sys.maxsize) as stream:
-            reason = why_blank(stream.read(_HEAD_BYTES))
+            start = stream.read(_HEAD_BYTES)
+        if start.split() in ([b"[]"], [b"[", b"]"]):
+            return Problem("empty", file, NO_TESTS)
+        reason = why_blank(start)
     except Unreadable as error:
         reason = str(error)
     return Problem("unreadable", file, reason) if reason else None

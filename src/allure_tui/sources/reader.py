@@ -7,6 +7,8 @@ from collections.abc import Iterator
 from itertools import pairwise
 from typing import NamedTuple
 
+from msgspec import structs
+
 from allure_tui.errors import Unreadable
 from allure_tui.formats.format import KeyOf
 from allure_tui.formats.metrics import read_metrics
@@ -129,5 +131,5 @@ def _note_links(listing: Listing, attempts: list[Attempt]) -> None:
 
 def _problems_of(part: _Part, batch: Batch) -> Iterator[Problem]:
     folder = part.listing.folder
-    for file, kind, reason in batch.problems:
-        yield Problem(kind, folder.show(part.names[file]), reason)
+    for file, problem in batch.problems:
+        yield structs.replace(problem, file=folder.show(part.names[file]))

@@ -5,6 +5,9 @@ import time
 from collections import deque
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
+from glob import glob
+
+from msgspec import structs
 
 from allure_tui.background import checkpoint
 from allure_tui.errors import Unreadable
@@ -21,10 +24,10 @@ from allure_tui.sources.listing import Listing, scan
 from allure_tui.sources.source import Source
 from allure_tui.sources.stamps import CLOCK_SLACK_NS, modified_ns
 from allure_tui.text import plural, some
+from allure_tui.text.masking import SECRETS
 
-MAX_DEPTH = 4
-MAX_ENTRIES = 5000
-"""Of all the folders together. The search ends there, so that a large tree costs a run next to nothing."""
+MAX_ENTRIES = 50_000
+"""Files and folders that may hold results. The search gives up there, and says so."""
 MAX_RESULTS = 1000
 MAX_REPORT_BYTES = 2**22
 """Results beyond these two are not looked into, and so are taken to be failing."""
@@ -45,7 +48,7 @@ class UnreadSearch:
         """Search these folders, which were read. `rest` has the other names in them, where those are known."""
         whole = [folder for folder in folders if not (folder.only or folder.is_unpacked)]
         paths = [folder.locate(name) for folder in whole for name in sorted(_rest_of(folder, rest))]
-        waiting = deque((path, 1) for path in paths)
+        waiting = deque(filter(_may_hold_results, paths))
         if not waiting:
             return []
         earlier = Source(self._past).matches() if self._past else []
@@ -54,21 +57,24 @@ class UnreadSearch:
         budget = MAX_ENTRIES
         while waiting and budget > 0:
             checkpoint()
-            path, depth = waiting.popleft()
+            path = waiting.popleft()
             budget -= 1
             real = os.path.realpath(path)
-            if real in known or not _may_hold_results(path):
+            if real in known:
                 continue
             known.add(real)
             if not os.path.isdir(path):
                 problems += self._in_file(path)
-            elif depth <= MAX_DEPTH and not is_report(path):
+            elif not is_report(path) and not _is_a_copy_by_testng(path):
                 listing = _listing_of(path)
                 results = [name for name in listing.results if FORMATS[0].claims(name)]
                 problems += self._in_results(listing.folder, results)
                 budget -= min(len(results), MAX_RESULTS)
                 others = sorted(set(listing.results + listing.rest).difference(results))
-                waiting += ((listing.folder.locate(name), depth + 1) for name in others)
+                waiting += filter(_may_hold_results, map(listing.folder.locate, others))
+        if waiting:
+            reason = f"the search for results gave up there, after {MAX_ENTRIES:,} files"
+            problems.append(Problem("unread", os.path.dirname(waiting[0]), reason))
         return problems
 
     def _in_file(self, path: str) -> Iterator[Problem]:
@@ -84,9 +90,8 @@ class UnreadSearch:
                 yield Problem("unread", path, "it is a large report")
         elif contents := _as_a_report(path):
             yield from _failures_among(contents.attempts, path)
-            if contents.problem:
-                kind, reason = contents.problem
-                yield Problem("unread" if kind == "header" else kind, path, reason)
+            if problem := contents.problem:
+                yield structs.replace(problem, kind="unread" if problem.kind == "header" else problem.kind, file=path)
         elif format_holding(path):
             yield Problem("unread", path, "it is a damaged report")
 
@@ -101,6 +106,7 @@ class UnreadSearch:
         for path in paths:
             with suppress(Unreadable):
                 contents = FORMATS[0].read(path, _key_of) or _as_a_report(path)
+                SECRETS.add_long(contents.secrets if contents else ())
                 attempts += contents.attempts if contents else []
         yield from _failures_among(attempts, folder.shown)
 
@@ -115,6 +121,12 @@ def _listing_of(path: str) -> Listing:
         return scan(folder, lambda files: None)
     except OSError:
         return Listing(folder)
+
+
+def _is_a_copy_by_testng(folder: str) -> bool:
+    """Under Surefire, TestNG writes its own reports of the tests that were read, into a folder beside them."""
+    parent, name = os.path.split(folder)
+    return name == "junitreports" and bool(glob("TEST-*.xml", root_dir=parent or "."))
 
 
 def _may_hold_results(path: str) -> bool:
@@ -142,6 +154,7 @@ def _key_of(identity: Identity, labels: bytes, parameters: bytes) -> bytes | Non
 def _failures_among(attempts: Iterable[Attempt], path: str) -> Iterator[Problem]:
     oldest_first = sorted(attempts, key=lambda attempt: attempt.start or 0)
     newest = {attempt.key or attempt: attempt for attempt in oldest_first}
-    names = sorted({attempt.name for attempt in newest.values() if attempt.failing})
-    if names:
-        yield Problem("unread", path, f"it shows the failure of {some(names)}", tuple(names))
+    failures = [attempt for attempt in newest.values() if attempt.failing]
+    if names := sorted({attempt.name for attempt in failures}):
+        full_names = tuple(sorted({each.identity.full_name or each.written_name for each in failures}))
+        yield Problem("unread", path, f"it shows the failure of {some(names)}", full_names)

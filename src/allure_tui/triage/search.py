@@ -71,7 +71,11 @@ class Search:
             return any(map(term.matches, [test.survivor] if term.scope == "survivor" else test.as_they_arrived))
         if term.scope == "flagged":
             return not self._flagged.isdisjoint(test.as_they_arrived)
-        return {"flipped": test.flipped, "flaky": test.flaky, "retried": bool(test.retries_count)}[term.scope]
+        return {
+            "flipped": test.flipped,
+            "flaky": test.survivor in self._run.flaky,
+            "retried": bool(test.retries_count),
+        }[term.scope]
 
     @cached_property
     def _flagged(self) -> set[Attempt]:

@@ -18,7 +18,7 @@ def exit_summary(session: Session, in_a_hurry: bool) -> list[Line]:
     if not session.view.size:
         return [[(text, role.split()[0]) for text, role in verdict_line(session)]] if session.view.live.tests else []
     counts = [count_span(status, count) for status, count in run.store.counts().items() if count or status == "failed"]
-    if flaky := run.store.flaky_count():
+    if flaky := run.flaky_count():
         counts.append(flaky_span(flaky))
     lines = [scope_line(run), [(f"{text}   ", role) for text, role in counts], *_verdict(session, in_a_hurry)]
     if session.reruns.is_running:

@@ -105,7 +105,7 @@ def _counts(session: Session) -> list[_Count]:
         if status != "unknown" or number or before[status]
     ]
     retried = int(np.count_nonzero(view.retried(session.position)))
-    flaky = _Count(FLAKY, view.run.store.flaky_count(session.position), "flaky", "flip")
+    flaky = _Count(FLAKY, view.run.flaky_count(session.position), "flaky", "flip")
     counts += [flaky, _Count("↻", retried, "retried", "flip")]
     if session.shows_flips:
         flipped = int(np.count_nonzero(view.flipped(session.position)))

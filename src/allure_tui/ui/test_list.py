@@ -188,11 +188,12 @@ def _marks(session: Session, test: Test, with_the_past: bool) -> Line:
     if rerun := rerun_mark(session.reruns, test.survivor):
         return marks + rerun
     past = session.analyses.past
+    is_flaky = session.view.run.flaky.get(test.survivor) in test.as_they_arrived
     if past and with_the_past:
-        marks += [(f"  {text}", role) for text, role in _past_marks(test, past.record_of(test.survivor))]
+        marks += [(f"  {text}", role) for text, role in _past_marks(test, past.record_of(test.survivor), is_flaky)]
     elif past and past.is_new_failure(test.survivor):
         marks.append((" new", "failed"))
-    elif test.flaky:
+    elif is_flaky:
         marks.append((" flaky", "flip"))
     if test.survivor.failing:
         marks += settled_mark(session.is_settled(test))
@@ -202,12 +203,12 @@ def _marks(session: Session, test: Test, with_the_past: bool) -> Line:
     return marks
 
 
-def _past_marks(test: Test, record: Record) -> Line:
+def _past_marks(test: Test, record: Record, is_flaky: bool) -> Line:
     """One remark at most, to leave room for the name."""
     words = past_words(test.survivor, record)
     if test.survivor.failing and record.flakes:
         return [(f"{words[0][0]}, known flaky", words[0][1])]
-    return words or ([("flaky", "flip")] if test.flaky else [])
+    return words or ([("flaky", "flip")] if is_flaky else [])
 
 
 def _heading_row(session: Session, heading: Heading, width: int) -> Line:

@@ -74,9 +74,10 @@ class Lanes:
     """The lanes of the latest run, in the order of their names. There are none unless the results tell them apart."""
 
     def __init__(self, run: Run) -> None:
-        runs = run.repeats.runs
+        reruns = run.repeats.reruns
         attempts = run.store.attempts
-        self.current = [each for each in paced(attempts) if not runs.is_left_over(each)] if runs.arrivals else attempts
+        has_earlier = reruns.repeated_by or reruns.executions.run_starts
+        self.current = [each for each in paced(attempts) if not reruns.is_left_over(each)] if has_earlier else attempts
         self.left_over = len(attempts) - len(self.current)
         """How many results are of an earlier run."""
         timed = _with_real_starts(self.current)

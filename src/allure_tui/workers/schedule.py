@@ -81,7 +81,7 @@ class Schedule:
     def __init__(self, run: Run, lanes: Lanes) -> None:
         fixtures = fixtures_by_lane(lanes)
         retried = _repeats_on_a_lane(run, lanes)
-        flaky = {failure for test in run.store.flaky() for failure in test.failures}
+        flaky = {failure for test in run.flaky_tests() for failure in test.failures}
         self.lanes = lanes
         self.times = []
         for lane in lanes.all:

@@ -6,11 +6,12 @@ from typing import Any, ClassVar, NamedTuple, Protocol, Self
 
 from msgspec import Struct
 
-from allure_tui.gate.doubts import Gap, HiddenFailure
+from allure_tui.gate.doubts import Gap
 from allure_tui.gate.rules.example import Cause, Example
 from allure_tui.gate.rules.limits import Amount, LimitKind
 from allure_tui.history.past import Past
 from allure_tui.model.attempt import Attempt
+from allure_tui.model.fate import Fate
 from allure_tui.model.metrics import MetricsFile
 from allure_tui.retries.store import RetryStore, Test
 
@@ -94,11 +95,11 @@ class JudgedRun(Protocol):
         """What went unjudged, and was not allowed to."""
 
     @property
-    def hidden_failures(self) -> list[HiddenFailure]:
-        """The failures that no rule sees, and that are neither muted nor accepted."""
+    def doubts(self) -> list[Fate]:
+        """The failures that no rule sees and nothing forgives, but for those that a gap tells of."""
 
-    def allows(self, code: str) -> bool:
-        """Whether the user has accepted this finding."""
+    def flaky_tests(self, position: int = ...) -> list[Test]:
+        """Return the tests that passed on a retry."""
 
     @property
     def past(self) -> Past | None:

@@ -24,4 +24,4 @@ class MaxFlaky(Rule, frozen=True):
         return totals[0] <= self.limit
 
     def note(self, totals: Totals, unseen: Sequence[Attempt], run: JudgedRun) -> str:
-        return left_out({"muted or accepted": run.store.flaky_count() - totals[0]})
+        return left_out({"muted or accepted": len(run.flaky_tests()) - totals[0]})

@@ -48,7 +48,7 @@ class DetailPage(DetailDocument):
         Binding("left,h", "other_attempt(-1)"),
     ]
     HINTS: ClassVar[tuple[str, ...]] = ("down", "enter", "right", "r", "e", "I", "y", "p", "c", "colon", "escape")
-    FOLLOWS: ClassVar[tuple[str, ...]] = ("lanes", "history")
+    FOLLOWS: ClassVar[tuple[str, ...]] = ("lanes", "history", "findings")
 
     def __init__(self, session: Session, detail: AttemptDetail) -> None:
         super().__init__(session)
@@ -75,7 +75,9 @@ class DetailPage(DetailDocument):
         neighbours = neighbour_lines(detail.attempt, lanes) if lanes else ()
         history = self.session.analyses.history
         since = since_section(history.since(self._siblings[-1])) if history else ()
-        return detail_lines(detail.attempt, detail.content, detail.fixtures, detail.opened, since, neighbours)
+        findings = self.session.analyses.findings
+        fate = findings.fates.get((detail.attempt.file, detail.attempt.place)) if findings else None
+        return detail_lines(detail.attempt, detail.content, detail.fixtures, detail.opened, since, neighbours, fate)
 
     def action_open(self) -> None:
         step = self.target

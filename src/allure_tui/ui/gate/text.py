@@ -183,7 +183,7 @@ def _warnings(session: Session) -> list[str]:
         warnings.append(f"{setup.untrusted_path} is code, and was not run. To run it, press : and type config.")
     if session.analyses.gate and (verdict := session.analyses.gate.risk.verdict).word == "incomplete":
         hidden = first_hidden(verdict, 1)
-        warnings += [f"{each.failure.name}: {each.reason}. Press 2 for the finding {each.code}." for each in hidden]
+        warnings += [f"{each.failure.name}: {each.evidence}. Press 2 for the finding {each.code}." for each in hidden]
     warnings += setup.warnings
     if over_budget := session.view.settlement.warning():
         warnings.append(over_budget)
