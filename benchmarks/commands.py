@@ -21,6 +21,7 @@ def rows(data):
     many = data.folder(100_000)
     yield _beside_allure("10 results", data.folder(10), runs=5)
     yield _beside_allure("100,000 results", many, runs=3)
+    yield _beside_a_bare_loop(many)
     yield _memory(many)
     for name, rule in (("maxFailures", RULE), ("successRate", ("--success-rate", "0.97"))):
         judging, explaining = seconds(gate(many, *rule), [*OURS, "explain", many, *rule, "--fast-fail"], runs=3)
@@ -76,6 +77,11 @@ def _beside_allure(name, folder, runs, before=warm):
     first, theirs, last = timings(*commands, runs=runs, before=lambda: before(folder))
     ours = median(first + last)
     return Row(f"`gate`, {name}", f"{ours:.2f} s", f"Allure {min(theirs):.2f} s: {min(theirs) / ours:.1f}× faster")
+
+
+def _beside_a_bare_loop(folder):
+    ours, bare = seconds(gate(folder), [sys.executable, Path(__file__).with_name("bare_loop.py"), folder], runs=7)
+    return Row("the same, beside a bare loop", f"{ours:.2f} s", f"{bare:.2f} s: {ours / bare:.2f}× its time")
 
 
 def _beside_junitparser(folder):

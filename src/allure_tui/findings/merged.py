@@ -14,6 +14,7 @@ from allure_tui.text import clock, plural
 
 _Reasons = list[tuple[Test, str]]
 _MOST_DESCRIBED = 10
+_OF_MISMATCHES = ("merged-different-tests", "merged-across-label", "written-twice")
 _TWO_READINGS = (
     "For a retried job, give its results a folder that ends in -attempt-2. "
     "For a matrix, give each leg a label and pass --env-label"
@@ -162,7 +163,8 @@ def _labels_of_settings(run: Run) -> list[str]:
 
 def _cases(run: Run, code: str, others: _Reasons | None = None) -> list[Case]:
     """Make one case for each test whose attempts mismatch so, that has such a doubt, or that is among the others."""
-    reasons = (others or []) + [(test, each.text) for test, each in run.repeats.mismatches if each.code == code]
+    mismatches = run.repeats.mismatches if code in _OF_MISMATCHES else []
+    reasons = (others or []) + [(test, each.text) for test, each in mismatches if each.code == code]
     cases = {test.survivor: Case(f"{test.survivor.full_title}: {text}", test.attempts) for test, text in reasons}
     hidden = {fate.survivor for fate in run.ledger.hidden if fate.code == code}
     for fate in (*run.repeats.fates.values(), *run.ledger.hidden):

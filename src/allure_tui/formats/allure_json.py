@@ -63,6 +63,7 @@ class _StatusDetails(Struct, gc=False):
 
 class _Step(Struct, gc=False):
     steps: "list[_Step] | None" = None
+    parameters: list[Raw] | None = None
 
 
 class _Result(Struct, rename="camel", gc=False):
@@ -86,6 +87,10 @@ class _Result(Struct, rename="camel", gc=False):
 
 _decode_strictly = msgspec.json.Decoder(_Result).decode
 _steps_in = attrgetter("steps")
+
+
+def _has_parts(step: _Step) -> bool:
+    return bool(step.steps or step.parameters)
 
 
 def _claims(name: str) -> bool:
@@ -123,16 +128,18 @@ def decode(data: bytes, key_of: KeyOf) -> Contents:
     why_skipped = None
     try:
         result = _decode_strictly(data)
+        may_have_secrets = any(map(_has_parts, result.steps or ()))
         if not data.isascii():
             data.decode()  # msgspec does not check the text that it skips
     except (ValueError, RecursionError):
         result, why_skipped = _decode_leniently(data)
+        may_have_secrets = True
     if result.steps and any(map(_steps_in, result.steps)) and data.count(b"[") > MAX_STEP_DEPTH:
         _limit_depth(result.steps, _steps_in)
     attempt = _attempt_of(result, key_of)
     if attempt.raw_labels[:1] not in _LIST_OR_NOTHING or attempt.raw_parameters[:1] not in _LIST_OR_NOTHING:
         _, why_skipped = _decode_leniently(data)
-    secrets = secrets_in(data)
+    secrets = secrets_in(data) if may_have_secrets or b'"mode"' in attempt.raw_parameters else []
     if attempt.status != "passed":
         _look_into_the_error(attempt, result, data, secrets)
     elif attempt.message:

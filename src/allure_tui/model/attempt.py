@@ -9,6 +9,7 @@ from msgspec import Struct, msgpack
 from allure_tui.model.fields import Labels, Link, Parameter, class_in, labels_of, links_of, parameters_of, suite_of
 from allure_tui.model.secrets import masked, masked_values
 from allure_tui.text import shorten_in_the_middle
+from allure_tui.text.masking import SECRETS, is_short
 from allure_tui.text.names import Title
 
 Status = Literal["passed", "failed", "broken", "skipped", "unknown"]
@@ -224,7 +225,9 @@ class Attempt(Struct, array_like=True, gc=False, eq=False):
 
     def masked(self, text: str) -> str:
         """Return a text about this test, with stars for its secrets."""
-        return masked(text, self.secrets) if b'"mode"' in self.raw_parameters else text
+        if b'"mode"' not in self.raw_parameters:
+            return text
+        return SECRETS(masked(text, list(filter(is_short, self.secrets))))  # which knows the long ones
 
     @property
     def secrets(self) -> list[str]:

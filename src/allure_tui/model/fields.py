@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 import msgspec
 
-from allure_tui.text.masking import SECRETS, STARS, mask_for
+from allure_tui.text.masking import SECRETS, STARS, is_short, mask_for
 
 Labels = tuple[tuple[str, str | None], ...]
 UNKNOWN_VALUE = "#___unknown_value___#"
@@ -72,8 +72,8 @@ class Link(NamedTuple):
     url: str
 
     def without(self, secrets: Sequence[str]) -> "Link":
-        mask = mask_for(tuple(secrets))
-        return Link(mask(self.name), self.type, SECRETS(mask(self.url)))
+        mask = mask_for(tuple(filter(is_short, secrets)))
+        return Link(SECRETS(mask(self.name)), self.type, SECRETS(mask(self.url)))
 
 
 def text(value: object) -> str:

@@ -12,8 +12,8 @@ import re
 from bisect import bisect_left, bisect_right
 from collections import Counter
 from collections.abc import Hashable, Iterable, Iterator, Mapping
-from functools import cached_property
-from itertools import pairwise
+from functools import cached_property, lru_cache
+from itertools import accumulate, pairwise
 from operator import is_
 from typing import NamedTuple
 
@@ -25,6 +25,7 @@ from allure_tui.retries.signs import (
     Mismatches,
     are_in_one_report,
     groups_of,
+    host_of,
     pause_between,
     process_of,
     retry_number,
@@ -53,6 +54,7 @@ class Name(NamedTuple):
     number: float
 
     @classmethod
+    @lru_cache(4096)
     def of(cls, path: str) -> "Name":
         numbers = _ATTEMPT_IN_A_NAME.findall(path)
         if own_folder := _FOLDER_OF_ATTEMPTS.search(f"/{path}"):
@@ -206,14 +208,11 @@ class Executions:
         """In the order in which they ran."""
         results: dict[Place, list[Attempt]] = {}
         reports: dict[File, list[Attempt]] = {}
-        hosts: dict[bytes, str] = {}
         for attempt in scan.all_attempts(self.store):
             if attempt.marks & IN_A_REPORT:
                 reports.setdefault(self.file_of(attempt), []).append(attempt)
                 continue
-            if attempt.raw_labels not in hosts:
-                hosts[attempt.raw_labels] = attempt.label("host")
-            place = Place(self.run_of(attempt), self.file_of(attempt).folder, hosts[attempt.raw_labels])
+            place = Place(self.run_of(attempt), self.file_of(attempt).folder, host_of(attempt))
             results.setdefault(place, []).append(attempt)
         _join_those_with_no_host(results)
         executions = [each for place, attempts in results.items() for each in self._split(place, attempts)]
@@ -265,7 +264,7 @@ class Executions:
         for attempts in paced(self._across_files):
             last_in: dict[tuple[Folder, str], Attempt] = {}
             for again in attempts if any(each.status == "passed" for each in attempts[:-1]) else ():
-                place = (self.file_of(again).folder, again.label("host"))
+                place = (self.file_of(again).folder, host_of(again))
                 before = last_in.get(place)
                 if before and before.status == "passed" and self._is_run_afresh(before, again):
                     found.add(again)
@@ -343,18 +342,18 @@ class _Timeline:
         first = bisect_right(self.borders, indexes[0], key=lambda border: border.before)
         last = bisect_left(self.borders, indexes[-1], key=lambda border: border.after)
         crossed = Counter(self._crossing(border, attempts, indexes) for border in self.borders[first:last])
-        return [first + sum(times for at, times in crossed.items() if at <= each) for each in range(len(attempts))]
+        return list(accumulate((crossed[each] for each in range(len(attempts))), initial=first))[1:]
 
     def _crossing(self, border: _Border, attempts: list[Attempt], indexes: list[int]) -> int:
         """Return which of a test's attempts is the first beyond the border. If none is, return their number."""
         old, new = (process_of(self._attempts[index]) for index in border)
-        processes = list(map(process_of, attempts))
         first = bisect_right(indexes, border.after)
         last = bisect_left(indexes, border.before)
         steps = list(range(max(1, first), min(last + 1, len(attempts))))
-        steps = [each for each in steps if old == new or not processes[each] or processes[each] != processes[each - 1]]
+        if old != new:
+            steps = [each for each in steps if not same_process(attempts[each - 1], attempts[each])]
         if not steps:
-            return first if old != new and first < last and processes[first] == new else last
+            return first if old != new and first < last and process_of(attempts[first]) == new else last
 
         def likelihood(each: int) -> tuple[int, bool, float]:
             older, newer = step = attempts[each - 1 : each + 1]

@@ -29,6 +29,7 @@ from allure_tui.retries.signs import (
     Mismatch,
     are_in_one_report,
     groups_of,
+    host_of,
     pause_between,
     retry_number,
     same_process,
@@ -99,11 +100,12 @@ class Repeats:
     def _fate_of(self, failure: Attempt, ran: list[Attempt], is_numbered: bool, survivor: Attempt) -> Fate:
         """Go by the first later attempt that is its retry. If none is, the first doubt stands."""
         run_of = self.executions.run_of
+        rows = self._ran_after_passing(failure, ran)
         doubts: list[Fate] = []
         for later in ran[ran.index(failure) + 1 :]:
             if run_of(later) > run_of(failure):
                 break
-            fate = self._weigh(failure, later, ran, is_numbered)
+            fate = self._weigh(failure, later, ran, is_numbered, rows)
             follows_a_namesake = any(doubt.evidence == NAMESAKES.text for doubt in doubts)
             if fate.kind == "retried" and follows_a_namesake and not retry_number(later) > retry_number(failure):
                 continue
@@ -116,8 +118,10 @@ class Repeats:
             return Fate(failure, "of an earlier run", EARLIER_RUN, "several-runs")
         return doubts[0] if doubts else _superseded_by(failure, survivor)
 
-    def _weigh(self, failure: Attempt, later: Attempt, ran: list[Attempt], is_numbered: bool) -> Fate:
-        """Return what this one later attempt makes of the failure."""
+    def _weigh(
+        self, failure: Attempt, later: Attempt, ran: list[Attempt], is_numbered: bool, rows: Mismatch | None
+    ) -> Fate:
+        """Return what this one later attempt makes of the failure. `rows` says that its attempts are data rows."""
         mismatch = self.executions.mismatches.between(failure, later, is_numbered)
         if mismatch and mismatch.code == TWINS:
             if (later.hidden_from, later.flag) == (failure.hidden_from, failure.flag):
@@ -127,7 +131,7 @@ class Repeats:
             return Fate(
                 failure, "retried", f"the runner calls the next attempt retry {retry_number(later)}", retry=later
             )
-        if mismatch := mismatch or _doubt_about_order(failure, later) or self._ran_after_passing(failure, ran):
+        if mismatch := mismatch or _doubt_about_order(failure, later) or rows:
             return Fate(failure, "in doubt", mismatch.text, mismatch.code, retry=later, label=mismatch.label)
         if are_in_one_report([failure, later]):
             return Fate(failure, "retried", "the report lists it as an earlier attempt", retry=later)
@@ -176,8 +180,9 @@ class Repeats:
     def _ran_after_passing(self, failure: Attempt, ran: list[Attempt]) -> Mismatch | None:
         """A retry never follows a pass, so attempts that do in one execution are data rows, instances or repeats."""
         for passed, again in pairwise(ran):
-            pause = pause_between(passed, again)
-            if passed.status != "passed" or pause is None or passed.start == again.start or retry_number(again):
+            if passed.status != "passed" or pause_between(passed, again) is None:
+                continue
+            if passed.start == again.start or retry_number(again):
                 continue
             execution = self.executions.of(failure)
             is_in_one = execution is self.executions.of(passed) is self.executions.of(again)
@@ -217,7 +222,7 @@ def _is_numbered_as_its_retry(failure: Attempt, later: Attempt, ran: list[Attemp
     if retry_number(later) <= retry_number(failure):
         return False
     before = [each for each in ran[: ran.index(later)] if each.written_name == failure.written_name]
-    nearby = [each for each in before if (each.folder, each.label("host")) == (later.folder, later.label("host"))]
+    nearby = [each for each in before if (each.folder, host_of(each)) == (later.folder, host_of(later))]
     if failure in nearby:
         following = nearby[nearby.index(failure) + 1 :]
         return all(retry_number(each) > retry_number(failure) or each.status == "passed" for each in following)

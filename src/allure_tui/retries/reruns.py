@@ -5,6 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Hashable
 from functools import cached_property
+from itertools import filterfalse
 
 from allure_tui.background import paced
 from allure_tui.model.attempt import IN_A_REPORT, Attempt, Folder
@@ -40,9 +41,9 @@ class Reruns:
             self._known[earlier, later] = False  # for a question that comes back to itself
             self._known[earlier, later] = (
                 self._may_follow(earlier, later)
+                and (self._leaves_a_pass(earlier, later) or self._goes_on_with_a_rerun(earlier, later))
                 and self._takes_along_only_groups(earlier, later)
                 and self._repeats_no_other_shard(earlier, later)
-                and (self._leaves_a_pass(earlier, later) or self._goes_on_with_a_rerun(earlier, later))
             )
         return self._known[earlier, later]
 
@@ -108,10 +109,9 @@ class Reruns:
 
         def is_left_alone(test: TestId) -> bool:
             others = (each for each in holders[test] if each is not earlier and each.place == later.place)
-            ran_once = len(earlier.tests[test]) == 1 and test not in later.tests
-            return ran_once and not any(each.start >= later.start for each in others)
+            return len(earlier.tests[test]) == 1 and not any(each.start >= later.start for each in others)
 
-        if any(map(is_left_alone, earlier.steady)):
+        if any(map(is_left_alone, filterfalse(later.tests.__contains__, earlier.steady))):
             return True
         if later.is_of_reports:  # a rerun may list what it left out as skipped
             return not earlier.steady <= later.ran and not earlier.steady.isdisjoint(later.tests)

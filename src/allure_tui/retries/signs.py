@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Hashable
+from functools import lru_cache
 from typing import NamedTuple
 
 from allure_tui.errors import Unreadable
@@ -114,9 +115,11 @@ class Mismatches:
             is_new = is_new_each_time(difference.name, found) or self._is_unique_to_each_attempt(difference.name, found)
             if difference.left and difference.right and not is_new:
                 return Mismatch("merged-across-label", f"{difference}, but it is excluded from the key")
-        one, other = differing_parts(older.label("host"), newer.label("host"))
+        one, other = (host_of(older), host_of(newer))
         if one and other and one != other and _overlap_beyond_doubt(older, newer):
-            return Mismatch("merged-across-label", f"it ran on {one} and {other} at once", "host")
+            return Mismatch(
+                "merged-across-label", "it ran on {} and {} at once".format(*differing_parts(one, other)), "host"
+            )
         return None
 
     def _is_unique_to_each_attempt(self, name: str, values: "list[str] | tuple[str, ...]") -> bool:
@@ -157,8 +160,11 @@ def changed_labels(older: Attempt, newer: Attempt) -> dict[str, tuple[str, str]]
 
     A label or a value that only one of them has may have been set after the point of failure.
     """
-    if older.raw_labels == newer.raw_labels:
-        return {}
+    return {} if older.raw_labels == newer.raw_labels else _changes_between(older.raw_labels, newer.raw_labels)
+
+
+@lru_cache(4096)
+def _changes_between(older: bytes, newer: bytes) -> dict[str, tuple[str, str]]:
     changed = {}
     after = _label_values(newer)
     for name, values in _label_values(older).items():
@@ -170,9 +176,9 @@ def changed_labels(older: Attempt, newer: Attempt) -> dict[str, tuple[str, str]]
     return changed
 
 
-def _label_values(attempt: Attempt) -> dict[str, list[str]]:
+def _label_values(raw_labels: bytes) -> dict[str, list[str]]:
     values: dict[str, list[str]] = {}
-    for name, value in attempt.labels:
+    for name, value in labels_of(raw_labels):
         if value and not _NAMES_THE_TEST.fullmatch(name):
             values.setdefault(name, []).append(value)
     return values
@@ -200,26 +206,44 @@ def are_in_one_report(attempts: list[Attempt]) -> bool:
     return len({(each.file_name, each.folder) for each in attempts}) == 1
 
 
-def same_thread(first: Attempt, second: Attempt) -> bool:
-    """Whether their labels say that one thread on one host ran both."""
-    thread = first.label("thread")
-    return bool(thread) and thread == second.label("thread") and first.label("host") == second.label("host")
+class _Worker(NamedTuple):
+    host: str
+    thread: str
+    process: str
+    """Its id, or nothing. A worker's number is none: it is the same in the next run."""
+
+
+@lru_cache(2**16)
+def _worker_in(raw_labels: bytes) -> _Worker:
+    labels = dict(reversed(labels_of(raw_labels)))
+    thread = labels.get("thread") or ""
+    process = _PROCESS_ID.match(thread)
+    return _Worker(labels.get("host") or "", thread, process[0] if process else "")
+
+
+def host_of(attempt: Attempt) -> str:
+    return _worker_in(attempt.raw_labels).host
 
 
 def process_of(attempt: Attempt) -> str:
-    """Return the id of its process, or nothing. A worker's number is none: it is the same in the next run."""
-    found = _PROCESS_ID.match(attempt.label("thread"))
-    return found[0] if found else ""
+    return _worker_in(attempt.raw_labels).process
+
+
+def same_thread(first: Attempt, second: Attempt) -> bool:
+    """Whether their labels say that one thread on one host ran both."""
+    one = _worker_in(first.raw_labels)
+    return bool(one.thread) and one == _worker_in(second.raw_labels)
 
 
 def same_process(first: Attempt, second: Attempt) -> bool | None:
     """Whether one process ran both. None if their labels do not say."""
-    if first.label("host") != second.label("host") or first.folder != second.folder:
+    one = _worker_in(first.raw_labels)
+    other = _worker_in(second.raw_labels)
+    if one.host != other.host or first.folder != second.folder:
         return False
-    if process_of(first) and process_of(second):
-        return process_of(first) == process_of(second)
-    threads = {first.label("thread"), second.label("thread")}
-    return None if len(threads - {""}) < 2 else False
+    if one.process and other.process:
+        return one.process == other.process
+    return False if one.thread and other.thread and one.thread != other.thread else None
 
 
 def pause_between(older: Attempt, newer: Attempt) -> float | None:

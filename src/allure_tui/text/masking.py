@@ -30,6 +30,8 @@ _FIELD = re.compile(r"""[:\[,(] ?(?:"((?:[^"\\]|\\.)*)"|'((?:[^'\\]|\\.)*)')(?! 
 _WORDS_IN_A_ROW = 3
 _MOST_PARTS = 50
 _LEFT_IN_ADDRESSES = ("", "/", "!*'()", "!*'();/?:@&=+$,#")
+_NEEDS_NO_ESCAPE = re.compile(r"[\w.-]+", re.ASCII)
+_QUOTED = re.compile(r"""b?(['"])(.*)\1""", re.DOTALL)
 _SCHEME = re.compile(r"^\w+://")
 _NO_SECRETS = ("", "true", "false", "null", "none", "undefined")
 
@@ -84,6 +86,7 @@ class Mask:
         self._forwards = _Starts()
         self._backwards = _Starts()
         self._words: re.Pattern[str] | None = None
+        self._stretches = lru_cache(4096)(self._find)
         values = list(values)
         self.add_long(values)
         short = {each for value in map(_bare, values) if len(value) < LONG for each in _spellings(value)}
@@ -102,8 +105,10 @@ class Mask:
                 if len(spelling) >= LONG:
                     self._forwards.add(spelling)
                     self._backwards.add(spelling[::-1])
+            self._stretches.cache_clear()
 
     def forget(self) -> None:
+        self._stretches.cache_clear()
         self._known = set()
         self._forwards = _Starts()
         self._backwards = _Starts()
@@ -119,7 +124,7 @@ class Mask:
         spans = []
         span_start = 0
         kept_from = 0
-        stretches.reverse()
+        stretches = stretches[::-1]
         for text, role in line:
             span_end = span_start + len(text)
             pieces = []
@@ -131,7 +136,7 @@ class Mask:
             span_start = span_end
         return spans
 
-    def _stretches(self, text: str) -> list[_Stretch]:
+    def _find(self, text: str) -> list[_Stretch]:
         """Return the parts to hide, in order and apart from each other."""
         found = [match.span() for match in self._words.finditer(text)] if self._words else []
         if self._forwards:
@@ -149,6 +154,10 @@ class Mask:
 @lru_cache(256)
 def mask_for(values: tuple[str, ...]) -> Mask:
     return Mask(values)
+
+
+def is_short(value: str) -> bool:
+    return len(_bare(value)) < LONG
 
 
 def _as_a_word(value: str) -> str:
@@ -175,15 +184,18 @@ def _parts_of(value: str) -> set[str]:
 
 def _bare(value: str) -> str:
     """pytest writes a text with its quotes."""
-    return re.sub(r"""(?s)^b?(['"])(.*)\1$""", r"\2", value.strip())
+    quoted = _QUOTED.fullmatch(value.strip())
+    return quoted[2] if quoted else value.strip()
 
 
 def _spellings(value: str) -> set[str]:
+    if value.lower() in _NO_SECRETS:
+        return set()
+    if _NEEDS_NO_ESCAPE.fullmatch(value):
+        return {value}
     from html import escape
     from urllib.parse import quote, quote_plus
 
-    if value.lower() in _NO_SECRETS:
-        return set()
     value = _SCHEME.sub("", value) if len(value) > 2 * LONG else value  # or every address would lose its start
     data = value.encode(errors="replace")
     in_addresses = {quote(data, safe) for safe in _LEFT_IN_ADDRESSES} | {quote_plus(data), quote_plus(data, "*")}
