@@ -75,6 +75,16 @@ def test_a_container_gives_each_leg_the_same_process_id():
     assert fates(*job("!pay find home", process=1), *job("pay find home", 60, process=1)) == RAN_TWICE
 
 
+def test_one_leg_s_rerun_does_not_mend_the_other():
+    legs = [*job("!pay find", process=1), *job("!pay find", 0.5, process=2)]
+    assert fates(*legs, *job("pay", 60, process=3)) == RAN_TWICE + RETRIED
+
+
+def test_a_leg_that_stopped_at_its_first_failure_is_no_rerun_of_a_class():
+    found = fates(*job("!pay ship tax find", process=1), *job("pay ship !tax", 60, process=2))
+    assert sorted(found) == [("counted", ""), *RAN_TWICE]
+
+
 def test_each_leg_keeps_its_own_retries():
     assert fates(*job("find !pay pay", process=1), *job("!pay pay find", 60, process=2)) == RETRIED * 2
 
@@ -113,9 +123,9 @@ def test_a_later_attempt_of_one_leg_mends_no_other_in_its_folder():
     assert gate("attempt-*").json["rules"][0]["files"] == ["attempt-1/mac.xml"]
 
 
-@pytest.mark.parametrize(("exit_code", "code"), [(0, 0), (1, 3)])
-def test_the_command_may_say_so(exit_code, code):
-    write(*job("!pay find home"), *job("pay find home", 60), folder="made")
+@pytest.mark.parametrize(("at", "exit_code", "code"), [(60, 0, 0), (60, 1, 3), (0.5, 0, 3)])
+def test_the_command_may_say_so_unless_both_ran_at_once(at, exit_code, code):
+    write(*job("!pay find home", process=1), *job("pay find home", at, process=2), folder="made")
     script = f"import shutil, sys; shutil.copytree('made', 'out', copy_function=shutil.copy); sys.exit({exit_code})"
     assert call("gate out --max-failures 0 --", sys.executable, "-c", script).code == code
 

@@ -126,4 +126,5 @@ def test_the_same_files_give_the_same_verdict_however_they_are_named(run, limit)
         copy = shutil.copytree(folders[-1], "copy")
         archive = Path(shutil.make_archive("run", "zip", ".", "run")).name
         ways = [folders, folders[::-1], ["run/*"], ["run/**"], [archive], [copy, *folders], [*folders, archive]]
+        ways += [["run/*/*.xml"]] if run["as_reports"] else []
         assert len({verdict(*way, limit=limit) for way in ways}) == 1

@@ -188,7 +188,8 @@ def several_runs(run: Run) -> Iterator[Finding]:
     cases = doubts + [Case(f"{each.full_title}: {each.status}, in an old run only", [each]) for each in stale]
     survivors = set(run.store.survivors())
     if superseded := [attempt for attempts in rounds[:-1] for attempt in attempts if attempt not in survivors]:
-        cases.append(Case(f"{plural(len(superseded), 'earlier result')} now shown as retries", superseded))
+        text = f"{plural(len(superseded), 'earlier result')} now shown as retries"
+        cases.append(Case(text, file=superseded[0].file))
     notes = [_describe(attempts) for attempts in rounds[-_MOST_DESCRIBED:]] if len(rounds) > 1 else []
     if len(rounds) > _MOST_DESCRIBED:
         notes.insert(0, plural(len(rounds) - _MOST_DESCRIBED, "earlier run"))

@@ -164,8 +164,10 @@ class Executions:
         return self.store.key_of(attempt) or attempt
 
     def file_of(self, attempt: Attempt) -> File:
+        """Return the file to go by. Its folder is the same whether or not the file was named by itself."""
         file = File(attempt.folder, attempt.file_name)
-        return self._stand_ins.get(file, file) if self._stand_ins else file
+        folder, name = self._stand_ins.get(file, file) if self._stand_ins else file
+        return File(Folder(folder.path, folder.shown) if folder.only else folder, name)
 
     def of(self, attempt: Attempt) -> Execution:
         return self._execution_of[attempt]

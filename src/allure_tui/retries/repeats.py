@@ -6,7 +6,7 @@ It is *of an earlier run* if its test ran again after a pause of six hours. Any 
 """
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Hashable, Iterator, Mapping
+from collections.abc import Hashable, Mapping
 from functools import cached_property
 from itertools import pairwise
 
@@ -21,7 +21,7 @@ from allure_tui.model.attempt import (
 )
 from allure_tui.model.fate import Fate
 from allure_tui.retries import scan
-from allure_tui.retries.executions import Executions
+from allure_tui.retries.executions import Execution, Executions
 from allure_tui.retries.reruns import Reruns
 from allure_tui.retries.signs import (
     NAMESAKES,
@@ -86,18 +86,27 @@ class Repeats:
                 found.append((test, reason))
         return found
 
-    def _fates_in(self, test: Test) -> Iterator[Fate]:
+    def _fates_in(self, test: Test) -> list[Fate]:
+        """An attempt is the retry of one failure alone, or one leg's rerun would mend every leg. The newest has it."""
         ran = [attempt for attempt in test.attempts if attempt.status == "passed" or attempt.may_have_failed]
+        if any(attempt.marks & RERUN for attempt in ran):  # their times may not give their order
+            ran.sort(key=lambda attempt: (not attempt.marks & RERUN, self.executions.of(attempt).order))
         is_numbered = any(map(retry_number, test.attempts))
-        for index, failure in enumerate(ran):
+        taken: set[Attempt | None] = set()
+        fates = []
+        for index, failure in reversed(list(enumerate(ran))):
             if failure.may_have_failed and failure is not test.survivor:
                 nearby = ran[max(0, index - MOST_CANDIDATES) : index + 1 + MOST_CANDIDATES]
-                fate = self._fate_of(failure, nearby, is_numbered, test.survivor)
+                fate = self._fate_of(failure, nearby, taken, is_numbered, test.survivor)
                 fate.survivor = test.survivor
                 fate.replaces_it = fate.code in _OF_THE_SAME_TEST
-                yield fate
+                taken.add(fate.retry if fate.kind == "retried" else None)
+                fates.append(fate)
+        return fates[::-1]
 
-    def _fate_of(self, failure: Attempt, ran: list[Attempt], is_numbered: bool, survivor: Attempt) -> Fate:
+    def _fate_of(
+        self, failure: Attempt, ran: list[Attempt], taken: set[Attempt | None], is_numbered: bool, survivor: Attempt
+    ) -> Fate:
         """Go by the first later attempt that is its retry. If none is, the first doubt stands."""
         run_of = self.executions.run_of
         rows = self._ran_after_passing(failure, ran)
@@ -106,6 +115,8 @@ class Repeats:
             if run_of(later) > run_of(failure):
                 break
             fate = self._weigh(failure, later, ran, is_numbered, rows)
+            if fate.kind == "retried" and later in taken:
+                fate = Fate(failure, "in doubt", "it failed in two places, and ran again in one", "several-runs")
             follows_a_namesake = any(doubt.evidence == NAMESAKES.text for doubt in doubts)
             if fate.kind == "retried" and follows_a_namesake and not retry_number(later) > retry_number(failure):
                 continue
@@ -153,7 +164,7 @@ class Repeats:
         where = later.file if later.marks & IN_A_REPORT else str(later.folder)
         if self.reruns.is_named_as_a_retry(failure, later):
             return Fate(failure, "retried", f"{where} is named as a later attempt", retry=later)
-        if self.command_passed:
+        if self.command_passed and not _ran_at_once(first, second, failure, later):
             return Fate(failure, "retried", BY_THE_COMMAND, "several-runs", retry=later)
         return self._doubt_between_executions(failure, later, where)
 
@@ -162,18 +173,17 @@ class Repeats:
         second = self.executions.of(later)
         hosts = (first.place.host, second.place.host)
         on_two_hosts = all(hosts) and hosts[0] != hosts[1]
-        is_at_once = second.wave_of(later).start < first.last_start and not first.steady.isdisjoint(second.ran)
-        if on_two_hosts and is_at_once:
+        if on_two_hosts and _ran_at_once(first, second, failure, later) and not first.steady.isdisjoint(second.ran):
             text = f"{hosts[0]} and {hosts[1]} ran the suite at once"
             return Fate(failure, "in doubt", text, "merged-across-label", None, later, "host", ("several-runs",))
         if later.marks & IN_A_REPORT and not 2 * len(first.ran & second.ran) > min(len(first.ran), len(second.ran)):
             text = f"{where} has its name among other tests"
             return Fate(failure, "in doubt", text, "unconfirmed-retry", retry=later, other_codes=("several-runs",))
-        place = f" on {hosts[1]}" if on_two_hosts else f" in {where}" if failure.folder != later.folder else ""
-        place = f" in {where}" if later.marks & IN_A_REPORT else place
-        text = (
-            f"it {later.status} when the suite ran again{place}, which may be a retried job or another leg of a matrix"
+        place = (
+            f" on {hosts[1]}" if on_two_hosts else f" in {where}" if first.place.folder != second.place.folder else ""
         )
+        place = f" in {where}" if later.marks & IN_A_REPORT else place
+        text = f"the suite ran again{place}, which may be a retried job or another leg of a matrix"
         other_codes = () if first.place == second.place else ("merged-across-label",)
         return Fate(failure, "in doubt", text, "several-runs", retry=later, other_codes=other_codes)
 
@@ -215,6 +225,13 @@ class Repeats:
         for steps in found.values():
             steps.sort(key=lambda step: step.start or 0)
         return found
+
+
+def _ran_at_once(first: Execution, second: Execution, failure: Attempt, later: Attempt) -> bool:
+    """Whether the runner of the later attempt began before that of the failure had started its last test."""
+    one = first.wave_of(failure)
+    other = second.wave_of(later)
+    return one is other or other.start < one.last_start
 
 
 def _is_numbered_as_its_retry(failure: Attempt, later: Attempt, ran: list[Attempt]) -> bool:

@@ -10,7 +10,7 @@ from itertools import filterfalse
 from allure_tui.background import paced
 from allure_tui.model.attempt import IN_A_REPORT, Attempt, Folder
 from allure_tui.retries.executions import Execution, Executions, Name, TestId
-from allure_tui.retries.signs import groups_of, process_of, same_process
+from allure_tui.retries.signs import Function, groups_of, process_of, same_process
 
 _SETS_UP_THE_OTHERS = re.compile(r"\b(setup|teardown)\b")
 
@@ -77,6 +77,11 @@ class Reruns:
             for group in self._groups_with_a_failure_before(later)
             if times[group] == sizes[group] or 2 * times[group] < sizes[group]
         }
+        for test in later.failed:  # it may be a leg that stopped at its first failure, as with pytest -x
+            attempts = earlier.tests.get(test, later.tests[test])
+            is_new = min(attempts, key=lambda attempt: attempt.start or 0).status == "passed"
+            classes = (group for group in groups_of(attempts[0]) if not isinstance(group, Function))
+            taken -= {group for group in classes if is_new or times[group] < sizes[group]}
         return all(not taken.isdisjoint(groups_of(attempt)) or _sets_up(attempt) for attempt in repeated)
 
     def _repeats_no_other_shard(self, earlier: Execution, later: Execution) -> bool:

@@ -184,12 +184,16 @@ def _label_values(raw_labels: bytes) -> dict[str, list[str]]:
     return values
 
 
+class Function(NamedTuple):
+    name: str
+
+
 def groups_of(attempt: Attempt) -> set[Hashable]:
     """Return what a rerun may repeat as a whole: its function with all the variants, its class and its file."""
     names = {attempt.suite, *(attempt.label(name) for name in _NAMES_A_GROUP)}
     if attempt.marks & IN_A_REPORT:  # its suite may be the whole run, and pytest's class follows its module
         names = {attempt.suite, attempt.label("testClass"), re.sub(r"(\.[A-Z]\w*)+$", "", attempt.suite)}
-    return {*names - {""}, ("function", attempt.identity.full_name.partition("[")[0] or attempt.written_name)}
+    return {*names - {""}, Function(attempt.identity.full_name.partition("[")[0] or attempt.written_name)}
 
 
 def retry_number(attempt: Attempt) -> int:

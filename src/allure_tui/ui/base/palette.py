@@ -17,6 +17,8 @@ from textual.widgets.option_list import Option
 
 from allure_tui.text import sanitise
 
+_ROWS_AROUND_THE_LIST = 8
+
 
 class Entry(NamedTuple):
     text: str
@@ -72,6 +74,11 @@ class Palette(ModalScreen[None]):
     def _list(self, entries: list[Entry]) -> None:
         self._choices.set_options([*map(_Choice, entries)] or [Option("Nothing matches.", disabled=True)])
         self._choices.highlighted = 0 if entries else None
+        self.on_resize()
+
+    def on_resize(self) -> None:
+        room = self.app.size.height - _ROWS_AROUND_THE_LIST
+        self._choices.styles.height = max(1, min(self._choices.option_count, room))
 
     def action_move(self, by: int) -> None:
         if self._choices.highlighted is not None:
