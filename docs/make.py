@@ -5,20 +5,20 @@ from tempfile import TemporaryDirectory
 
 from PIL import Image, ImageDraw, ImageFont
 
-from allure_tui.triage.query import TERMS
-from allure_tui.ui.attachments.image_page import ImagePage
-from allure_tui.ui.attachments.text_page import TextPage
+from allure_tui.analysis.query import TERMS
 from allure_tui.ui.base.pane import Pane
 from allure_tui.ui.base.prompt import Prompt
-from allure_tui.ui.detail.page import DetailPage
+from allure_tui.ui.detail import DetailPage
 from allure_tui.ui.export import Exporter
-from allure_tui.ui.gate.pane import GatePane
+from allure_tui.ui.gate import GatePane
 from allure_tui.ui.help import SIGNS, meanings_of
+from allure_tui.ui.image_page import ImagePage
 from allure_tui.ui.pages import Pages
-from allure_tui.ui.replay.keys import ReplayKeys
-from allure_tui.ui.rerun.keys import RerunKeys
+from allure_tui.ui.replay import ReplayKeys
+from allure_tui.ui.rerun import RerunKeys
 from allure_tui.ui.screen import MainScreen
 from allure_tui.ui.test_list import TestsTab
+from allure_tui.ui.text_page import TextPage
 from allure_tui.ui.workers import WorkersPage
 from docs.nightly import write_nights
 from docs.shards import write_shards

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 from hypothesis import HealthCheck, settings
 
-from allure_tui.text.masking import SECRETS
+from allure_tui.model.text.masking import SECRETS
 from tests.support.polluted import write_polluted_suite
 from tests.support.suites import FLAKY, suite_command
 

@@ -1,7 +1,7 @@
 import re
 from pathlib import Path
 
-from allure_tui.findings.codes import CODES
+from allure_tui.verdict.findings.codes import CODES
 from docs.make import keys_page
 
 ROOT = Path(__file__).parent.parent

@@ -9,10 +9,8 @@ from tests.support.results import false_red, write
 
 ROOT = Path(allure_tui.__file__).parent
 LAYERS = [
-    *["__version__", "text", "errors", "background", "writing", "demo"],
-    *["model", "formats", "sources", "retries", "history", "gate", "config", "runner", "run", "replay", "findings"],
-    *["triage", "workers", "rerun", "report"],
-    *["explorer", "ui", "cli", "__main__"],
+    *["__version__", "model", "formats", "inputs", "history", "verdict", "run", "replay", "analysis", "execute"],
+    *["report", "explorer", "ui", "cli", "__main__"],
 ]
 
 

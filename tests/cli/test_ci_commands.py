@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from allure_tui.cli import output
-from allure_tui.text import inert, plain
+from allure_tui.model.text import inert, plain
 from tests.support.commands import call
 from tests.support.results import result, write
 

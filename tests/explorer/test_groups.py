@@ -1,6 +1,6 @@
 import pytest
 
-from allure_tui.explorer.groups import Groups
+from allure_tui.explorer.sorting import Groups
 from tests.support.results import result, run_of
 
 

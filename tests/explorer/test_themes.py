@@ -2,9 +2,9 @@ from pathlib import Path
 
 import pytest
 
-from allure_tui.errors import InputError
 from allure_tui.explorer.settings import config_folder, remember_theme, remembered_theme
 from allure_tui.explorer.themes import ROLES, load_theme, theme_files
+from allure_tui.model.errors import InputError
 
 
 def luminance(colour):

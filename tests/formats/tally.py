@@ -6,11 +6,11 @@ A file with another first line is about something else.
 
 import json
 
-from allure_tui.errors import Unreadable
 from allure_tui.formats.files import read_text
 from allure_tui.formats.format import Contents, Format
 from allure_tui.model.attempt import MESSAGE_KEPT, Attempt, Identity, pack_identity
 from allure_tui.model.detail import Detail, Step
+from allure_tui.model.errors import Unreadable
 
 HEADER = "tally"
 

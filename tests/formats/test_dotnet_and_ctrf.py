@@ -2,7 +2,7 @@
 
 import pytest
 
-from allure_tui.formats.details import read_detail
+from allure_tui.formats.registry import read_detail
 from tests.support.commands import call, counts
 from tests.support.dotnet import ctrf, nunit, trx, xunit
 from tests.support.inputs import gate, make

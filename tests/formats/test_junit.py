@@ -4,8 +4,8 @@ from pathlib import Path
 
 import pytest
 
-from allure_tui.formats.details import read_detail
-from allure_tui.formats.times import milliseconds_of
+from allure_tui.formats.building import milliseconds_of
+from allure_tui.formats.registry import read_detail
 from tests.support.commands import call, counts
 from tests.support.reports import FAILURE, attempts_in, case, save, suite, suites
 

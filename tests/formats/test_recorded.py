@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from allure_tui.formats.details import read_detail
+from allure_tui.formats.registry import read_detail
 from allure_tui.model.attempt import BORROWED_MESSAGE
 from tests.support.commands import call
 from tests.support.reports import attempts_in

@@ -7,14 +7,14 @@ from pathlib import Path
 
 import pytest
 
-from allure_tui.config.options import Options
 from allure_tui.formats import registry
 from allure_tui.formats.containers import Containers
-from allure_tui.formats.details import read_detail
+from allure_tui.formats.registry import read_detail
+from allure_tui.inputs import reader
 from allure_tui.model.detail import Fixtures
 from allure_tui.run.pipeline import Milestone, Pipeline
-from allure_tui.run.run import Run
-from allure_tui.sources import pool
+from allure_tui.verdict.config.setup import Options
+from allure_tui.verdict.run import Run
 from tests.formats import tally
 from tests.support.commands import call, counts, refusal
 from tests.support.inputs import gate, make, pack, use_workers
@@ -130,8 +130,8 @@ def test_workers_read_it_as_we_do(monkeypatch):
     repository = Path(__file__).parents[2]
     monkeypatch.setenv("PYTHONPATH", f"{Path('site').resolve()}:{repository}", prepend=os.pathsep)
     use_workers(monkeypatch)
-    monkeypatch.setattr(pool, "read_batch", None)  # so only a worker can read
-    monkeypatch.setattr(pool.Pool, "_has_time_to_read", lambda *_: False)
+    monkeypatch.setattr(reader, "read_batch", None)  # so only a worker can read
+    monkeypatch.setattr(reader.Pool, "_has_time_to_read", lambda *_: False)
     assert described(read_results()) == alone
 
 

@@ -3,11 +3,10 @@
 import random
 from collections import Counter
 
-from allure_tui.history.entries import as_a_past_run
-from allure_tui.history.past import Past
+from allure_tui.history.past import Past, as_a_past_run
 from allure_tui.history.trends import trends_of
-from allure_tui.model.build import Build
-from allure_tui.retries.dialects import ALLURE3
+from allure_tui.model.chunk import Build
+from allure_tui.model.dialects import ALLURE3
 from tests.support.effort import rounds
 from tests.support.past import DAY
 from tests.support.results import empty_run, result, run_of

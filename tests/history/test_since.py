@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 from allure_tui.model.secrets import shown_build_address, shown_build_name, shown_setting
-from allure_tui.text import clock
+from allure_tui.model.text import clock
 from tests.support.commands import call
 from tests.support.inputs import pack
 from tests.support.past import DAY, describe_builds, write_history, write_runs

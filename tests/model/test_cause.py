@@ -1,8 +1,8 @@
 import pytest
 
+from allure_tui.analysis.causes import causes_among
+from allure_tui.model.text.wording import shorten_apart
 from allure_tui.model.trace import frame_in, top_frame
-from allure_tui.text.wording import shorten_apart
-from allure_tui.triage.causes import causes_among
 from tests.support.commands import call
 from tests.support.results import result, run_of, write
 

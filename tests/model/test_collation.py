@@ -1,6 +1,6 @@
 import pytest
 
-from allure_tui.model.collation import sort_names
+from allure_tui.model.dialects import sort_names
 
 
 @pytest.mark.parametrize("expected", [["10", "9", "a", "A", "a_1", "a-1", "B"], ["e", "E", "é", "É", "f"]])

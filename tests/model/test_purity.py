@@ -17,7 +17,7 @@ WITHOUT_IO = {
     "unicodedata",
     "os.path.join",
     "allure_tui.model",
-    "allure_tui.text",
+    "allure_tui.model.text",
 }
 
 

@@ -7,8 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from allure_tui.model.attempt import Folder
-from allure_tui.model.chunk import Chunk
-from allure_tui.model.metrics import MetricsFile
+from allure_tui.model.chunk import Chunk, MetricsFile
 from allure_tui.replay.columns import Columns
 from allure_tui.replay.explanation import Explanation
 from allure_tui.replay.orders import Order

@@ -5,14 +5,14 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from allure_tui.gate.verdict import judge
 from allure_tui.replay.advice import suggested_groups
 from allure_tui.replay.columns import Columns
 from allure_tui.replay.explanation import Explanation
 from allure_tui.replay.odds import share as odds
-from allure_tui.replay.odds.batches import Batches
+from allure_tui.replay.odds.bounds import Batches
 from allure_tui.replay.orders import ORDERS, Order
 from allure_tui.replay.replay import Replay
+from allure_tui.verdict.judge import judge
 from tests.support import model
 from tests.support.results import add, empty_run, result, run_of
 

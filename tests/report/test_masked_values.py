@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from allure_tui.text.masking import Mask
+from allure_tui.model.text.masking import Mask
 from tests.support.commands import call
 from tests.support.inputs import make
 from tests.support.results import result, write, write_config

@@ -1,6 +1,6 @@
 import pytest
 
-from allure_tui.text import brief, gist
+from allure_tui.model.text import brief, gist
 from tests.support.commands import call
 from tests.support.results import result, write, write_config
 

@@ -1,8 +1,8 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
-from allure_tui.text import plain
-from allure_tui.text.wrap import fit, spread, unwrapped, width_of, wrap
+from allure_tui.model.text import plain
+from allure_tui.model.text.wrap import fit, spread, unwrapped, width_of, wrap
 
 SPANS = st.tuples(st.text("ab 結-", max_size=30), st.sampled_from(["text", "dim"]))
 LINES = st.lists(SPANS, max_size=4)

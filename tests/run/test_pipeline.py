@@ -3,10 +3,10 @@ from threading import Event
 
 import pytest
 
-from allure_tui.config.options import Options
+from allure_tui.execute.command import Command
 from allure_tui.run.pipeline import Milestone, Pipeline
-from allure_tui.run.run import Run
-from allure_tui.runner.command import Command
+from allure_tui.verdict.config.setup import Options
+from allure_tui.verdict.run import Run
 from tests.support.commands import call
 from tests.support.inputs import pack
 from tests.support.results import false_red, result, write

@@ -1,5 +1,5 @@
 from allure_tui.model.chunk import Chunk, Problem
-from allure_tui.retries.dialects import DIALECTS
+from allure_tui.model.dialects import DIALECTS
 from tests.support.results import add, false_red, result, run_of
 
 

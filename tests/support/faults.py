@@ -13,9 +13,12 @@ import sys
 import time
 from pathlib import Path
 
-from allure_tui.cli import bisect, gate  # noqa: F401, so that no child has to import them
+from allure_tui.cli import (
+    bisect,  # noqa: F401, so that no child has to import them
+    gate,  # noqa: F401, so that no child has to import them
+)
 from allure_tui.cli.main import cli
-from allure_tui.sources.holds import all_holds
+from allure_tui.inputs.holds import all_holds
 
 CHANGES = {"os.mkdir", "os.rename", "os.remove", "os.rmdir", "os.symlink", "os.link", "os.chmod", "subprocess.Popen"}
 RUNNER = """

@@ -4,7 +4,7 @@ import tarfile
 import zipfile
 from pathlib import Path
 
-from allure_tui.sources import pool, reader
+from allure_tui.inputs import reader
 from tests.support.commands import call
 
 JUNIT = '<testsuite><testcase classname="c" name="x"><failure message="m"/></testcase></testsuite>'
@@ -36,8 +36,8 @@ def pack(name, *paths):
 def use_workers(monkeypatch):
     """Have three cores read as few as 30 files, in many small batches."""
     monkeypatch.setattr(reader, "BATCH_FILES", 7)
-    monkeypatch.setattr(pool, "_cores", lambda: 3)
-    monkeypatch.setattr(pool, "FILES_PER_CORE", 10)
+    monkeypatch.setattr(reader, "_cores", lambda: 3)
+    monkeypatch.setattr(reader, "FILES_PER_CORE", 10)
 
 
 def gate(*arguments):

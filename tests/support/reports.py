@@ -6,8 +6,8 @@ from contextlib import ExitStack
 from hashlib import md5
 from pathlib import Path
 
-from allure_tui.config.options import Options
 from allure_tui.run.pipeline import Pipeline
+from allure_tui.verdict.config.setup import Options
 
 FAILURE = '<failure message="total is wrong">at shop.Cart.total(Cart.java:3)</failure>'
 

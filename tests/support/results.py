@@ -4,16 +4,14 @@ import json
 import uuid
 from pathlib import Path
 
-from allure_tui.config.allurerc import parse_config
-from allure_tui.config.classify import Classifier
-from allure_tui.config.options import Options
-from allure_tui.config.resolutions import Resolver
-from allure_tui.config.setup import Setup
 from allure_tui.formats.allure_json import decode
 from allure_tui.history.lazy import LazyPast
 from allure_tui.model.attempt import Folder
 from allure_tui.model.chunk import Chunk
-from allure_tui.run.run import Run
+from allure_tui.verdict.config.allurerc import parse_config
+from allure_tui.verdict.config.classify import Classifier, Resolver
+from allure_tui.verdict.config.setup import Options, Setup
+from allure_tui.verdict.run import Run
 
 EPOCH = 1_760_000_000_000
 

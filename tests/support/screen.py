@@ -6,13 +6,13 @@ from contextlib import ExitStack, asynccontextmanager, contextmanager
 
 from textual import events
 
-from allure_tui.background import cancel_all
-from allure_tui.config.options import Options
 from allure_tui.explorer.session import Session
 from allure_tui.explorer.themes import shipped_theme
+from allure_tui.model.pacing import cancel_all
 from allure_tui.replay.orders import Order
 from allure_tui.run.pipeline import Pipeline
 from allure_tui.ui.app import Explorer
+from allure_tui.verdict.config.setup import Options
 
 
 class Screen:

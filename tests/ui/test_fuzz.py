@@ -27,7 +27,7 @@ def write_hostile_result(dice):
 
 @pytest.mark.parametrize("seed", range(1, rounds(3, at_length=25)))
 async def test_no_keys_clicks_or_file_changes_break_the_screen(seed, monkeypatch):
-    monkeypatch.setattr("allure_tui.ui.rerun.keys.parse_command", lambda typed: ["true"])  # never run random keys
+    monkeypatch.setattr("allure_tui.ui.rerun.parse_command", lambda typed: ["true"])  # never run random keys
     dice = random.Random(seed)
     keys = [*KEYS, *["enter"] * 6, *["escape"] * 4, "backspace"]
     folder = write(*false_red()[: seed * 2 % 7])

@@ -10,8 +10,8 @@ from pathlib import Path
 import pytest
 from rich.cells import cell_len
 
+from allure_tui.analysis.query import TERMS
 from allure_tui.explorer.settings import remembered_theme
-from allure_tui.triage.query import TERMS
 from allure_tui.ui.help import triage_keys
 from allure_tui.ui.tasks import Analysed, Tasks, ViewMade
 from tests.support.results import false_red, result, write, write_config
@@ -206,7 +206,7 @@ async def test_flaky_tests_are_counted_marked_and_can_be_filtered():
 
 
 async def test_a_run_is_live_only_while_results_come_in(monkeypatch):
-    monkeypatch.setattr("allure_tui.explorer.live_run._LIVE_SECONDS", 1)
+    monkeypatch.setattr("allure_tui.explorer.view._LIVE_SECONDS", 1)
     write(result())
     async with explore() as screen:
         assert "days ago" in screen.rows[0]

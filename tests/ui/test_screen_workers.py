@@ -1,6 +1,6 @@
+from tests.analysis.test_workers import grid, lane
 from tests.support.results import result, write
 from tests.support.screen import explore
-from tests.workers.test_workers import grid, lane
 
 
 async def test_the_lanes_zoom_and_open_a_failure_with_its_neighbours():

@@ -9,8 +9,8 @@ import pytest
 from PIL import Image
 from rich.cells import cell_len
 
-from allure_tui.text import plain, table
-from allure_tui.text.names import Title, fitted
+from allure_tui.model.text import plain, table
+from allure_tui.model.text.names import Title, fitted
 from allure_tui.ui import pages
 from tests.support.java_suite import write_java_suite
 from tests.support.results import false_red, result, write, write_config

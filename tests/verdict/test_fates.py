@@ -6,7 +6,7 @@ import sys
 
 import pytest
 
-from allure_tui.gate.verdict import judge
+from allure_tui.verdict.judge import judge
 from tests.support.commands import call
 from tests.support.inputs import gate, make
 from tests.support.reports import report
@@ -218,7 +218,7 @@ def test_a_global_error_is_a_test_s_own_within_five_seconds(after_ms, code):
     [("MAX_RESULTS", 2, 0), ("MAX_RESULTS", 1, 3), ("MAX_REPORT_BYTES", 999, 0), ("MAX_REPORT_BYTES", 9, 3)],
 )
 def test_what_is_too_large_to_look_into_is_a_doubt(limit, value, code, monkeypatch):
-    monkeypatch.setattr(f"allure_tui.sources.unread.{limit}", value)
+    monkeypatch.setattr(f"allure_tui.inputs.unread.{limit}", value)
     write(result())
     write(result("a"), result("b"), folder="results/more")
     report("results/unit/j.xml", "pay")

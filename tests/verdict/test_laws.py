@@ -9,8 +9,8 @@ from tempfile import TemporaryDirectory
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from allure_tui.config.options import Options
 from allure_tui.run.pipeline import Pipeline
+from allure_tui.verdict.config.setup import Options
 from tests.support.commands import call
 from tests.support.effort import rounds
 from tests.support.inputs import make

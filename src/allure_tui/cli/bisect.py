@@ -4,22 +4,22 @@ from contextlib import ExitStack
 
 from msgspec import structs
 
-from allure_tui.cli import signals
+from allure_tui.analysis.lanes import Lanes
+from allure_tui.analysis.search import Search
+from allure_tui.cli import exiting
 from allure_tui.cli.output import show, show_json, warn
 from allure_tui.cli.reading import open_pipeline, read_finished
 from allure_tui.cli.request import Request
-from allure_tui.errors import InputError
-from allure_tui.findings.files import unreadable_file
+from allure_tui.execute.bisect import Bisection, Observation
+from allure_tui.execute.commands import suggested_command
+from allure_tui.execute.processes import suspending_together
+from allure_tui.execute.trials import Trials
+from allure_tui.model.errors import InputError
+from allure_tui.model.text import plain
 from allure_tui.report.bisect import bisect_document, conclusion_lines, observation_line, opening
 from allure_tui.report.documents import encode
 from allure_tui.report.parts import findings_section
-from allure_tui.rerun.bisect import Bisection, Observation
-from allure_tui.rerun.commands import suggested_command
-from allure_tui.rerun.trials import Trials
-from allure_tui.runner.job_control import suspending_together
-from allure_tui.text import plain
-from allure_tui.triage.search import Search
-from allure_tui.workers.lanes import Lanes
+from allure_tui.verdict.findings.files import unreadable_file
 
 
 def bisect(request: Request, cleanup: ExitStack) -> int:
@@ -37,7 +37,7 @@ def bisect(request: Request, cleanup: ExitStack) -> int:
         warn(plain(observation_line(trials.count, observation)))
 
     warn(opening(bisection))
-    with signals.put_off(trials.stop), suspending_together(trials):
+    with exiting.put_off(trials.stop), suspending_together(trials):
         bisection.run(show_progress)
 
     findings = list(unreadable_file(run))

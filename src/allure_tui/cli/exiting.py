@@ -1,18 +1,62 @@
-"""How each way of ending becomes an exit code."""
+"""The signals that ask us to end, and how each way of ending becomes an exit code."""
 
+import signal
 import sys
-from collections.abc import Callable
-from contextlib import ExitStack
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
 from typing import Any, NoReturn
 
-from allure_tui.cli import signals
 from allure_tui.cli.output import warn
 from allure_tui.cli.request import Request, request_from
-from allure_tui.errors import InputError
+from allure_tui.model.errors import InputError
+
+_ENDING = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP, signal.SIGQUIT, signal.SIGUSR1, signal.SIGUSR2)
 
 BAD_INPUT = 2
 Act = Callable[[Request, ExitStack], int]
 """A command's work. It puts what must be undone on the stack, and returns the exit code."""
+
+
+def exit_code(number: int) -> int:
+    """The exit code by which a shell reports an end by that signal."""
+    return 128 + number
+
+
+def handle(handler: Callable[[int], object]) -> None:
+    """From now on, give the handler each signal's number. Under nohup, a hangup stays ignored."""
+    for number in _ENDING:
+        under_nohup = number == signal.SIGHUP and signal.getsignal(number) == signal.SIG_IGN
+        if not under_nohup:
+            signal.signal(number, lambda received, frame: handler(received))
+
+
+@contextmanager
+def handlers_restored() -> Iterator[None]:
+    """On leaving, put back the handlers that were there on entering."""
+    before = {number: signal.getsignal(number) for number in _ENDING}
+    try:
+        yield
+    finally:
+        for number, handler in before.items():
+            signal.signal(number, handler)
+
+
+@contextmanager
+def put_off(ask_to_end: Callable[[], None]) -> Iterator[None]:
+    """Within this, a signal only asks the block to end. It takes effect afterwards, so that it cuts no step short."""
+    received: list[int] = []
+
+    def note(number: int) -> None:
+        received.append(number)
+        ask_to_end()
+
+    try:
+        with handlers_restored():
+            handle(note)
+            yield
+    finally:
+        if received:
+            signal.raise_signal(received[0])
 
 
 def act_and_exit(act: Act, values: dict[str, Any]) -> NoReturn:
@@ -21,20 +65,20 @@ def act_and_exit(act: Act, values: dict[str, Any]) -> NoReturn:
 
     def leave(number: int) -> None:
         received.append(number)
-        signals.handle(received.append)
-        sys.exit(signals.exit_code(number))
+        handle(received.append)
+        sys.exit(exit_code(number))
 
-    signals.handle(leave)
+    handle(leave)
     try:
         with ExitStack() as cleanup:
             try:
                 request = request_from(values, cleanup)
                 code = act(request, cleanup)
             finally:
-                signals.handle(received.append)
+                handle(received.append)
     except (InputError, OSError, MemoryError) as error:
         warn(str(error) or "Out of memory.")
         code = BAD_INPUT
     if received:
-        code = signals.exit_code(received[0])
+        code = exit_code(received[0])
     sys.exit(code)

@@ -5,13 +5,14 @@ from contextlib import ExitStack
 from itertools import chain
 from pathlib import Path
 
+from allure_tui.analysis.causes import causes_of
 from allure_tui.cli.export import export
 from allure_tui.cli.output import show, show_json, warn
 from allure_tui.cli.reading import open_pipeline, read_finished, refuse_a_command
 from allure_tui.cli.request import Request
 from allure_tui.cli.trust import with_trusted_config
-from allure_tui.errors import InputError
-from allure_tui.findings.checks import find
+from allure_tui.model.errors import InputError
+from allure_tui.model.text import some
 from allure_tui.replay import reproduce
 from allure_tui.replay.explanation import Explanation
 from allure_tui.report.documents import encode, explain_document
@@ -19,9 +20,8 @@ from allure_tui.report.explain import explain_lines
 from allure_tui.report.markdown import run_markdown
 from allure_tui.report.parts import findings_section, scope_line
 from allure_tui.run.pipeline import Pipeline
-from allure_tui.run.run import Run
-from allure_tui.text import some
-from allure_tui.triage.causes import causes_of
+from allure_tui.verdict.findings.checks import find
+from allure_tui.verdict.run import Run
 
 _AGREES = 0
 _CAN_DISAGREE = 1

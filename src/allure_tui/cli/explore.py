@@ -7,7 +7,7 @@ from contextlib import ExitStack
 
 from allure_tui.cli.output import is_terminal
 from allure_tui.cli.request import Request
-from allure_tui.errors import InputError
+from allure_tui.model.errors import InputError
 
 
 def explore(request: Request, cleanup: ExitStack, command_names: Collection[str]) -> int:

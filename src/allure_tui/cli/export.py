@@ -4,16 +4,24 @@ import os
 from collections.abc import Callable
 from pathlib import Path
 
+from allure_tui.analysis.testplan import remove_stale_plan, write_plan
 from allure_tui.cli.output import show_log_commands, show_text, warn
 from allure_tui.cli.request import Request
-from allure_tui.errors import InputError
+from allure_tui.model.errors import InputError
 from allure_tui.model.fate import Fate
+from allure_tui.model.text.safety import inert_text
+from allure_tui.run.destination import (
+    JUNIT,
+    MARKDOWN,
+    TEST_PLAN,
+    append_paragraph,
+    check_destination,
+    is_a_stream,
+    replace_file,
+    writing_to,
+)
 from allure_tui.run.pipeline import Pipeline
-from allure_tui.run.run import Run
-from allure_tui.text.safety import inert_text
-from allure_tui.triage.destination import JUNIT, MARKDOWN, TEST_PLAN, check_destination, writing_to
-from allure_tui.triage.testplan import remove_stale_plan, write_plan
-from allure_tui.writing import append_paragraph, is_a_stream, replace_file
+from allure_tui.verdict.run import Run
 
 
 def prepare(request: Request, pipeline: Pipeline) -> None:

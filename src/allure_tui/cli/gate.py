@@ -4,19 +4,19 @@ from collections.abc import Callable
 from contextlib import ExitStack
 from functools import cache
 
+from allure_tui.analysis.causes import causes_of
 from allure_tui.cli.export import export
 from allure_tui.cli.output import show, show_json, warn
 from allure_tui.cli.reading import open_pipeline, read_finished
 from allure_tui.cli.request import Request
-from allure_tui.config.setup import Setup
-from allure_tui.errors import InputError
-from allure_tui.findings.checks import COSTLY, bearing_on, find
-from allure_tui.findings.finding import Finding
-from allure_tui.gate.verdict import EXIT_CODES, Verdict, judge
+from allure_tui.model.errors import InputError
 from allure_tui.report.gate import gate_lines
 from allure_tui.run.pipeline import Pipeline
-from allure_tui.run.run import Run
-from allure_tui.triage.causes import causes_of
+from allure_tui.verdict.config.setup import Setup
+from allure_tui.verdict.findings.checks import COSTLY, bearing_on, find
+from allure_tui.verdict.findings.finding import Finding
+from allure_tui.verdict.judge import EXIT_CODES, Verdict, judge
+from allure_tui.verdict.run import Run
 
 COSTLY_FINDINGS_UP_TO = 10_000
 """Results, beyond which `gate --json` leaves the costly checks to `summary`."""
@@ -55,7 +55,7 @@ def _judge_test_command(
 
 def _check_budget(run: Run, warn_of_budget: Callable[[str], None]) -> None:
     """Warn if a test has more attempts than --max-attempts."""
-    from allure_tui.gate.settle import Settlement
+    from allure_tui.verdict.settle import Settlement
 
     warning = Settlement(run).follow(run).warning()
     if warning:

@@ -12,7 +12,7 @@ from allure_tui import __version__
 from allure_tui.cli.exiting import act_and_exit
 from allure_tui.cli.group import Commands
 from allure_tui.cli.options import Command
-from allure_tui.gate.rules import FLAGS
+from allure_tui.verdict.rules import FLAGS
 
 _RULES = (*FLAGS, "config")
 _PAST = ("past", "history")
@@ -125,7 +125,7 @@ def trends(**values: Any) -> None:
 
     With --past and no RESULTS, or if none are found, the newest of those runs is the latest.
     """
-    from allure_tui.cli.trends import trends
+    from allure_tui.cli.inspect import trends
 
     act_and_exit(trends, values)
 
@@ -141,7 +141,7 @@ def show(**values: Any) -> None:
 
     TEST is a part of a name, a pytest node id or another filter that matches one test.
     """
-    from allure_tui.cli.show import show_test
+    from allure_tui.cli.inspect import show_test
 
     act_and_exit(show_test, values)
 
@@ -153,7 +153,7 @@ def show(**values: Any) -> None:
 )
 def workers(**values: Any) -> None:
     """Draw a lane for each worker or shard in RESULTS, and name the long pole and the slowest tests and fixtures."""
-    from allure_tui.cli.workers import workers
+    from allure_tui.cli.inspect import workers
 
     act_and_exit(workers, values)
 

@@ -6,12 +6,12 @@ from typing import Any, get_args, get_origin, get_type_hints
 import click
 
 from allure_tui.cli.request import Request
-from allure_tui.config.options import Options
-from allure_tui.findings.codes import CODES
-from allure_tui.gate.rules import FLAGS
-from allure_tui.gate.rules.base import Flag
+from allure_tui.model.dialects import DIALECTS
 from allure_tui.replay.orders import ORDERS
-from allure_tui.retries.dialects import DIALECTS
+from allure_tui.verdict.config.setup import Options
+from allure_tui.verdict.findings.codes import CODES
+from allure_tui.verdict.rules import FLAGS
+from allure_tui.verdict.rules.base import Flag
 
 _FIELDS = {name: get_args(hint) for name, hint in get_type_hints(Request, include_extras=True).items()}
 _DECLARED: dict[str, tuple[Any, Flag]] = {

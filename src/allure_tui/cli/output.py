@@ -14,7 +14,7 @@ from typing import Any, TextIO
 
 import click
 
-from allure_tui.text import Line, inert, inert_json, sanitise_line, to_ascii
+from allure_tui.model.text import Line, inert, inert_json, sanitise_line, to_ascii
 
 _STYLES: dict[str, dict[str, Any]] = {
     "passed": {"fg": "green"},
@@ -95,7 +95,7 @@ def _wrapped(lines: Iterable[Line]) -> Iterator[Line]:
     """The lines, broken to the terminal's width."""
     import shutil
 
-    from allure_tui.text.wrap import wrap
+    from allure_tui.model.text.wrap import wrap
 
     width = shutil.get_terminal_size().columns
     for line in lines:

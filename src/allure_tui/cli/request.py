@@ -9,13 +9,13 @@ from typing import Annotated, Any
 import click
 from msgspec import structs
 
-from allure_tui.config.options import Options
-from allure_tui.errors import InputError, did_you_mean
-from allure_tui.findings.codes import CODES, OF_UNREAD_FILES
-from allure_tui.gate.rules import FLAGS
-from allure_tui.gate.rules.base import Flag
+from allure_tui.model.dialects import DIALECTS
+from allure_tui.model.errors import InputError, did_you_mean
 from allure_tui.replay.orders import Order
-from allure_tui.retries.dialects import DIALECTS
+from allure_tui.verdict.config.setup import Options
+from allure_tui.verdict.findings.codes import CODES, OF_UNREAD_FILES
+from allure_tui.verdict.rules import FLAGS
+from allure_tui.verdict.rules.base import Flag
 
 TEST_COMMAND = "allure_tui.command"
 """The key in the context's `meta` for the words after `--`."""
@@ -143,7 +143,7 @@ def _change_directory(directory: str) -> None:
 
 def _in_the_demo(request: Request, cleanup: ExitStack) -> Request:
     """Move to the demo's folder, and return the request as it must read from there."""
-    from allure_tui.demo import PAST, enter_demo
+    from allure_tui.inputs.demo import PAST, enter_demo
 
     if request.results or request.command:
         raise InputError("--demo has its own results. Leave out either it or them.")

@@ -5,19 +5,19 @@ import sys
 from collections.abc import Callable
 from contextlib import ExitStack
 
-from allure_tui.cli import signals
+from allure_tui.cli import exiting
 from allure_tui.cli.output import warn
 from allure_tui.cli.reading import warn_of_idle_arguments
 from allure_tui.cli.request import Request
-from allure_tui.config.setup import Setup
-from allure_tui.errors import InputError
-from allure_tui.gate.verdict import Verdict
+from allure_tui.execute.command import Command
+from allure_tui.execute.processes import suspending_together
+from allure_tui.execute.supervise import conclude, follow_command
+from allure_tui.model.errors import InputError
+from allure_tui.model.text import some
 from allure_tui.run.pipeline import Pipeline
-from allure_tui.run.run import Run
-from allure_tui.run.supervise import conclude, follow_command
-from allure_tui.runner.command import Command
-from allure_tui.runner.job_control import suspending_together
-from allure_tui.text import some
+from allure_tui.verdict.config.setup import Setup
+from allure_tui.verdict.judge import Verdict
+from allure_tui.verdict.run import Run
 
 
 def run_tests(
@@ -36,7 +36,7 @@ def run_tests(
     if may_stop and (advice := _early_exit_advice(pipeline.setup)):
         warn(advice)
 
-    with signals.handlers_restored():
+    with exiting.handlers_restored():
         command = _start_command(request, cleanup)
         followed = follow_command(pipeline, command, may_stop, warn_of_budget, request.poll)
         command.stop()
@@ -58,7 +58,7 @@ def warn_of_gaps(run: Run) -> None:
 def _start_command(request: Request, cleanup: ExitStack) -> Command:
     """Start the tests and pass signals on to them. After one, we still report, and then exit by that signal."""
     while_starting: list[int] = []
-    signals.handle(while_starting.append)
+    exiting.handle(while_starting.append)
     output = None
     if request.as_json or request.prints_markdown:
         output = sys.stderr.fileno() if sys.stderr else subprocess.DEVNULL
@@ -67,11 +67,11 @@ def _start_command(request: Request, cleanup: ExitStack) -> Command:
 
     def exit_if_interrupted() -> None:
         if command.interrupted_by:
-            sys.exit(signals.exit_code(command.interrupted_by))
+            sys.exit(exiting.exit_code(command.interrupted_by))
 
     cleanup.callback(exit_if_interrupted)
     cleanup.callback(command.stop)
-    signals.handle(command.interrupt)
+    exiting.handle(command.interrupt)
     for number in while_starting:
         command.interrupt(number)
     return command

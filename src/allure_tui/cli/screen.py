@@ -9,26 +9,25 @@ from collections.abc import Callable
 from contextlib import ExitStack
 from threading import Lock
 
-from allure_tui.background import cancel_all
-from allure_tui.cli import interpreter, signals
+from allure_tui.cli import exiting, interpreter
 from allure_tui.cli.output import show, speaks_utf8, warn
 from allure_tui.cli.reading import check_the_inputs
 from allure_tui.cli.request import Request
 from allure_tui.cli.trust import with_trusted_config
-from allure_tui.errors import InputError
-from allure_tui.explorer.live_run import RunningTests
+from allure_tui.execute.command import Command, Output
 from allure_tui.explorer.reruns import Reruns
 from allure_tui.explorer.session import Session
 from allure_tui.explorer.settings import remembered_theme
 from allure_tui.explorer.themes import Theme, load_theme, shipped_theme
-from allure_tui.gate.rules import FLAGS
+from allure_tui.explorer.view import RunningTests
+from allure_tui.model.errors import InputError
+from allure_tui.model.pacing import cancel_all
 from allure_tui.run.pipeline import Pipeline
-from allure_tui.runner.command import Command
-from allure_tui.runner.output import Output
 from allure_tui.ui.app import Explorer
 from allure_tui.ui.exit_summary import exit_summary
 from allure_tui.ui.screen import output_width
 from allure_tui.ui.terminal import run_in_terminal
+from allure_tui.verdict.rules import FLAGS
 
 
 def open_explorer(request: Request, outer: ExitStack) -> int:
@@ -60,7 +59,7 @@ def open_explorer(request: Request, outer: ExitStack) -> int:
 
     app = Explorer(session, theme, request.ascii_only or not speaks_utf8(), " ".join(notices).strip())
     interpreter.tune_for_the_explorer()
-    with signals.handlers_restored():
+    with exiting.handlers_restored():
         code = run_in_terminal(app, not request.no_mouse, clean_up)
     if code == 0 and not request.nested:
         show(exit_summary(session, in_a_hurry=app.was_interrupted), request.ascii_only)

@@ -2,23 +2,23 @@
 
 from contextlib import ExitStack
 
+from allure_tui.analysis.causes import causes_of
+from allure_tui.analysis.clusters import with_clusters
+from allure_tui.analysis.search import Search, checked_query
 from allure_tui.cli.export import export
 from allure_tui.cli.gate import require_rules
 from allure_tui.cli.output import show, show_json, warn
 from allure_tui.cli.reading import open_pipeline, read_finished
 from allure_tui.cli.request import Request
-from allure_tui.gate.verdict import EXIT_CODES, Verdict, judge
+from allure_tui.model.text import plain, plural
 from allure_tui.report.documents import encode
 from allure_tui.report.markdown import run_markdown
 from allure_tui.report.summary import summary_lines
 from allure_tui.report.summary_document import summary_document
 from allure_tui.report.verdict import doubt_lines, verdict_line
 from allure_tui.run.pipeline import Pipeline
-from allure_tui.run.run import Run
-from allure_tui.text import plain, plural
-from allure_tui.triage.causes import causes_of
-from allure_tui.triage.search import Search, checked_query
-from allure_tui.workers.clusters import with_clusters
+from allure_tui.verdict.judge import EXIT_CODES, Verdict, judge
+from allure_tui.verdict.run import Run
 
 
 def summary(request: Request, cleanup: ExitStack, for_explorer: bool = False) -> int:

@@ -7,8 +7,8 @@ from msgspec import structs
 
 from allure_tui.cli.output import is_terminal, warn
 from allure_tui.cli.request import Request
-from allure_tui.config.file import find_config, is_code, trust_question
 from allure_tui.explorer.settings import remember_trust, remembered_trust
+from allure_tui.verdict.config.file import find_config, is_code, trust_question
 
 
 def with_trusted_config(request: Request, may_ask: bool) -> Request:

@@ -6,24 +6,23 @@ from typing import NamedTuple
 
 from msgspec import Struct
 
-from allure_tui.explorer.view import View
-from allure_tui.explorer.view_maker import judged_by
-from allure_tui.findings.checks import find
-from allure_tui.findings.finding import Finding, flagged_by
+from allure_tui.analysis.causes import Cause, causes_of
+from allure_tui.analysis.clusters import with_clusters
+from allure_tui.analysis.lanes import Lanes
+from allure_tui.analysis.past import HistoryAndCategories
+from allure_tui.explorer.view import View, judged_by
 from allure_tui.history.past import Past
 from allure_tui.model.attempt import Attempt
 from allure_tui.model.fate import Fate
+from allure_tui.model.store import Test
+from allure_tui.model.text import Line
 from allure_tui.replay.columns import Numbers
 from allure_tui.replay.explanation import Explanation
 from allure_tui.replay.orders import Order
 from allure_tui.report.explain import explain_lines
 from allure_tui.report.story import Risk
-from allure_tui.retries.store import Test
-from allure_tui.run.history_and_categories import HistoryAndCategories
-from allure_tui.text import Line
-from allure_tui.triage.causes import Cause, causes_of
-from allure_tui.workers.clusters import with_clusters
-from allure_tui.workers.lanes import Lanes
+from allure_tui.verdict.findings.checks import find
+from allure_tui.verdict.findings.finding import Finding, flagged_by
 
 _MOST_TESTS_EXPLAINED = 200
 

@@ -1,14 +1,21 @@
 """One attempt in full, and which of its steps are unfolded."""
 
+import os
+import shlex
 from collections.abc import Iterable
 
+from allure_tui.analysis.source_files import SourceLine, failing_line
+from allure_tui.execute.pytest_command import is_of_pytest, node_id_of
 from allure_tui.formats.attachments import AttachedFile, inspect
 from allure_tui.formats.containers import Containers
-from allure_tui.formats.details import read_detail
+from allure_tui.formats.registry import read_detail
 from allure_tui.model.attempt import FAILING, Attempt
 from allure_tui.model.detail import Attachment, Fixtures, Step
+from allure_tui.model.errors import InputError
 
 _MOST_LOOKED_AT = 1000
+
+_TAKE_THE_LINE_AFTER_A_COLON = {"code": ["-g"], "codium": ["-g"], "cursor": ["-g"], "hx": [], "subl": [], "zed": []}
 
 
 class AttemptDetail:
@@ -60,3 +67,25 @@ def path_to_failure(steps: Iterable[Step]) -> set[Step]:
         if inner or step.status in FAILING:
             opened |= inner | {step}
     return opened
+
+
+def editor_command(attempt: Attempt) -> list[str]:
+    """Raises InputError."""
+    place = failing_line(attempt) or _file_of(attempt)
+    if place is None:
+        raise InputError("No frame of this test names a file under the working directory.")
+    try:
+        editor = shlex.split(os.environ.get("VISUAL") or os.environ.get("EDITOR") or "")
+    except ValueError:
+        editor = []
+    if not editor:
+        raise InputError(f"Set VISUAL or EDITOR to an editor, to open {place.file}:{place.line}.")
+
+    path = os.path.abspath(place.file)  # so that no name can pass for an option
+    options = _TAKE_THE_LINE_AFTER_A_COLON.get(os.path.basename(editor[0]))
+    return [*editor, f"+{place.line}", path] if options is None else [*editor, *options, f"{path}:{place.line}"]
+
+
+def _file_of(test: Attempt) -> SourceLine | None:
+    node_id = node_id_of(test) if is_of_pytest(test) else None
+    return SourceLine(node_id.partition("::")[0], 1) if node_id else None

@@ -2,10 +2,10 @@
 
 from bisect import bisect_left
 
+from allure_tui.analysis.lanes import Lane, start_of, stop_of
+from allure_tui.analysis.schedule import Schedule
 from allure_tui.model.attempt import Attempt
-from allure_tui.report.lanes import Window
-from allure_tui.workers.lanes import Lane, start_of, stop_of
-from allure_tui.workers.schedule import Schedule
+from allure_tui.report.workers import Window
 
 
 class LaneCursor:

@@ -15,8 +15,8 @@ from typing import BinaryIO, NamedTuple
 from rich.cells import chop_cells
 
 from allure_tui.model.secrets import masked
-from allure_tui.text import sanitise
-from allure_tui.text.masking import SECRETS
+from allure_tui.model.text import sanitise
+from allure_tui.model.text.masking import SECRETS
 
 _GRID = 4096
 _SEARCH_BLOCK = 2**19

@@ -7,11 +7,11 @@ import warnings
 
 from PIL import Image, UnidentifiedImageError
 
-from allure_tui.background import checkpoint
-from allure_tui.errors import Unreadable
 from allure_tui.formats.attachments import IMAGE_DIFF, AttachedFile
 from allure_tui.formats.files import parse_json
+from allure_tui.model.errors import Unreadable
 from allure_tui.model.fields import record, text
+from allure_tui.model.pacing import checkpoint
 
 MOST_PIXELS = 50_000_000
 _MOST_PIXELS_KEPT = 13_000_000

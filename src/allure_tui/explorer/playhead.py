@@ -1,12 +1,16 @@
 """The cursor on the timeline."""
 
 import time
+from collections.abc import Sequence
+from typing import TypeVar
 
 SPEEDS = (0.25, 0.5, 1, 2, 4, 8, 16)
 _SLOWEST_RATE = 1.5
 """Arrivals a second at normal speed."""
 _SECONDS_PER_RUN = 30
 _FRAME_SECONDS = 0.15
+
+_T = TypeVar("_T")
 
 
 class Playhead:
@@ -121,3 +125,7 @@ class Playhead:
 
 def _clamp(number: int, highest: int) -> int:
     return min(max(0, number), highest)
+
+
+def after(current: _T, choices: Sequence[_T], by: int = 1) -> _T:
+    return choices[(choices.index(current) + by) % len(choices)]

@@ -4,10 +4,10 @@ from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Literal, get_args
 
+from allure_tui.execute.bisect import Bisection
+from allure_tui.execute.trials import Trials
 from allure_tui.model.attempt import Attempt
-from allure_tui.rerun.bisect import Bisection
-from allure_tui.rerun.trials import Trials
-from allure_tui.text import plural
+from allure_tui.model.text import plural
 
 Fate = Literal["passed", "failed", "skipped", "not run", "running"]
 

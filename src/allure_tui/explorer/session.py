@@ -3,21 +3,19 @@
 from collections.abc import Callable
 from typing import Any
 
-from allure_tui.errors import InputError
+from allure_tui.execute.trials import Trials
 from allure_tui.explorer.analyses import Analyses
-from allure_tui.explorer.live_run import RunningTests, nothing_yet
 from allure_tui.explorer.playhead import Playhead
 from allure_tui.explorer.reruns import Reruns
 from allure_tui.explorer.test_list import Heading, TestList
-from allure_tui.explorer.view import View, ViewOptions
-from allure_tui.explorer.view_maker import ViewMaker
+from allure_tui.explorer.view import RunningTests, View, ViewMaker, ViewOptions, nothing_yet
 from allure_tui.formats.containers import Containers
-from allure_tui.gate.rules import Rule
 from allure_tui.model.attempt import Attempt
+from allure_tui.model.errors import InputError
+from allure_tui.model.store import Test
 from allure_tui.replay.orders import Order
-from allure_tui.rerun.trials import Trials
-from allure_tui.retries.store import Test
 from allure_tui.run.pipeline import Pipeline
+from allure_tui.verdict.rules import Rule
 
 _READ_IN_A_MOMENT = 5000
 """Results."""

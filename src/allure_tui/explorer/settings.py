@@ -8,10 +8,10 @@ from typing import Any
 
 from platformdirs import user_config_path
 
-from allure_tui.errors import Unreadable
 from allure_tui.formats.files import read_bytes, read_json
+from allure_tui.model.errors import Unreadable
 from allure_tui.model.fields import record, text
-from allure_tui.writing import replace_file
+from allure_tui.run.destination import replace_file
 
 VERSION = 1
 

@@ -1,20 +1,36 @@
-"""The orders of the test list."""
+"""The orders of the test list, and the ways to gather its tests under headings."""
 
+from bisect import bisect_left, insort
+from collections import defaultdict
+from collections.abc import Callable
 from enum import IntEnum
+from functools import partial
+from threading import Lock
 
 import numpy as np
 
-from allure_tui.background import checkpoint
+from allure_tui.analysis.past import HistoryAndCategories
 from allure_tui.explorer.view import View
 from allure_tui.history.past import Past
 from allure_tui.model.attempt import Attempt
+from allure_tui.model.cause import Headline
+from allure_tui.model.fields import labels_of
+from allure_tui.model.pacing import checkpoint, paced
+from allure_tui.model.text.names import natural_key, unqualified
 from allure_tui.replay.columns import Flags, Numbers
-from allure_tui.text.names import natural_key, unqualified
+from allure_tui.verdict.run import Run
 
 SORTS = ("status", "name", "duration", "attempts", "arrival")
 _BYTES_FOR_ALL_NAMES = 48 * 2**20
 _NAMES_AT_A_TIME = 200
 _MOST_RETRIES_TOLD_APART = 30_000
+
+FLAKY = "Flaky: passed on a retry"
+_WITHOUT_A_FAILURE = {"unknown": "No status", "flaky": FLAKY, "skipped": "Skipped", "passed": "Passed"}
+"""The headings that follow the causes, in this order."""
+_PLACE_OF = {heading: place for place, heading in enumerate(_WITHOUT_A_FAILURE.values(), 1)}
+_SURELY_SHOWN = 12
+_MOST_LOOKALIKES = 5
 
 
 class Urgency(IntEnum):
@@ -86,3 +102,135 @@ def sorted_rows(shown: Flags, ranks: Numbers, base_order: Numbers) -> Numbers:
     ahead = np.flatnonzero(ranks < ordinary)
     ahead = ahead[np.argsort(ranks[ahead], kind="stable")]
     return np.append(base_order[ahead], base_order[ranks == ordinary])
+
+
+def _cause_or_status(attempt: Attempt) -> str:
+    return attempt.cause if attempt.failing else _WITHOUT_A_FAILURE[attempt.status]
+
+
+def _category(history: HistoryAndCategories | None, attempt: Attempt) -> str:
+    return (history.categories.of(attempt) or "(no category)") if history else "…"
+
+
+def _input(attempt: Attempt) -> str:
+    return ", ".join(filter(None, (str(attempt.folder), attempt.leg)))
+
+
+def _label(name: str, attempt: Attempt) -> str:
+    return ", ".join(attempt.label_values(name)) or f"(no {name})"
+
+
+_BY_LABEL = "label:"
+_HEADINGS: dict[str, Callable[[Attempt], str]] = {
+    "suite": lambda attempt: attempt.suite or "(no suite)",
+    "environment": lambda attempt: attempt.environment.name,
+    "input": _input,
+}
+
+
+def name_of(grouping: str) -> str:
+    return grouping.removeprefix(_BY_LABEL)
+
+
+def usual_groupings(run: Run) -> list[str]:
+    """Return those that one key goes through."""
+    has_owners = any(b'"owner"' in labels for labels in {attempt.raw_labels for attempt in run.store.attempts})
+    owner = [f"{_BY_LABEL}owner"] if has_owners else []
+    inputs = ["input"] if len(run.folders) > 1 else []
+    return ["none", "suite", "environment", "cause", *owner, *inputs, "category"]
+
+
+def other_groupings(run: Run) -> list[str]:
+    """Return that by input, and one for each label that a result has. It may be slow."""
+    distinct = {attempt.raw_labels for attempt in run.store.attempts}
+    names = {name for labels in paced(distinct) for name, value in labels_of(labels) if value}
+    return ["input", *(_BY_LABEL + name for name in sorted(names, key=natural_key))]
+
+
+def groups_for(grouping: str, history: HistoryAndCategories | None) -> "Groups | None":
+    if grouping == "cause":
+        return _Causes()
+    if grouping == "category":
+        return Groups(partial(_category, history))
+    if grouping.startswith(_BY_LABEL):
+        return Groups(partial(_label, name_of(grouping)))
+    return Groups(_HEADINGS[grouping]) if grouping in _HEADINGS else None
+
+
+class Groups:
+    """Numbers the headings from 1 as they are met. 0 is for an attempt that has not been looked at yet."""
+
+    def __init__(self, heading_of: Callable[[Attempt], str]) -> None:
+        self.headings = ["…"]
+        self._toggled: set[int] = set()
+        """The groups that are not as they started."""
+        self._heading_of = heading_of
+        self._lock = Lock()
+        self._numbers: dict[str, int] = {}
+        self._by_start: dict[str, list[int]] = {}
+        """By the start of their headings, and in the order of those."""
+        self._keys = [_sort_key("…")]
+        self._places: Numbers = np.zeros(0, int)
+
+    def __call__(self, attempt: Attempt) -> int:
+        """The number of the attempt's group."""
+        return self.number_of(self._heading_of(attempt))
+
+    def number_of(self, heading: str) -> int:
+        with self._lock:
+            if heading not in self._numbers:
+                self._keys.append(_sort_key(heading))
+                self._numbers[heading] = len(self.headings)
+                self.headings.append(heading)
+                alike = self._by_start.setdefault(heading[:_SURELY_SHOWN], [])
+                insort(alike, self._numbers[heading], key=self.headings.__getitem__)
+            return self._numbers[heading]
+
+    def text_of(self, number: int) -> str:
+        return self.headings[number]
+
+    def lookalikes_of(self, number: int) -> list[str]:
+        """Return the texts of some other groups that begin as this one does."""
+        alike = self._by_start.get(self.headings[number][:_SURELY_SHOWN], [])
+        middle = bisect_left(alike, self.headings[number], key=self.headings.__getitem__)
+        nearest = alike[max(0, middle - _MOST_LOOKALIKES) : middle + _MOST_LOOKALIKES + 1]
+        return [self.text_of(other) for other in nearest if other != number]
+
+    def places_by_name(self, count: int) -> Numbers:
+        """Return the place of each of the first groups among them. Another thread may be adding more."""
+        if len(self._places) != count:
+            self._places = np.argsort(sorted(range(count), key=self._keys.__getitem__))
+        return self._places
+
+    def toggle(self, number: int) -> None:
+        """Fold the group if it is open, and open it if it is folded."""
+        self._toggled ^= {number}
+
+    def forget_toggles(self) -> None:
+        self._toggled = set()
+
+    def folded(self, at_first: bool, count: int) -> Flags:
+        """For each group, whether only its heading is shown."""
+        folded = np.full(count, at_first)
+        folded[list(self._toggled)] = not at_first
+        return folded
+
+
+class _Causes(Groups):
+    def __init__(self) -> None:
+        super().__init__(_cause_or_status)
+        self._headlines: dict[int, Headline] = defaultdict(Headline)
+
+    def __call__(self, attempt: Attempt) -> int:
+        number = super().__call__(attempt)
+        if attempt.failing:
+            with self._lock:
+                self._headlines[number].add(attempt.headline)
+        return number
+
+    def text_of(self, number: int) -> str:
+        return str(self._headlines.get(number) or self.headings[number])
+
+
+def _sort_key(heading: str) -> str:
+    return f"{_PLACE_OF.get(heading, 0)}{natural_key(heading)}"

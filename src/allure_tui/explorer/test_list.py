@@ -8,14 +8,23 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from allure_tui.explorer.groups import FLAKY, Groups, groups_for
-from allure_tui.explorer.sorting import SORTS, Urgency, ranks_for, sorted_rows, urgency_of, urgency_with_a_past
+from allure_tui.analysis.past import HistoryAndCategories
+from allure_tui.analysis.query import Query, Term
+from allure_tui.explorer.sorting import (
+    FLAKY,
+    SORTS,
+    Groups,
+    Urgency,
+    groups_for,
+    ranks_for,
+    sorted_rows,
+    urgency_of,
+    urgency_with_a_past,
+)
 from allure_tui.explorer.view import View
 from allure_tui.model.attempt import Attempt
+from allure_tui.model.store import Test
 from allure_tui.replay.columns import Columns, Flags, Numbers, duration_of
-from allure_tui.retries.store import Test
-from allure_tui.run.history_and_categories import HistoryAndCategories
-from allure_tui.triage.query import Query, Term
 
 _INLINE_SECONDS = 0.004
 """How long a key may spend on facts about attempts. The rest is left to `slow_part`."""

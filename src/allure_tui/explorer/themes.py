@@ -7,10 +7,10 @@ from typing import Any
 
 from msgspec import Struct
 
-from allure_tui.errors import InputError, Unreadable, did_you_mean
 from allure_tui.explorer.settings import config_folder
 from allure_tui.formats.files import read_text
 from allure_tui.model.attempt import STATUSES
+from allure_tui.model.errors import InputError, Unreadable, did_you_mean
 
 VERSION = 1
 ROLES = ("background", "text", "dim", "border", "selection", "accent", "warning", "flip", *STATUSES)

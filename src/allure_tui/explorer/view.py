@@ -1,24 +1,90 @@
-"""A replay, with the facts about whole tests that the screen asks for at any position.
+"""What has been read so far, as views that answer what the screen asks at any position.
 
 A test is known by the arrival of its first attempt, so flags "by test" are as long as those by arrival.
 """
 
+import time
+from collections.abc import Iterator
+from copy import copy
 from functools import cached_property
+from threading import Event, Lock
 from typing import NamedTuple
 
 import numpy as np
 
-from allure_tui.background import paced
-from allure_tui.explorer.live_run import LiveRun
-from allure_tui.gate.rules import Rule
-from allure_tui.gate.rules.counting import FAILURES
-from allure_tui.gate.settle import Settlement
+from allure_tui.analysis.shards import latest_end, stop_of
+from allure_tui.execute.command import Command, Output
+from allure_tui.model.dialects import Dialect
+from allure_tui.model.pacing import paced
+from allure_tui.replay.arrange import arranger_of
 from allure_tui.replay.columns import Columns, Flags, Numbers
 from allure_tui.replay.orders import Order
 from allure_tui.replay.replay import Replay
-from allure_tui.retries.dialects import Dialect
-from allure_tui.run.run import Run
-from allure_tui.run.times import latest_end, stop_of
+from allure_tui.run.pipeline import Milestone, Pipeline
+from allure_tui.verdict.rules import Rule
+from allure_tui.verdict.rules.base import FAILURES
+from allure_tui.verdict.run import Run
+from allure_tui.verdict.settle import Settlement
+
+_LIVE_SECONDS = 120
+_LEAST_PAUSE_SECONDS = 0.2
+_PAUSE_FOR_EACH_RESULT = 1e-6
+"""Showing a snapshot takes longer as the run grows."""
+
+
+class RunningTests(NamedTuple):
+    command: Command
+    output: Output
+    started: float
+    """By `time.monotonic`."""
+
+
+class LiveRun(NamedTuple):
+    run: Run
+    """In the order of reading. It does not change."""
+    tests: RunningTests | None
+    loading: bool = True
+    """Until all that was there at first has been read."""
+    running: bool = False
+    """Until all that the test command wrote has been read."""
+    live_until: float = 0
+    """With no command to say when the tests end, they count as running for a while after each result."""
+
+    @property
+    def provisional(self) -> bool:
+        return self.loading or self.running
+
+    @property
+    def live_for(self) -> float:
+        """Return the seconds for which the run stays live, unless another result comes."""
+        return max(0, self.live_until - time.monotonic())
+
+
+def nothing_yet(pipeline: Pipeline, tests: RunningTests | None) -> LiveRun:
+    return LiveRun(Run(pipeline.setup), tests, running=tests is not None)
+
+
+def live_runs(pipeline: Pipeline, tests: RunningTests | None, poll: bool, stop: Event) -> Iterator[LiveRun]:
+    """Read the results and follow them, until `stop` is set. Raises InputError."""
+    run = Run(pipeline.setup)
+    live = nothing_yet(pipeline, tests)
+    due = 0.0
+    for event in pipeline.follow(stop, tests.command if tests else None, poll):
+        if event is Milestone.LOADED:
+            live = live._replace(loading=False)
+        elif event is Milestone.COMMAND_ENDED:
+            live = live._replace(running=False)
+        else:
+            run.add(event)
+            if event.attempts and not live.provisional:
+                live = live._replace(live_until=time.monotonic() + _LIVE_SECONDS)
+            more_follows = live.loading or (event.attempts and run.files_read < run.announced)
+            if more_follows and time.monotonic() < due:
+                continue
+        if tests and not live.running:
+            run.account_for(tests.command.gaps, tests.command.process.returncode)
+        due = time.monotonic() + max(_LEAST_PAUSE_SECONDS, len(run.store) * _PAUSE_FOR_EACH_RESULT)
+        yield live._replace(run=run.snapshot())
 
 
 class ViewOptions(NamedTuple):
@@ -124,3 +190,44 @@ class View(Replay):
         store = self.run.store
         flips = store.flips[: store.flips_before(self.size)]
         return np.array([flip.arrival for flip in flips], int)
+
+
+class ViewMaker:
+    def __init__(self) -> None:
+        self._lock = Lock()
+        self._columns = Columns()
+        self._settlement: Settlement | None = None
+        self._arranged: Run | None = None
+        self._arranged_for: object = None
+
+    def make(self, live: LiveRun, options: ViewOptions) -> View:
+        """Slow for a large run. Any thread may ask."""
+        with self._lock:
+            run = judged_by(options, live.run)
+            if options.rearranges(run) and len(run.store) and not live.loading:
+                run = self._rearranged(run, options)
+            settlement = self._settlement or Settlement(run)
+            if run.max_attempts or live.tests:
+                settlement = self._settlement = settlement.follow(run)
+            view = View(live, options, run, self._columns, settlement)
+            view.prepare()
+            return view
+
+    def _rearranged(self, run: Run, options: ViewOptions) -> Run:
+        """Results that come after the run was rearranged follow the others."""
+        depends_on_the_gate = options.order.name in ("worst", "best")
+        arranged_for = (run.store.lineage, options if depends_on_the_gate else (options.order, options.dialect))
+        if self._arranged is None or arranged_for != self._arranged_for:
+            arranger = arranger_of(run.regrouped(options.dialect), Columns(), options.batch)
+            self._arranged = arranger.arranged(options.order)
+            self._arranged_for = arranged_for
+        return run.extend(self._arranged).snapshot()
+
+
+def judged_by(options: ViewOptions, run: Run) -> Run:
+    """Return the run with the user's edits to its rules."""
+    if options.rules is None:
+        return run
+    edited = copy(run)
+    edited.judge_by(options.rules)
+    return edited

@@ -2,7 +2,6 @@
 
 import json
 
-from allure_tui.errors import Unreadable
 from allure_tui.formats.building import Budget, describe_error, raw_pairs, step
 from allure_tui.formats.format import Contents, Format, KeyOf
 from allure_tui.formats.xml_stream import Element, XmlFile, holds_records
@@ -17,6 +16,7 @@ from allure_tui.model.attempt import (
     pack_identity,
 )
 from allure_tui.model.detail import Attachment, Detail, Step
+from allure_tui.model.errors import Unreadable
 from allure_tui.model.fields import Link, allure_id, milliseconds
 from allure_tui.model.losses import Loss, misread
 

@@ -1,15 +1,20 @@
-"""Steps, attachments and links, as Allure's JSON spells them in results, containers and globals."""
+"""Steps, attachments, links and masked values, as Allure's JSON spells them in results, containers and globals."""
 
 import re
+from contextlib import suppress
 from typing import Any
 
-from allure_tui.formats.files import MAX_STEP_DEPTH
+from allure_tui.formats.files import MAX_STEP_DEPTH, parse_json
 from allure_tui.model.attempt import STATUSES, Attempt, Status
 from allure_tui.model.detail import Attachment, Detail, Step
+from allure_tui.model.errors import Unreadable
 from allure_tui.model.fields import link_of, milliseconds, named_parameters, record, records, text, texts
+from allure_tui.model.secrets import masked_values
 
 _STATUS_OF: dict[str, Status] = {status: status for status in STATUSES}
 _HARMLESS_STATUS = re.compile(r"ok|pass|success|skip|pending|todo|ignored|disabled|excluded|not.?run", re.IGNORECASE)
+
+_HAS_ONE = re.compile(rb'"mode"\s*:\s*"(?i:masked|hidden)"')
 
 
 def status_of(value: object) -> Status:
@@ -82,3 +87,18 @@ def _trace_of(details: dict[str, Any]) -> str:
     if isinstance(trace, list):
         return "\n".join(texts(trace))
     return text(trace)
+
+
+def secrets_in(data: bytes) -> list[str]:
+    is_utf8 = b"\0" not in data[:4]
+    if is_utf8 and not (b'"mode"' in data and _HAS_ONE.search(data)):
+        return []
+    secrets = []
+    with suppress(Unreadable):
+        owners = records([parse_json(data)])
+        while owners:
+            owner = owners.pop()
+            secrets += masked_values(named_parameters(records(owner.get("parameters"))))
+            for name in ("steps", "befores", "afters"):
+                owners += records(owner.get(name))
+    return secrets

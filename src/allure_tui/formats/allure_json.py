@@ -11,16 +11,14 @@ from operator import attrgetter
 from typing import Annotated, Any
 
 import msgspec
-from msgspec import Meta, Raw, Struct
+from msgspec import Meta, Raw, Struct, structs
 
-from allure_tui.errors import Unreadable
 from allure_tui.formats import ctrf, cucumber
-from allure_tui.formats.allure_detail import detail_of, is_harmless, status_of, step_of
+from allure_tui.formats.allure_detail import detail_of, is_harmless, secrets_in, status_of, step_of
 from allure_tui.formats.building import describe_error
 from allure_tui.formats.files import MAX_STEP_DEPTH, TOO_DEEP, parse_json, read_bytes, read_json
 from allure_tui.formats.foreign import foreign_format
 from allure_tui.formats.format import Contents, Format, KeyOf
-from allure_tui.formats.secrets import secrets_in
 from allure_tui.model.attempt import (
     ACCEPTS_ITSELF,
     BORROWED_MESSAGE,
@@ -35,10 +33,11 @@ from allure_tui.model.attempt import (
     pack_identity,
 )
 from allure_tui.model.detail import Detail, Step
+from allure_tui.model.errors import Unreadable
 from allure_tui.model.fields import LARGEST_EXACT_INTEGER, LARGEST_TIME, milliseconds, record, records, text, texts
 from allure_tui.model.losses import Loss, misread
 from allure_tui.model.secrets import masked
-from allure_tui.text import first_line
+from allure_tui.model.text import first_line
 
 _SUFFIX = "-result.json"
 _INDEX_OF_A_DUMP = "index-fixtures-by-test-result.json"
@@ -139,6 +138,9 @@ def decode(data: bytes, key_of: KeyOf) -> Contents:
     attempt = _attempt_of(result, key_of)
     if attempt.raw_labels[:1] not in _LIST_OR_NOTHING or attempt.raw_parameters[:1] not in _LIST_OR_NOTHING:
         _, why_skipped = _decode_leniently(data)
+    if b"ucumber" in attempt.raw_labels and attempt.label("framework").lower().startswith("cucumber"):
+        steps = tuple(step.name for step in _body_of(data).steps)
+        attempt.packed_identity = pack_identity(structs.replace(attempt.identity, steps=steps))
     secrets = secrets_in(data) if may_have_secrets or b'"mode"' in attempt.raw_parameters else []
     if attempt.status != "passed":
         _look_into_the_error(attempt, result, data, secrets)

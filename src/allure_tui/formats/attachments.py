@@ -11,10 +11,10 @@ from typing import BinaryIO
 import msgspec
 from msgspec import Struct
 
-from allure_tui.errors import Unreadable
 from allure_tui.formats.files import confine, read_bytes, reason_of
 from allure_tui.model.attempt import Folder
 from allure_tui.model.detail import Attachment
+from allure_tui.model.errors import Unreadable
 
 _TEXT_TYPE = re.compile(r"text/|json|xml|yaml|csv|script|sql|log|diff|urlencoded")
 _UNSPECIFIC_TYPES = ("", "application/octet-stream", "*/*")

@@ -9,16 +9,16 @@ from contextlib import suppress
 from threading import Lock
 from typing import Any
 
-from allure_tui.background import checkpoint, paced
-from allure_tui.errors import Unreadable
 from allure_tui.formats.allure_detail import step_of
-from allure_tui.formats.details import format_of_attempt
 from allure_tui.formats.files import read_json
-from allure_tui.formats.names import METADATA_PREFIX
+from allure_tui.formats.format import METADATA_PREFIX
+from allure_tui.formats.registry import format_of_attempt
 from allure_tui.formats.sidecar_files import CONTAINER_SUFFIX
 from allure_tui.model.attempt import Attempt, Folder
 from allure_tui.model.detail import Fixtures, Step
+from allure_tui.model.errors import Unreadable
 from allure_tui.model.fields import milliseconds, record, records, text, texts
+from allure_tui.model.pacing import checkpoint, paced
 
 _Container = dict[str, Any]
 

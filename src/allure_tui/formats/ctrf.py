@@ -8,16 +8,22 @@ from typing import Any
 import msgspec
 from msgspec import Raw, Struct, field
 
-from allure_tui.background import paced
-from allure_tui.errors import Unreadable
-from allure_tui.formats.building import NO_ERROR_KEPT, from_base64, step
-from allure_tui.formats.format import Contents, Format, KeyOf
-from allure_tui.formats.json_pieces import Pieces, head_of, is_whole_json, parsed, pieces_at, place_of
-from allure_tui.formats.names import may_be_a_report
-from allure_tui.formats.report_builder import OUTSIDE_ITS_TESTS, Outcome, ReportBuilder, Test
+from allure_tui.formats.building import (
+    NO_ERROR_KEPT,
+    OUTSIDE_ITS_TESTS,
+    Outcome,
+    ReportBuilder,
+    Test,
+    from_base64,
+    step,
+)
+from allure_tui.formats.files import Pieces, head_of, is_whole_json, parsed, pieces_at, place_of
+from allure_tui.formats.format import Contents, Format, KeyOf, may_be_a_report
 from allure_tui.model.attempt import Origin, Status
 from allure_tui.model.detail import Attachment, Detail, Step
+from allure_tui.model.errors import Unreadable
 from allure_tui.model.fields import milliseconds, record, records, text, texts
+from allure_tui.model.pacing import paced
 
 _IS_CTRF = re.compile(
     r'"reportFormat"\s*:\s*"CTRF"|"results"\s*:\s*\{\s*"(?:tool|summary|tests)"\s*:(?s:.*)"(?:tool|passed|status)"'

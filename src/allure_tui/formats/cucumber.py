@@ -9,21 +9,25 @@ from typing import Any, NamedTuple
 
 from msgspec import Raw, Struct
 
-from allure_tui.background import paced
-from allure_tui.errors import Unreadable
 from allure_tui.formats.building import (
     Budget,
     describe_error,
     from_base64,
     raw_pairs,
     set_apart,
+    start_of,
     step,
     variants_named,
 )
-from allure_tui.formats.format import Contents, Format, KeyOf
-from allure_tui.formats.json_pieces import Pieces, head_of, is_whole_json, parsed, pieces_at, place_of
-from allure_tui.formats.names import allure3_takes_for_cucumber, is_named_like_a_report, may_be_a_report
-from allure_tui.formats.times import start_of
+from allure_tui.formats.files import Pieces, head_of, is_whole_json, parsed, pieces_at, place_of
+from allure_tui.formats.format import (
+    Contents,
+    Format,
+    KeyOf,
+    allure3_takes_for_cucumber,
+    is_named_like_a_report,
+    may_be_a_report,
+)
 from allure_tui.formats.writers import BEHAVE, UNKNOWN
 from allure_tui.model.attempt import (
     BORROWED_MESSAGE,
@@ -36,8 +40,10 @@ from allure_tui.model.attempt import (
     pack_identity,
 )
 from allure_tui.model.detail import Attachment, Detail, Step
+from allure_tui.model.errors import Unreadable
 from allure_tui.model.fields import milliseconds, record, records, text
 from allure_tui.model.losses import Loss, misread
+from allure_tui.model.pacing import paced
 from allure_tui.model.telling import message_in
 
 _STATUSES: dict[str, Status] = {

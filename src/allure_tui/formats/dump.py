@@ -8,13 +8,10 @@ from typing import Any
 
 from msgspec import Raw
 
-from allure_tui.background import paced
-from allure_tui.errors import Unreadable
 from allure_tui.formats.allure_detail import is_harmless, status_of
 from allure_tui.formats.building import Budget, describe_error, step
-from allure_tui.formats.files import MAX_STEP_DEPTH
+from allure_tui.formats.files import MAX_STEP_DEPTH, Pieces, parsed, pieces_at, place_of
 from allure_tui.formats.format import Contents, Format, KeyOf
-from allure_tui.formats.json_pieces import Pieces, parsed, pieces_at, place_of
 from allure_tui.model.attempt import (
     ACCEPTS_ITSELF,
     ALREADY_HASHED,
@@ -31,7 +28,9 @@ from allure_tui.model.attempt import (
     pack_identity,
 )
 from allure_tui.model.detail import Attachment, Detail, Fixtures, Step
+from allure_tui.model.errors import Unreadable
 from allure_tui.model.fields import UNKNOWN_VALUE, link_of, milliseconds, named_parameters, record, records, text, texts
+from allure_tui.model.pacing import paced
 
 RESULTS = "test-results.json"
 _MARKS = {"flaky": MARKED_FLAKY, "muted": MUTES_ITSELF, "known": ACCEPTS_ITSELF}

@@ -4,14 +4,12 @@ import mmap
 import re
 from typing import NamedTuple
 
-from allure_tui.errors import Unreadable
-from allure_tui.formats.files import opened
-from allure_tui.formats.format import Contents, Format, KeyOf
-from allure_tui.formats.json_pieces import head_of
-from allure_tui.formats.names import may_be_a_report
+from allure_tui.formats.files import head_of, opened
+from allure_tui.formats.format import Contents, Format, KeyOf, may_be_a_report
 from allure_tui.formats.xml_stream import MAX_REPORT_BYTES
 from allure_tui.model.chunk import Problem
 from allure_tui.model.detail import Detail
+from allure_tui.model.errors import Unreadable
 
 
 class _Foreign(NamedTuple):

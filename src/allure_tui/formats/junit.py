@@ -7,15 +7,20 @@ from collections.abc import Sequence
 from functools import cached_property
 from operator import attrgetter
 
-from allure_tui.errors import Unreadable
 from allure_tui.formats import junit_case
-from allure_tui.formats.building import Budget, describe_error, header_problem, raw_pairs, set_apart, total_of
-from allure_tui.formats.format import Contents, Format, KeyOf
-from allure_tui.formats.junit_case import AFTER_A_FAILURE, BEFORE_A_PASS, OUTPUTS, Place
-from allure_tui.formats.junit_passes import pattern_like
+from allure_tui.formats.building import (
+    Budget,
+    describe_error,
+    header_problem,
+    milliseconds_of,
+    raw_pairs,
+    set_apart,
+    start_of,
+    total_of,
+)
+from allure_tui.formats.format import Contents, Format, KeyOf, allure3_takes_for_xml, may_be_a_report
+from allure_tui.formats.junit_case import AFTER_A_FAILURE, BEFORE_A_PASS, OUTPUTS, Place, pattern_like
 from allure_tui.formats.junit_repeats import Case, Suite, sort_out
-from allure_tui.formats.names import allure3_takes_for_xml, may_be_a_report
-from allure_tui.formats.times import milliseconds_of, start_of
 from allure_tui.formats.writers import writer_of
 from allure_tui.formats.xml_stream import Element, XmlFile, holds_records
 from allure_tui.model.attempt import (
@@ -28,9 +33,10 @@ from allure_tui.model.attempt import (
     Origin,
     Status,
     Variant,
+    key_of_case,
     pack_identity,
 )
-from allure_tui.model.key import key_of_case
+from allure_tui.model.errors import Unreadable
 from allure_tui.model.losses import Loss, loss_of, misread, status_in_allure
 from allure_tui.model.telling import is_useless
 

@@ -2,23 +2,23 @@
 
 from collections.abc import Sequence
 
-from allure_tui.errors import Unreadable
-from allure_tui.formats.building import step, total_of
-from allure_tui.formats.format import Contents, Format, KeyOf
-from allure_tui.formats.names import may_be_a_report
-from allure_tui.formats.report_builder import (
+from allure_tui.formats.building import (
     OUTSIDE_ITS_TESTS,
     Outcome,
     ReportBuilder,
     Test,
     assembly_name,
+    milliseconds_of,
+    start_of,
+    step,
     target_framework,
+    total_of,
 )
-from allure_tui.formats.times import milliseconds_of, start_of
-from allure_tui.formats.xml_output import attached_file, output_of
-from allure_tui.formats.xml_stream import Element, XmlFile, holds_records
+from allure_tui.formats.format import Contents, Format, KeyOf, may_be_a_report
+from allure_tui.formats.xml_stream import Element, XmlFile, attached_file, holds_records, output_of
 from allure_tui.model.attempt import FAILING, Origin, Status
 from allure_tui.model.detail import Detail, Step
+from allure_tui.model.errors import Unreadable
 
 _ROOTS = ("test-run", "test-results")
 _RECORDS = ("test-case", "test-suite")

@@ -3,20 +3,21 @@
 import os
 import re
 from collections.abc import Iterable
+from typing import Any, TypeGuard
 
 from msgspec import Struct
 
-from allure_tui.errors import Unreadable
 from allure_tui.formats.allure_detail import attachments_of
 from allure_tui.formats.files import confine, read_json, read_text
 from allure_tui.formats.sidecar_files import GLOBALS_SUFFIX
 from allure_tui.model.attempt import Folder
-from allure_tui.model.build import Build
+from allure_tui.model.chunk import Build, MetricsFile
 from allure_tui.model.detail import Attachment
+from allure_tui.model.errors import Unreadable
 from allure_tui.model.fields import record, records, text
 from allure_tui.model.secrets import shown_build_address, shown_build_name, shown_setting
-from allure_tui.text import first_line
-from allure_tui.text.masking import STARS
+from allure_tui.model.text import first_line
+from allure_tui.model.text.masking import STARS
 
 _ENVIRONMENT = "environment.properties"
 EXECUTOR = "executor.json"
@@ -143,3 +144,27 @@ def _properties(source: str) -> dict[str, str]:
 
 def _in_one_line(match: re.Match[str]) -> str:
     return " ".join(match[0].split())
+
+
+def is_metrics_file(name: str) -> bool:
+    return name.endswith("-perf.json") or name == "performance.json"
+
+
+def is_number(value: object) -> TypeGuard[float]:
+    return isinstance(value, int | float) and not isinstance(value, bool) and abs(value) < 1e308
+
+
+def read_metrics(folder: Folder, name: str) -> MetricsFile:
+    """The samples of a file that Allure would keep. Raises Unreadable."""
+    document = read_json(folder.locate(name))
+    found = MetricsFile(folder, name, values={}, better={})
+    for sample in filter(_is_complete, records(document)):
+        key = text(sample["key"])
+        found.values.setdefault(key, []).append(sample["value"])
+        found.better.setdefault(key, text(sample.get("better")))
+    return found
+
+
+def _is_complete(sample: dict[str, Any]) -> bool:
+    has_names = all(text(sample.get(field)) for field in ("id", "key"))
+    return has_names and all(is_number(sample.get(field)) for field in ("value", "start", "stop"))

@@ -8,10 +8,10 @@ from msgspec import Struct
 from allure_tui.formats import dump
 from allure_tui.formats.allure_detail import status_of, step_of
 from allure_tui.formats.files import parse_json
-from allure_tui.formats.names import METADATA_PREFIX
+from allure_tui.formats.format import METADATA_PREFIX
 from allure_tui.model.attempt import FAILING, MESSAGE_KEPT
+from allure_tui.model.chunk import OutsideTestError
 from allure_tui.model.fields import milliseconds, record, records, text, texts
-from allure_tui.model.outside_error import OutsideTestError
 
 CONTAINER_SUFFIX = "-container.json"
 GLOBALS_SUFFIX = "-globals.json"

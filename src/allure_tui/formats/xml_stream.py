@@ -15,17 +15,19 @@ import os
 import re
 from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import contextmanager, suppress
+from functools import partial
 from itertools import chain, repeat, takewhile
 from typing import BinaryIO, Protocol
 from xml.parsers import expat
 
 from msgspec import Struct
 
-from allure_tui.background import checkpoint
-from allure_tui.errors import Unreadable
-from allure_tui.formats.files import opened, why_blank
-from allure_tui.formats.names import is_named_like_a_report
-from allure_tui.text import file_size
+from allure_tui.formats.files import MAX_FILE_BYTES, opened, why_blank
+from allure_tui.formats.format import is_named_like_a_report
+from allure_tui.model.detail import Attachment
+from allure_tui.model.errors import Unreadable
+from allure_tui.model.pacing import checkpoint
+from allure_tui.model.text import file_size
 
 MAX_REPORT_BYTES = 4 * 2**30
 MAX_TAG_BYTES = 4 * 2**20
@@ -53,6 +55,9 @@ _BYTES_AS_LETTERS = codecs.CodecInfo(
     decode=lambda data, errors=None: codecs.charmap_decode(data, errors, _LETTERS),
 )
 codecs.register({_BYTES_AS_LETTERS.name: _BYTES_AS_LETTERS}.get)
+
+_ATTACHED = re.compile(r"\[\[ATTACHMENT\|(.+?)\]\]")
+_SEARCHED_FOR_ATTACHMENTS = 2**16
 
 
 class Skimmer(Protocol):
@@ -336,3 +341,24 @@ def holds_records(path: str, roots: Collection[str], records: Collection[str]) -
         return XmlFile(path).root_tag() in roots and any(XmlFile(path, records=records).records())
     except Unreadable:
         return True
+
+
+def output_of(element: Element | None, name: str, document: XmlFile) -> list[Attachment]:
+    """Return the element's text as an attachment, with the files that it names as Jenkins and Playwright do."""
+    if element is None or not element.text.strip():
+        return []
+    read = partial(_read_text, document.path, element.tag, element.offset)
+    files = _ATTACHED.findall(document.plain(element.text[:_SEARCHED_FOR_ATTACHMENTS]))
+    return [Attachment(name, "text/plain", "", read, len(element.text)), *map(attached_file, files)]
+
+
+def attached_file(path: str, name: str = "") -> Attachment:
+    path = path.replace("\\", "/")
+    return Attachment(name or path.rpartition("/")[2], "", path)
+
+
+def _read_text(path: str, tag: str, offset: int) -> bytes:
+    document = XmlFile(path, [tag], most_text=MAX_FILE_BYTES)
+    raw = document.element_at(offset).text
+    cut = "\n[The output goes on beyond the limit of 64 MiB.]" if len(raw) == MAX_FILE_BYTES else ""
+    return (document.plain(raw) + cut).encode()

@@ -3,24 +3,25 @@
 from collections.abc import Sequence
 from functools import partial
 
-from allure_tui.errors import Unreadable
-from allure_tui.formats.building import from_base64, step, total_of
-from allure_tui.formats.files import MAX_FILE_BYTES
-from allure_tui.formats.format import Contents, Format, KeyOf
-from allure_tui.formats.names import may_be_a_report
-from allure_tui.formats.report_builder import (
+from allure_tui.formats.building import (
     OUTSIDE_ITS_TESTS,
     Outcome,
     ReportBuilder,
     Test,
     assembly_name,
+    from_base64,
+    milliseconds_of,
+    start_of,
+    step,
     target_framework,
+    total_of,
 )
-from allure_tui.formats.times import milliseconds_of, start_of
-from allure_tui.formats.xml_output import output_of
-from allure_tui.formats.xml_stream import Element, XmlFile, holds_records
+from allure_tui.formats.files import MAX_FILE_BYTES
+from allure_tui.formats.format import Contents, Format, KeyOf, may_be_a_report
+from allure_tui.formats.xml_stream import Element, XmlFile, holds_records, output_of
 from allure_tui.model.attempt import Origin, Status
 from allure_tui.model.detail import Attachment, Detail, Step
+from allure_tui.model.errors import Unreadable
 
 _ROOTS = ("assemblies", "assembly")
 _RECORDS = ("test", "error")

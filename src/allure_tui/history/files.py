@@ -1,6 +1,7 @@
 """Read the history files of Allure 3 and Allure 2."""
 
 import codecs
+import math
 import os
 import sys
 from collections import deque
@@ -10,20 +11,18 @@ from typing import Any
 import msgspec
 from msgspec import Struct
 
-from allure_tui.background import checkpoint, paced
-from allure_tui.errors import Unreadable
 from allure_tui.formats.allure_detail import status_of
-from allure_tui.formats.files import opened
-from allure_tui.formats.json_pieces import Pieces
+from allure_tui.formats.files import Pieces, opened
+from allure_tui.formats.run_info import is_number
 from allure_tui.history.past import Name, Past
-from allure_tui.history.past_run import PastRun
-from allure_tui.history.record import Entry, Failure
+from allure_tui.history.record import Entry, Failure, PastRun
 from allure_tui.model.attempt import DEFAULT_ENVIRONMENT, FAILING
-from allure_tui.model.build import Build
-from allure_tui.model.chunk import Problem
+from allure_tui.model.chunk import Build, Problem
+from allure_tui.model.errors import Unreadable
 from allure_tui.model.fields import milliseconds, record, suite_of, text
+from allure_tui.model.pacing import checkpoint, paced
 from allure_tui.model.secrets import shown_build_address
-from allure_tui.text import brief, clock
+from allure_tui.model.text import brief, clock
 
 _LONGEST_LINE = 2**30
 
@@ -142,3 +141,35 @@ def read_allure2(past: Past, path: str, shown: str) -> None:
             start = milliseconds(time.get("start"))
             entry = _entry(item.status, start, milliseconds(time.get("duration")), 0, text(item.status_details))
             past.runs[age].entries[DEFAULT_ENVIRONMENT.name][key] = entry
+
+
+class _Point(Struct):
+    """One line of Allure 3's history."""
+
+    timestamp: Any = None
+    metrics: Any = None
+
+    @property
+    def time(self) -> float:
+        return self.timestamp if is_number(self.timestamp) else -math.inf
+
+
+def read_baseline(path: str, limit: int | None, problems: list[Problem]) -> dict[str, float]:
+    """Each metric's value at the newest point that has it, among the file's last `limit` lines."""
+    shown = os.path.relpath(path)
+    points: deque[_Point] = deque(maxlen=limit)
+    try:
+        for number, line in lines_of(path):
+            try:
+                points.append(msgspec.json.decode(line, type=_Point))
+            except (ValueError, RecursionError):
+                problems.append(damaged_line(shown, number))
+    except Unreadable as error:
+        problems.append(Problem("unreadable", shown, str(error)))
+
+    newest: dict[str, float] = {}
+    for point in sorted(points, key=lambda point: point.time, reverse=True):
+        for key, value in record(point.metrics).items():
+            if is_number(value):
+                newest.setdefault(key, value)
+    return newest

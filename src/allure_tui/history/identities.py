@@ -12,7 +12,7 @@ from typing import NamedTuple
 from msgspec import Struct
 
 from allure_tui.model.attempt import IN_A_REPORT, Attempt, Identity, Variant
-from allure_tui.retries.dialects import Dialect
+from allure_tui.model.dialects import Dialect
 
 _FLEETING = re.compile(
     r"""

@@ -10,11 +10,10 @@ from collections.abc import Iterator
 from statistics import median_low
 from typing import NamedTuple
 
-from allure_tui.background import paced
-from allure_tui.history.past_run import PastRun, TestId
-from allure_tui.history.record import Entry
-from allure_tui.model.particulars import headline_of
-from allure_tui.text.wording import MINUTE
+from allure_tui.history.record import Entry, PastRun, TestId
+from allure_tui.model.cause import headline_of
+from allure_tui.model.pacing import paced
+from allure_tui.model.text.wording import MINUTE
 
 _FEWEST_TESTS = 5
 _TIMES_THE_USUAL = 4

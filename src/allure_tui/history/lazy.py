@@ -7,7 +7,7 @@ from threading import Lock
 from allure_tui.history.identities import Identities
 from allure_tui.history.past import Past
 from allure_tui.model.attempt import Attempt, Folder
-from allure_tui.retries.dialects import ALLURE3, Dialect
+from allure_tui.model.dialects import ALLURE3, Dialect
 
 _ALLURE2_FILE = "history/history.json"
 

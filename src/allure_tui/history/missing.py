@@ -3,10 +3,10 @@
 from collections import Counter
 from typing import NamedTuple
 
-from allure_tui.background import paced
 from allure_tui.history.past import Past
-from allure_tui.history.past_run import PastRun, TestId
+from allure_tui.history.record import PastRun, TestId
 from allure_tui.model.attempt import Attempt
+from allure_tui.model.pacing import paced
 
 _RUNS = 5
 """A test is usual if most of the last so many runs have it."""

@@ -1,13 +1,14 @@
-"""One test's past, and what follows from it."""
+"""An earlier run, what it keeps of each test, and what several such runs say of one."""
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from itertools import dropwhile, groupby, takewhile
 
-from msgspec import Struct
+from msgspec import Struct, field
 
 from allure_tui.model.attempt import FAILING, Status
-from allure_tui.model.particulars import without_particulars
-from allure_tui.text import plural
+from allure_tui.model.cause import without_particulars
+from allure_tui.model.chunk import Build
+from allure_tui.model.text import plural
 
 WINDOW = 20
 """The runs in which flakiness is looked for."""
@@ -15,6 +16,12 @@ _LONGEST_FLAKE = 3
 """More failures in a row than this are a breakage."""
 _ALLURE_S_WINDOW = 5
 _TRANSITIONS = {"passed": "fixed", "failed": "regressed", "broken": "malfunctioned"}
+
+THIS_RUN = "this run"
+"""The name of the current run, where it stands among the earlier ones."""
+Key = Hashable
+TestId = tuple[str, Key]
+"""An environment, and a key."""
 
 
 class Failure(Struct, gc=False):
@@ -145,3 +152,56 @@ class Record:
         """It fails now, and lately had a pass that is newer than a failure."""
         lately = self.statuses[:_ALLURE_S_WINDOW]
         return status in FAILING and "passed" in lately and "failed" in lately[lately.index("passed") :]
+
+
+class PastRun(Struct, eq=False):
+    name: str
+    """Its path, or its place in a history file."""
+    time: float
+    entries: dict[str, dict[Key, Entry]] = {}
+    """By environment, and then by key."""
+    build: Build = field(default_factory=Build)
+    shards: dict[tuple[str, str], list[Key]] = {}
+    """By its name and an environment, the tests of each folder, report or host. Empty if there was only one."""
+    inputs: list[str] = []
+    """The arguments that would read it again. A run of a history file has none."""
+
+    @property
+    def title(self) -> str:
+        return self.build.name or self.name
+
+    @property
+    def size(self) -> int:
+        return sum(map(len, self.entries.values()))
+
+    @property
+    def last_start(self) -> float:
+        return max((entry.start or 0 for entry in self.all_entries()), default=0)
+
+    @property
+    def end(self) -> float:
+        """When its last test stopped. A history file's own time is that of the report."""
+        return max((entry.start + entry.duration for entry in self.all_entries() if entry.start), default=self.time)
+
+    def all_entries(self) -> Iterator[Entry]:
+        return (entry for entries in self.entries.values() for entry in entries.values())
+
+    def tests(self) -> Iterator[tuple[TestId, Entry]]:
+        return (
+            ((environment, key), entry)
+            for environment, entries in self.entries.items()
+            for key, entry in entries.items()
+        )
+
+    def tests_that_went_wrong(self) -> dict[TestId, Entry]:
+        tables = self.entries.items()
+        return {
+            (environment, key): entry
+            for environment, entries in tables
+            for key, entry in entries.items()
+            if entry.failure
+        }
+
+    def entry_of(self, test: TestId) -> Entry | None:
+        environment, key = test
+        return self.entries.get(environment, {}).get(key)

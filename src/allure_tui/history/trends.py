@@ -1,26 +1,65 @@
-"""What has changed over the runs, and which tests cost the most."""
+"""What has changed over the earlier runs: flaky, newly failing, fixed and slower tests."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import cached_property
+from itertools import accumulate
+from statistics import median
 from typing import NamedTuple
 
 from msgspec import Struct, structs
 
-from allure_tui.background import paced
 from allure_tui.formats.run_info import read_build
-from allure_tui.history.entries import as_a_past_run
 from allure_tui.history.incidents import Incident, mark_incidents
-from allure_tui.history.past import Name, Past, hide_secrets_of
-from allure_tui.history.past_run import THIS_RUN, Key, PastRun, TestId
-from allure_tui.history.record import WINDOW, Entry, Record
+from allure_tui.history.past import Name, Past, as_a_past_run, hide_secrets_of
+from allure_tui.history.record import THIS_RUN, WINDOW, Entry, Key, PastRun, Record, TestId
 from allure_tui.history.since import Onsets, Since, earliest
-from allure_tui.history.slowdown import Slowdown, slowdown_in
 from allure_tui.model.attempt import STATUSES, Attempt, Folder, Status
-from allure_tui.model.particulars import headline_of
-from allure_tui.retries.store import RetryStore
-from allure_tui.text import some
-from allure_tui.text.names import natural_key
+from allure_tui.model.cause import headline_of
+from allure_tui.model.pacing import paced
+from allure_tui.model.store import RetryStore
+from allure_tui.model.text import some
+from allure_tui.model.text.names import natural_key
+
+_FACTOR = 2
+_BY_MS = 1000
+_CLEARLY = 1.5
+_FEWEST_EARLIER = 3
+
+
+class Slowdown(NamedTuple):
+    usual: float
+    """Its median duration before."""
+    now: float
+    """And of late."""
+    passes: int
+    """How many have been slow."""
+
+
+def slowdown_in(durations: Sequence[float]) -> Slowdown | None:
+    """The durations are those of a test's passes, newest first. The slow ones are as many as can be."""
+    if not durations or durations[0] < max(_BY_MS, _CLEARLY * min(durations)):
+        return None
+    quickest = list(accumulate(durations, min))
+    for count in range(len(durations) - _FEWEST_EARLIER, 0, -1):
+        if durations[count] >= quickest[count - 1]:  # the last pass before a step is quicker than all since
+            continue
+        slow = durations[:count]
+        before = durations[count : count + WINDOW]
+        if _is_a_step(before, slow):
+            return Slowdown(median(before), median(slow[:_FEWEST_EARLIER]), count)
+    return None
+
+
+def _is_a_step(before: Sequence[float], slow: Sequence[float]) -> bool:
+    """A test that was often this slow before is merely uneven. One slow pass has to stand clear of all others."""
+    usual = median(before)
+    if median(slow) < max(usual * _FACTOR, usual + _BY_MS) or min(slow) < usual * _CLEARLY:
+        return False
+    if len(slow) == 1:
+        return slow[0] >= _CLEARLY * max(before)
+    spikes = sum(duration * _CLEARLY > median(slow) for duration in before)
+    return spikes <= min(len(slow) // 2, len(before) // 5)
 
 
 class Trend(Struct, dict=True):

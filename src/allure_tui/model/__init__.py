@@ -1,1 +1,1 @@
-"""What an attempt, its detail and a problem are. Nothing here touches a file."""
+"""What a run is made of: attempts, their keys, the store, executions and styled lines. It reads no file."""

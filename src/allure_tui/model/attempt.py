@@ -1,6 +1,11 @@
-"""One attempt at a test, small enough to keep a million of."""
+"""One attempt at a test, small enough to keep a million of, and the key by which attempts are grouped.
+
+Its first bytes are those of the test as Allure knows it. Where we tell apart what Allure merges, the *instance* within
+a report follows, and then the *leg* of a matrix.
+"""
 
 import re
+from hashlib import blake2b
 from os.path import join
 from typing import Literal, NamedTuple, get_args
 
@@ -8,9 +13,14 @@ from msgspec import Struct, msgpack
 
 from allure_tui.model.fields import Labels, Link, Parameter, class_in, labels_of, links_of, parameters_of, suite_of
 from allure_tui.model.secrets import masked, masked_values
-from allure_tui.text import shorten_in_the_middle
-from allure_tui.text.masking import SECRETS, is_short
-from allure_tui.text.names import Title
+from allure_tui.model.text import shorten_in_the_middle
+from allure_tui.model.text.masking import SECRETS, is_short
+from allure_tui.model.text.names import Title
+
+KEY_BYTES = 15
+"""One more would make each key take a third more memory."""
+_INSTANCE = b"i"
+_INSTANCE_BYTES = 8
 
 Status = Literal["passed", "failed", "broken", "skipped", "unknown"]
 STATUSES: tuple[Status, ...] = get_args(Status)
@@ -52,6 +62,27 @@ NEVER_RAN = 8192
 """It is written as skipped, though the run only ended before it did."""
 FAILS_AS_FLAKY = 16384
 """It passed on a retry, and its runner is set to fail a flaky test."""
+
+
+def key_of_case(case: str, parameters: str = "") -> bytes:
+    return blake2b(f"{len(case)}:{case}{parameters}".encode()).digest()[:KEY_BYTES]
+
+
+def key_in_allure(key: bytes) -> bytes:
+    return key[:KEY_BYTES]
+
+
+def key_of_instance(key: bytes, instance: str) -> bytes:
+    return key_in_allure(key) + _INSTANCE + blake2b(instance.encode(), digest_size=_INSTANCE_BYTES).digest()
+
+
+def key_in_leg(key: bytes, leg: int | None) -> bytes:
+    """Return the key in the leg with that number, or in none."""
+    has_an_instance = key.startswith(_INSTANCE, KEY_BYTES)
+    without_a_leg = key[: KEY_BYTES + len(_INSTANCE) + _INSTANCE_BYTES] if has_an_instance else key_in_allure(key)
+    return without_a_leg if leg is None else without_a_leg + b"%d/" % leg
+
+
 # The higher bits are for `model.losses`.
 
 
@@ -122,7 +153,7 @@ class Variant(Struct, array_like=True, frozen=True, gc=False):
     among: int
 
 
-class Identity(Struct, array_like=True, gc=False):
+class Identity(Struct, array_like=True, omit_defaults=True, gc=False):
     """A result's names. An empty one is absent."""
 
     uuid: str
@@ -141,6 +172,8 @@ class Identity(Struct, array_like=True, gc=False):
     """If it has an `instance`, how it is found in other runs."""
     leg: Variant | None = None
     """The leg of a matrix that it ran in."""
+    steps: tuple[str, ...] = ()
+    """The names of a Cucumber scenario's steps, which tell it from another with the same title."""
 
 
 class _IdentityStart(Struct, array_like=True, gc=False):

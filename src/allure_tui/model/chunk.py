@@ -1,12 +1,10 @@
-"""What reading hands on."""
+"""What reading hands on besides attempts: problems, metrics, errors outside tests and the build."""
 
 from typing import Literal
 
 from msgspec import Struct
 
 from allure_tui.model.attempt import Attempt, File, Folder
-from allure_tui.model.metrics import MetricsFile
-from allure_tui.model.outside_error import OutsideTestError
 
 ProblemKind = Literal[
     "unreadable",
@@ -19,6 +17,43 @@ ProblemKind = Literal[
     "held",  # a path that may hold a rerun's results
     "unread",  # results that lie in or below a named folder
 ]
+
+
+class MetricsFile(Struct, eq=False):
+    folder: Folder
+    file_name: str
+    values: dict[str, list[float]]
+    """The samples of each metric."""
+    better: dict[str, str]
+    """Which way each metric improves."""
+
+    @property
+    def file(self) -> str:
+        return self.folder.show(self.file_name)
+
+
+class OutsideTestError(Struct, array_like=True):
+    """A fixture that failed, or a global error."""
+
+    message: str
+    time: float | None
+    fixture: str | None = None
+    """Its name. None for a global error."""
+    scope: str = ""
+    """The name of the fixture's container."""
+    children: list[str] = []
+    """The uuids of the results, or of other containers, that the fixture ran for."""
+    secrets: list[str] = []
+    """The masked values of the fixture's own steps."""
+
+
+class Build(Struct, eq=False):
+    name: str = ""
+    url: str = ""
+    settings: dict[str, dict[str, str]] = {}
+    """Names and values, by the name of their file. A value may be a secret: print it through `shown_setting`."""
+    unreadable: list[str] = []
+    """The files of settings that could not be read."""
 
 
 class Problem(Struct, frozen=True):

@@ -7,7 +7,7 @@ from msgspec import Struct, structs
 from allure_tui.model.attempt import FAILING, Status
 from allure_tui.model.fields import Link, Parameter
 from allure_tui.model.secrets import masked, masked_values
-from allure_tui.text.masking import SECRETS
+from allure_tui.model.text.masking import SECRETS
 
 _TEXTS_OF_A_STEP = ("name", "message", "trace", "expected", "actual")
 

@@ -1,6 +1,6 @@
-"""What becomes of a failure, and on what evidence."""
+"""What becomes of a failure, on what evidence, and what else can make a pass incomplete."""
 
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from msgspec import Struct
 
@@ -30,3 +30,12 @@ class Fate(Struct, eq=False):
     """Whether it would count in place of the survivor, and not as one more test."""
     count: int = 1
     """How many failures it stands for, as in a report's header."""
+
+
+class Gap(NamedTuple):
+    """Something that went unjudged."""
+
+    text: str
+    """Finishes the sentence "No rule is breached, but …"."""
+    code: str = ""
+    """The finding that tells more, and that --allow may name."""

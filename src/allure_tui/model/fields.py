@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 import msgspec
 
-from allure_tui.text.masking import SECRETS, STARS, is_short, mask_for
+from allure_tui.model.text.masking import SECRETS, STARS, is_short, mask_for
 
 Labels = tuple[tuple[str, str | None], ...]
 UNKNOWN_VALUE = "#___unknown_value___#"

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Sequence
 
 from allure_tui.model.fields import Parameter
-from allure_tui.text.masking import STARS, mask_for
+from allure_tui.model.text.masking import STARS, mask_for
 
 _SECRET_NAME = re.compile(
     r"""

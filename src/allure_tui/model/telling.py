@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterable
 
-from allure_tui.text import COLOUR_CODE
-from allure_tui.text.messages import message_rows
+from allure_tui.model.text import COLOUR_CODE
+from allure_tui.model.text.wording import message_rows
 
 _MOST_ROWS = 20
 _USELESS = re.compile(

@@ -7,9 +7,9 @@ import os
 import sys
 from typing import Any, NamedTuple
 
-from allure_tui.config.file import is_code
-from allure_tui.gate.rules import Rule
-from allure_tui.run.run import Run
+from allure_tui.verdict.config.file import is_code
+from allure_tui.verdict.rules import Rule
+from allure_tui.verdict.run import Run
 
 
 class Suggestion(NamedTuple):

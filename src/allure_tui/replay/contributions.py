@@ -6,11 +6,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from allure_tui.gate.rules import Predicate, Rule, peers_of
 from allure_tui.model.losses import status_in_allure
-from allure_tui.replay.columns import Columns, Flags, union
-from allure_tui.replay.reports import in_allure
-from allure_tui.run.run import Run
+from allure_tui.replay.columns import Columns, Flags, in_allure, union
+from allure_tui.verdict.rules import Predicate, Rule, peers_of
+from allure_tui.verdict.run import Run
 
 
 class GroupShare(NamedTuple):

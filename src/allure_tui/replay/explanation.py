@@ -4,19 +4,18 @@ from functools import cached_property
 
 import numpy as np
 
-from allure_tui.gate.rules import Rule
-from allure_tui.gate.verdict import judge
+from allure_tui.model.store import Test
+from allure_tui.replay.arrange import arranger_of
 from allure_tui.replay.columns import Columns
 from allure_tui.replay.contributions import moving_any
-from allure_tui.replay.odds.batches import Batches
-from allure_tui.replay.odds.bounds import Bounds
+from allure_tui.replay.odds.bounds import Batches, Bounds
 from allure_tui.replay.odds.command_odds import CommandOdds, RunOdds, odds_with_reports, quality_gate_odds, run_odds
 from allure_tui.replay.odds.share import Odds
 from allure_tui.replay.orders import ORDERS, Order
 from allure_tui.replay.replay import Replay
-from allure_tui.replay.report_orders import arranger_of
-from allure_tui.retries.store import Test
-from allure_tui.run.run import Run
+from allure_tui.verdict.judge import judge
+from allure_tui.verdict.rules import Rule
+from allure_tui.verdict.run import Run
 
 
 class Explanation:

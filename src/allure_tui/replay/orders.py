@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from allure_tui.errors import InputError, did_you_mean
+from allure_tui.model.errors import InputError, did_you_mean
 
 ORDERS = {
     "name": "by file name, as allure quality-gate reads",

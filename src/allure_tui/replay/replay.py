@@ -3,13 +3,12 @@
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from allure_tui.gate.rules import Rule
-from allure_tui.replay.batching import Batching
+from allure_tui.model.store import NEVER
 from allure_tui.replay.columns import Columns, Numbers
 from allure_tui.replay.contributions import moving_any
-from allure_tui.replay.track import track_of
-from allure_tui.retries.store import NEVER
-from allure_tui.run.run import Run
+from allure_tui.replay.track import Batching, track_of
+from allure_tui.verdict.rules import Rule
+from allure_tui.verdict.run import Run
 
 
 class Breach(NamedTuple):

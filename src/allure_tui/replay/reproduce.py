@@ -9,15 +9,15 @@ import shutil
 from contextlib import suppress
 from pathlib import Path
 
-from allure_tui.errors import InputError
 from allure_tui.formats.files import reason_of
-from allure_tui.gate.rules import Rule, peers_of
-from allure_tui.gate.rules.example import Cause, Example, JsonObject
+from allure_tui.model.errors import InputError
 from allure_tui.replay.advice import unsafe_fast_rules
 from allure_tui.replay.columns import Columns
 from allure_tui.replay.explanation import Explanation
 from allure_tui.replay.orders import Order
 from allure_tui.replay.replay import Replay
+from allure_tui.verdict.rules import Rule, peers_of
+from allure_tui.verdict.rules.limits import Cause, Example, JsonObject
 
 _FILLER_FILES = 400
 _FIXTURES_IN_EACH = 150

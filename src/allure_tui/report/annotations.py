@@ -4,15 +4,15 @@ import os
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from allure_tui.formats.details import full_message
+from allure_tui.analysis.causes import Cause, causes_among, causes_of
+from allure_tui.analysis.source_files import failing_line
+from allure_tui.formats.registry import full_message
 from allure_tui.model.attempt import Attempt
 from allure_tui.model.fate import Fate
+from allure_tui.model.text import gist, plain, plural, sanitise, shorten
+from allure_tui.model.text.safety import inert_text
 from allure_tui.report.causes import cause_notes
-from allure_tui.run.run import Run
-from allure_tui.text import gist, plain, plural, sanitise, shorten
-from allure_tui.text.safety import inert_text
-from allure_tui.triage.causes import Cause, causes_among, causes_of
-from allure_tui.triage.source_files import failing_line
+from allure_tui.verdict.run import Run
 
 # GitHub shows ten annotations of a kind for a step, and cuts what is longer than this.
 _MOST = 10

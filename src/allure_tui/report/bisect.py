@@ -4,14 +4,13 @@ import shlex
 from collections.abc import Iterator, Sequence
 from typing import Any
 
+from allure_tui.analysis.lanes import restarts_the_worker
+from allure_tui.execute.bisect import Bisection, Conclusion, Observation, Outcome
+from allure_tui.execute.pytest_command import is_of_pytest
 from allure_tui.model.attempt import Attempt
+from allure_tui.model.text import GLYPHS, Line, Span, plural, some
 from allure_tui.report.neighbours import alongside_lines
 from allure_tui.report.parts import attempt_line, heading
-from allure_tui.rerun.bisect import Bisection, Observation
-from allure_tui.rerun.narrowing import Conclusion, Outcome
-from allure_tui.rerun.pytest_command import is_of_pytest
-from allure_tui.text import GLYPHS, Line, Span, plural, some
-from allure_tui.workers.lanes import restarts_the_worker
 
 _MOST_ALONGSIDE = 20
 _WORDS: dict[Outcome, Span] = {

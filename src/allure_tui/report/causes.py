@@ -3,14 +3,13 @@
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
+from allure_tui.analysis.causes import Cause
 from allure_tui.model.attempt import Attempt
-from allure_tui.report.parts import and_more, attempt_line, attempt_strip, indented, message_lines
-from allure_tui.report.past import past_spans
+from allure_tui.model.store import Test
+from allure_tui.model.text import Line, plain, plural, some
+from allure_tui.report.parts import and_more, attempt_line, attempt_strip, indented, message_lines, past_spans
 from allure_tui.report.since import since_line, since_lines
-from allure_tui.retries.store import Test
-from allure_tui.run.run import Run
-from allure_tui.text import Line, plain, plural, some
-from allure_tui.triage.causes import Cause
+from allure_tui.verdict.run import Run
 
 if TYPE_CHECKING:
     from allure_tui.history.since import Onsets, Since

@@ -9,9 +9,7 @@ from allure_tui.model.attempt import Attempt, File
 from allure_tui.model.detail import Attachment, Detail, Fixtures, Step
 from allure_tui.model.fate import Fate
 from allure_tui.model.fields import Link, Parameter
-from allure_tui.report.parts import address_span, and_more, heading, title_spans
-from allure_tui.report.trace import folded_trace, holds_a_diff, message_line
-from allure_tui.text import (
+from allure_tui.model.text import (
     COLOUR_CODE,
     GLYPHS,
     Line,
@@ -26,6 +24,8 @@ from allure_tui.text import (
     status_span,
     table,
 )
+from allure_tui.report.parts import address_span, and_more, heading, title_spans
+from allure_tui.report.trace import folded_trace, holds_a_diff, message_line
 
 _MOST_LINES = 60
 _MOST_STEPS = 1000

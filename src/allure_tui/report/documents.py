@@ -5,13 +5,13 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby, islice
 from typing import TYPE_CHECKING, Any
 
-from allure_tui.findings.finding import Finding
-from allure_tui.formats.details import full_message
-from allure_tui.gate.verdict import Judgement, Verdict
+from allure_tui.formats.registry import full_message
 from allure_tui.model.fate import Fate
+from allure_tui.model.text.masking import SECRETS
 from allure_tui.replay.advice import expected_of
-from allure_tui.run.run import Run
-from allure_tui.text.masking import SECRETS
+from allure_tui.verdict.findings.finding import Finding
+from allure_tui.verdict.judge import Judgement, Verdict
+from allure_tui.verdict.run import Run
 
 if TYPE_CHECKING:
     from allure_tui.replay.columns import Numbers

@@ -2,16 +2,16 @@
 
 from collections.abc import Iterator
 
-from allure_tui.gate.rules import peers_of
 from allure_tui.model.attempt import FROM_A_DUMP, Attempt
+from allure_tui.model.text import Line, duration
 from allure_tui.replay.advice import suggestion, unsafe_fast_rules
 from allure_tui.replay.explanation import Explanation
 from allure_tui.report.gate import offender_lines
 from allure_tui.report.parts import and_more, attempt_line, heading, message_lines
 from allure_tui.report.story import WHAT_IF, Risk, cause, false_red_sentence, headline
 from allure_tui.report.verdict import doubt_lines
-from allure_tui.run.run import Run
-from allure_tui.text import Line, duration
+from allure_tui.verdict.rules import peers_of
+from allure_tui.verdict.run import Run
 
 
 def explain_lines(explanation: Explanation, most: int = 5) -> Iterator[Line]:

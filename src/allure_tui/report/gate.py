@@ -3,21 +3,14 @@
 from collections.abc import Iterator, Sequence
 from heapq import nsmallest
 
-from allure_tui.findings.finding import Finding
-from allure_tui.gate.verdict import Judgement, Verdict
+from allure_tui.analysis.causes import by_name, causes_among
+from allure_tui.model.text import Line, Span, some, table
 from allure_tui.report.causes import cause_lines
-from allure_tui.report.parts import (
-    and_more,
-    attempt_line,
-    findings_section,
-    flaky_lines,
-    heading,
-    scope_line,
-)
+from allure_tui.report.parts import and_more, attempt_line, findings_section, flaky_lines, heading, scope_line
 from allure_tui.report.verdict import doubt_lines, verdict_line
-from allure_tui.run.run import Run
-from allure_tui.text import Line, Span, some, table
-from allure_tui.triage.causes import by_name, causes_among
+from allure_tui.verdict.findings.finding import Finding
+from allure_tui.verdict.judge import Judgement, Verdict
+from allure_tui.verdict.run import Run
 
 _MOST_OFFENDERS = 20
 _MARKS: dict[bool | None, Span] = {True: ("✓", "passed"), False: ("✗", "failed"), None: ("?", "warning")}

@@ -8,15 +8,14 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 from xml.sax.saxutils import escape, quoteattr
 
-from allure_tui.errors import Unreadable
-from allure_tui.formats.details import full_message, read_detail
-from allure_tui.gate.doubts import Gap
+from allure_tui.formats.registry import full_message, read_detail
 from allure_tui.model.attempt import MERGED_SUITE, Attempt
-from allure_tui.model.fate import Fate
-from allure_tui.retries.store import Test
-from allure_tui.run.run import Run
-from allure_tui.text import sanitise, shorten_in_the_middle
-from allure_tui.text.wording import SECOND
+from allure_tui.model.errors import Unreadable
+from allure_tui.model.fate import Fate, Gap
+from allure_tui.model.store import Test
+from allure_tui.model.text import sanitise, shorten_in_the_middle
+from allure_tui.model.text.wording import SECOND
+from allure_tui.verdict.run import Run
 
 MOST_TRACES = 2000
 """Each is read from disk again, and CI systems refuse a large report."""

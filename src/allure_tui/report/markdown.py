@@ -2,25 +2,24 @@
 
 from collections.abc import Callable, Iterator, Sequence
 
-from allure_tui.findings.finding import Finding
-from allure_tui.formats.details import full_message
-from allure_tui.gate.verdict import Verdict
+from allure_tui.analysis.causes import Cause
+from allure_tui.analysis.shards import shards_of
+from allure_tui.formats.registry import full_message
 from allure_tui.history.past import Past
 from allure_tui.model.attempt import Attempt
+from allure_tui.model.store import Test
+from allure_tui.model.text import GLYPHS, Line, brief, duration, gist, plain, plural, some
+from allure_tui.model.text.safety import inert_text
 from allure_tui.report.causes import MOST_OWNERS, own_onset, owners_word
 from allure_tui.report.gate import rule_row
 from allure_tui.report.markup import block, code, prose, table_row
-from allure_tui.report.parts import costliest, mark_spans, scope_line
-from allure_tui.report.past import past_words, runs_strip
+from allure_tui.report.parts import costliest, mark_spans, past_words, runs_strip, scope_line
 from allure_tui.report.shards import build_markdown, shards_markdown
 from allure_tui.report.since import since_markdown
 from allure_tui.report.verdict import error_of, first_hidden, verdict_line, ways_out
-from allure_tui.retries.store import Test
-from allure_tui.run.run import Run
-from allure_tui.run.shards import shards_of
-from allure_tui.text import GLYPHS, Line, brief, duration, gist, plain, plural, some
-from allure_tui.text.safety import inert_text
-from allure_tui.triage.causes import Cause
+from allure_tui.verdict.findings.finding import Finding
+from allure_tui.verdict.judge import Verdict
+from allure_tui.verdict.run import Run
 
 MOST_BYTES = 59_000
 """A comment on GitHub takes 65,536 characters."""

@@ -6,7 +6,7 @@ A backslash does not stop a mention, an issue's number or a bare address from be
 import re
 from collections.abc import Iterable
 
-from allure_tui.text import sanitise, shorten_in_the_middle
+from allure_tui.model.text import sanitise, shorten_in_the_middle
 
 _LONGEST = 400
 _HARMLESS = re.compile(r"\(?(?:[^\W\d_]+(?:['-][^\W\d_]+)*|\d{1,3}(?:[,.]\d{1,3})*%?|[≤≥·×—±]+)\)?")

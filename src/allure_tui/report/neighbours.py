@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 from itertools import islice
 
+from allure_tui.analysis.lanes import Lanes, restarts_the_worker
 from allure_tui.model.attempt import Attempt
+from allure_tui.model.text import Line
 from allure_tui.report.parts import and_more, attempt_line, heading
-from allure_tui.text import Line
-from allure_tui.workers.lanes import Lanes, restarts_the_worker
 
 _MOST_BEFORE = 3
 MOST_ALONGSIDE = 5

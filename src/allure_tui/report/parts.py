@@ -8,19 +8,35 @@ from functools import lru_cache
 from heapq import nsmallest
 from urllib.parse import quote
 
-from allure_tui.findings.finding import Case, Finding
-from allure_tui.formats.details import full_message
+from allure_tui.analysis.causes import by_name
+from allure_tui.analysis.shards import end_of
+from allure_tui.formats.registry import full_message
 from allure_tui.history.past import Past
+from allure_tui.history.record import WINDOW, Entry, Record
 from allure_tui.model.attempt import IN_A_REPORT, MARKED_FLAKY, Attempt, Status
-from allure_tui.report.past import past_spans
-from allure_tui.retries.store import Test
-from allure_tui.run.run import Run
-from allure_tui.run.times import end_of
-from allure_tui.text import GLYPHS, Line, Linked, Span, age, brief, clock, duration, gist, plural, shorten, some, strip
-from allure_tui.text.lines import FLAKY
-from allure_tui.text.names import Title, fitted
-from allure_tui.text.wording import DAY, SECOND
-from allure_tui.triage.causes import by_name
+from allure_tui.model.store import Test
+from allure_tui.model.text import (
+    GLYPHS,
+    Line,
+    Linked,
+    Span,
+    age,
+    brief,
+    clock,
+    duration,
+    gist,
+    plural,
+    shorten,
+    some,
+    strip,
+)
+from allure_tui.model.text.lines import FLAKY
+from allure_tui.model.text.names import Title, fitted
+from allure_tui.model.text.wording import DAY, SECOND
+from allure_tui.verdict.findings.finding import Case, Finding
+from allure_tui.verdict.run import Run
+
+_MOST_RUNS_IN_STRIP = 10
 
 MOST_LISTED = 50
 _MOST_EXAMPLES = 3
@@ -28,6 +44,44 @@ _MOST_IN_STRIP = 8
 _LONGEST_TEXT = 500
 _LONGEST_ADDRESS = 1000
 _WEB_ADDRESS = re.compile(r"https?://\S", re.IGNORECASE)
+
+
+def past_spans(attempt: Attempt, past: Past | None) -> Line:
+    """The words, and a strip of the earlier runs."""
+    if not past:
+        return []
+    record = past.record_of(attempt)
+    words = [(f"  {text}", role) for text, role in past_words(attempt, record)]
+    return [*words, ("  earlier ", "dim"), *runs_strip(record)] if record.entries else words
+
+
+def record_line(attempt: Attempt, past: Past) -> Line:
+    """A strip of all the recent runs, and then the words."""
+    record = past.record_of(attempt)
+    earlier = [("earlier ", "dim"), *runs_strip(record, WINDOW)] if record.entries else [("in no earlier run", "dim")]
+    return [*earlier, *((f"  {text}", role) for text, role in past_words(attempt, record))]
+
+
+def past_words(attempt: Attempt, record: Record) -> Line:
+    """Whether its failure is new, and whether it is known to be flaky."""
+    words = []
+    if attempt.failing:
+        runs = record.failing_runs
+        words.append((f"failing for {runs + 1:,} runs", "dim") if runs else ("new", "failed"))
+    if record.flakes:
+        words.append((f"flaky in {record.flaky_share}", "flip"))
+    return words
+
+
+def runs_strip(record: Record, most: int = _MOST_RUNS_IN_STRIP) -> Line:
+    """Return one sign for each earlier run, oldest first."""
+    return [_cell(entry) for entry in reversed(record.by_run[:most])]
+
+
+def _cell(entry: Entry | None) -> Span:
+    if entry is None:
+        return "·", "dim"
+    return (FLAKY, "flip") if entry.passed_on_a_retry else (GLYPHS[entry.status], entry.status)
 
 
 def heading(title: str, aside: str = "") -> list[Line]:

@@ -4,13 +4,13 @@ from collections.abc import Iterator, Sequence
 from heapq import nlargest
 from typing import Any
 
+from allure_tui.analysis.shards import Shard
 from allure_tui.formats.run_info import read_build
 from allure_tui.model.attempt import STATUSES
-from allure_tui.model.build import Build
+from allure_tui.model.chunk import Build
+from allure_tui.model.text import Line, duration, shorten_in_the_middle, table
 from allure_tui.report.markup import address, code, table_row
 from allure_tui.report.parts import MOST_LISTED, address_span, and_more, heading, short_counts
-from allure_tui.run.shards import Shard
-from allure_tui.text import Line, duration, shorten_in_the_middle, table
 
 _LONGEST_NAME = 40
 

@@ -3,14 +3,18 @@
 import os
 from collections.abc import Iterator, Sequence
 
-from allure_tui.errors import Unreadable
+from allure_tui.analysis.lanes import Lanes
+from allure_tui.analysis.past import HistoryAndCategories
 from allure_tui.formats.attachments import AttachedFile, inspect
 from allure_tui.formats.containers import Containers
-from allure_tui.formats.details import read_detail
+from allure_tui.formats.registry import read_detail
 from allure_tui.model.attempt import Attempt
 from allure_tui.model.detail import Attachment, Detail, Step
+from allure_tui.model.errors import Unreadable
 from allure_tui.model.fate import Fate
 from allure_tui.model.secrets import masked
+from allure_tui.model.store import Test
+from allure_tui.model.text import COLOUR_CODE, Line, file_size
 from allure_tui.report.detail import (
     about_lines,
     facts_line,
@@ -21,15 +25,10 @@ from allure_tui.report.detail import (
     title_line,
 )
 from allure_tui.report.neighbours import neighbour_lines
-from allure_tui.report.parts import heading, indented
-from allure_tui.report.past import record_line
+from allure_tui.report.parts import heading, indented, record_line
 from allure_tui.report.shards import build_lines
 from allure_tui.report.since import since_section
-from allure_tui.retries.store import Test
-from allure_tui.run.history_and_categories import HistoryAndCategories
-from allure_tui.run.run import Run
-from allure_tui.text import COLOUR_CODE, Line, file_size
-from allure_tui.workers.lanes import Lanes
+from allure_tui.verdict.run import Run
 
 _MOST_BYTES_ATTACHED = 2**15
 

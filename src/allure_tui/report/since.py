@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
-from allure_tui.history.past_run import THIS_RUN, PastRun
+from allure_tui.history.record import THIS_RUN, PastRun
+from allure_tui.model.text import Line, Span
 from allure_tui.report.markup import address, code
 from allure_tui.report.parts import address_span, heading
-from allure_tui.text import Line, Span
 
 if TYPE_CHECKING:
     from allure_tui.history.since import Since

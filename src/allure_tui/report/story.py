@@ -3,16 +3,16 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from allure_tui.gate.rules import Rule, peers_of
-from allure_tui.gate.verdict import Verdict
 from allure_tui.model.losses import loss_of
+from allure_tui.model.store import NEVER
+from allure_tui.model.text import plural, shorten
 from allure_tui.replay.explanation import Explanation
 from allure_tui.replay.odds.command_odds import CommandOdds
 from allure_tui.replay.replay import Breach, Replay
 from allure_tui.replay.track import Track
 from allure_tui.report.verdict import why_incomplete
-from allure_tui.retries.store import NEVER
-from allure_tui.text import plural, shorten
+from allure_tui.verdict.judge import Verdict
+from allure_tui.verdict.rules import Rule, peers_of
 
 WHAT_IF = "What if Allure's gate had maxFailures: 0 with fastFail?"
 _USUAL = 0.7

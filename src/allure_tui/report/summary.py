@@ -4,9 +4,11 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from heapq import nsmallest
 
-from allure_tui.config.categorise import Categorised
-from allure_tui.findings.finding import Finding
+from allure_tui.analysis.causes import Cause, by_name
+from allure_tui.analysis.shards import shards_of
 from allure_tui.history.past import Past
+from allure_tui.model.store import RetryStore, Test
+from allure_tui.model.text import Line, brief, duration, table
 from allure_tui.report.causes import cause_lines, tally
 from allure_tui.report.parts import (
     MOST_LISTED,
@@ -18,16 +20,14 @@ from allure_tui.report.parts import (
     flaky_lines,
     flaky_span,
     heading,
+    past_spans,
     scope_line,
     title_spans,
 )
-from allure_tui.report.past import past_spans
 from allure_tui.report.shards import build_lines, shard_lines
-from allure_tui.retries.store import RetryStore, Test
-from allure_tui.run.run import Run
-from allure_tui.run.shards import shards_of
-from allure_tui.text import Line, brief, duration, table
-from allure_tui.triage.causes import Cause, by_name
+from allure_tui.verdict.config.categorise import Categorised
+from allure_tui.verdict.findings.finding import Finding
+from allure_tui.verdict.run import Run
 
 _MOST_FLAKY = 20
 _MOST_OTHER_RETRIED = 5

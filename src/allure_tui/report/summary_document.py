@@ -3,17 +3,17 @@
 from collections.abc import Sequence
 from functools import lru_cache
 
-from allure_tui.formats.details import full_message
+from allure_tui.analysis.causes import Cause, by_name
+from allure_tui.analysis.past import HistoryAndCategories
+from allure_tui.analysis.shards import shards_of
+from allure_tui.formats.registry import full_message
 from allure_tui.model.attempt import BORROWED_MESSAGE, IN_A_REPORT, Attempt
 from allure_tui.model.fields import Labels
+from allure_tui.model.store import Test
 from allure_tui.report.documents import JsonObject
 from allure_tui.report.shards import shard_document
 from allure_tui.report.since import since_document
-from allure_tui.retries.store import Test
-from allure_tui.run.history_and_categories import HistoryAndCategories
-from allure_tui.run.run import Run
-from allure_tui.run.shards import shards_of
-from allure_tui.triage.causes import Cause, by_name
+from allure_tui.verdict.run import Run
 
 
 def summary_document(run: Run, causes: Sequence[Cause], history: HistoryAndCategories) -> JsonObject:

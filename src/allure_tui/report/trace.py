@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterator
 
+from allure_tui.model.text import COLOUR_CODE, Line, plural, shorten
 from allure_tui.model.trace import MOST_LINES, Frame, frame_in
-from allure_tui.text import COLOUR_CODE, Line, plural, shorten
 
 _LONGEST = 1000
 _EXCEPTION = re.compile(r"(\s*(?:E +|Caused by: |---> |\[cause\]: )?[\w.$]*(?:Error|Exception|Failure)\b)(.*)")

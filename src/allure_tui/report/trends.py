@@ -3,19 +3,17 @@
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
+from allure_tui.analysis.testplan import WHERE, mute_rules
 from allure_tui.history.incidents import Incident
-from allure_tui.history.past_run import THIS_RUN
-from allure_tui.history.record import WINDOW
+from allure_tui.history.record import THIS_RUN, WINDOW
 from allure_tui.history.since import Since
 from allure_tui.history.trends import SharedCause, Tally, Trend, Trends
+from allure_tui.model.text import Line, Linked, clock, duration, plain, plural, shorten, shorten_in_the_middle, table
+from allure_tui.model.text.wording import SECOND
 from allure_tui.report.markdown import left_out, within_the_limit
 from allure_tui.report.markup import address, block, code
-from allure_tui.report.parts import address_span, and_more, heading, indented, short_counts
-from allure_tui.report.past import runs_strip
+from allure_tui.report.parts import address_span, and_more, heading, indented, runs_strip, short_counts
 from allure_tui.report.since import since_line, since_lines, since_markdown
-from allure_tui.text import Line, Linked, clock, duration, plain, plural, shorten, shorten_in_the_middle, table
-from allure_tui.text.wording import SECOND
-from allure_tui.triage.muting import WHERE, mute_rules
 
 NO_PAST = "There is no earlier run. Name some with --past PATTERN or --history FILE, or set historyPath in the config."
 _MOST_LISTED = 10

@@ -1,11 +1,11 @@
 """The JSON of `trends`. Programs rely on every key here: add, never change."""
 
+from allure_tui.analysis.testplan import mute_rule_for
 from allure_tui.history.incidents import Incident
 from allure_tui.history.record import WINDOW
 from allure_tui.history.trends import SharedCause, Tally, Trend, Trends
 from allure_tui.report.documents import JsonObject
 from allure_tui.report.since import run_document, since_document
-from allure_tui.triage.muting import mute_rule_for
 
 
 def trends_document(trends: Trends) -> JsonObject:

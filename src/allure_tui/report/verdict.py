@@ -2,13 +2,12 @@
 
 from collections.abc import Iterator
 
-from allure_tui.formats.details import full_message
-from allure_tui.gate.doubts import Gap
-from allure_tui.gate.verdict import Verdict
-from allure_tui.model.fate import Fate
+from allure_tui.analysis.causes import by_name
+from allure_tui.formats.registry import full_message
+from allure_tui.model.fate import Fate, Gap
+from allure_tui.model.text import Line, brief, plural, some
 from allure_tui.report.parts import and_more, attempt_line
-from allure_tui.text import Line, brief, plural, some
-from allure_tui.triage.causes import by_name
+from allure_tui.verdict.judge import Verdict
 
 _MOST_HIDDEN = 5
 

@@ -1,1 +1,1 @@
-"""A run, and the one pipeline that loads it, finished or live."""
+"""The one pipeline that loads a run, finished or live, and the guard for the files that we write beside it."""

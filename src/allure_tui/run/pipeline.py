@@ -5,24 +5,28 @@ from contextlib import ExitStack
 from enum import Enum, auto
 from pathlib import Path
 from threading import Event, Thread
-from typing import TYPE_CHECKING
+from typing import Protocol
 
 from msgspec import structs
 from platformdirs import user_cache_path
 
-from allure_tui.background import checkpoint
-from allure_tui.config.options import Options
-from allure_tui.config.setup import open_setup
+from allure_tui.inputs import holds, watch
+from allure_tui.inputs.feed import Feed
+from allure_tui.inputs.source import Source
+from allure_tui.inputs.unread import UnreadSearch
 from allure_tui.model.chunk import Chunk
-from allure_tui.run.run import Run
-from allure_tui.sources import holds, watch
-from allure_tui.sources.feed import Feed
-from allure_tui.sources.source import Source
-from allure_tui.sources.unread import UnreadSearch
-from allure_tui.text import plural, some
+from allure_tui.model.pacing import checkpoint
+from allure_tui.model.text import plural, some
+from allure_tui.verdict.config.setup import Options, open_setup
+from allure_tui.verdict.run import Run
 
-if TYPE_CHECKING:
-    from allure_tui.runner.command import Command
+
+class Producer(Protocol):
+    """A test command, whose results are followed until it has ended."""
+
+    ended: Event
+
+    def stop(self) -> None: ...
 
 
 class Milestone(Enum):
@@ -79,7 +83,7 @@ class Pipeline:
             on_progress(run)
         return run
 
-    def follow(self, stop: Event, command: "Command | None", poll: bool) -> Iterator[Chunk | Milestone]:
+    def follow(self, stop: Event, command: Producer | None, poll: bool) -> Iterator[Chunk | Milestone]:
         """Everything that is there now, and then all that changes, until `stop` is set."""
         feed = self.feed
         found_any = False
@@ -128,7 +132,7 @@ class Pipeline:
         return source
 
 
-def _end_of(command: "Command", stop: Event) -> Event:
+def _end_of(command: Producer, stop: Event) -> Event:
     """An event that is set once none of the command's processes is left, or `stop` is set."""
     over = Event()
 

@@ -7,12 +7,12 @@ from concurrent.futures import ThreadPoolExecutor
 from textual import events
 from textual.filter import LineFilter
 
-from allure_tui.background import keep_the_interpreter
 from allure_tui.explorer.session import Session
 from allure_tui.explorer.themes import Theme
+from allure_tui.model.pacing import keep_the_interpreter
 from allure_tui.ui.base.app import BaseApp
-from allure_tui.ui.base.ascii import AsciiFilter
 from allure_tui.ui.base.private import TerminalAnswered
+from allure_tui.ui.base.theme import AsciiFilter
 from allure_tui.ui.base.type_ahead import TypeAhead, Typed
 from allure_tui.ui.screen import MainScreen
 

@@ -1,12 +1,12 @@
 """What is printed on leaving, so that it stays in the terminal's scrollback."""
 
 from allure_tui.explorer.session import Session
-from allure_tui.gate.verdict import judge
+from allure_tui.model.text import Line
 from allure_tui.report import verdict as report
 from allure_tui.report.parts import count_span, flaky_span, scope_line
 from allure_tui.report.story import headline
-from allure_tui.text import Line
-from allure_tui.ui.gate.text import rerun_sentence, verdict_line
+from allure_tui.ui.gate_text import rerun_sentence, verdict_line
+from allure_tui.verdict.judge import judge
 
 
 def exit_summary(session: Session, in_a_hurry: bool) -> list[Line]:

@@ -10,34 +10,33 @@ from typing import ClassVar
 from textual.binding import Binding, BindingType
 from textual.containers import Vertical
 
-from allure_tui.errors import InputError, Unreadable
+from allure_tui.analysis.causes import causes_of
+from allure_tui.analysis.clusters import with_clusters
+from allure_tui.analysis.testplan import mute_rule, mute_rule_for, pasteable, write_plan
+from allure_tui.execute.commands import command_to_paste, suggested_command
 from allure_tui.explorer.session import Session
 from allure_tui.explorer.test_list import Heading
-from allure_tui.findings.checks import find
 from allure_tui.formats.attachments import AttachedFile
-from allure_tui.formats.details import read_detail
-from allure_tui.gate.verdict import judge
+from allure_tui.formats.registry import read_detail
 from allure_tui.history.past import Name
-from allure_tui.history.past_run import PastRun
+from allure_tui.history.record import PastRun
 from allure_tui.history.trends import Trend
 from allure_tui.model.attempt import Attempt
+from allure_tui.model.dialects import ALLURE3
+from allure_tui.model.errors import InputError, Unreadable
 from allure_tui.model.fields import Link
 from allure_tui.model.secrets import masked
+from allure_tui.model.text import first_line, plural, sanitise
 from allure_tui.report.markdown import run_markdown
-from allure_tui.rerun.commands import command_to_paste, suggested_command
-from allure_tui.retries.dialects import ALLURE3
-from allure_tui.run.run import Run
-from allure_tui.text import first_line, plural, sanitise
-from allure_tui.triage.causes import causes_of
-from allure_tui.triage.destination import TEST_PLAN, check_destination
-from allure_tui.triage.muting import mute_rule, mute_rule_for, pasteable
-from allure_tui.triage.testplan import write_plan
-from allure_tui.ui.attachments.text_page import TextPage
+from allure_tui.run.destination import TEST_PLAN, check_destination
 from allure_tui.ui.base.page_stack import PageStack
 from allure_tui.ui.base.workers import in_thread
 from allure_tui.ui.messages import Ask, Copy, Notice
-from allure_tui.ui.rerun.bisect_page import BisectPage
-from allure_tui.workers.clusters import with_clusters
+from allure_tui.ui.rerun import BisectPage
+from allure_tui.ui.text_page import TextPage
+from allure_tui.verdict.findings.checks import find
+from allure_tui.verdict.judge import judge
+from allure_tui.verdict.run import Run
 
 _MOST_COPIED = 70_000
 """Terminals drop a longer OSC 52 sequence without a word."""

@@ -4,11 +4,11 @@ from collections.abc import Iterator
 from typing import ClassVar
 
 from allure_tui.model.attempt import Attempt
+from allure_tui.model.store import Test
+from allure_tui.model.text import Line
 from allure_tui.report.parts import MOST_LISTED, finding_lines
-from allure_tui.retries.store import Test
-from allure_tui.text import Line
 from allure_tui.ui.base.document import Document
-from allure_tui.ui.base.tab import Tab
+from allure_tui.ui.base.pane import Tab
 
 _MOST_CASES = 200
 

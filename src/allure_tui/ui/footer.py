@@ -6,8 +6,8 @@ from typing import ClassVar, NamedTuple
 from textual.binding import Binding
 from textual.reactive import var
 
-from allure_tui.text import Line, Span
-from allure_tui.text.wrap import width_of, wrap
+from allure_tui.model.text import Line, Span
+from allure_tui.model.text.wrap import width_of, wrap
 from allure_tui.ui.base.line_view import LineView
 from allure_tui.ui.base.pane import Pane
 

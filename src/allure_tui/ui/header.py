@@ -6,11 +6,11 @@ from typing import NamedTuple
 import numpy as np
 
 from allure_tui.explorer.session import Session
+from allure_tui.model.dialects import ALLURE3
+from allure_tui.model.text import GLYPHS, Line, Span, plural
+from allure_tui.model.text.lines import FLAKY
+from allure_tui.model.text.wrap import spread, width_of
 from allure_tui.report.parts import age_span
-from allure_tui.retries.dialects import ALLURE3
-from allure_tui.text import GLYPHS, Line, Span, plural
-from allure_tui.text.lines import FLAKY
-from allure_tui.text.wrap import spread, width_of
 from allure_tui.ui.base.line_view import LineView
 
 _BAR_CELLS = 10

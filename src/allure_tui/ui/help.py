@@ -9,10 +9,10 @@ from textual.binding import Binding, BindingType
 from textual.screen import Screen
 from textual.widget import Widget
 
+from allure_tui.analysis.query import TERMS
 from allure_tui.explorer.session import Session
-from allure_tui.text import Line
-from allure_tui.text.wrap import fit, wrap
-from allure_tui.triage.query import TERMS
+from allure_tui.model.text import Line
+from allure_tui.model.text.wrap import fit, wrap
 from allure_tui.ui.base.document import Document
 from allure_tui.ui.base.palette import Entry
 from allure_tui.ui.base.pane import Pane
@@ -20,8 +20,8 @@ from allure_tui.ui.export import Exporter
 from allure_tui.ui.footer import spelled
 from allure_tui.ui.messages import Changed
 from allure_tui.ui.pages import Pages
-from allure_tui.ui.replay.keys import ReplayKeys
-from allure_tui.ui.rerun.keys import RerunKeys
+from allure_tui.ui.replay import ReplayKeys
+from allure_tui.ui.rerun import RerunKeys
 from allure_tui.ui.test_list import TestsTab
 
 Sections = Mapping[str, Mapping[str, str]]

@@ -3,12 +3,12 @@
 from functools import lru_cache
 from typing import ClassVar
 
+from allure_tui.execute.command import MOST_LINES
 from allure_tui.explorer.session import Session
+from allure_tui.model.text import Line
+from allure_tui.model.text.wrap import wrap
 from allure_tui.report.detail import LongText
-from allure_tui.runner.output import MOST_LINES
-from allure_tui.text import Line
-from allure_tui.text.wrap import wrap
-from allure_tui.ui.base.selectable import SelectablePane
+from allure_tui.ui.base.pane import SelectablePane
 
 
 class OutputPane(SelectablePane):

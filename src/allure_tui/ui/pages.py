@@ -9,42 +9,82 @@ from typing import ClassVar
 from textual.binding import Binding, BindingType
 from textual.message import Message
 
-from allure_tui.background import checkpoint
-from allure_tui.errors import Unreadable
+from allure_tui.analysis.schedule import Schedule
 from allure_tui.explorer.analyses import lanes_of
 from allure_tui.explorer.attempt_detail import AttemptDetail, images_of
-from allure_tui.explorer.cycle import after
+from allure_tui.explorer.playhead import after
 from allure_tui.explorer.session import Session
 from allure_tui.explorer.test_list import Heading
 from allure_tui.formats.attachments import AttachedFile
 from allure_tui.formats.run_info import read_run_info
-from allure_tui.gate.rules import Rule
-from allure_tui.history.past_run import THIS_RUN, PastRun
-from allure_tui.history.trends import Trend
+from allure_tui.history.past import Past
+from allure_tui.history.record import THIS_RUN, PastRun
+from allure_tui.history.trends import Trend, Trends, trends_of
 from allure_tui.model.attempt import Attempt
+from allure_tui.model.errors import Unreadable
 from allure_tui.model.fields import Link
+from allure_tui.model.pacing import checkpoint
+from allure_tui.model.store import Test
+from allure_tui.model.text import Line
 from allure_tui.report.detail import LongText, run_info_lines
+from allure_tui.report.trends import NO_PAST, trend_lines
 from allure_tui.report.workers import workers_lines
-from allure_tui.retries.store import Test
-from allure_tui.text import Line
-from allure_tui.ui.attachments.image_page import ImagePage
-from allure_tui.ui.attachments.text_page import TextPage
-from allure_tui.ui.base.document import Page
+from allure_tui.ui.base.app import State, differ
+from allure_tui.ui.base.document import Document, Page
 from allure_tui.ui.base.page_stack import PageStack
-from allure_tui.ui.base.pane import Pane
-from allure_tui.ui.base.tab import Tab
+from allure_tui.ui.base.pane import Pane, Tab
 from allure_tui.ui.base.workers import in_thread
-from allure_tui.ui.detail.compare import compare_lines
-from allure_tui.ui.detail.page import DetailPage
-from allure_tui.ui.detail.why import why_lines
-from allure_tui.ui.gate.pane import BehindPage
+from allure_tui.ui.compare import compare_lines, why_lines
+from allure_tui.ui.detail import DetailPage
+from allure_tui.ui.gate import BehindPage
+from allure_tui.ui.image_page import ImagePage
 from allure_tui.ui.messages import Changed, Copy, Notice, Open, RunProgram
-from allure_tui.ui.trends import TrendsPage
+from allure_tui.ui.text_page import TextPage
 from allure_tui.ui.workers import WorkersPage
-from allure_tui.workers.schedule import Schedule
+from allure_tui.verdict.rules import Rule
+from allure_tui.verdict.run import Run
+
+_MOST_LISTED = 200
 
 _MakePage = Callable[[], Pane]
 _SECONDS_BEFORE_A_NOTICE = 0.2
+
+
+@dataclass
+class TrendsFound(Message):
+    trends: Trends
+
+
+class TrendsPage(Document):
+    HINTS: ClassVar[tuple[str, ...]] = ("down", "enter", "y", "escape")
+    FOLLOWS: ClassVar[tuple[str, ...]] = ("history",)
+    _trends: Trends | None = None
+
+    def title(self) -> Line:
+        return [("Trends", "strong"), (" ─ ", "border"), ("Enter opens a run or a test; y copies a mute rule", "dim")]
+
+    def lines(self, width: int) -> Iterable[Line]:
+        analyses = self.session.analyses
+        if self._trends:
+            return trend_lines(self._trends, _MOST_LISTED)
+        return [[(NO_PAST, "text") if analyses.history and not analyses.past else ("Reading the past…", "dim")]]
+
+    def on_mount(self) -> None:
+        self.follow(None, self.explorer.state)
+
+    def follow(self, old: State | None, new: State | None) -> None:
+        if differ(old, new, "history", "view") and (past := self.session.analyses.past):
+            self._find(past, self.session.view.run)
+        super().follow(old, new)
+
+    @in_thread("open")
+    def _find(self, past: Past, run: Run) -> None:
+        self.post_message(TrendsFound(trends_of(past, run.store, run.folders)))
+
+    def on_trends_found(self, message: TrendsFound) -> None:
+        self._trends = message.trends
+        self.renew()
+        self.redraw()
 
 
 @dataclass
@@ -143,7 +183,7 @@ class Pages(PageStack):
         if file.problem:
             raise Unreadable(file.problem)
         if file.is_image:
-            from allure_tui.explorer.picture import load_picture  # Pillow would slow down the start
+            from allure_tui.explorer.picture import load_picture
 
             return partial(ImagePage, self.session, file, load_picture(file))
         if file.is_text:

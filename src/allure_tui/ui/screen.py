@@ -1,10 +1,11 @@
 """The main screen: which panes are shown, which has the focus, and the keys that work everywhere."""
 
+import subprocess
 from functools import partial
 from typing import ClassVar, cast
 
 from textual import events, on
-from textual.app import ComposeResult
+from textual.app import App, ComposeResult, SuspendNotSupported
 from textual.binding import Binding, BindingType
 from textual.containers import Container, Horizontal, Vertical
 from textual.reactive import Reactive
@@ -12,44 +13,59 @@ from textual.screen import Screen
 from textual.widget import Widget
 from textual.widgets import ContentSwitcher
 
-from allure_tui.config.file import trust_question
-from allure_tui.errors import InputError
-from allure_tui.explorer.cycle import after
+from allure_tui.analysis.query import Query
+from allure_tui.execute.command import Command
+from allure_tui.execute.trials import Trials
+from allure_tui.explorer.playhead import after
 from allure_tui.explorer.session import Session
 from allure_tui.explorer.settings import remember_theme, remember_trust, remembered_trust
 from allure_tui.explorer.themes import load_theme, theme_files
-from allure_tui.rerun.trials import Trials
-from allure_tui.runner.command import Command
-from allure_tui.text import Span
-from allure_tui.triage.query import Query
+from allure_tui.formats.files import reason_of
+from allure_tui.model.errors import InputError
+from allure_tui.model.text import Span
 from allure_tui.ui.base.app import BaseApp, State, differ
 from allure_tui.ui.base.palette import Entry, Palette
-from allure_tui.ui.base.pane import Pane
-from allure_tui.ui.base.prompt import Prompt
-from allure_tui.ui.base.question import Question
-from allure_tui.ui.base.tab import Tab
+from allure_tui.ui.base.pane import Pane, Tab
+from allure_tui.ui.base.prompt import Prompt, Question
 from allure_tui.ui.export import Exporter
 from allure_tui.ui.findings import FindingsTab
 from allure_tui.ui.footer import Footer
-from allure_tui.ui.gate.pane import GatePane, VerdictBar
+from allure_tui.ui.gate import GatePane, VerdictBar
 from allure_tui.ui.header import Header
 from allure_tui.ui.help import HelpPage, palette_entries
-from allure_tui.ui.lending import lend_the_terminal
 from allure_tui.ui.messages import Ask, Changed, Notice, RunProgram, ShowPane
 from allure_tui.ui.output import OutputPane
 from allure_tui.ui.pages import Pages
-from allure_tui.ui.preview.pane import Preview
-from allure_tui.ui.replay.flips import FlipsTab
-from allure_tui.ui.replay.keys import ReplayKeys
-from allure_tui.ui.replay.timeline import Timeline
-from allure_tui.ui.rerun.keys import RerunKeys
+from allure_tui.ui.preview import Preview
+from allure_tui.ui.replay import FlipsTab, ReplayKeys
+from allure_tui.ui.rerun import RerunKeys
 from allure_tui.ui.tasks import Tasks
 from allure_tui.ui.test_list import TestsTab
+from allure_tui.ui.timeline import Timeline
+from allure_tui.verdict.config.file import trust_question
 
 WIDE = 110
 """Columns from which panes lie side by side."""
 _FRAME_COLUMNS = 4
 _NEED_NO_ROW = {"q", "ctrl+z", "escape", "question_mark", "f1", "slash", "1", "2", "3", "z", "tab"}
+
+
+def lend_the_terminal(app: App[None], program: RunProgram) -> str:
+    """Return what went wrong, or nothing."""
+    try:
+        with app.suspend():
+            return _run(program)
+    except SuspendNotSupported:
+        return f"{program.what} needs the terminal, and this one cannot be lent."
+
+
+def _run(program: RunProgram) -> str:
+    """Textual resumes only if nothing is raised."""
+    try:
+        code = subprocess.run(program.command, check=False).returncode
+    except OSError as error:
+        return f"{program.what} {program.command[0]} cannot start: {reason_of(error)}."
+    return f"{program.what} ended with exit code {code}." if code else ""
 
 
 class MainScreen(Screen[None], inherit_bindings=False):

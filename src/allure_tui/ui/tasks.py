@@ -12,15 +12,14 @@ from textual.message import Message
 from textual.widget import Widget
 from textual.worker import Worker, get_current_worker
 
-from allure_tui.background import checkpoint
-from allure_tui.errors import InputError
+from allure_tui.analysis.past import history_and_categories_of
 from allure_tui.explorer.analyses import analyse_gate, causes_by_key, findings_of, lanes_of
-from allure_tui.explorer.live_run import LiveRun, RunningTests, live_runs
 from allure_tui.explorer.session import Session
 from allure_tui.explorer.settings import remember_trust
 from allure_tui.explorer.sorting import order_by_name
-from allure_tui.explorer.view import View, ViewOptions
-from allure_tui.run.history_and_categories import history_and_categories_of
+from allure_tui.explorer.view import LiveRun, RunningTests, View, ViewOptions, live_runs
+from allure_tui.model.errors import InputError
+from allure_tui.model.pacing import checkpoint
 from allure_tui.ui.base.app import BaseApp
 from allure_tui.ui.base.workers import in_thread, is_working
 from allure_tui.ui.messages import Notice

@@ -11,8 +11,8 @@ from threading import Thread
 
 from textual.worker import WorkerFailed
 
-from allure_tui.errors import InputError
-from allure_tui.text import sanitise
+from allure_tui.model.errors import InputError
+from allure_tui.model.text import sanitise
 from allure_tui.ui.app import Explorer
 
 _ENDING_SIGNALS = (signal.SIGTERM, signal.SIGHUP, signal.SIGINT, signal.SIGQUIT)

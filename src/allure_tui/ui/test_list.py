@@ -7,27 +7,24 @@ from typing import ClassVar
 from textual.binding import Binding, BindingType
 from textual.message import Message
 
-from allure_tui.errors import InputError
-from allure_tui.explorer.cycle import after
-from allure_tui.explorer.groups import name_of, other_groupings, usual_groupings
+from allure_tui.analysis.query import Query, complete
+from allure_tui.explorer.playhead import after
 from allure_tui.explorer.session import Session
-from allure_tui.explorer.sorting import SORTS
+from allure_tui.explorer.sorting import SORTS, name_of, other_groupings, usual_groupings
 from allure_tui.explorer.test_list import Heading, TestList
 from allure_tui.history.record import Record
-from allure_tui.report.parts import attempt_strip, mark_spans, title_spans
-from allure_tui.report.past import past_words
-from allure_tui.retries.store import Test
-from allure_tui.text import GLYPHS, Line, duration, plain, plural
-from allure_tui.text.wording import shorten_apart
-from allure_tui.text.wrap import spread, width_of
-from allure_tui.triage.query import Query, complete
+from allure_tui.model.errors import InputError
+from allure_tui.model.store import Test
+from allure_tui.model.text import GLYPHS, Line, duration, plain, plural
+from allure_tui.model.text.wording import shorten_apart
+from allure_tui.model.text.wrap import spread, width_of
+from allure_tui.report.parts import attempt_strip, mark_spans, past_words, title_spans
 from allure_tui.ui.base.palette import Entry, Palette
-from allure_tui.ui.base.row_list import RowList
-from allure_tui.ui.base.tab import Tab
+from allure_tui.ui.base.pane import RowList, Tab
 from allure_tui.ui.base.workers import in_thread
-from allure_tui.ui.gate.text import settled_mark
+from allure_tui.ui.gate_text import settled_mark
 from allure_tui.ui.messages import Ask, Changed, ShowPane
-from allure_tui.ui.rerun.text import rerun_mark
+from allure_tui.ui.rerun import rerun_mark
 
 _MOST_IN_STRIP = 6
 

@@ -6,18 +6,18 @@ from typing import ClassVar
 from textual import events
 from textual.binding import Binding, BindingType
 
+from allure_tui.analysis.lanes import start_of
+from allure_tui.analysis.schedule import Schedule
 from allure_tui.explorer.lane_cursor import LaneCursor
 from allure_tui.explorer.session import Session
 from allure_tui.model.attempt import Attempt
+from allure_tui.model.text import GLYPHS, Line, duration
+from allure_tui.model.text.wrap import clipped, spread
 from allure_tui.report import workers
-from allure_tui.report.lanes import LEGEND, axis, bar, lane_name, name_width
 from allure_tui.report.parts import title_spans
-from allure_tui.text import GLYPHS, Line, duration
-from allure_tui.text.wrap import clipped, spread
+from allure_tui.report.workers import LEGEND, axis, bar, lane_name, name_width
 from allure_tui.ui.base.pane import Pane
 from allure_tui.ui.messages import Changed
-from allure_tui.workers.lanes import start_of
-from allure_tui.workers.schedule import Schedule
 
 _ROWS_UNDER_THE_LANES = 2
 _ROWS_OF_TWO_HEADINGS = 4

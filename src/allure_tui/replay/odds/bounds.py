@@ -1,4 +1,4 @@
-"""Proofs about all orders at once, from the least and the most that each total can be at each batch.
+"""The least and the most that any order can add up to, and the orders that get there.
 
 A rule gets no better as a harmful total rises or a helpful one falls. So if it holds with every harmful total at
 its most and every helpful one at its least, it holds in every order. If it fails with each at the other extreme,
@@ -7,21 +7,69 @@ give a wrong one.
 
 Take `maxFailures: 1` and two failures in one directory. If both have a retry, the total ends between 0 and 2, which
 proves nothing. If neither has, it ends at 2, and every order is red.
+
+Random orders would hardly ever meet a rare red or green one. These are guesses: each is believed only when the
+simulator has judged it, so a poor guess can lose a witness and never give a wrong one.
 """
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterator
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
-from allure_tui.gate.rules import Rule, Samples
 from allure_tui.replay.columns import Flags, Numbers, count
-from allure_tui.replay.contributions import Contributions
-from allure_tui.replay.odds.batches import Batches
+from allure_tui.replay.contributions import Contributions, moving_any
 from allure_tui.replay.odds.items import InputItems
+from allure_tui.verdict.rules import Rule, Samples
 
 Proof = bool | None
 """True if a rule holds in every order, False if in none, and None if neither is proved."""
+
+
+class Batches:
+    """Cuts the results, in the order of reading, into the batches that Allure's gate judges.
+
+    Five results in batches of two have the `starts` 0, 2, 4 and the `ends` 2, 4, 5. Batches are numbered from 0.
+    """
+
+    def __init__(self, ends: Numbers, last_is_judged: bool, last_has_room: bool = True) -> None:
+        """`ends` holds the number of results read at the end of each batch. It rises, and ends with all of them."""
+        self.ends = ends
+        self._last_has_room = last_has_room
+        self.starts = np.append(0, ends[:-1])
+        self.judged = len(ends) if last_is_judged else len(ends) - 1
+        """How many of them are judged while reading."""
+
+    @classmethod
+    def of_size(cls, size: int, results: int) -> "Batches":
+        """Equal batches, as in a replay: each is judged, the last one too."""
+        ends = np.minimum(np.arange(size, results + size, size), results)
+        return cls(ends, last_is_judged=True, last_has_room=results % size > 0)
+
+    @classmethod
+    def cut_at(cls, positions: Numbers, results: int) -> "Batches":
+        """Batches as the real commands have them: what follows the last cut is left to the final pass."""
+        cuts = positions[(positions > 0) & (positions < results)]
+        ends = np.append(np.unique(cuts), results).astype(int)
+        return cls(ends, last_is_judged=False)
+
+    @property
+    def one_by_one(self) -> bool:
+        """Whether every result is judged by itself."""
+        return self.judged == int(self.ends[-1])
+
+    def number_at(self, places: Numbers) -> Numbers:
+        """The batch of the result at each place. A file after the last result joins the last batch if that has room."""
+        numbers: Numbers = self._numbers.take(places)
+        return numbers
+
+    @cached_property
+    def _numbers(self) -> Numbers:
+        sizes = self.ends - self.starts
+        after_the_last = len(sizes) - 1 if self._last_has_room else len(sizes)
+        of_results = np.repeat(np.arange(len(sizes)), sizes)
+        return np.append(of_results, after_the_last)
 
 
 class _Range(NamedTuple):
@@ -179,3 +227,65 @@ def _prove(rule: Rule, ranges: list[_Range]) -> Proof:
     if not np.all(rule.holds(best)):
         return False
     return None
+
+
+def harsh_orders(input_items: InputItems) -> Iterator[Numbers]:
+    """Orders that are likely to be red, the plainest first."""
+    harmless = ~moving_any(input_items.fast_rules, harmful=True, size=input_items.size)
+    yield input_items.sorted_by(_retries_far_apart(input_items), harmless, metrics_last=True)
+    for helps in _helpful_counters(input_items):
+        # What a rule needs comes last, and what harms it comes first, before its retries.
+        yield input_items.sorted_by(helps, harmless, -input_items.newer, metrics_last=True)
+        # A test's attempts side by side fill a batch and count once.
+        test_helps = input_items.in_same_test(helps & input_items.newest)
+        keys = (test_helps, -input_items.siblings, input_items.test_of, input_items.newer)
+        yield input_items.sorted_by(*keys, metrics_last=True)
+    # Of tied attempts the one read last survives.
+    yield input_items.sorted_by(-_merit(input_items), metrics_last=True)
+
+
+def kind_orders(input_items: InputItems) -> Iterator[Numbers]:
+    """Orders that are likely to be green, the plainest first."""
+    harmful = moving_any(input_items.fast_rules, harmful=True, size=input_items.size)
+    counters_helped = np.zeros(input_items.size, int)
+    for helps in _helpful_counters(input_items):
+        counters_helped[helps] += 1
+    can_wait = ~_openers(input_items, harmful, counters_helped)
+    # Newest first, so that no retry is ever counted.
+    yield input_items.sorted_by(can_wait, input_items.newer, harmful, -counters_helped)
+    # Oldest first among the harmless, so that every attempt that helps is counted.
+    yield input_items.sorted_by(can_wait, harmful, -counters_helped, -input_items.newer)
+    # Tied attempts side by side, with the best read last, so that it survives.
+    tie = np.where(input_items.contenders, input_items.test_of + 1, 0)
+    yield input_items.sorted_by(can_wait, input_items.newer, tie, _merit(input_items))
+
+
+def _retries_far_apart(input_items: InputItems) -> Numbers:
+    """A key from 0 to 1 that reads a test's oldest attempt first and its newest last, with the other tests between."""
+    by_age = 1 - input_items.newer / np.maximum(input_items.siblings, 1)
+    evenly = (np.arange(input_items.size) + 0.5) / input_items.size
+    return np.where(input_items.siblings > 0, by_age, evenly)
+
+
+def _openers(input_items: InputItems, harmful: Flags, counters_helped: Numbers) -> Flags:
+    """The attempts to read first: one for each thing that a rule needs to have seen, the rarest thing first."""
+    openers = np.zeros(input_items.size, bool)
+    for helps in sorted(_helpful_counters(input_items), key=count):
+        if not (helps & openers).any():
+            preferences = (~helps, input_items.directory_of, input_items.newer, harmful, -counters_helped)
+            best_first = np.lexsort(preferences[::-1])
+            openers[best_first[0]] = True
+    return openers
+
+
+def _helpful_counters(input_items: InputItems) -> list[Flags]:
+    """For each helpful counter of a fast rule, the attempts that add to it."""
+    return [flags for each in input_items.fast_rules for flags in each.counters_of(each.own, harmful=False)]
+
+
+def _merit(input_items: InputItems) -> Numbers:
+    """Higher for an attempt that the final pass would rather have as the survivor. Harm outweighs help."""
+    merit = np.zeros(input_items.size, int)
+    merit[moving_any(input_items.rules, harmful=False, size=input_items.size)] += 1
+    merit[moving_any(input_items.rules, harmful=True, size=input_items.size)] -= 2
+    return merit

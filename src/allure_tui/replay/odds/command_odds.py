@@ -16,7 +16,7 @@ import numpy as np
 from allure_tui.model.attempt import Folder
 from allure_tui.replay.arrange import Arranger
 from allure_tui.replay.columns import Numbers
-from allure_tui.replay.odds.batches import Batches
+from allure_tui.replay.odds.bounds import Batches
 from allure_tui.replay.odds.items import InputItems
 from allure_tui.replay.odds.share import Odds, find_odds
 

@@ -1,16 +1,43 @@
-"""What there is to read, and all about it that is the same in every order."""
+"""What each test adds to a running total, as the odds need it.
+
+values               7  7  7  4  9  9
+starts_of_segments  T  F  F  T  T  F
+first_of_own         0  0  0  3  4  4
+"""
 
 from functools import cached_property, partial
 
 import numpy as np
 
 from allure_tui.model.attempt import Attempt
-from allure_tui.model.metrics import MetricsFile
-from allure_tui.replay.columns import Columns, Flags, Numbers
+from allure_tui.model.chunk import MetricsFile
+from allure_tui.replay.columns import Columns, Flags, Numbers, rank_in_allure, tests_in_allure
 from allure_tui.replay.contributions import Contributions
-from allure_tui.replay.odds.segments import first_of_own, running_minimum, starts_of_segments
-from allure_tui.replay.reports import rank_in_allure, tests_in_allure
-from allure_tui.run.run import Run
+from allure_tui.verdict.run import Run
+
+
+def starts_of_segments(*keys: Numbers) -> Flags:
+    """Flags the first index, and each at which one of the keys changes."""
+    starts = np.zeros(len(keys[0]), bool)
+    starts[:1] = True
+    for key in keys:
+        starts[1:] |= key[1:] != key[:-1]
+    return starts
+
+
+def first_of_own(starts: Flags) -> Numbers:
+    """Return, for each index, the index at which its segment starts."""
+    indices = np.arange(len(starts))
+    return np.maximum.accumulate(np.where(starts, indices, 0))
+
+
+def running_minimum(values: Numbers, starts: Flags, above_all: int) -> Numbers:
+    """The least value so far in each row, starting afresh with each segment. Values lie in `range(above_all)`."""
+    # Each segment is lowered below all that come before it, which therefore cannot be its minimum.
+    lowered_by = np.cumsum(starts) * above_all
+    least: Numbers = np.minimum.accumulate(values - lowered_by, axis=-1)
+    least += lowered_by
+    return least
 
 
 class InputItems:

@@ -20,15 +20,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from allure_tui.background import checkpoint
-from allure_tui.gate.rules import Rule, Samples
-from allure_tui.gate.rules.counting import Floor
+from allure_tui.model.pacing import checkpoint
 from allure_tui.replay.columns import Flags, Numbers, count
 from allure_tui.replay.contributions import Contributions, moving_any
-from allure_tui.replay.odds.batches import Batches
-from allure_tui.replay.odds.bounds import Bounds
-from allure_tui.replay.odds.placements import Placements
-from allure_tui.replay.odds.ranking import Ranking
+from allure_tui.replay.odds.bounds import Batches, Bounds
+from allure_tui.replay.odds.placements import Placements, Ranking
+from allure_tui.verdict.rules import Rule, Samples
+from allure_tui.verdict.rules.base import Floor
 
 
 class _Filler(NamedTuple):

@@ -5,16 +5,16 @@ from typing import NamedTuple
 
 from textual.reactive import var
 
+from allure_tui.analysis.lanes import Lanes
+from allure_tui.analysis.past import HistoryAndCategories
 from allure_tui.explorer.analyses import Findings, GateAnalysis
 from allure_tui.explorer.session import Session
 from allure_tui.explorer.themes import Theme
 from allure_tui.explorer.view import View, ViewOptions
 from allure_tui.model.attempt import Attempt
-from allure_tui.run.history_and_categories import HistoryAndCategories
 from allure_tui.ui.base.graphics import Graphics
 from allure_tui.ui.base.private import Driver, QuietlyCrashingApp
 from allure_tui.ui.base.theme import RoleStyles, textual_theme
-from allure_tui.workers.lanes import Lanes
 
 
 class State(NamedTuple):

@@ -5,10 +5,10 @@ from collections.abc import Callable, Iterable
 from typing import ClassVar
 
 from allure_tui.explorer.session import Session
-from allure_tui.text import Line, Linked
-from allure_tui.text.wrap import wrap
+from allure_tui.model.text import Line, Linked
+from allure_tui.model.text.wrap import wrap
 from allure_tui.ui.base.app import State, differ
-from allure_tui.ui.base.selectable import SelectablePane
+from allure_tui.ui.base.pane import SelectablePane
 
 
 class Document(SelectablePane):

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from allure_tui.background import checkpoint
+from allure_tui.model.pacing import checkpoint
 
 if TYPE_CHECKING:
     from PIL import Image

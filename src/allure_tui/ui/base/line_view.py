@@ -8,8 +8,8 @@ from textual.scroll_view import ScrollView
 from textual.strip import Strip
 
 from allure_tui.explorer.session import Session
-from allure_tui.text import Line, Span
-from allure_tui.text.wrap import fit, width_of
+from allure_tui.model.text import Line, Span
+from allure_tui.model.text.wrap import fit, width_of
 from allure_tui.ui.base.app import BaseApp, State, differ
 from allure_tui.ui.base.theme import RoleStyles
 from allure_tui.ui.messages import Notice

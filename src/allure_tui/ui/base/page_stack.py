@@ -3,8 +3,7 @@
 from textual.widgets import ContentSwitcher
 
 from allure_tui.model.attempt import Attempt
-from allure_tui.ui.base.pane import Pane
-from allure_tui.ui.base.tab import Tab
+from allure_tui.ui.base.pane import Pane, Tab
 from allure_tui.ui.messages import Changed
 
 

@@ -15,7 +15,7 @@ from textual.screen import ModalScreen
 from textual.widgets import Input, OptionList
 from textual.widgets.option_list import Option
 
-from allure_tui.text import sanitise
+from allure_tui.model.text import sanitise
 
 _ROWS_AROUND_THE_LIST = 8
 

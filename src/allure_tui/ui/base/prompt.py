@@ -1,21 +1,22 @@
-"""A line that is typed at the bottom of the screen."""
+"""What the user is asked: a line that is typed at the bottom of the screen, or a question to answer with y or n."""
 
 from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import ClassVar
 
-from textual import on
+from textual import events, on
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import Horizontal
 from textual.content import Content
 from textual.message import Message
+from textual.screen import ModalScreen
 from textual.suggester import Suggester
-from textual.widgets import Input, Label
+from textual.widgets import Input, Label, Static
 
-from allure_tui.errors import InputError
-from allure_tui.text import sanitise
+from allure_tui.model.errors import InputError
+from allure_tui.model.text import sanitise
 from allure_tui.ui.messages import Ask
 
 _LONGEST = 500
@@ -145,3 +146,20 @@ def _mistake_in(text: str, take: Callable[[str], None]) -> str:
     except InputError as error:
         return str(error)
     return ""
+
+
+class Question(ModalScreen[bool]):
+    """`y` says yes and `n` no. Any other key gives no answer."""
+
+    def __init__(self, question: str) -> None:
+        super().__init__()
+        self._question = question
+
+    def compose(self) -> ComposeResult:
+        keys = Content.assemble(("y", "bold $role-accent"), " yes   ", ("n", "bold $role-accent"), " no")
+        yield Static(Content(f"{sanitise(self._question)}\n\n") + keys)
+
+    def on_key(self, event: events.Key) -> None:
+        event.stop()
+        if self.is_active:
+            self.dismiss({"y": True, "n": False}.get(event.key.lower()))

@@ -3,15 +3,21 @@
 from functools import lru_cache
 from itertools import groupby
 
+from rich.cells import cell_len
 from rich.segment import Segment
 from rich.style import Style
+from textual.color import Color
 from textual.content import Content
+from textual.filter import LineFilter
+from textual.scrollbar import ScrollBarRender
 from textual.strip import Strip
 from textual.style import Style as TextualStyle
 from textual.theme import Theme as TextualTheme
 
 from allure_tui.explorer.themes import Theme
-from allure_tui.text import Line, Span, sanitise_line
+from allure_tui.model.text import Line, Span, sanitise_line, to_ascii
+
+_NO_PARTIAL_BLOCKS = dict.fromkeys(map(ord, ScrollBarRender.VERTICAL_BARS), " ")
 
 
 def textual_theme(theme: Theme) -> TextualTheme:
@@ -91,3 +97,16 @@ def _with_blanks_joined(line: Line) -> Line:
             role = joined[-1][1]
         joined.append((text, role))
     return joined
+
+
+class AsciiFilter(LineFilter):
+    def apply(self, segments: list[Segment], background: Color) -> list[Segment]:
+        return [segment._replace(text=_in_ascii(segment.text)) for segment in segments]
+
+
+def _in_ascii(text: str) -> str:
+    """As wide as it was."""
+    if text.isascii():
+        return text
+    text = to_ascii(text).translate(_NO_PARTIAL_BLOCKS)
+    return "".join(letter if letter.isascii() else "?" * cell_len(letter) for letter in text)

@@ -7,7 +7,7 @@ from typing import Concatenate, ParamSpec, TypeVar
 from textual.dom import DOMNode
 from textual.worker import get_current_worker
 
-from allure_tui.background import cancellable
+from allure_tui.model.pacing import cancellable
 
 _Node = TypeVar("_Node", bound=DOMNode)
 _P = ParamSpec("_P")

@@ -1,0 +1,129 @@
+"""Where a run's time went: how each lane spent it, which one was the long pole, and what was slowest."""
+
+from collections.abc import Sequence
+from functools import cached_property
+from heapq import nlargest
+from typing import NamedTuple
+
+import numpy as np
+
+from allure_tui.analysis.lanes import FixtureRun, Lane, Lanes, fixtures_by_lane, most_at_once, start_of, stop_of
+from allure_tui.model.attempt import Attempt
+from allure_tui.model.pacing import checkpoint, paced
+from allure_tui.replay.columns import Flags, Numbers
+from allure_tui.verdict.run import Run
+
+MOST_SLOW = 10
+
+
+class Intervals:
+    """Stretches of time, which may overlap."""
+
+    def __init__(self, spans: Sequence[tuple[float, float]]) -> None:
+        self.starts, self.stops = np.array(sorted(spans), float).reshape(-1, 2).T
+        self._reach = np.maximum.accumulate(self.stops)
+        """When each one and all before it have ended."""
+        reached_before = np.append(-np.inf, self._reach)[:-1]
+        self._covered = np.append(0, np.cumsum(self._reach - np.maximum(self.starts, reached_before)))
+
+    @property
+    def total(self) -> float:
+        """The time that at least one of them covers."""
+        return float(self._covered[-1])
+
+    @property
+    def longest(self) -> float:
+        return float((self.stops - self.starts).max(initial=0))
+
+    def covered(self, edges: Numbers) -> Numbers:
+        """Return that time for each cell between two edges."""
+        if not len(self.starts):
+            return np.zeros(len(edges) - 1)
+        begun = np.searchsorted(self.starts, edges, "right")
+        still_to_come = np.where(begun > 0, np.maximum(0, self._reach[begun - 1] - edges), 0)
+        covered_by: Numbers = self._covered[begun] - still_to_come
+        return np.diff(covered_by)
+
+    def touch(self, edges: Numbers) -> Flags:
+        """Flag each cell in which one of them runs, even for no time."""
+        starts_in_it: Flags = np.diff(np.searchsorted(self.starts, edges)) > 0
+        return starts_in_it | (self.covered(edges) > 0)
+
+
+class LaneTimes:
+    def __init__(self, lane: Lane, fixtures: list[FixtureRun], retried: set[Attempt], flaky: set[Attempt]) -> None:
+        """The `retried` attempts have a later one on their lane. The `flaky` ones are failures before a pass."""
+        tests = [(start_of(attempt), stop_of(attempt)) for attempt in paced(lane.attempts)]
+        in_fixtures = [(fixture.start, fixture.stop) for fixture in fixtures]
+        failures = [attempt for attempt in lane.attempts if attempt.went_wrong]
+        self.lane = lane
+        self.test_count = sum(attempt not in retried for attempt in lane.attempts)
+        self.tests = Intervals(tests)
+        self.fixtures = Intervals(in_fixtures)
+        self.failures = Intervals([(start_of(each), stop_of(each)) for each in failures if each not in flaky])
+        self.flakes = Intervals([(start_of(each), stop_of(each)) for each in failures if each in flaky])
+        self.busy = Intervals(tests + in_fixtures).total
+        self.start = min(start for start, _ in tests + in_fixtures)
+        self.stop = max(stop for _, stop in tests + in_fixtures)
+
+
+class FixtureCost(NamedTuple):
+    name: str
+    total: float
+    longest: float
+    runs: int
+
+
+class Schedule:
+    """It reads every container, which may take long."""
+
+    def __init__(self, run: Run, lanes: Lanes) -> None:
+        fixtures = fixtures_by_lane(lanes)
+        retried = _repeats_on_a_lane(run, lanes)
+        flaky = {failure for test in run.flaky_tests() for failure in test.failures}
+        self.lanes = lanes
+        self.times = []
+        for lane in lanes.all:
+            checkpoint()
+            self.times.append(LaneTimes(lane, fixtures[lane], retried, flaky))
+
+        self.start = min((each.start for each in self.times), default=0)
+        self.stop = max((each.stop for each in self.times), default=0)
+        self.failures = [attempt for lane in lanes.all for attempt in paced(lane.attempts) if attempt.went_wrong]
+        self.slowest_tests = nlargest(MOST_SLOW, paced(lanes.current), key=lambda attempt: attempt.duration)
+        self.slowest_fixtures = _costliest([fixture for each in fixtures.values() for fixture in each])
+
+    @property
+    def wall_time(self) -> float:
+        return self.stop - self.start
+
+    @cached_property
+    def long_pole(self) -> LaneTimes:
+        return max(self.times, key=lambda each: each.stop)
+
+    @cached_property
+    def workers(self) -> int:
+        """The most lanes that were at work at once. A runner may start a new process for each file."""
+        return most_at_once([(each.start, each.stop) for each in self.times])
+
+    @cached_property
+    def even_split(self) -> float:
+        """The wall time if those workers all began together and had equal shares. No test or fixture can be split."""
+        share = sum(each.stop - each.start for each in self.times) / self.workers
+        return max(share, *(max(each.tests.longest, each.fixtures.longest) for each in self.times))
+
+
+def _repeats_on_a_lane(run: Run, lanes: Lanes) -> set[Attempt]:
+    repeats: set[Attempt] = set()
+    for test in paced(run.store.retried()):
+        one_for_each_lane = {lanes.lane_of(attempt): attempt for attempt in test.attempts}
+        repeats |= set(test.attempts) - set(one_for_each_lane.values())
+    return repeats
+
+
+def _costliest(fixtures: list[FixtureRun]) -> list[FixtureCost]:
+    times: dict[str, list[float]] = {}
+    for fixture in fixtures:
+        times.setdefault(fixture.name, []).append(fixture.stop - fixture.start)
+    costs = [FixtureCost(name, sum(each), max(each), len(each)) for name, each in sorted(times.items())]
+    return nlargest(MOST_SLOW, costs, key=lambda cost: cost.total)

@@ -1,0 +1,148 @@
+"""One run of the test command for chosen tests, and what it wrote."""
+
+import os
+import time
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from pathlib import Path
+
+from allure_tui.analysis.testplan import plan_of
+from allure_tui.execute import commands, pytest_command
+from allure_tui.execute.commands import PLAN_VARIABLE
+from allure_tui.execute.pytest_command import function_of, is_of_pytest, name_of
+from allure_tui.formats.format import KeyOf
+from allure_tui.formats.registry import read_file
+from allure_tui.model.attempt import IN_A_REPORT, Attempt, Folder
+from allure_tui.model.errors import Unreadable
+from allure_tui.model.text.masking import SECRETS
+from allure_tui.model.text.wording import SECOND
+
+
+class Trial:
+    """All its files lie in one folder of its own."""
+
+    def __init__(self, tests: Sequence[Attempt], folder: Path, key_of: KeyOf) -> None:
+        self.tests = tests
+        self.folder = folder
+        self.results_folder = folder / "allure"
+        self.is_of_pytest = is_of_pytest(tests[0])
+        self.start = time.time() * SECOND
+        self.attempts: list[Attempt] = []
+        self.collection: pytest_command.Collection | None = None
+        self._key_of = key_of
+        self._read: set[str] = set()
+        self._by_name: dict[object, list[Attempt]] = {}
+        self._full_names = {test.identity.full_name for test in tests}
+        self._index_of = {test: index for index, test in enumerate(tests)}
+
+    def prepare(self, is_in_order: bool) -> dict[str, str]:
+        """Write the plan, and return the variables that make the runner follow it."""
+        self.results_folder.mkdir()
+        if self.is_of_pytest:
+            ranks = _ranks_of(self.tests) if is_in_order else [0] * len(self.tests)
+            return pytest_command.prepare_plugin(self.folder, self.tests, ranks)
+        plan = self.folder / "testplan.json"
+        plan.write_text(plan_of(self.tests))
+        return {PLAN_VARIABLE: str(plan)} | commands.variables_for(self.tests[0], self.folder)
+
+    def command_from(self, words: Sequence[str]) -> list[str]:
+        """Return the user's command as this trial runs it. Raises InputError."""
+        if self.is_of_pytest:
+            return pytest_command.guarded(words)
+        if commands.is_of_jest(self.tests[0]):
+            return commands.command_for(words, self.tests)
+        return commands.redirected(words, self.folder)
+
+    @property
+    def has_its_reports_redirected(self) -> bool:
+        return pytest_command.was_loaded(self.folder)
+
+    @property
+    def is_redirected(self) -> bool:
+        """Whether the runner writes into the trial's own folder. Any other new result is then somebody else's."""
+        return self.has_its_reports_redirected or any(self.results_folder.glob("*-result.json"))
+
+    def has_written(self, file: str) -> bool:
+        return (self.results_folder / os.path.basename(file)).exists()
+
+    def was_asked_for(self, attempt: Attempt) -> bool:
+        return attempt.identity.full_name in self._full_names
+
+    def has_a_namesake_of(self, attempt: Attempt) -> bool:
+        """A report may put a test's suites before its name, or leave out its title's end."""
+        name = attempt.written_name
+        return any(test.written_name in name or name in test.written_name for test in self.tests)
+
+    def read(self, path: str) -> list[Attempt]:
+        """Return the attempts in any file, or none if it cannot be read."""
+        with suppress(Unreadable):
+            if found := read_file(path, os.path.basename(path), self._key_of):
+                SECRETS.add_long(found[1].secrets)
+                return found[1].attempts
+        return []
+
+    def look(self, elsewhere: Iterable[str]) -> None:
+        """Read the results that are whole by now, in its own folder or in these files."""
+        own = map(str, self.results_folder.glob("*"))
+        for path in (*own, *elsewhere):
+            if is_a_result(path) and path not in self._read:
+                self._add(path)
+
+    def finish(self) -> None:
+        """Read everything again, now that all of it is in its own folder."""
+        self.attempts = []
+        self._by_name = {}
+        self._read = set()
+        self.collection = pytest_command.collection_in(self.folder)
+        if not self.tests[0].marks & IN_A_REPORT:  # only results in the same format have the same causes
+            self.look(())
+        if not self.attempts:
+            self._add(str(self.folder / "junit.xml"))
+
+    def _add(self, path: str) -> None:
+        directory, name = os.path.split(path)
+        for attempt in self.read(path):
+            self._read.add(path)
+            attempt.folder = Folder(directory, directory)
+            attempt.file_name = name
+            self.attempts.append(attempt)
+            for each in {attempt.key, _names_of(attempt)}:
+                self._by_name.setdefault(each, []).append(attempt)
+
+    def attempts_of(self, test: Attempt) -> list[Attempt]:
+        """Return what it wrote for one of its tests, oldest first."""
+        names: list[object] = [test.key] if test.key else []
+        if self.is_of_pytest or not test.key:
+            names.append(_names_of(test))
+            names += [(function_of(test), _name_in(node_id)) for node_id in self.node_ids_of(test)]
+        found = next(filter(None, map(self._by_name.get, names)), [])
+        return sorted(found, key=lambda attempt: attempt.start or 0)
+
+    def node_ids_of(self, test: Attempt) -> list[str]:
+        seen = self.collection
+        return [seen.node_ids[place] for place in seen.places[self._index_of[test]]] if seen else []
+
+    def unplanned(self) -> set[str]:
+        """Return the full names of the other tests that it ran."""
+        ran = {attempt.identity.full_name for attempt in self.attempts if attempt.status in ("passed", "failed")}
+        return ran - self._full_names
+
+
+def is_a_result(file: str) -> bool:
+    return file.endswith("-result.json")
+
+
+def _names_of(test: Attempt) -> tuple[str, str]:
+    return function_of(test), name_of(test)
+
+
+def _name_in(node_id: str) -> str:
+    path, bracket, variant = node_id.partition("[")
+    return path.rpartition("::")[2] + bracket + variant
+
+
+def _ranks_of(tests: Sequence[Attempt]) -> list[int]:
+    """Tests that started in the same millisecond share a rank, but for the last, which is what the trial is about."""
+    first_with: dict[object, int] = {}
+    times = ((test.start, test.duration) if test.has_start else index for index, test in enumerate(tests[:-1]))
+    return [*(first_with.setdefault(time, index) for index, time in enumerate(times)), len(tests)]

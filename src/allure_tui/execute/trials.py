@@ -1,0 +1,234 @@
+"""Run the test command for chosen tests, as often as needed, and leave the user's results as they were."""
+
+import subprocess
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from functools import cache
+
+from allure_tui.execute import pytest_command
+from allure_tui.execute.backup import Backup, backed_up
+from allure_tui.execute.command import Command, Output
+from allure_tui.execute.commands import check_can_run, likely_outputs
+from allure_tui.execute.leftovers import Leftovers
+from allure_tui.execute.trial import Trial
+from allure_tui.formats.containers import containers_in
+from allure_tui.formats.files import reason_of
+from allure_tui.model.attempt import Attempt
+from allure_tui.model.errors import InputError
+from allure_tui.model.fields import milliseconds, records, texts
+from allure_tui.model.pacing import checkpoint, uninterrupted
+from allure_tui.model.text import plural, shorten
+from allure_tui.model.text.wording import SECOND
+from allure_tui.run.pipeline import Pipeline
+from allure_tui.verdict.run import Run
+
+_TO_READ_A_PLAN = {
+    "robotframework": ": add --prerunmodifier allure_robotframework.testplan",
+    "cucumberjs": ": import allure-cucumberjs in a support file",
+}
+_POLL_SECONDS = 0.2
+_POLL_SECONDS_FOR_EACH_RESULT = 2e-5
+_SECONDS_TO_START = 60
+_TIMES_AS_SLOW = 5
+_MOST_UNPLANNED = 20
+"""A few are normal, as when a Playwright project depends on another."""
+_LINES_QUOTED = 3
+_PYTEST_HAS_STARTED = "= test session starts ="
+
+Results = dict[Attempt, list[Attempt]]
+"""Each test's attempts in all rounds so far. A test that has none in this round is left out."""
+
+
+class Stopped(Exception):
+    """The user has stopped the trials."""
+
+
+class Trials:
+    """One thread runs them, and any other may watch, suspend or stop them."""
+
+    def __init__(
+        self, words: Sequence[str], pipeline: Pipeline, run: Run, tell: Callable[[str], None], columns: int = 0
+    ) -> None:
+        """`tell` hears where files of the user's have been left, when the trials end."""
+        self.words = list(words)
+        self.count = 0
+        self.command: Command | None = None
+        self.output: Output | None = None
+        self.is_stopped = False
+        self._pipeline = pipeline
+        self._run = run
+        self._tell = tell
+        self._columns = columns
+        self._guard: tuple[Backup, Leftovers] | None = None
+
+    @contextmanager
+    def guarding_the_results(self) -> Iterator[None]:
+        """All trials run within this. Raises InputError and Stopped."""
+        feed = self._pipeline.feed
+        history = self._pipeline.setup.config.history_path
+        results = [*feed.source.paths(), *filter(None, [history]), *likely_outputs(self.words)]
+        with backed_up(results, self._pipeline.earlier_runs(), self._check_not_stopped, self._tell) as backup:
+            self._guard = backup, Leftovers(backup, self._run.store)
+            feed.is_paused = True
+            try:
+                yield
+            finally:
+                feed.is_paused = not backup.is_put_back  # or a trial's results would be taken for the run's
+
+    def stop(self) -> None:
+        self.is_stopped = True
+
+    def suspend(self) -> None:
+        if self.command:
+            self.command.suspend()
+
+    def resume(self) -> None:
+        if self.command:
+            self.command.resume()
+
+    def run(
+        self,
+        tests: Sequence[Attempt],
+        watch: Callable[[Trial, Command], None],
+        is_in_order: bool = False,
+        words: Sequence[str] = (),
+    ) -> Trial:
+        """`watch` is called a few times a second, and may raise. Raises InputError and Stopped."""
+        assert self._guard
+        backup, leftovers = self._guard
+        check_can_run(tests)
+        self._check_not_stopped()
+        trial = Trial(tests, self._pipeline.temporary_folder(), self._pipeline.setup.options.dialect.key)
+        variables = trial.prepare(is_in_order)
+        command = Command(
+            trial.command_from(words or self.words), subprocess.PIPE, self._columns, variables, backup.lock
+        )
+        backup.begin_trial()
+        try:
+            assert command.process.stdout
+            self.count += 1
+            self.output = Output(command.process.stdout)
+            self.command = command
+            self._follow(trial, command, leftovers, watch)
+        finally:
+            command.stop()
+            self._put_back(trial, leftovers)
+
+        trial.finish()
+        self._check_the_plan_is_followed(trial)
+        if not any(map(trial.attempts_of, tests)):
+            raise self.no_result(trial, tests[-1])
+        return trial
+
+    def _follow(
+        self, trial: Trial, command: Command, leftovers: Leftovers, watch: Callable[[Trial, Command], None]
+    ) -> None:
+        pause = _POLL_SECONDS + len(self._run.store) * _POLL_SECONDS_FOR_EACH_RESULT
+        next_look = pause
+        while not command.ended.wait(_POLL_SECONDS):
+            self._check_not_stopped()
+            if command.seconds >= next_look:
+                next_look = command.seconds + pause
+                trial.look(leftovers.new_results(trial))
+                self._check_the_plan_is_followed(trial)
+            watch(trial, command)
+        self._check_not_stopped()
+
+    def _put_back(self, trial: Trial, leftovers: Leftovers) -> None:
+        try:
+            with uninterrupted():
+                trial.look(leftovers.new_results(trial))
+                leftovers.sort_out(trial, follows_its_plan=not self._ignores_the_plan(trial))
+        except OSError as error:
+            raise InputError(f"The results could not be put back: {reason_of(error)}.") from None
+
+    def _check_not_stopped(self) -> None:
+        checkpoint()
+        if self.is_stopped:
+            raise Stopped
+
+    def _ignores_the_plan(self, trial: Trial) -> bool:
+        others = sum(self._run.store.counts().values()) - len(trial.tests)
+        return len(trial.unplanned()) > min(_MOST_UNPLANNED, others / 2)
+
+    def _check_the_plan_is_followed(self, trial: Trial) -> None:
+        if pytest_command.was_loaded(trial.folder):
+            return
+        said = "".join(list(self.output.lines)[:100]) if self.output else ""
+        if trial.is_of_pytest and (trial.attempts or _PYTEST_HAS_STARTED in said):
+            raise InputError(
+                "The command would run every test, since it keeps PYTEST_PLUGINS and PYTHONPATH from pytest. "
+                "It was stopped. Give a command that starts pytest itself."
+            )
+        if self._ignores_the_plan(trial):
+            framework = trial.tests[0].label("framework")
+            raise InputError(
+                f"The command ran {plural(len(trial.unplanned()), 'test')} that it was not asked to, and was stopped. "
+                f"Its Allure adapter has to read ALLURE_TESTPLAN_PATH{_TO_READ_A_PLAN.get(framework, '')}."
+            )
+
+    def no_result(self, trial: Trial, test: Attempt) -> InputError:
+        """Say that the last trial has none for the test, and why that may be."""
+        assert self.command and self.output
+        if not trial.is_of_pytest:
+            advice = "Does it use its Allure adapter, and write to allure-results or to one of the RESULTS?"
+        elif not pytest_command.was_loaded(trial.folder):
+            advice = "Does it start pytest on this machine?"
+        elif not trial.node_ids_of(test):
+            advice = (
+                "pytest did not collect it. Start in the folder in which the tests ran, with paths that take it in."
+            )
+        else:
+            advice = ""
+        lines = [shorten(line.strip("=!_ "), 160) for line in self.output.last_lines(_LINES_QUOTED)]
+        said = f"Its last lines: {' / '.join(lines)}" if lines else ""
+        outcome = f"The command {self.command.outcome}, with no result for {test.name}."
+        return InputError(" ".join(filter(None, (outcome, advice, said))))
+
+
+def time_limit(tests: Sequence[Attempt], seconds: int | None) -> Callable[[Trial, Command], None]:
+    """Return a `watch` that ends a trial which hangs. The default limit goes by the time that the tests once took."""
+    in_tests = sum(test.duration for test in tests)
+    in_fixtures = cache(lambda: _time_in_fixtures(tests))  # it reads every container
+
+    def allowed(recorded: float) -> float:
+        return seconds or _SECONDS_TO_START + _TIMES_AS_SLOW * recorded / SECOND
+
+    def watch(trial: Trial, command: Command) -> None:
+        if command.seconds > allowed(in_tests) and command.seconds > (limit := allowed(in_tests + in_fixtures())):
+            raise InputError(
+                f"The command did not end within {limit:,.0f} s for {plural(len(tests), 'test')}, and was stopped. "
+                "If it needs longer, pass --timeout SECONDS."
+            )
+
+    return watch
+
+
+def _time_in_fixtures(tests: Sequence[Attempt]) -> float:
+    uuids = {test.uuid() for test in tests}
+    total = 0.0
+    for container in containers_in(tests[-1].folder):
+        if not uuids.isdisjoint(texts(container.get("children"))):
+            for fixture in records(container.get("befores")) + records(container.get("afters")):
+                start = milliseconds(fixture.get("start"))
+                total += max(0, (milliseconds(fixture.get("stop")) or 0) - start) if start else 0
+    return total
+
+
+def repeat(trials: Trials, tests: Sequence[Attempt], rounds: int, tell: Callable[[Results, bool], None]) -> None:
+    """Each round is a new process. `tell` also hears whether it is the last. Raises InputError and Stopped."""
+    earlier: Results = {}
+    finished = 0
+
+    def results_of(trial: Trial) -> Results:
+        found = {test: trial.attempts_of(test) for test in tests} if trial.attempts else {}
+        return {test: earlier.get(test, []) + attempts for test, attempts in found.items() if attempts}
+
+    def watch(trial: Trial, command: object) -> None:
+        tell(results_of(trial) if trial.is_redirected else {}, finished + 1 == rounds)  # others' files are yet to move
+
+    with trials.guarding_the_results():
+        while finished < rounds:
+            earlier |= results_of(trials.run(tests, watch))
+            finished += 1
+            tell(earlier.copy(), finished == rounds)

@@ -1,1 +1,0 @@
-"""Rules, the verdict, and which breaches are settled."""

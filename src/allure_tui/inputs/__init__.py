@@ -1,0 +1,1 @@
+"""From the arguments to chunks of attempts: patterns, archives, reading on several cores, and watching."""

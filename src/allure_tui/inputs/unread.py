@@ -1,0 +1,156 @@
+"""Look for failures that lie unread in or below the folders that were named."""
+
+import os
+import time
+from collections import deque
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
+from glob import glob
+
+from msgspec import structs
+
+from allure_tui.formats.format import Contents, is_attachment_name
+from allure_tui.formats.registry import FORMATS, format_holding
+from allure_tui.inputs.archive import NOT_UNPACKED, is_a_compressed_report, is_report, lists_a_result
+from allure_tui.inputs.archive_entries import is_archive
+from allure_tui.inputs.listing import CLOCK_SLACK_NS, Listing, modified_ns, scan
+from allure_tui.inputs.source import Source
+from allure_tui.model.attempt import Attempt, Folder, Identity
+from allure_tui.model.chunk import Problem
+from allure_tui.model.errors import Unreadable
+from allure_tui.model.pacing import checkpoint
+from allure_tui.model.text import plural, some
+from allure_tui.model.text.masking import SECRETS
+
+MAX_ENTRIES = 50_000
+"""Files and folders that may hold results. The search gives up there, and says so."""
+MAX_RESULTS = 1000
+MAX_REPORT_BYTES = 2**22
+"""Results beyond these two are not looked into, and so are taken to be failing."""
+_NEVER_RESULTS = ("node_modules", "site-packages", "history")
+_NO_REPORTS = (".png", ".jpg", ".jpeg", ".gif", ".webm", ".mp4", ".html", ".bak", ".orig", ".old", ".tmp", "~")
+
+
+class UnreadSearch:
+    def __init__(self, past: Sequence[str]) -> None:
+        """What the patterns of `past` match is of earlier runs, and is left alone."""
+        self._past = past
+        self._since_ns = 0
+
+    def leave_out_present(self) -> None:
+        self._since_ns = time.time_ns() - CLOCK_SLACK_NS
+
+    def find(self, folders: list[Folder], rest: Mapping[Folder, list[str]], named: list[str]) -> list[Problem]:
+        """Search these folders, which were read. `rest` has the other names in them, where those are known."""
+        whole = [folder for folder in folders if not (folder.only or folder.is_unpacked)]
+        paths = [folder.locate(name) for folder in whole for name in sorted(_rest_of(folder, rest))]
+        waiting = deque(filter(_may_hold_results, paths))
+        if not waiting:
+            return []
+        earlier = Source(self._past).matches() if self._past else []
+        known = set(map(os.path.realpath, named + earlier))
+        problems: list[Problem] = []
+        budget = MAX_ENTRIES
+        while waiting and budget > 0:
+            checkpoint()
+            path = waiting.popleft()
+            budget -= 1
+            real = os.path.realpath(path)
+            if real in known:
+                continue
+            known.add(real)
+            if not os.path.isdir(path):
+                problems += self._in_file(path)
+            elif not is_report(path) and not _is_a_copy_by_testng(path):
+                listing = _listing_of(path)
+                results = [name for name in listing.results if FORMATS[0].claims(name)]
+                problems += self._in_results(listing.folder, results)
+                budget -= min(len(results), MAX_RESULTS)
+                others = sorted(set(listing.results + listing.rest).difference(results))
+                waiting += filter(_may_hold_results, map(listing.folder.locate, others))
+        if waiting:
+            reason = f"the search for results gave up there, after {MAX_ENTRIES:,} files"
+            problems.append(Problem("unread", os.path.dirname(waiting[0]), reason))
+        return problems
+
+    def _in_file(self, path: str) -> Iterator[Problem]:
+        if not os.path.isfile(path) or modified_ns(path) < self._since_ns:
+            return
+        if is_archive(path):
+            if lists_a_result(path):
+                yield Problem("unread", path, "it is an archive of results")
+        elif is_a_compressed_report(path):
+            yield Problem("unread", path, NOT_UNPACKED)
+        elif os.path.getsize(path) > MAX_REPORT_BYTES:
+            if format_holding(path):
+                yield Problem("unread", path, "it is a large report")
+        elif contents := _as_a_report(path):
+            yield from _failures_among(contents.attempts, path)
+            if problem := contents.problem:
+                yield structs.replace(problem, kind="unread" if problem.kind == "header" else problem.kind, file=path)
+        elif format_holding(path):
+            yield Problem("unread", path, "it is a damaged report")
+
+    def _in_results(self, folder: Folder, names: list[str]) -> Iterator[Problem]:
+        paths = [folder.locate(name) for name in names]
+        if self._since_ns:
+            paths = [path for path in paths if modified_ns(path) >= self._since_ns]
+        if len(paths) > MAX_RESULTS:
+            yield Problem("unread", folder.shown, f"it holds {plural(len(paths), 'result')}")
+            return
+        attempts = []
+        for path in paths:
+            with suppress(Unreadable):
+                contents = FORMATS[0].read(path, _key_of) or _as_a_report(path)
+                SECRETS.add_long(contents.secrets if contents else ())
+                attempts += contents.attempts if contents else []
+        yield from _failures_among(attempts, folder.shown)
+
+
+def _rest_of(folder: Folder, known: Mapping[Folder, list[str]]) -> list[str]:
+    return known[folder] if folder in known else _listing_of(folder.path).rest
+
+
+def _listing_of(path: str) -> Listing:
+    folder = Folder(path, path)
+    try:
+        return scan(folder, lambda files: None)
+    except OSError:
+        return Listing(folder)
+
+
+def _is_a_copy_by_testng(folder: str) -> bool:
+    """Under Surefire, TestNG writes its own reports of the tests that were read, into a folder beside them."""
+    parent, name = os.path.split(folder)
+    return name == "junitreports" and bool(glob("TEST-*.xml", root_dir=parent or "."))
+
+
+def _may_hold_results(path: str) -> bool:
+    name = os.path.basename(path)
+    if name.startswith(".") or name in _NEVER_RESULTS:
+        return False
+    return not name.lower().endswith(_NO_REPORTS) and not is_attachment_name(name)
+
+
+def _as_a_report(path: str) -> Contents | None:
+    """Read the file in the first format that can make something of it, whatever its name."""
+    for each in FORMATS:
+        with suppress(Unreadable):
+            if not each.is_written_once and (contents := each.read(path, _key_of)):
+                return contents
+    return None
+
+
+def _key_of(identity: Identity, labels: bytes, parameters: bytes) -> bytes | None:
+    """Group attempts well enough to leave out a failure that passed on a retry."""
+    name = identity.history_id or identity.full_name
+    return f"{name} {identity.instance}".encode() if name else None
+
+
+def _failures_among(attempts: Iterable[Attempt], path: str) -> Iterator[Problem]:
+    oldest_first = sorted(attempts, key=lambda attempt: attempt.start or 0)
+    newest = {attempt.key or attempt: attempt for attempt in oldest_first}
+    failures = [attempt for attempt in newest.values() if attempt.failing]
+    if names := sorted({attempt.name for attempt in failures}):
+        full_names = tuple(sorted({each.identity.full_name or each.written_name for each in failures}))
+        yield Problem("unread", path, f"it shows the failure of {some(names)}", full_names)

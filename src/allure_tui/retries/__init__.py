@@ -1,1 +1,0 @@
-"""Group attempts into tests, as each generation of Allure does."""

@@ -1,1 +1,0 @@
-"""The user's test command: starting, suspending and stopping it, and what it prints."""

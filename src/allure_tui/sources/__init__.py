@@ -1,1 +1,0 @@
-"""Where results come from: patterns, archives, watching, and the processes that read."""

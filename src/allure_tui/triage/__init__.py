@@ -1,1 +1,0 @@
-"""From failures to their causes, and on to a rerun."""

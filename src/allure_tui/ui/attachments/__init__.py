@@ -1,1 +1,0 @@
-"""The pages that show a text or an image."""

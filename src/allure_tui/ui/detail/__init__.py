@@ -1,1 +1,0 @@
-"""The pages about one attempt or one test."""

@@ -1,0 +1,329 @@
+"""A first look at the selected test, group or rule."""
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from itertools import dropwhile
+from typing import ClassVar, NamedTuple
+
+from textual.message import Message
+
+from allure_tui.explorer.attempt_detail import AttemptDetail
+from allure_tui.explorer.session import Session
+from allure_tui.explorer.test_list import Heading
+from allure_tui.model.attempt import FAILING, Attempt, File
+from allure_tui.model.detail import Fixtures, Step
+from allure_tui.model.errors import Unreadable
+from allure_tui.model.store import Test
+from allure_tui.model.telling import says_nothing
+from allure_tui.model.text import GLYPHS, Line, Linked, duration, first_line, plural, status_span
+from allure_tui.model.text.wording import message_rows
+from allure_tui.model.text.wrap import clipped, fit, spread, wrap
+from allure_tui.report.causes import cause_notes
+from allure_tui.report.detail import attachment_lines, link_lines
+from allure_tui.report.neighbours import just_before
+from allure_tui.report.parts import and_more, record_line, title_spans
+from allure_tui.report.since import since_line
+from allure_tui.report.trace import holds_a_diff, message_line, own_frames
+from allure_tui.ui.base.app import State
+from allure_tui.ui.base.workers import QUICK_SECONDS, in_thread
+from allure_tui.ui.detail import DetailDocument
+from allure_tui.ui.gate_text import behind_row, nothing_behind
+from allure_tui.ui.rerun import rerun_rows
+from allure_tui.verdict.rules import Rule
+
+_MOST_ROWS = 50
+_ROOMY = 10
+"""The height from which there are titles and blank lines."""
+_LEAST_MESSAGE_ROWS = 2
+_MOST_ATTACHMENTS = 6
+_MOST_ROWS_OF_A_NOTE = 3
+
+
+class Shown(NamedTuple):
+    """The attempt that tells most about the selection."""
+
+    attempt: Attempt
+    detail: AttemptDetail | None = None
+    """None until it has been read."""
+    is_unreadable: bool = False
+
+
+def preview_lines(session: Session, subject: object, shown: Shown | None, width: int, height: int) -> Iterator[Line]:
+    if isinstance(subject, Test) and shown:
+        yield from _test(session, subject, shown, width, height)
+    elif isinstance(subject, Heading):
+        yield from _group(session, subject, shown, width, height)
+    elif isinstance(subject, Rule):
+        yield from _rule(session, subject, width)
+    else:
+        yield [("No test is selected.", "dim")]
+
+
+def _test(session: Session, test: Test, shown: Shown, width: int, height: int) -> Iterator[Line]:
+    """Its title, its attempts and what went wrong. Where rows are scarce, what went wrong comes first."""
+    reruns = list(rerun_rows(session.reruns, test.survivor, width))
+    attempts = [*_attempt_rows(session, test, width), *_history_rows(session, test.survivor, width)]
+    attempts += _predecessor_row(session, shown.attempt, width)
+    since = _since_rows(session, test.survivor, width, height >= _ROOMY)
+    if height < _ROOMY:
+        yield from reruns
+        height -= len(reruns)
+        if session.is_replay or not shown.attempt.went_wrong:
+            yield from attempts
+            attempts = []
+        yield from _failure_lines(shown, width, height - len(since))
+        yield from since
+        yield from attempts
+        return
+    title = [(text, "strong" if role == "text" else role) for text, role in title_spans(test.survivor, 3 * width)]
+    title_rows = clipped([title], width, 3)
+    attempts = reruns + since + attempts
+    yield from title_rows
+    yield from attempts
+    yield []
+    yield from _failure_lines(shown, width, height - len(title_rows) - len(attempts) - 1)
+
+
+def _since_rows(session: Session, survivor: Attempt, width: int, is_roomy: bool) -> list[Line]:
+    history = session.analyses.history
+    since = history.since(survivor) if history else None
+    return _note_rows([since_line(since)] if since else [], width, is_roomy)
+
+
+def _predecessor_row(session: Session, attempt: Attempt, width: int) -> Iterator[Line]:
+    lanes = session.analyses.lanes
+    for before in just_before(attempt, lanes, 1) if lanes and attempt.went_wrong else ():
+        yield Linked(fit([("ran after ", "dim"), *title_spans(before, width - len("ran after "))], width), before)
+
+
+def _history_rows(session: Session, survivor: Attempt, width: int) -> Iterator[Line]:
+    """Its earlier runs, and its category if the user has rules for those."""
+    if past := session.analyses.past:
+        yield from wrap(record_line(survivor, past), width)
+    history = session.analyses.history
+    if history and history.categories.has_rules and (category := history.categories.of(survivor)):
+        yield fit([("category ", "dim"), (category, "text")], width)
+
+
+def _attempt_rows(session: Session, test: Test, width: int) -> Iterator[Line]:
+    """Newest first."""
+    numbered = list(enumerate(test.oldest_first, 1))
+    for number, arrival in numbered[::-1][:_MOST_ROWS]:
+        attempt = session.view.run.store.attempts[arrival]
+        status, role = status_span(attempt.status)
+        line = [(f"{number}  " if test.retries else "", "dim"), (f"{status:<11}", role)]
+        if session.is_replay:
+            digits = len(f"{session.view.size:,}")
+            line.append((f"arrival {arrival + 1:<{digits},}  ", "text"))
+        if test.retries:
+            line.append(("shown in report", "accent") if attempt is test.survivor else ("superseded", "dim"))
+        if attempt.resolution:
+            line.append((f" · {attempt.resolution}", "warning"))
+        if attempt is session.marked:
+            line.append((" · marked", "flip"))
+        yield Linked(spread(line, [(f" {duration(attempt.duration)}", "dim")], width), attempt)
+    yield from and_more(len(numbered), _MOST_ROWS, indent="")
+
+
+def _failure_lines(shown: Shown, width: int, height: int) -> Iterator[Line]:
+    """The message, the failed step, the user's frames, attachments and links. The message gets the rows left over."""
+    attempt = shown.attempt
+    detail = shown.detail
+    if detail is None:
+        yield from _message(attempt.message, width, height - 1)
+        yield [("Its file cannot be read now.", "warning") if shown.is_unreadable else ("Reading…", "dim")]
+        return
+    body = detail.content.body
+    is_roomy = height >= _ROOMY
+    attachments = sorted(detail.attachments(), key=lambda attachment: not attachment.type.startswith("image/"))
+    most_attachments = _MOST_ATTACHMENTS if is_roomy else 1
+    frames = own_frames(body.error_trace, attempt.identity.full_name, 5 if is_roomy else 1, width)
+    parts = [
+        [*_failed_step(body, width), *_failed_tear_down(detail.fixtures, body, width)],
+        list(frames)[: None if is_roomy else 1],
+        [
+            *attachment_lines(attachments[:most_attachments], File(attempt.folder, attempt.file_name), ""),
+            *(and_more(len(attachments), most_attachments) if is_roomy else ()),
+        ],
+    ]
+    gap: list[Line] = [[]] if is_roomy else []
+    parts = [gap + part for part in parts if part]
+    yield from _message(body.error_message, width, height - sum(map(len, parts)))
+    for part in parts:
+        yield from part
+    if detail.content.links:
+        yield from gap
+        yield from link_lines(detail.content.links)
+
+
+def _message(message: str, width: int, height: int) -> list[Line]:
+    rows = message_rows(message)[:_MOST_ROWS]
+    rows = list(dropwhile(says_nothing, rows)) or rows
+    is_diff = holds_a_diff("\n".join(rows))
+    lines = [message_line(row, "text" if number else "failed", is_diff) for number, row in enumerate(rows)]
+    return clipped(lines, width, max(_LEAST_MESSAGE_ROWS, height))
+
+
+def _failed_step(body: Step, width: int) -> Iterator[Line]:
+    """One row: the step before, if there is room, and the way down to the one that failed."""
+    path = body.failed_steps
+    if not path:
+        return
+    names = [first_line(step.name) for step in path]
+    while len(names) > 1 and len(" › ".join(names)) + 2 > width:
+        del names[0]
+    line = [(f"{GLYPHS[path[-1].status]} ", path[-1].status), (" › ".join(names), "text")]
+    earlier = body.steps[: body.steps.index(path[0])]
+    for step in reversed(earlier[-3:]):
+        longer = [(f"{GLYPHS[step.status]} ", step.status), (f"{first_line(step.name)}  ", "dim"), *line]
+        if sum(len(text) for text, _ in longer) > width:
+            break
+        line = longer
+    yield fit(line, width)
+
+
+def _failed_tear_down(fixtures: Fixtures | None, body: Step, width: int) -> Iterator[Line]:
+    """One row for the first that failed, unless its error is the test's own."""
+    failed = [step for step in (fixtures.afters if fixtures else ()) if step.status in FAILING]
+    others = [step for step in failed if first_line(step.error_message) not in body.error_message]
+    for step in others[:1]:
+        name = (f"tear-down {first_line(step.name)}", "text")
+        yield fit(
+            [(f"{GLYPHS[step.status]} ", step.status), name, (f"  {first_line(step.error_message)}", "dim")], width
+        )
+
+
+def _group(session: Session, heading: Heading, shown: Shown | None, width: int, height: int) -> Iterator[Line]:
+    """For a cause, one of its failures as an example. Then its tests."""
+    members = session.tests.members(heading, _MOST_ROWS)
+    is_roomy = height >= _ROOMY
+    if shown:
+        cause = session.analyses.causes.get(heading.key)
+        notes = _note_rows(list(cause_notes(cause, with_a_link=is_roomy)), width, is_roomy) if cause else []
+        height -= len(notes)
+        if is_roomy:
+            if heading.text != first_line(shown.attempt.message):
+                yield from clipped([[(heading.text, "strong")]], width, 3)
+            example = [(f"{heading.tests:,} tests, such as " if heading.tests > 1 else "1 test: ", "dim")]
+            room = width - len(example[0][0])
+            yield Linked(fit(example + title_spans(shown.attempt, room, members[:4]), width), shown.attempt)
+            yield from notes
+            yield []
+        yield from _failure_lines(shown, width, height - 8 if is_roomy else height)
+        yield from () if is_roomy else notes
+        if is_roomy and heading.tests == 1:
+            return
+        if is_roomy:
+            yield []
+    else:
+        yield [(heading.text, "strong"), (f"  {plural(heading.tests, 'test')}", "dim")]
+    for index, member in enumerate(members):
+        neighbours = members[max(0, index - 3) : index + 4]
+        line = [(f"{GLYPHS[member.status]} ", member.status), *title_spans(member, width - 2, neighbours)]
+        yield Linked(fit(line, width), member)
+    yield from and_more(heading.tests, len(members), indent="")
+
+
+def _note_rows(notes: list[Line], width: int, is_roomy: bool) -> list[Line]:
+    """Where rows are scarce, the notes share one."""
+    if is_roomy:
+        return [row for note in notes for row in clipped([note], width, _MOST_ROWS_OF_A_NOTE)]
+    joined = [span for note in notes for span in [(" · ", "dim"), *note]]
+    return [fit(joined[1:], width)] if notes else []
+
+
+def _rule(session: Session, rule: Rule, width: int) -> Iterator[Line]:
+    arrivals = session.view.behind(rule, session.position)
+    yield [(f"Behind {rule.name}", "strong")]
+    for arrival in arrivals[:_MOST_ROWS].tolist():
+        yield Linked(behind_row(session, arrival, width), session.view.run.store.attempts[arrival])
+    yield from and_more(len(arrivals), _MOST_ROWS, indent="")
+    if not len(arrivals):
+        yield from nothing_behind(session)
+
+
+@dataclass
+class DetailRead(Message, bubble=False):
+    shown: Shown
+
+
+class Preview(DetailDocument):
+    HINTS: ClassVar[tuple[str, ...]] = ("down", "enter", "I", "y", "p", "c", "escape")
+    FOLLOWS: ClassVar[tuple[str, ...]] = (
+        "view",
+        "position",
+        "marked",
+        "is_replay",
+        "history",
+        "lanes",
+        "causes",
+        "reruns",
+    )
+
+    def __init__(self, session: Session, subject: Callable[[], object]) -> None:
+        """`subject` gives what is selected in another pane."""
+        super().__init__(session, id="preview")
+        self._selected = subject
+        self._subject: object = None
+        self._shown: Shown | None = None
+
+    def follow(self, old: State | None, new: State | None) -> None:
+        before = self._subject
+        self._subject = self._selected()
+        attempt = self.session.telling_attempt(self._subject)
+        is_another_subject = _identity(self._subject) != _identity(before)
+        if is_another_subject:
+            self.scroll_to_row(0)
+        if attempt and attempt is not (self._shown and self._shown.attempt):
+            self._shown = Shown(attempt)
+            self._read(attempt)
+            self.set_timer(QUICK_SECONDS, self._show_if_unread)  # to draw it twice would cost a slow line twice
+        elif is_another_subject:
+            self._shown = self._shown if attempt else None
+            self._show()
+        else:
+            super().follow(old, new)
+
+    def _show_if_unread(self) -> None:
+        if self._shown and self._shown.detail is None:
+            self._show()
+
+    def _show(self) -> None:
+        self.renew()
+        self.redraw()
+
+    @in_thread("preview")
+    def _read(self, attempt: Attempt) -> None:
+        try:
+            self.post_message(DetailRead(Shown(attempt, AttemptDetail(attempt))))
+        except Unreadable:
+            self.post_message(DetailRead(Shown(attempt, is_unreadable=True)))
+
+    def on_detail_read(self, message: DetailRead) -> None:
+        attempt, detail, _ = message.shown
+        if self._shown and self._shown.attempt is attempt:
+            self._shown = message.shown
+            if detail and detail.fixtures is None and attempt.went_wrong:  # only those are worth every container
+                self.read_fixtures(detail, only_if_any=True)
+            self._show()
+
+    def on_resize(self) -> None:
+        self.renew()  # what it leaves out depends on its height
+
+    def title(self) -> Line:
+        return [("Preview", "strong")]  # a title that followed the cursor would repaint the whole pane
+
+    def lines(self, width: int) -> Iterable[Line]:
+        return preview_lines(self.session, self._subject, self._shown, width, self.size.height)
+
+    def rows_to_scroll_through(self, rows: int) -> int:
+        """It scrolls only with the focus, or each move in the list would cost a new layout."""
+        return super().rows_to_scroll_through(rows if self.screen.focused is self else 0)
+
+    @property
+    def cursor_row(self) -> int | None:
+        return super().cursor_row if self.screen.focused is self else None
+
+
+def _identity(subject: object) -> object:
+    return subject.survivor if isinstance(subject, Test) else subject

@@ -1,1 +1,0 @@
-"""A first look at whatever is selected."""

@@ -1,1 +1,0 @@
-"""The replay: its keys, the timeline and the flips."""

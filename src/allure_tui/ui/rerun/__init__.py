@@ -1,1 +1,0 @@
-"""Running tests again, and editing them."""

@@ -1,0 +1,1 @@
+"""The ledger, the rules, the config and the findings: all that decides whether a run passes."""

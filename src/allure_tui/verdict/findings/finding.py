@@ -1,0 +1,95 @@
+"""What a check reports: one finding for each kind of surprise, however many times it happened."""
+
+from collections.abc import Iterable, Sequence
+
+from msgspec import Struct
+
+from allure_tui.model.attempt import Attempt
+from allure_tui.model.chunk import Problem
+from allure_tui.verdict.findings.codes import OF_UNREAD_FILES
+from allure_tui.verdict.run import Run
+
+_CASES_IN_MESSAGE = 3
+
+
+class Case(Struct):
+    """One time that it happened."""
+
+    text: str
+    attempts: Sequence[Attempt] = ()
+    """Those that it is about. Choosing the case on the screen leads to the last."""
+    file: str = ""
+    """The file that it is about, if that is not simply where its attempts lie."""
+    hides_failure: bool = False
+
+    @classmethod
+    def of_problem(cls, problem: Problem, hides_failure: bool = False) -> "Case":
+        """The case of a file or an input, with what is wrong with it."""
+        return cls(f"{problem.file}: {problem.reason}", file=problem.file, hides_failure=hides_failure)
+
+
+class Finding(Struct):
+    """What `happened`, its `effect` on the counts and the `fix`: a sentence each, without its full stop."""
+
+    code: str
+    happened: str
+    effect: str
+    fix: str
+    cases: list[Case]
+    """Those that hide a failure are moved to the front."""
+    notes: Sequence[str] = ()
+    """Figures that belong with the finding as a whole."""
+    each_case_matters: bool = False
+    """Whether a few examples would not say enough, as of input that the counts leave out."""
+
+    def __post_init__(self) -> None:
+        self.cases.sort(key=lambda case: not case.hides_failure)
+
+    @property
+    def hides_failure(self) -> bool:
+        """Whether any of its cases does."""
+        return bool(self.cases) and self.cases[0].hides_failure
+
+    def is_about(self, attempts: Iterable[Attempt]) -> bool:
+        wanted = set(attempts)
+        return any(not wanted.isdisjoint(case.attempts) for case in self.cases)
+
+    @property
+    def files(self) -> list[str]:
+        """Every file that a case is about, once."""
+        files = []
+        for case in self.cases:
+            if case.file:
+                files.append(case.file)
+            files += [attempt.file for attempt in case.attempts]
+        return list(dict.fromkeys(files))
+
+    @property
+    def message(self) -> str:
+        """The whole finding as one paragraph, with its notes and its first few cases."""
+        examples = [" ".join(note.split()) for note in self.notes]
+        examples += [case.text for case in self.cases[:_CASES_IN_MESSAGE]]
+        left_out = len(self.cases) - _CASES_IN_MESSAGE
+        if left_out > 0:
+            examples.append(f"and {left_out:,} more")
+        listed = f" ({'; '.join(examples)})" if examples else ""
+        return f"{self.happened}{listed}. {self.effect}. {self.fix}."
+
+
+def flagged_by(findings: Iterable[Finding]) -> set[Attempt]:
+    cases = (case for finding in findings for case in finding.cases)
+    return {attempt for case in cases for attempt in case.attempts}
+
+
+def consequence(run: Run, code: str) -> str:
+    """Return the end of the effect of a finding that makes a pass incomplete."""
+    return ", which you have allowed" if run.allows(code) else ", so a gate that would pass is incomplete"
+
+
+def way_out(run: Run, code: str) -> str:
+    """Return the end of its fix."""
+    if run.allows(code):
+        return ""
+    if code in OF_UNREAD_FILES:
+        return ", or pass --allow-unreadable to judge the rest"
+    return ", or pass --allow-empty" if code == "empty-input" else f", or pass --allow {code}"

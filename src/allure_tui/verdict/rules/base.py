@@ -1,0 +1,349 @@
+"""What every rule is, and what the rest of the program may ask of one."""
+
+import collections
+import math
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import Any, ClassVar, NamedTuple, Protocol, Self
+
+from msgspec import Struct
+
+from allure_tui.history.past import Past
+from allure_tui.model.attempt import FAILING, Attempt
+from allure_tui.model.chunk import MetricsFile
+from allure_tui.model.fate import Fate, Gap
+from allure_tui.model.store import RetryStore, Test
+from allure_tui.verdict.rules.limits import Amount, Cause, Example, LimitKind
+
+Totals = Sequence[Any]
+"""What a rule has added up. Each total is a plain number, or an array with one for each of many cases."""
+Predicate = Callable[[Attempt], bool]
+RESOLVED = 1
+"""The bit of `Attempt.hidden_from` that hides a muted or accepted failure from every rule."""
+
+
+class Counter(NamedTuple):
+    """One total: how many attempts are of some kind. Reuse a counter, since its answers are cached by `counts`."""
+
+    counts: Predicate
+    harmful: bool
+    """Whether one more moves the rule towards a breach. If not, it moves it away."""
+    by_environment: bool = False
+    """Whether it looks at nothing but the environment, which a retry has in common with its failure."""
+    of_failures: bool = False
+    """Whether it counts only failed and broken attempts."""
+
+
+class Peak(NamedTuple):
+    """The greatest of some number among the attempts. It is only reported: the counters decide."""
+
+    of: Callable[[Attempt], float]
+    remark: Callable[[Attempt], str]
+    """What to say beside an offender."""
+
+
+class Samples(NamedTuple):
+    """Two totals: the sum of one metric's samples, and their number."""
+
+    metric: str
+
+    def totals(self, files: Iterable[MetricsFile]) -> tuple[float, int]:
+        values = [value for file in files for value in file.values.get(self.metric, ())]
+        return sum(values), len(values)
+
+
+class Flag(NamedTuple):
+    name: str
+    metavar: str
+    help: str
+
+
+class Scale(NamedTuple):
+    """How a chart shows a rule's `level`."""
+
+    measure: str
+    """What the level is a number of."""
+    lower_is_worse: bool = False
+    first_position: int = 0
+    """The level means nothing before this many results."""
+
+
+class Safety(NamedTuple):
+    safe: bool
+    reason: str
+
+
+class MetricHistory(Protocol):
+    """What a config says of a metric."""
+
+    def previous(self, metric: str) -> float | None:
+        """Return the metric's value in the newest earlier run that has one."""
+
+    def better(self, metric: str) -> str:
+        """`lower`, `higher` or nothing."""
+
+
+class JudgedRun(Protocol):
+    """What the gate needs to know of a run."""
+
+    store: RetryStore
+    rules: list["Rule"]
+    metrics: dict[MetricsFile, int]
+
+    @property
+    def gaps(self) -> list[Gap]:
+        """What went unjudged, and was not allowed to."""
+
+    @property
+    def doubts(self) -> list[Fate]:
+        """The failures that no rule sees and nothing forgives, but for those that a gap tells of."""
+
+    def flaky_tests(self, position: int = ...) -> list[Test]:
+        """Return the tests that passed on a retry."""
+
+    @property
+    def past(self) -> Past | None:
+        """The earlier runs, if they have been read and there are any."""
+
+    @property
+    def max_attempts(self) -> int | None:
+        """How often the runner tries a test, if the user has said."""
+
+    @property
+    def can_mute(self) -> bool:
+        """Whether the config can hide a failure from the rules."""
+
+
+class Rule(Struct, frozen=True):
+    """A rule says what it adds up and which totals pass. It knows nothing of order.
+
+    Its totals come from `counters`, followed by the `peak` if it has one, or from `samples` or the flaky tests.
+    `holds` and `level` use only arithmetic and comparisons, so they take plain numbers or whole arrays of them.
+    That one definition serves the final verdict, the replay and the odds.
+
+    A new rule on tests extends `Ceiling` or `Floor`, and has to give only a `key`, a `scale`, a `risk` and its
+    `counters`; and `in_allure = False`, if Allure lacks it. Everything else has a default.
+    """
+
+    key: ClassVar[str]
+    scale: ClassVar[Scale]
+    risk: ClassVar[str] = ""
+    """How a fast-fail on this rule can stop a run that would pass."""
+    flag: ClassVar[Flag | None] = None
+    limit_kind: ClassVar[LimitKind] = Amount()
+    peak: ClassVar[Peak | None] = None
+    offence: ClassVar[tuple[str, str]] = ("fails", "fail")
+    """What one offending test does, and what several do."""
+    evaluated: ClassVar[bool] = True
+    in_allure: ClassVar[bool] = True
+    """If not, its flag adds to the config's rules, and it has no part in what Allure's gate is said to do."""
+    needs_the_past: ClassVar[bool] = False
+    on_flaky_tests: ClassVar[bool] = False
+    """Whether its one total is of the flaky tests that it `counts_flaky`. No single attempt could tell that."""
+
+    limit: Any
+    group: int = 0
+    group_id: str = ""
+    fast: bool = False
+    mask: int = RESOLVED
+    """An attempt with any of these bits in `hidden_from` is not seen."""
+
+    # What it is called.
+
+    @property
+    def name(self) -> str:
+        """The rule's name as Allure prints it, with its group's id."""
+        return f"{self.group_id}/{self.key}" if self.group_id else self.key
+
+    @property
+    def label(self) -> str:
+        """Its key, with the metric's name for a rule on a metric."""
+        return f"{self.key} {self.samples.metric}" if self.samples else self.key
+
+    # What it adds up.
+
+    @property
+    def filtered(self) -> bool:
+        return self.mask != RESOLVED
+
+    @property
+    def counters(self) -> tuple[Counter, ...]:
+        return ()
+
+    def counters_fed_by(self, peer: "Rule") -> tuple[Counter, ...]:
+        """What a rule of the same name adds to this one's running total."""
+        return self.counters
+
+    @property
+    def is_about_failures(self) -> bool:
+        """Whether the tests that count against it do so by failing, so that they are best listed by cause."""
+        return any(counter.harmful and counter.of_failures for counter in self.counters)
+
+    def counts_flaky(self, test: Test) -> bool:
+        return False
+
+    @property
+    def samples(self) -> Samples | None:
+        return None
+
+    def source_files(self, metrics: Iterable[MetricsFile]) -> list[MetricsFile]:
+        """Return the metrics files that the rule is judged on. A rule on tests has none."""
+        return [file for file in metrics if self.samples and self.samples.metric in file.values]
+
+    def given(self, metrics: Sequence[MetricsFile]) -> Self:
+        """This rule, completed by what the run's metrics files say."""
+        return self
+
+    def with_history(self, history: MetricHistory) -> Self:
+        """This rule, completed by earlier runs. They are read only if some rule asks."""
+        return self
+
+    def with_past(self, is_new_failure: Predicate) -> Self:
+        """This rule, able to tell a new failure from an old one."""
+        return self
+
+    # What passes.
+
+    def holds(self, totals: Totals) -> Any:
+        raise NotImplementedError
+
+    @property
+    def tolerance(self) -> float | None:
+        """For a rule that only counts harm: how much of it passes. No other rule can be breached for certain."""
+        return None
+
+    @property
+    def fewest_results(self) -> int:
+        """A number of results below which it cannot hold, where its counters, taken one by one, do not show that."""
+        return 0
+
+    def safety(self, run: JudgedRun) -> Safety:
+        """Whether it may fast-fail without ever stopping a run that would pass under this set-up."""
+        return Safety(False, self.risk)
+
+    # How it is shown.
+
+    def level(self, totals: Totals) -> Any:
+        """The one number to chart."""
+        return totals[0]
+
+    @property
+    def limit_level(self) -> float:
+        return float(self.limit)
+
+    def show_level(self, level: float) -> str:
+        return f"{round(level):,}"
+
+    def actual(self, totals: Totals) -> Any:
+        """The value that Allure reports."""
+        return self.level(totals)
+
+    def show(self, actual: Any) -> str:
+        return f"{actual:,}"
+
+    def expected(self, limit: Any) -> Any:
+        """What a config would hold for this rule with that limit."""
+        return limit
+
+    def show_limit(self) -> str:
+        return f"≤ {spell_limit(self.limit, self.show)}"
+
+    def note(self, totals: Totals, unseen: Sequence[Attempt], run: JudgedRun) -> str:
+        """What the actual value is made of, and what it leaves out. `unseen` are the survivors hidden from it."""
+        return ""
+
+    # Why Allure's gate can be falsely red.
+
+    def why_too_early(self, read: str, actual: Any, has_offender: bool) -> str:
+        """How it came to be breached with no retry to blame. `read` is such as "3 results"."""
+        return ""
+
+    def false_red(self, cause: Cause) -> Example | None:
+        """A small run that passes this kind of rule, and that Allure's gate fails for the same cause."""
+        return None
+
+
+def ratio_or_zero(part: Any, count: Any) -> Any:
+    """`part / count`, where a count of 0 has a part of 0 and gives 0. For numbers or arrays."""
+    one_if_zero = count == 0  # an `if` cannot choose within an array
+    return part / (count + one_if_zero)
+
+
+def spell_limit(limit: float, show: Callable[[Any], str]) -> str:
+    if math.isinf(limit):
+        return "Infinity" if limit > 0 else "-Infinity"
+    return show(limit)
+
+
+def peers_of(rule: Rule, rules: Sequence[Rule]) -> list[Rule]:
+    """The rules that feed this one's running total, itself included: Allure keeps one count for each name."""
+    if not rule.counters:
+        return [rule]
+    return [peer for peer in rules if peer.name == rule.name]
+
+
+FAILURES = Counter(lambda attempt: attempt.status in FAILING, harmful=True, of_failures=True)
+
+
+class Ceiling(Rule, frozen=True):
+    """Allows only so many bad tests. It has one counter, a harmful one, so no other test can repair a breach."""
+
+    @property
+    def tolerance(self) -> float:
+        return float(self.limit)
+
+    def holds(self, totals: Totals) -> Any:
+        return totals[0] <= self.tolerance
+
+    @property
+    def limit_level(self) -> float:
+        return float(self.tolerance)
+
+
+class Floor(Rule, frozen=True):
+    """Asks for enough good tests, so later results can always repair a breach."""
+
+    def holds(self, totals: Totals) -> Any:
+        return self.level(totals) >= self.limit
+
+    def safety(self, run: JudgedRun) -> Safety:
+        if not self.limit:
+            return Safety(True, "with this limit it can never fail")
+        return Safety(False, self.risk)
+
+    def show_limit(self) -> str:
+        return f"≥ {spell_limit(self.limit, self.show)}"
+
+
+def count_by_reason(unseen: Iterable[Attempt]) -> dict[str, int]:
+    """How many of the attempts that a rule does not see are muted, accepted or filtered out."""
+    return collections.Counter(map(_why_unseen, unseen))
+
+
+def _why_unseen(attempt: Attempt) -> str:
+    return str(attempt.resolution) if attempt.hidden_from & RESOLVED else "filtered"
+
+
+def left_out(counts: Mapping[str, int]) -> str:
+    """Return a note such as "left out: 2 muted, 1 skipped", or nothing."""
+    parts = [f"{count:,} {reason}" for reason, count in counts.items() if count]
+    return f"left out: {', '.join(parts)}" if parts else ""
+
+
+class CustomRule(Rule, frozen=True):
+    evaluated = False
+
+    custom_key: str = ""
+
+    @property
+    def name(self) -> str:
+        return f"{self.group_id}/{self.custom_key}" if self.group_id else self.custom_key
+
+    @property
+    def label(self) -> str:
+        return self.custom_key
+
+    def safety(self, run: JudgedRun) -> Safety:
+        return Safety(False, "its code is not evaluated, so nothing is known of it")
+
+    def show_limit(self) -> str:
+        return "custom"
