@@ -143,7 +143,7 @@ def picture(terminal):
 
 
 if __name__ == "__main__":
-    (DOCS / "keys.md").write_text(keys_page())
+    (DOCS / "reference" / "keys.md").write_text(keys_page())
     animate_the_demo(DOCS / "pictures" / "demo.gif")
     for name, scene in PICTURES.items():
         picture(of_the_demo(*scene)).save(DOCS / "pictures" / f"{name}.png", optimize=True)

@@ -31,7 +31,7 @@ def test_shell_completion(monkeypatch, typed, offered):
 def test_the_wheel_holds_the_themes_and_runs_outside_the_checkout():
     subprocess.run([sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", Path.cwd()], cwd=ROOT, check=True)
     shutil.unpack_archive(next(Path().glob("*.whl")), "site", "zip")
-    assert Path("site/allure_tui/config/bridge.mjs").exists()
+    assert Path("site/allure_tui/verdict/config/bridge.mjs").exists()
     Path("site/allure_tui/themes/light.toml").rename("site/allure_tui/themes/shipped.toml")
     with Terminal("--demo", env={"PYTHONPATH": str(Path("site").absolute())}) as terminal:
         terminal.wait_for("demo-results")

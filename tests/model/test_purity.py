@@ -4,7 +4,7 @@ from pathlib import Path
 from allure_tui import model
 
 WITHOUT_IO = {
-    "collections.abc",
+    *("abc", "array", "bisect", "collections", "copy", "difflib", "math", "operator", "threading", "time"),
     "contextlib",
     "enum",
     "functools",
@@ -17,7 +17,6 @@ WITHOUT_IO = {
     "unicodedata",
     "os.path.join",
     "allure_tui.model",
-    "allure_tui.model.text",
 }
 
 

@@ -68,7 +68,7 @@ def test_a_dropped_connection_ends_the_explorer_and_its_command():
 
 def test_a_crash_restores_the_terminal_and_prints_no_local():
     Path("crash.py").write_text(
-        "from allure_tui.ui.base.row_list import RowList\n"
+        "from allure_tui.ui.base.pane import RowList\n"
         "from allure_tui.__main__ import main\n"
         "RowList.action_move = lambda pane, by, token='s3' + 'cret': 1 / 0\n"
         "main()"
@@ -83,7 +83,7 @@ def test_a_crash_restores_the_terminal_and_prints_no_local():
 def test_quitting_during_an_analysis():
     Path("slow.py").write_text(
         "import pathlib, numpy\n"
-        "from allure_tui.background import checkpoint\n"
+        "from allure_tui.model.pacing import checkpoint\n"
         "from allure_tui.explorer import analyses\n"
         "from allure_tui.__main__ import main\n"
         "def find(run, left_out):\n"

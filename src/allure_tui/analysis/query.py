@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 
 from allure_tui.analysis.past import HistoryAndCategories
 from allure_tui.formats.registry import read_detail
-from allure_tui.model.attempt import IN_A_REPORT, MARKED_FLAKY, STATUSES, Attempt
+from allure_tui.model.attempt import MARKED_FLAKY, STATUSES, Attempt
 from allure_tui.model.errors import Unreadable
 from allure_tui.model.fields import labels_of, parameters_of
 from allure_tui.verdict.rules import Predicate
@@ -255,7 +255,7 @@ def _input_term(part: str) -> Term:
     pattern = re.compile(re.escape(part) + (r"(?!\d)" if part[-1].isdigit() else ""))
 
     def is_from_there(attempt: Attempt) -> bool:
-        path = attempt.file if attempt.marks & IN_A_REPORT else attempt.folder.show("")
+        path = attempt.file if attempt.shares_its_file else attempt.folder.show("")
         return bool(pattern.search(f"{path}\n{attempt.leg}".casefold()))
 
     return Term("any attempt", is_from_there)

@@ -9,7 +9,7 @@ from pathlib import Path
 from allure_tui.formats.writers import PYTEST
 from allure_tui.history.past import Name
 from allure_tui.history.trends import Trend, Trends
-from allure_tui.model.attempt import IN_A_REPORT, Attempt
+from allure_tui.model.attempt import Attempt
 from allure_tui.model.text import plural, some
 from allure_tui.run.destination import TEST_PLAN, replace_file, writing_to
 
@@ -46,7 +46,7 @@ def write_plan(file: Path, tests: Sequence[Attempt], what: str) -> str:
         outcome = f"There is no {what} to put in a plan, so none was written to {file}. With no plan, every test runs."
     if nameless:
         outcome += f" Left out, for want of a full name: {some(nameless)}."
-    if entries and any(test.marks & IN_A_REPORT and test.writer != PYTEST.name for test in tests):
+    if entries and any(test.shares_its_file and test.writer != PYTEST.name for test in tests):
         outcome += " Names from a report may not be those of the runner's Allure adapter, so check what the plan runs."
     if unknown := _modules_not_here(tests):
         outcome += (

@@ -18,7 +18,7 @@ from allure_tui.execute.commands import check_can_run, command_to_paste
 from allure_tui.execute.pytest_command import is_of_pytest
 from allure_tui.execute.trial import Trial
 from allure_tui.execute.trials import Trials, time_limit
-from allure_tui.model.attempt import IN_A_REPORT, Attempt
+from allure_tui.model.attempt import Attempt
 from allure_tui.model.errors import InputError
 from allure_tui.model.store import Test
 
@@ -151,7 +151,7 @@ class Bisection:
         if self.lane:
             latest_first = list(self.lane.before(failure))
         else:
-            is_in_a_report = failure.marks & IN_A_REPORT
+            is_in_a_report = failure.shares_its_file
             nearby = [each for each in self.lanes.current if each.folder == failure.folder or each is failure]
             nearby = [each for each in nearby if each.file_name == failure.file_name] if is_in_a_report else nearby
             in_order = nearby if is_in_a_report else sorted(nearby, key=start_of)

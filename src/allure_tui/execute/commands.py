@@ -19,7 +19,7 @@ from allure_tui.execute import pytest_command
 from allure_tui.execute.pytest_command import is_of_pytest
 from allure_tui.formats.foreign import foreign_format
 from allure_tui.formats.registry import is_a_report
-from allure_tui.model.attempt import IN_A_REPORT, Attempt
+from allure_tui.model.attempt import Attempt
 from allure_tui.model.errors import InputError
 from allure_tui.model.text import some
 from allure_tui.run.destination import writing_to
@@ -110,7 +110,7 @@ def check_can_run(tests: Sequence[Attempt]) -> None:
         raise InputError(
             "Only some of these tests are pytest's. Filter the list to one runner's, with label:framework=."
         )
-    if in_reports := [test.file for test in others if test.marks & IN_A_REPORT]:
+    if in_reports := [test.file for test in others if test.shares_its_file]:
         raise InputError(f"Choosing tests takes pytest or an Allure adapter's results, and {in_reports[0]} is neither.")
     if nameless := [test.title for test in others if not test.identity.full_name]:
         raise InputError(f"No test plan can name {some(nameless)}, for want of a full name.")

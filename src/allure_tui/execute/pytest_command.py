@@ -15,7 +15,7 @@ from msgspec import Struct
 from allure_tui.analysis.source_files import source_file
 from allure_tui.formats.files import read_text
 from allure_tui.formats.writers import PYTEST
-from allure_tui.model.attempt import IN_A_REPORT, Attempt
+from allure_tui.model.attempt import Attempt
 from allure_tui.model.errors import Unreadable
 
 _PLUGIN = "allure_tui_trial"
@@ -56,13 +56,13 @@ def function_of(test: Attempt) -> str:
     """Return such as `tests.test_pay.TestCard.test_visa`, from either kind of results."""
     full_name = test.identity.full_name or test.name
     function = full_name.partition("[")[0].replace("#", ".")
-    return function.partition("@")[0] if test.marks & IN_A_REPORT else function
+    return function.partition("@")[0] if test.shares_its_file else function
 
 
 def name_of(test: Attempt) -> str:
     """With `--dist loadgroup`, a report has the group's name after the test's."""
     name = test.written_name
-    return re.sub(r"@[^\]]*$", "", name) if test.marks & IN_A_REPORT else name
+    return re.sub(r"@[^\]]*$", "", name) if test.shares_its_file else name
 
 
 def _has_its_id(test: Attempt) -> bool:

@@ -12,7 +12,7 @@ from allure_tui.execute.commands import PLAN_VARIABLE
 from allure_tui.execute.pytest_command import function_of, is_of_pytest, name_of
 from allure_tui.formats.format import KeyOf
 from allure_tui.formats.registry import read_file
-from allure_tui.model.attempt import IN_A_REPORT, Attempt, Folder
+from allure_tui.model.attempt import Attempt, Folder
 from allure_tui.model.errors import Unreadable
 from allure_tui.model.text.masking import SECRETS
 from allure_tui.model.text.wording import SECOND
@@ -94,7 +94,7 @@ class Trial:
         self._by_name = {}
         self._read = set()
         self.collection = pytest_command.collection_in(self.folder)
-        if not self.tests[0].marks & IN_A_REPORT:  # only results in the same format have the same causes
+        if not self.tests[0].shares_its_file:  # only results in the same format have the same causes
             self.look(())
         if not self.attempts:
             self._add(str(self.folder / "junit.xml"))

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from msgspec import Struct
 
-from allure_tui.model.attempt import IN_A_REPORT, Attempt, Identity, Variant
+from allure_tui.model.attempt import Attempt, Identity, Variant
 from allure_tui.model.dialects import Dialect
 
 _FLEETING = re.compile(
@@ -55,7 +55,7 @@ class Identities:
         """Note the families of an earlier run, before its keys are asked for."""
         by_family: dict[bytes | None, list[_Member]] = {}
         for survivor in survivors:
-            if survivor.marks & IN_A_REPORT:
+            if survivor.shares_its_file:
                 member = self._member(survivor)
                 by_family.setdefault(member.family, []).append(member)
         for family, members in by_family.items():
@@ -85,7 +85,7 @@ class Identities:
         return known.latest[member.number] if member.among == len(known.latest) else member.names[0]
 
     def _member(self, attempt: Attempt) -> _Member:
-        is_from_a_report = attempt.marks & IN_A_REPORT
+        is_from_a_report = attempt.shares_its_file
         if attempt.key and not is_from_a_report and not _may_have_fleeting_parts(attempt):
             return _Member(attempt.key)
         identity = attempt.identity

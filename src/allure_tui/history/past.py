@@ -8,7 +8,7 @@ from msgspec import Struct
 from allure_tui.history.identities import Identities
 from allure_tui.history.incidents import mark_incidents
 from allure_tui.history.record import Entry, Failure, Key, PastRun, Record, TestId
-from allure_tui.model.attempt import DEFAULT_ENVIRONMENT, IN_A_REPORT, MARKED_FLAKY, Attempt
+from allure_tui.model.attempt import DEFAULT_ENVIRONMENT, MARKED_FLAKY, Attempt
 from allure_tui.model.chunk import Build, Problem
 from allure_tui.model.dialects import ALLURE3, Dialect, case_hash, hex_md5
 from allure_tui.model.pacing import paced
@@ -199,8 +199,8 @@ def _shard_names(survivors: list[Attempt]) -> list[str]:
     """Return each one's, or none if all are of one shard. In a shared folder, reports or hosts tell shards apart."""
     if len({survivor.folder.shown for survivor in survivors}) > 1:
         return [str(survivor.folder) for survivor in survivors]
-    if len({survivor.file_name for survivor in survivors if survivor.marks & IN_A_REPORT}) > 1:
-        return [survivor.file_name if survivor.marks & IN_A_REPORT else "" for survivor in survivors]
+    if len({survivor.file_name for survivor in survivors if survivor.shares_its_file}) > 1:
+        return [survivor.file_name if survivor.shares_its_file else "" for survivor in survivors]
     one_of_each = {survivor.raw_labels: survivor for survivor in survivors}
     hosts = {labels: survivor.label("host") for labels, survivor in one_of_each.items()}
     if len(set(hosts.values())) > 1:

@@ -17,7 +17,7 @@ from allure_tui.inputs.feed import Feed
 from allure_tui.inputs.listing import scan
 from allure_tui.inputs.reader import Pool
 from allure_tui.inputs.source import Source
-from allure_tui.model.attempt import IN_A_REPORT, Attempt, Folder
+from allure_tui.model.attempt import Attempt, Folder
 from allure_tui.model.chunk import Problem
 from allure_tui.model.copies import Copies
 from allure_tui.model.errors import InputError
@@ -48,7 +48,7 @@ class OwnRun:
 
     def is_copied_in(self, attempts: list[Attempt]) -> bool:
         """Whether the files of these attempts are the run's own, or some of them, or hold them all."""
-        paths = sorted({attempt.path for attempt in attempts if attempt.marks & IN_A_REPORT})
+        paths = sorted({attempt.path for attempt in attempts if attempt.shares_its_file})
         if not paths:
             return self._has_results_with(attempts[:_MOST_RESULTS_COMPARED])
         theirs = _digests_of(paths)
@@ -140,7 +140,7 @@ def _run_at(path: str, past: Past, own: OwnRun, prepare: Prepare, pool: Pool) ->
     except InputError as error:
         past.problems.append(Problem("unreadable", path, str(error).removesuffix(".")))
         return None
-    if any(attempt.marks & IN_A_REPORT for attempt in store.attempts):
+    if any(attempt.shares_its_file for attempt in store.attempts):
         store = _with_legs_apart(store)
     if past.identities:
         past.identities.learn(store.survivors())

@@ -333,6 +333,11 @@ class Attempt(Struct, array_like=True, gc=False, eq=False):
         return [link.without(self.secrets) for link in links_of(self.identity.raw_links)]
 
     @property
+    def shares_its_file(self) -> bool:
+        """Whether its file is a report of many tests, which a runner may write again and which gives their order."""
+        return bool(self.marks & IN_A_REPORT)
+
+    @property
     def has_start(self) -> bool:
         return bool(self.marks & OWN_START) or not self.marks & (NO_START | IN_A_REPORT)
 

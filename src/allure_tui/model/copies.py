@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from itertools import groupby
 from operator import attrgetter, eq
 
-from allure_tui.model.attempt import FROM_A_DUMP, IN_A_REPORT, Attempt, File, key_in_leg
+from allure_tui.model.attempt import FROM_A_DUMP, Attempt, File, key_in_leg
 from allure_tui.model.dialects import hex_md5
 from allure_tui.model.executions import Name
 
@@ -48,7 +48,7 @@ class Copies:
         kept = []
         for _, in_a_file in groupby(attempts, key=attrgetter("folder", "file_name")):
             report = list(in_a_file)
-            original = self._original_report(report) if report[0].marks & IN_A_REPORT else report
+            original = self._original_report(report) if report[0].shares_its_file else report
             if original is report:
                 kept += report
             else:

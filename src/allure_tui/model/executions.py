@@ -18,7 +18,7 @@ from operator import is_
 from typing import NamedTuple
 
 from allure_tui.model import scan
-from allure_tui.model.attempt import IN_A_REPORT, Attempt, File, Folder, Origin, key_in_leg
+from allure_tui.model.attempt import Attempt, File, Folder, Origin, key_in_leg
 from allure_tui.model.pacing import paced
 from allure_tui.model.signs import (
     Mismatches,
@@ -158,7 +158,7 @@ class Executions:
         self._stand_ins = stand_ins
 
     def test_of(self, attempt: Attempt) -> TestId:
-        if attempt.key and attempt.marks & IN_A_REPORT:
+        if attempt.key and attempt.shares_its_file:
             return key_in_leg(attempt.key, None), attempt.environment.id
         return self.store.key_of(attempt) or attempt
 
@@ -173,7 +173,7 @@ class Executions:
 
     def are_plainly_one(self, older: Attempt, newer: Attempt) -> bool:
         """A quick answer for the usual retry. False means that `of` has to be asked."""
-        if older.marks & IN_A_REPORT or self._repeats or self.run_starts or self._stand_ins:
+        if older.shares_its_file or self._repeats or self.run_starts or self._stand_ins:
             return False
         return same_process(older, newer) is not False
 
@@ -210,7 +210,7 @@ class Executions:
         results: dict[Place, list[Attempt]] = {}
         reports: dict[File, list[Attempt]] = {}
         for attempt in scan.all_attempts(self.store):
-            if attempt.marks & IN_A_REPORT:
+            if attempt.shares_its_file:
                 reports.setdefault(self.file_of(attempt), []).append(attempt)
                 continue
             place = Place(self.run_of(attempt), self.file_of(attempt).folder, host_of(attempt))

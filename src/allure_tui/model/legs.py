@@ -15,7 +15,6 @@ from msgspec import structs
 
 from allure_tui.model import scan
 from allure_tui.model.attempt import (
-    IN_A_REPORT,
     KEY_BYTES,
     RERUN,
     Attempt,
@@ -80,7 +79,7 @@ def sort_out_reports(store: RetryStore, stand_ins: Mapping[File, File], again: b
 
 def _repeats_across_reports(store: RetryStore) -> bool:
     for test in scan.retried_tests_whose(store, lambda attempts: not are_in_one_report(attempts)):
-        if any(attempt.marks & IN_A_REPORT for attempt in test.as_they_arrived):
+        if any(attempt.shares_its_file for attempt in test.as_they_arrived):
             return True
     return False
 

@@ -7,7 +7,7 @@ from collections.abc import Hashable
 from functools import cached_property
 from itertools import filterfalse
 
-from allure_tui.model.attempt import IN_A_REPORT, Attempt, Folder
+from allure_tui.model.attempt import Attempt, Folder
 from allure_tui.model.executions import Execution, Executions, Name, TestId
 from allure_tui.model.pacing import paced
 from allure_tui.model.signs import Function, groups_of, process_of, same_process
@@ -25,12 +25,12 @@ class Reruns:
     def is_named_as_a_retry(self, earlier: Attempt, later: Attempt) -> bool:
         """Whether their files differ only by the number of an attempt. Folders do if they have the test only once."""
         first, second = map(self.executions.file_of, (earlier, later))
-        if earlier.marks & IN_A_REPORT and Name.of(first.shown).precedes(Name.of(second.shown)):
+        if earlier.shares_its_file and Name.of(first.shown).precedes(Name.of(second.shown)):
             return True
         if not Name.of(first.folder.shown).precedes(Name.of(second.folder.shown)):
             return False
         holders = self.executions.holders[self.executions.test_of(earlier)]
-        return not earlier.marks & IN_A_REPORT or sum(each.place.folder == first.folder for each in holders) == 1
+        return not earlier.shares_its_file or sum(each.place.folder == first.folder for each in holders) == 1
 
     def repeats_only_failures(self, earlier: Execution, later: Execution) -> bool:
         """Whether `later` ran again only what had failed, with its group, and left some other pass alone.

@@ -11,7 +11,7 @@ from functools import cached_property
 from itertools import pairwise
 
 from allure_tui.model import scan
-from allure_tui.model.attempt import FAILS_AS_FLAKY, IN_A_REPORT, NO_SIGN_OF_A_RETRY, NO_START, RERUN, Attempt, File
+from allure_tui.model.attempt import FAILS_AS_FLAKY, NO_SIGN_OF_A_RETRY, NO_START, RERUN, Attempt, File
 from allure_tui.model.executions import Execution, Executions
 from allure_tui.model.fate import Fate
 from allure_tui.model.reruns import Reruns
@@ -153,7 +153,7 @@ class Repeats:
             is_a_rerun = self.reruns.repeats_only_failures(first, second)
         if is_a_rerun:
             return Fate(failure, "retried", _ONLY_FAILURES, retry=later)
-        where = later.file if later.marks & IN_A_REPORT else str(later.folder)
+        where = later.file if later.shares_its_file else str(later.folder)
         if self.reruns.is_named_as_a_retry(failure, later):
             return Fate(failure, "retried", f"{where} is named as a later attempt", retry=later)
         if self.command_passed and not _ran_at_once(first, second, failure, later):
@@ -168,13 +168,13 @@ class Repeats:
         if on_two_hosts and _ran_at_once(first, second, failure, later) and not first.steady.isdisjoint(second.ran):
             text = f"{hosts[0]} and {hosts[1]} ran the suite at once"
             return Fate(failure, "in doubt", text, "merged-across-label", None, later, "host", ("several-runs",))
-        if later.marks & IN_A_REPORT and not 2 * len(first.ran & second.ran) > min(len(first.ran), len(second.ran)):
+        if later.shares_its_file and not 2 * len(first.ran & second.ran) > min(len(first.ran), len(second.ran)):
             text = f"{where} has its name among other tests"
             return Fate(failure, "in doubt", text, "unconfirmed-retry", retry=later, other_codes=("several-runs",))
         place = (
             f" on {hosts[1]}" if on_two_hosts else f" in {where}" if first.place.folder != second.place.folder else ""
         )
-        place = f" in {where}" if later.marks & IN_A_REPORT else place
+        place = f" in {where}" if later.shares_its_file else place
         text = f"the suite ran again{place}, which may be a retried job or another leg of a matrix"
         other_codes = () if first.place == second.place else ("merged-across-label",)
         return Fate(failure, "in doubt", text, "several-runs", retry=later, other_codes=other_codes)
@@ -248,7 +248,7 @@ def _doubt_about_order(failure: Attempt, later: Attempt) -> Mismatch | None:
     if later.failing and later.hidden_from == failure.hidden_from:  # whichever is newer, a failure is counted
         return None
     timeless = [each for each in (failure, later) if each.start is None or each.marks & NO_START]
-    both_lack_a_timestamp = len(timeless) == 2 and failure.marks & later.marks & IN_A_REPORT
+    both_lack_a_timestamp = len(timeless) == 2 and failure.shares_its_file and later.shares_its_file
     if timeless and not both_lack_a_timestamp:
         return Mismatch("missing-start", f"a {timeless[0].status} attempt has no start, and {later.status} is shown")
     if failure.start == later.start:

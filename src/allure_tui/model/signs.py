@@ -6,7 +6,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from allure_tui.model import scan
-from allure_tui.model.attempt import IN_A_REPORT, Attempt
+from allure_tui.model.attempt import Attempt
 from allure_tui.model.fields import Parameter, labels_of
 from allure_tui.model.store import RetryStore
 from allure_tui.model.text import differing_parts
@@ -124,7 +124,7 @@ class Mismatches:
 
     def between(self, older: Attempt, newer: Attempt, is_numbered: bool = False) -> Mismatch | None:
         """`is_numbered` says whether the runner has numbered some retry of this test."""
-        if older.marks & newer.marks & IN_A_REPORT and older.identity.full_name == newer.identity.full_name:
+        if older.shares_its_file and newer.shares_its_file and older.identity.full_name == newer.identity.full_name:
             return None if are_in_one_report([older, newer]) else self._other_setting(older, newer)
         if reason := self._why_different(older, newer):
             return Mismatch("merged-different-tests", reason)
@@ -244,7 +244,7 @@ class Function(NamedTuple):
 def groups_of(attempt: Attempt) -> set[Hashable]:
     """Return what a rerun may repeat as a whole: its function with all the variants, its class and its file."""
     names = {attempt.suite, *(attempt.label(name) for name in _NAMES_A_GROUP)}
-    if attempt.marks & IN_A_REPORT:  # its suite may be the whole run, and pytest's class follows its module
+    if attempt.shares_its_file:  # its suite may be the whole run, and pytest's class follows its module
         names = {attempt.suite, attempt.label("testClass"), re.sub(r"(\.[A-Z]\w*)+$", "", attempt.suite)}
     return {*names - {""}, Function(attempt.identity.full_name.partition("[")[0] or attempt.written_name)}
 
@@ -258,7 +258,7 @@ def retry_number(attempt: Attempt) -> int:
 
 
 def are_in_one_report(attempts: list[Attempt]) -> bool:
-    if not attempts[0].marks & IN_A_REPORT:
+    if not attempts[0].shares_its_file:
         return False
     return len({(each.file_name, each.folder) for each in attempts}) == 1
 

@@ -17,7 +17,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from allure_tui.model.attempt import IN_A_REPORT, Attempt
+from allure_tui.model.attempt import Attempt
 from allure_tui.model.chunk import MetricsFile
 from allure_tui.model.losses import as_in_allure, status_in_allure
 from allure_tui.model.pacing import checkpoint
@@ -97,7 +97,7 @@ def in_allure(predicate: Predicate) -> Predicate:
 def rank_in_allure(store: RetryStore, attempt: Attempt) -> float:
     if status_in_allure(attempt) is None:
         return -math.inf
-    return math.inf if attempt.marks & IN_A_REPORT else store.dialect.rank(attempt)
+    return math.inf if attempt.shares_its_file else store.dialect.rank(attempt)
 
 
 def tests_in_allure(run: Run) -> Numbers:

@@ -13,7 +13,7 @@ from allure_tui.analysis.shards import end_of
 from allure_tui.formats.registry import full_message
 from allure_tui.history.past import Past
 from allure_tui.history.record import WINDOW, Entry, Record
-from allure_tui.model.attempt import IN_A_REPORT, MARKED_FLAKY, Attempt, Status
+from allure_tui.model.attempt import MARKED_FLAKY, Attempt, Status
 from allure_tui.model.store import Test
 from allure_tui.model.text import (
     GLYPHS,
@@ -223,7 +223,7 @@ def _case_lines(case: Case, indent: str) -> Iterator[Line]:
         yield line
         return
     yield Linked(line, case.attempts[-1])
-    reports = dict.fromkeys(attempt.file for attempt in reversed(case.attempts) if attempt.marks & IN_A_REPORT)
+    reports = dict.fromkeys(attempt.file for attempt in reversed(case.attempts) if attempt.shares_its_file)
     if reports and not case.file:  # a result's file is called by a uuid, which tells nobody anything
         yield [(f"{indent}  {some(list(reports), 1)}", "dim")]
 

@@ -7,7 +7,7 @@ from allure_tui.analysis.causes import Cause, by_name
 from allure_tui.analysis.past import HistoryAndCategories
 from allure_tui.analysis.shards import shards_of
 from allure_tui.formats.registry import full_message
-from allure_tui.model.attempt import BORROWED_MESSAGE, IN_A_REPORT, Attempt
+from allure_tui.model.attempt import BORROWED_MESSAGE, Attempt
 from allure_tui.model.fields import Labels
 from allure_tui.model.store import Test
 from allure_tui.report.documents import JsonObject
@@ -92,5 +92,5 @@ def _retry(attempt: Attempt) -> JsonObject:
         "status": attempt.status,
         "message": None if attempt.marks & BORROWED_MESSAGE else full_message(attempt) or None,
         "start": attempt.start if attempt.has_start else None,
-        "stop": attempt.stop if attempt.has_start or not attempt.marks & IN_A_REPORT else None,
+        "stop": attempt.stop if attempt.has_start or not attempt.shares_its_file else None,
     }

@@ -10,7 +10,6 @@ import numpy as np
 from allure_tui.analysis.lanes import Lanes
 from allure_tui.analysis.schedule import FixtureCost, LaneTimes, Schedule
 from allure_tui.formats.writers import PYTEST
-from allure_tui.model.attempt import IN_A_REPORT
 from allure_tui.model.text import Line, Linked, duration, plural, shorten, shorten_in_the_middle
 from allure_tui.model.text.lines import FLAKY, cells_of
 from allure_tui.model.text.wording import HOUR, MINUTE, SECOND
@@ -180,7 +179,7 @@ def _worth_listing(fixtures: list[FixtureCost]) -> list[FixtureCost]:
 def what_is_missing(lanes: Lanes) -> str:
     """Say why some or all of the results are on no known worker, and how to mend that."""
     untimed = next((attempt for attempt in lanes.current if not attempt.has_start), None) if lanes.untimed else None
-    if untimed and untimed.marks & IN_A_REPORT:
+    if untimed and untimed.shares_its_file:
         way = "install allure-pytest and add --alluredir" if untimed.writer == PYTEST.name else "add an Allure adapter"
         which = f"{plural(lanes.untimed, 'result')} are on no lane" if lanes.all else "There are no lanes"
         return f"{which}: a report such as {untimed.file} gives its tests no worker and no start. For those, {way}."

@@ -5,7 +5,7 @@ from itertools import zip_longest
 from typing import NamedTuple
 
 from allure_tui.explorer.attempt_detail import AttemptDetail
-from allure_tui.model.attempt import IN_A_REPORT, Attempt
+from allure_tui.model.attempt import Attempt
 from allure_tui.model.detail import Step
 from allure_tui.model.dialects import Dialect
 from allure_tui.model.fields import Parameter
@@ -102,7 +102,7 @@ def _why_it_won(test: Test, dialect: Dialect) -> str:
     survivor = test.survivor
     if not test.retries:
         return "No other result has this key."
-    if survivor.marks & IN_A_REPORT and len({attempt.file for attempt in test.contenders}) == 1:
+    if survivor.shares_its_file and len({attempt.file for attempt in test.contenders}) == 1:
         return "Its report is the newest, and has it as the last attempt."
     if len(test.contenders) > 1:
         return f"{len(test.contenders):,} attempts rank as equally new, and this one was read last."

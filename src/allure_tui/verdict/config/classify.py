@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 from allure_tui.formats.registry import own_message, read_written_detail
 from allure_tui.history.lazy import LazyPast
 from allure_tui.history.past import Past
-from allure_tui.model.attempt import DEFAULT_ENVIRONMENT, FAILING, FROM_A_DUMP, IN_A_REPORT, Attempt, Environment
+from allure_tui.model.attempt import DEFAULT_ENVIRONMENT, FAILING, FROM_A_DUMP, Attempt, Environment
 from allure_tui.model.detail import Step
 from allure_tui.model.dialects import ALLURE3, case_hash, hex_md5
 from allure_tui.model.errors import InputError, NeedsField, Unreadable
@@ -38,8 +38,8 @@ def result_view(attempt: Attempt, labels: Labels, brief: bool, past: Past | None
         "name": attempt.written_name,
         "fullName": identity.full_name or None,
         "status": attempt.status,
-        "start": None if attempt.marks & IN_A_REPORT else attempt.start,
-        "stop": None if attempt.marks & IN_A_REPORT else attempt.stop,
+        "start": None if attempt.shares_its_file else attempt.start,
+        "stop": None if attempt.shares_its_file else attempt.stop,
         "duration": attempt.duration,
         "environment": attempt.environment.name,
         "testCase": _test_case_view(attempt),

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from allure_tui.model import scan
-from allure_tui.model.attempt import IN_A_REPORT, Attempt, Status
+from allure_tui.model.attempt import Attempt, Status
 from allure_tui.model.losses import SKIPPED_FILE, Loss, loss_of, misread_among, status_in_allure
 from allure_tui.model.store import NEVER, RetryStore, Test
 from allure_tui.model.text import brief, plural
@@ -123,12 +123,12 @@ def overwritten_failure(run: Run) -> Iterator[Finding]:
 
 
 def counted_twice(run: Run) -> Iterator[Finding]:
-    if not run.has_reports or all(attempt.marks & IN_A_REPORT for attempt in scan.all_attempts(run.store)):
+    if not run.has_reports or all(attempt.shares_its_file for attempt in scan.all_attempts(run.store)):
         return
     in_reports = []
     by_name: dict[str, list[Attempt]] = {}
     for _, survivor in scan.attempts_at(run.store, scan.surviving_arrivals(run.store)):
-        if survivor.marks & IN_A_REPORT:
+        if survivor.shares_its_file:
             in_reports.append(survivor)
         else:
             by_name.setdefault(survivor.name, []).append(survivor)
@@ -187,7 +187,7 @@ def _copied_files(run: Run) -> Iterator[Case]:
 
 def _different_results(store: RetryStore) -> Iterator[Case]:
     """One case for each uuid that several attempts in the store have."""
-    if all(attempt.marks & IN_A_REPORT for attempt in scan.all_attempts(store)):  # those have none
+    if all(attempt.shares_its_file for attempt in scan.all_attempts(store)):  # those have none
         return
     if len(store) <= _MOST_IN_ONE_SET and len(set(map(Attempt.uuid, scan.all_attempts(store)))) == len(store):
         return
@@ -264,7 +264,7 @@ def _misread_survivors(run: Run) -> Iterator[tuple[Attempt, Loss]]:
 def _loss_by_file_order(test: Test) -> tuple[Attempt, Status | None, Loss] | None:
     """With no start, the attempt that Allure reads last wins, and beats any that has one."""
     survivor = test.survivor
-    untimed = [attempt for attempt in test.as_they_arrived if attempt.marks & IN_A_REPORT and status_in_allure(attempt)]
+    untimed = [attempt for attempt in test.as_they_arrived if attempt.shares_its_file and status_in_allure(attempt)]
     if loss_of(survivor) or not untimed or status_in_allure(untimed[-1]) == survivor.status:
         return None
     return survivor, status_in_allure(untimed[-1]), Loss.FILE_ORDER

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 
 from allure_tui.model import scan
-from allure_tui.model.attempt import IN_A_REPORT, NO_START, Attempt
+from allure_tui.model.attempt import NO_START, Attempt
 from allure_tui.model.executions import Execution
 from allure_tui.model.signs import are_in_one_report
 from allure_tui.model.store import Test
@@ -124,7 +124,7 @@ def _tie_in(test: Test) -> str:
     """Describe an attempt with another status that is as new as the survivor, if there is one."""
     survivor = test.survivor
     contenders = test.contenders
-    if survivor.marks & IN_A_REPORT:  # within a report, the order is that of the attempts
+    if survivor.shares_its_file:  # within a report, the order is that of the attempts
         contenders = list({attempt.file: attempt for attempt in contenders}.values())
     rival = next((attempt for attempt in contenders if attempt.status != survivor.status), None)
     if not rival or any(attempt.marks & NO_START for attempt in test.attempts):
@@ -135,7 +135,7 @@ def _tie_in(test: Test) -> str:
 def missing_start(run: Run) -> Iterator[Finding]:
     reasons = []
     for test in scan.retried_tests_whose(run.store, lambda attempts: any(map(_lacks_a_start, attempts))):
-        is_a_tie_of_reports = all(attempt.marks & IN_A_REPORT and attempt.start is None for attempt in test.attempts)
+        is_a_tie_of_reports = all(attempt.shares_its_file and attempt.start is None for attempt in test.attempts)
         if test.retries_status_change and not is_a_tie_of_reports:
             timeless = next(filter(_lacks_a_start, test.attempts))
             reasons.append((test, f"a {timeless.status} attempt has no start, and {test.survivor.status} is shown"))

@@ -5,7 +5,7 @@ from collections.abc import Hashable, Iterator
 from itertools import pairwise
 
 from allure_tui.model import scan
-from allure_tui.model.attempt import IN_A_REPORT, Attempt, Status
+from allure_tui.model.attempt import Attempt, Status
 from allure_tui.model.dialects import ALLURE3, DIALECTS, Dialect
 from allure_tui.model.fields import allure_id
 from allure_tui.model.signs import (
@@ -60,7 +60,7 @@ def _is_retry(failure: Attempt, candidate: Attempt, dialect: Dialect) -> bool:
     second_field, second_id = dialect.case_of(candidate)
     if not (first_id and second_id) or first_id == second_id or parameter_differences(failure, candidate):
         return False
-    if (failure.marks ^ candidate.marks) & IN_A_REPORT:  # that is counted-twice
+    if failure.shares_its_file != candidate.shares_its_file:  # that is counted-twice
         return False
     if ran_together(failure, candidate) or not _are_one_function(failure, candidate):
         return False
