@@ -16,7 +16,7 @@ from allure_tui.formats.registry import format_of
 from allure_tui.formats.run_info import read_metrics
 from allure_tui.inputs.batch import Batch, BatchFiles, read_batch
 from allure_tui.inputs.listing import Listing
-from allure_tui.model.attempt import DEFAULT_ENVIRONMENT, FROM_A_DUMP, HAS_AN_ISSUE, Attempt, File
+from allure_tui.model.attempt import DEFAULT_ENVIRONMENT, HAS_AN_ISSUE, Attempt, File
 from allure_tui.model.chunk import Chunk, Problem
 from allure_tui.model.dialects import collation_key
 from allure_tui.model.errors import Unreadable
@@ -155,7 +155,7 @@ class Reader:
     def _restore_from_dumps(self, attempts: list[Attempt]) -> None:
         """Give back the environment and the issue that Allure had found."""
         for attempt in attempts:
-            if attempt.marks & FROM_A_DUMP:
+            if attempt.was_judged_by_allure:
                 environment = attempt.identity.environment or DEFAULT_ENVIRONMENT
                 attempt.environment = self._environments.setdefault(environment, environment)
                 if attempt.marks & HAS_AN_ISSUE:

@@ -338,6 +338,11 @@ class Attempt(Struct, array_like=True, gc=False, eq=False):
         return bool(self.marks & IN_A_REPORT)
 
     @property
+    def was_judged_by_allure(self) -> bool:
+        """Whether Allure has already read this attempt, and has given it an environment and any resolution."""
+        return bool(self.marks & FROM_A_DUMP)
+
+    @property
     def has_start(self) -> bool:
         return bool(self.marks & OWN_START) or not self.marks & (NO_START | IN_A_REPORT)
 

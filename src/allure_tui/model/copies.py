@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from itertools import groupby
 from operator import attrgetter, eq
 
-from allure_tui.model.attempt import FROM_A_DUMP, Attempt, File, key_in_leg
+from allure_tui.model.attempt import Attempt, File, key_in_leg
 from allure_tui.model.dialects import hex_md5
 from allure_tui.model.executions import Name
 
@@ -31,13 +31,13 @@ class Copies:
     def without_those_in_dumps(self, attempts: Sequence[Attempt], earlier: Sequence[Attempt]) -> Sequence[Attempt]:
         """Leave out, and note, each result that has come before, in a dump or outside one. Its key may differ."""
         if self._by_id is None:
-            if not any(attempt.marks & FROM_A_DUMP for attempt in attempts):
+            if not any(attempt.was_judged_by_allure for attempt in attempts):
                 return attempts
             self._by_id = {_id_in_a_dump(attempt): attempt for attempt in earlier if attempt.uuid()}
         kept = []
         for attempt in attempts:
             original = self._by_id.setdefault(_id_in_a_dump(attempt), attempt) if attempt.uuid() else attempt
-            if original is not attempt and (original.marks | attempt.marks) & FROM_A_DUMP:
+            if original is not attempt and (original.was_judged_by_allure or attempt.was_judged_by_allure):
                 self.copies.append((attempt, original))
             else:
                 kept.append(attempt)
@@ -119,4 +119,4 @@ def _content_of(attempt: Attempt) -> object:
 
 def _id_in_a_dump(attempt: Attempt) -> object:
     uuid = attempt.uuid()
-    return uuid if attempt.marks & FROM_A_DUMP else hex_md5(uuid), attempt.status, attempt.start
+    return uuid if attempt.was_judged_by_allure else hex_md5(uuid), attempt.status, attempt.start
