@@ -19,8 +19,31 @@ def test_every_finding_is_listed():
     assert set(raised) == set(listed) == set(CODES)
 
 
+def links():
+    """Yield the file and the anchor of every link within the manual."""
+    for page in [*ROOT.glob("*.md"), *ROOT.glob("docs/**/*.md")]:
+        for file, anchor in re.findall(r"\]\((?!https:)([^#)]*)#?([^)]*)\)", prose_of(page)):
+            yield page.parent / file if file else page, anchor
+
+
+def prose_of(page):
+    """Return the page without its blocks of code, in which a comment looks like a heading."""
+    return re.sub(r"^```.*?^```", "", page.read_text(), flags=re.MULTILINE | re.DOTALL)
+
+
+def anchors_of(page):
+    """Return the anchors that GitHub gives to the page's headings."""
+    headings = re.findall(r"^#+ (.*)", prose_of(page), re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
 def test_links_lead_somewhere():
-    pages = [*ROOT.glob("*.md"), *ROOT.glob("docs/**/*.md")]
-    links = [page.parent / link for page in pages for link in re.findall(r"\]\((?!https:)(.*?)[#)]", page.read_text())]
-    assert links
-    assert [link for link in links if not link.exists()] == []
+    files = [file for file, _ in links()]
+    assert files
+    assert [file for file in files if not file.exists()] == []
+
+
+def test_anchors_lead_to_a_heading():
+    anchored = [(page, anchor) for page, anchor in links() if anchor]
+    assert anchored
+    assert [f"{page.name}#{anchor}" for page, anchor in anchored if anchor not in anchors_of(page)] == []
