@@ -34,7 +34,7 @@ OTHER_FILES = {
 def test_a_file_of_another_kind_is_left_as_it_is(name, flag, status):
     write(result(status=status))
     make(name, OTHER_FILES[name])
-    assert "is there already" in refusal(f"gate results --max-failures 0 {flag} {name}")
+    assert "already exists" in refusal(f"gate results --max-failures 0 {flag} {name}")
     assert Path(name).read_text() == OTHER_FILES[name]
 
 

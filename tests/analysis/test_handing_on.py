@@ -108,7 +108,7 @@ def test_a_plan_has_selectors_and_ids_and_names_what_it_cannot_hold():
         "version": "1.0",
         "tests": [{"selector": "shop#test_a", "id": "7"}],
     }
-    assert "for want of a full name: nameless" in ended.err
+    assert "because they have no full name: nameless" in ended.err
 
 
 @pytest.mark.parametrize("results", ["results", "empty"])
@@ -124,10 +124,10 @@ def test_with_no_failures_no_plan_is_left(results):
 @pytest.mark.parametrize(
     ("flags", "why"),
     [
-        ("--markdown results/a.md", "would lie among the results"),
-        ("--testplan results/plan.json", "would lie among the results"),
+        ("--markdown results/a.md", "would be among the results"),
+        ("--testplan results/plan.json", "would be among the results"),
         ("--markdown no/such/a.md", "folder that exists"),
-        ("--markdown - --json", "both want standard output"),
+        ("--markdown - --json", "both print to standard output"),
     ],
 )
 def test_bad_destinations(flags, why):

@@ -139,7 +139,7 @@ def test_a_second_rerun_is_refused_and_a_gate_does_not_pass_meanwhile(red):
         try:
             Path("elsewhere").mkdir()
             os.chdir("elsewhere")
-            assert "Another rerun holds ../results" in refusal("bisect pay ../results -- true")
+            assert "Another rerun is using ../results" in refusal("bisect pay ../results -- true")
             ended = call("gate ../results --max-failures 0 --json")
             assert (ended.code, "unfinished-rerun" in ended.findings) == (3, True)
         finally:

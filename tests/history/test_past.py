@@ -78,7 +78,7 @@ def test_with_no_past_the_rule_does_not_pass(past):
     write(result())
     ended = call(f"gate results --max-new-failures 0 {past}")
     assert ended.code == 3
-    assert "no earlier run to judge by" in ended.out
+    assert "no earlier run to compare with" in ended.out
 
 
 def test_the_rule_adds_to_the_config_s():

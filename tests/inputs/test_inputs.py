@@ -133,7 +133,7 @@ def test_a_file_with_no_tests_is_only_noted(arguments):
     Path(pack("app.zip", make("art/log.txt"))).rename("art/app.jar")
     ended = gate(*arguments.split())
     assert (ended.code, ended.findings) == (0, {})
-    assert "Passing over 3 files with no results" in ended.err
+    assert "Skipping 3 files with no results" in ended.err
 
 
 @pytest.mark.parametrize(

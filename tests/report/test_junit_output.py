@@ -119,7 +119,7 @@ def test_the_guard():
     write(result())
     report("runner.xml", "pay")
     assert "among the results" in refusal("summary results --junit results/out.xml")
-    assert "is not a JUnit report of ours" in refusal("summary results --junit runner.xml")
+    assert "is not a JUnit report from allure-tui" in refusal("summary results --junit runner.xml")
     assert "both name" in refusal("summary results --junit out --markdown out")
     assert [call("summary results --junit out.xml").code for _ in range(2)] == [0, 0]
     assert "among the results" in refusal("summary out.xml --junit out.xml")

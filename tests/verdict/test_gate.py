@@ -70,7 +70,7 @@ def test_a_failure_outranks_an_incomplete_run():
         ("--max-failures none", "needs a number"),
         ("--max-duration 5s", "Did you mean 5000?"),
         ("--max-failure 0", "--max-failures"),
-        ("--env a --env-label b --max-failures 0", "cannot go with"),
+        ("--env a --env-label b --max-failures 0", "both set the environment"),
         ("", "No rules to judge by"),
     ],
 )

@@ -45,7 +45,7 @@ def write_plan(file: Path, tests: Sequence[Attempt], what: str) -> str:
     else:
         outcome = f"There is no {what} to put in a plan, so none was written to {file}. With no plan, every test runs."
     if nameless:
-        outcome += f" Left out, for want of a full name: {some(nameless)}."
+        outcome += f" These tests are left out, because they have no full name: {some(nameless)}."
     if entries and any(test.shares_its_file and test.writer != PYTEST.name for test in tests):
         outcome += " Names from a report may not be those of the runner's Allure adapter, so check what the plan runs."
     if unknown := _modules_not_here(tests):

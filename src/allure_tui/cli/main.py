@@ -29,13 +29,13 @@ _FAILURES = ("all_failures", "testplan", "junit", "annotate")
 def cli() -> None:
     """Explore Allure test results, and see why a gate is red when the report is green.
 
-    RESULTS are directories, glob patterns, archives, dumps or report files. With none: the config's resultsDir,
-    else ./**/allure-results.
+    RESULTS are directories, glob patterns, archives, dumps or report files. The default is the config's resultsDir,
+    or else ./**/allure-results.
 
     \b
-      allure-tui --demo                          watch a gate go falsely red
+      allure-tui --demo                          see a gate fail a run that passes
       allure-tui results/                        explore; press ? for the keys
-      allure-tui explain results/                why Allure's gate flipped, and the fix
+      allure-tui explain results/                why Allure's gate failed, and the fix
       allure-tui gate results/ --max-failures 0  a verdict for CI
       allure-tui results/ -- pytest --alluredir results
 
@@ -48,13 +48,16 @@ def cli() -> None:
     short_help="Open the explorer. This is the default.",
     groups={
         "Options of the explorer": ("demo", "config", "past", "env_label", "poll"),
-        "Its replay": ("order", "batch"),
-        "Its look": ("theme", "ascii_only", "no_mouse"),
+        "Replay of Allure's gate": ("order", "batch"),
+        "Appearance": ("theme", "ascii_only", "no_mouse"),
     },
     hidden=("as_json", "timeout", "nested"),
 )
 def explore(**values: Any) -> None:
-    """Open the explorer on RESULTS and follow them. It takes the rules of gate. With no terminal, print the summary."""
+    """Open the explorer on RESULTS, and show new results as they are written.
+
+    The explorer takes the same rule flags as gate. With no terminal, it prints the summary instead.
+    """
     from allure_tui.cli.explore import explore
 
     act_and_exit(partial(explore, command_names=cli.names), values)
@@ -81,18 +84,23 @@ def summary(**values: Any) -> None:
     groups={
         "Rules": _RULES,
         "Input": ("env_label", "environment", "dialect", *_PAST, "cwd"),
-        "What a pass may leave unjudged": ("allowed", "allow_empty", "allow_unreadable"),
+        "Problems to ignore": ("allowed", "allow_empty", "allow_unreadable"),
         "With a test command": ("fast_fail", "max_attempts", "poll"),
         "Output": (*_FORMATS, *_FAILURES),
     },
 )
 def gate(**values: Any) -> None:
-    """Judge the attempts that survive in RESULTS, so that the order of the files cannot change the verdict.
+    """Check RESULTS against your rules. Only the last attempt of each test counts, whatever the order of the files.
 
-    With -- TEST COMMAND, run the tests first. With --fast-fail and --max-attempts too, stop them as soon as no
-    retry can undo a breach.
+    With -- TEST COMMAND, run the tests first. Add --fast-fail and --max-attempts to stop them as soon as a rule
+    fails and no retry can change that.
 
-    Exits 0 if passed, 1 if failed, 2 on wrong usage, a bad config or no results, and 3 if incomplete.
+    \b
+    Exit codes:
+      0  passed
+      1  failed
+      2  wrong usage, a bad config or no results
+      3  incomplete: no rule fails, but results are missing or in doubt
     """
     from allure_tui.cli.gate import gate
 
@@ -101,7 +109,7 @@ def gate(**values: Any) -> None:
 
 @cli.command(
     cls=Command,
-    short_help="Say whether and why Allure's own gate depends on order.",
+    short_help="Say why Allure's own gate can disagree with the report.",
     groups={
         "Rules": ("maxFailures", "minTestsCount", "successRate", "fast_fail", "config"),
         "The replay": ("order", "batch"),
@@ -109,7 +117,7 @@ def gate(**values: Any) -> None:
     },
 )
 def explain(**values: Any) -> None:
-    """Replay Allure's streaming gate on RESULTS: what tripped it, whether it will again, and the fix."""
+    """Replay Allure's own gate on RESULTS. Say what made it fail, how likely that is to recur, and how to fix it."""
     from allure_tui.cli.explain import explain
 
     act_and_exit(explain, values)
@@ -123,7 +131,7 @@ def explain(**values: Any) -> None:
 def trends(**values: Any) -> None:
     """Compare RESULTS with the earlier runs of --past, --history or the config's historyPath.
 
-    With --past and no RESULTS, or if none are found, the newest of those runs is the latest.
+    If you give --past and no RESULTS, or no results are found, the newest earlier run is compared with the rest.
     """
     from allure_tui.cli.inspect import trends
 
@@ -132,7 +140,7 @@ def trends(**values: Any) -> None:
 
 @cli.command(
     cls=Command,
-    short_help="Print one test whole.",
+    short_help="Print everything about one test.",
     groups={"Input": ("config", "env_label", *_PAST), "Output": ("ascii_only",)},
     takes_a_test=True,
 )
@@ -152,7 +160,7 @@ def show(**values: Any) -> None:
     groups={"Input": ("config", "env_label"), "Output": ("as_json", "ascii_only")},
 )
 def workers(**values: Any) -> None:
-    """Draw a lane for each worker or shard in RESULTS, and name the long pole and the slowest tests and fixtures."""
+    """Draw a timeline for each worker or shard in RESULTS. Name what held the run up, and what was slowest."""
     from allure_tui.cli.inspect import workers
 
     act_and_exit(workers, values)
@@ -160,12 +168,14 @@ def workers(**values: Any) -> None:
 
 @cli.command(
     cls=Command,
-    short_help="Find the earlier test that makes one fail.",
+    short_help="Find the earlier test that makes a test fail.",
     groups={"Options": ("timeout", "cwd", "as_json")},
     takes_a_test=True,
 )
 def bisect(**values: Any) -> None:
-    """Run TEST alone, then after the tests that preceded it on its worker in RESULTS, and narrow those down.
+    """Find the earlier test that makes TEST fail.
+
+    TEST runs alone first, and then after fewer and fewer of the tests that preceded it on its worker in RESULTS.
 
     TEST is a part of a name, a pytest node id or another filter that matches one test. End with -- and the command
     that runs the tests:

@@ -30,29 +30,31 @@ class Request(Options, frozen=True, kw_only=True):
     """The test command, or nothing."""
     test: str = ""
     """A filter that matches one test."""
-    timeout: Annotated[int | None, Flag("--timeout", "SECONDS", "Give up on a run of bisect that takes longer.")] = None
+    timeout: Annotated[int | None, Flag("--timeout", "SECONDS", "Give up on any test run that takes longer.")] = None
     demo: Annotated[bool, Flag("--demo", "", "Use a built-in run in place of RESULTS.")] = False
     cwd: Annotated[str | None, Flag("--cwd", "DIR", "Work in this directory.")] = None
     poll: Annotated[bool, Flag("--poll", "", "Look for new files by polling, for a network file system.")] = False
     allow_unreadable: Annotated[bool, Flag("--allow-unreadable", "", "Judge only the readable results.")] = False
-    allow_empty: Annotated[bool, Flag("--allow-empty", "", "Accept missing or empty RESULTS beside others.")] = False
-    known_issues: Annotated[str | None, Flag("--known-issues", "FILE", "Accepted for Allure's sake.")] = None
+    allow_empty: Annotated[bool, Flag("--allow-empty", "", "Let some of the RESULTS be missing or empty.")] = False
+    known_issues: Annotated[str | None, Flag("--known-issues", "FILE", "Ignored, so that Allure's flags work.")] = None
 
     order: Annotated[Order, Flag("--order", "ORDER", f"Replay in this order: {_ORDERS}.")] = Order()
-    batch: Annotated[int, Flag("--batch", "N", "Judge after every N results.")] = 1
+    batch: Annotated[int, Flag("--batch", "N", "Check the rules after every N results.")] = 1
     check: Annotated[
         bool, Flag("--check", "", "Exit 1 if Allure's gate can disagree with the final verdict, and 3 if unsure.")
     ] = False
     reproduce: Annotated[
-        Path | None, Flag("--reproduce", "DIR", "Write a small, anonymous run on which Allure's gate is falsely red.")
+        Path | None, Flag("--reproduce", "DIR", "Write a small, anonymous run that Allure's gate wrongly fails.")
     ] = None
 
     as_json: Annotated[bool, Flag("--json", "", "Print JSON.")] = False
-    markdown: Annotated[Path | None, Flag("--markdown", "FILE", "Append Markdown to FILE; with -, print it.")] = None
+    markdown: Annotated[Path | None, Flag("--markdown", "FILE", "Append Markdown to FILE. Use - to print it.")] = None
     prints_markdown: bool = False
     testplan: Annotated[Path | None, Flag("--testplan", "FILE", "Write a test plan of the failing tests.")] = None
     junit: Annotated[Path | None, Flag("--junit", "FILE", "Write the run as one JUnit XML report.")] = None
-    annotate: Annotated[str | None, Flag("--annotate", "github", "Mark each cause at its file and line.")] = None
+    annotate: Annotated[
+        str | None, Flag("--annotate", "github", "Annotate the file and line of each cause of failure.")
+    ] = None
     filter: Annotated[str, Flag("--filter", "TERMS", "Take only the tests that match, such as is:failing.")] = ""
     all_failures: Annotated[bool, Flag("--all-failures", "", "List every failure, not a few of each cause.")] = False
     ascii_only: Annotated[bool, Flag("--ascii", "", "Draw only ASCII.")] = False
@@ -80,7 +82,7 @@ def request_from(values: dict[str, Any], cleanup: ExitStack) -> Request:
     if "" in request.results:
         raise InputError("One of the RESULTS is empty. Is a variable not set?")
     if request.prints_markdown and request.as_json:
-        raise InputError("--json and --markdown - both want standard output. Give --markdown a file.")
+        raise InputError("--json and --markdown - both print to standard output. Give --markdown a file.")
     _check_the_past(request)
     return _in_the_demo(request, cleanup) if request.demo else request
 
@@ -109,10 +111,10 @@ def _check_the_past(request: Request) -> None:
         if flag == "--past" and len(request.results) > 1 and _could_match_one_pattern(value, following):
             raise InputError(
                 f"--past takes only {value}, and {following} would count as this run's results. "
-                "Quote the pattern, as in --past 'nightly/*'; or, if it is meant so, put all RESULTS before --past."
+                "Quote the pattern, as in --past 'nightly/*'. If you meant it, put all RESULTS before --past."
             )
     if request.demo and (request.past or request.history):
-        raise InputError("--demo has its own past. Leave out either it or --past and --history.")
+        raise InputError("--demo has its own earlier runs, so it cannot be used with --past or --history.")
 
 
 def _could_match_one_pattern(first: str, second: str) -> bool:
@@ -146,7 +148,7 @@ def _in_the_demo(request: Request, cleanup: ExitStack) -> Request:
     from allure_tui.inputs.demo import PAST, enter_demo
 
     if request.results or request.command:
-        raise InputError("--demo has its own results. Leave out either it or them.")
+        raise InputError("--demo has its own results, so it cannot be used with RESULTS or a test command.")
     config = os.path.abspath(request.config) if request.config else None
     results = cleanup.enter_context(enter_demo())
     return structs.replace(request, results=(results,), config=config, past=(PAST,))
@@ -155,7 +157,7 @@ def _in_the_demo(request: Request, cleanup: ExitStack) -> Request:
 def _allowed_findings(given: dict[str, Any]) -> frozenset[str]:
     for code in given["allowed"]:
         if code not in CODES:
-            raise InputError(f"--allow takes the code of a finding, and {code} is none. {did_you_mean(code, CODES)}")
+            raise InputError(f"--allow {code}: no finding has that code. {did_you_mean(code, CODES)}")
     allowed = set(given["allowed"])
     if given["allow_unreadable"]:
         allowed.update(OF_UNREAD_FILES)

@@ -81,7 +81,7 @@ def _early_exit_advice(setup: Setup) -> str:
     """Why the tests cannot be stopped early, if the user seems to expect that. Otherwise empty."""
     fast = [rule for rule in setup.rules if rule.fast]
     if fast and all(rule.tolerance is None for rule in fast):
-        return f"Later results can always repair {some([rule.name for rule in fast])}, so the tests run to their end."
+        return f"Later results can always satisfy {some([rule.name for rule in fast])}, so the tests run to their end."
     if fast and not setup.options.max_attempts:
         return (
             "Any failure may yet be retried. For an early exit, pass --max-attempts N: the runner's retries plus one."

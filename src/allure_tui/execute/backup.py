@@ -183,7 +183,7 @@ def _take_hold(paths: list[str], cleanup: ExitStack) -> tuple[Hold, int]:
         try:  # another user's holds are out of our sight
             cleanup.enter_context(locked(Path.cwd(), fcntl.LOCK_EX | fcntl.LOCK_NB))
         except BlockingIOError:
-            raise InputError("Another rerun is at work in this folder. Try again when it has ended.") from None
+            raise InputError("Another rerun is running in this folder. Try again when it has ended.") from None
         folder = Path(mkdtemp(prefix=time.strftime("%Y%m%d-%H%M%S-"), dir=holds))
         lock = cleanup.enter_context(locked(folder, fcntl.LOCK_EX))
         hold = Hold(folder.name, os.getpid(), os.getcwd(), paths)
@@ -195,7 +195,7 @@ def _take_hold(paths: list[str], cleanup: ExitStack) -> tuple[Hold, int]:
 def _refuse_if_held(paths: list[str], other: Hold) -> None:
     shared = overlapping(other.paths, paths)
     if shared and other.is_live():
-        raise InputError(f"Another rerun holds {os.path.relpath(shared[0])}. Try again when it has ended.")
+        raise InputError(f"Another rerun is using {os.path.relpath(shared[0])}. Try again when it has ended.")
     if shared and (changed := overlapping(other.changed_paths(), paths)):
         raise InputError(f"A rerun on {os.path.relpath(changed[0])} was cut off. {other.where_the_originals_are()}.")
 
@@ -209,7 +209,7 @@ def _release(backup: Backup, tell: Callable[[str], None]) -> None:
     if names := list(dict.fromkeys(backup.names_set_aside)):
         tell(
             f"During the rerun, something wrote {some(names, 2)}. That may not have been the rerun, "
-            f"so each version that is not in its place now is kept in {hold.set_aside}."
+            f"so every version that was moved or replaced is kept in {hold.set_aside}."
         )
 
 

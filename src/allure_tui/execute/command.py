@@ -123,7 +123,7 @@ class Command:
         if self._ended_by_us:
             names = some(sorted(self._ended_by_us))
             gaps.append(
-                f"the command left {names} running, which was ended and may have had results to write "
+                f"the command left {names} running, which was ended and may have had more results to write "
                 "(have the command wait for it, or stop it)"
             )
         return gaps

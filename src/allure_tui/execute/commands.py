@@ -69,7 +69,7 @@ def command_for(words: Sequence[str], tests: Sequence[Attempt]) -> list[str]:
     """A full name is such as `shop:cart.test.js#Cart adds`, without the title's `@allure` tags. Raises InputError."""
     programs = {os.path.basename(word) for word in words}
     if programs.isdisjoint(_PASS_OPTIONS_ON):
-        raise InputError("Jest would run every test unless we can add options. Give a command such as npx jest.")
+        raise InputError("This command may not pass options on, so Jest would run every test. Give one like npx jest.")
     parts = [test.identity.full_name.partition("#") for test in tests]
     files = sorted({"/" + _escaped(file.rpartition(":")[2]) for file, _, _ in parts})
     names = sorted({_escaped(name) for _, _, name in parts})
@@ -108,12 +108,12 @@ def check_can_run(tests: Sequence[Attempt]) -> None:
         raise InputError("There is no test to run.")
     if 0 < len(others) < len(tests):
         raise InputError(
-            "Only some of these tests are pytest's. Filter the list to one runner's, with label:framework=."
+            "Only some of these are pytest tests. Filter the list to one runner, as with label:framework=pytest."
         )
     if in_reports := [test.file for test in others if test.shares_its_file]:
-        raise InputError(f"Choosing tests takes pytest or an Allure adapter's results, and {in_reports[0]} is neither.")
+        raise InputError(f"Only tests from pytest or an Allure adapter can be run, not those in {in_reports[0]}.")
     if nameless := [test.title for test in others if not test.identity.full_name]:
-        raise InputError(f"No test plan can name {some(nameless)}, for want of a full name.")
+        raise InputError(f"A test plan needs each test's full name, which is missing for {some(nameless)}.")
 
 
 def command_to_paste(words: Sequence[str], tests: Sequence[Attempt]) -> list[str]:

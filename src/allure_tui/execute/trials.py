@@ -157,7 +157,7 @@ class Trials:
         said = "".join(list(self.output.lines)[:100]) if self.output else ""
         if trial.is_of_pytest and (trial.attempts or _PYTEST_HAS_STARTED in said):
             raise InputError(
-                "The command would run every test, since it keeps PYTEST_PLUGINS and PYTHONPATH from pytest. "
+                "The command would run every test, since it does not pass PYTEST_PLUGINS and PYTHONPATH on to pytest. "
                 "It was stopped. Give a command that starts pytest itself."
             )
         if self._ignores_the_plan(trial):
@@ -176,7 +176,7 @@ class Trials:
             advice = "Does it start pytest on this machine?"
         elif not trial.node_ids_of(test):
             advice = (
-                "pytest did not collect it. Start in the folder in which the tests ran, with paths that take it in."
+                "pytest did not collect it. Start in the folder where the tests ran, with paths that include the test."
             )
         else:
             advice = ""

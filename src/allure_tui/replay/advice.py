@@ -54,19 +54,19 @@ def suggestion(run: Run) -> Suggestion:
     setup = run.setup
     path = setup.config_path or setup.untrusted_path
     if setup.origin == "flags" and not run.rules_edited:
-        drop = "Leave out --fast-fail, and Allure judges the finished run"
+        drop = "Leave out --fast-fail, so that Allure judges only the finished run"
         if path:
             return Suggestion(f"{drop}.", [])
         return Suggestion(f"{drop}. Or leave out all the rule flags, and save this as allurerc.json:", _json_file(run))
     if not path:
-        return Suggestion("Judge the finished run, with this as allurerc.json:", _json_file(run))
+        return Suggestion("Save this as allurerc.json, so that Allure judges only the finished run:", _json_file(run))
     if is_code(path):
         return _for_a_script(path)
     flag = ", and leave out --fast-fail" if setup.options.fast_fail else ""
     if not all(rule.evaluated for rule in run.rules):  # what a custom rule is set to cannot be printed
         return Suggestion(f"Take fastFail out of {path}{flag}.", [])
     lines = _json_key(run) if path.lower().endswith(".json") else _yaml_key(run)
-    return Suggestion(f"In {path}, put this in place of qualityGate{flag}:", lines)
+    return Suggestion(f"In {path}, replace qualityGate with this{flag}:", lines)
 
 
 def _json_key(run: Run) -> list[str]:
@@ -94,7 +94,7 @@ def _for_a_script(path: str) -> Suggestion:
     extension = "mts" if name.lower().endswith("ts") else "mjs"
     fixed = os.path.join(folder, f"allurerc.fixed.{extension}")
     return Suggestion(
-        f"Take fastFail out of {path}. Or save this as {fixed}, and give Allure that with --config:",
+        f"Take fastFail out of {path}. Or save this as {fixed}, and pass it to Allure with --config:",
         [
             f"import config from {json.dumps('./' + name)};",
             "const rules = config.qualityGate.rules.map((group) => ({ ...group, fastFail: false }));",

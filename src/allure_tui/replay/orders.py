@@ -6,10 +6,10 @@ from allure_tui.model.errors import InputError, did_you_mean
 
 ORDERS = {
     "name": "by file name, as allure quality-gate reads",
-    "written": "by modification time, as allure run meets them",
+    "written": "by modification time, as allure run reads",
     "oldest": "by start, oldest first",
     "newest": "by start, newest first",
-    "shuffle": "at random, as the next run's file names will fall",
+    "shuffle": "at random, like the file names of the next run",
     "worst": "an order that is red, if one is known",
     "best": "an order that is green, if one is known",
 }

@@ -120,7 +120,7 @@ def _is_our_junit_report(file: Path) -> bool:
         return f'<testsuite name="{MERGED_SUITE}" '.encode() in stream.read(_START_OF_A_REPORT)
 
 
-JUNIT = Kind("a JUnit report of ours", _is_our_junit_report)
+JUNIT = Kind("a JUnit report from allure-tui", _is_our_junit_report)
 TEST_PLAN = Kind("a test plan", _is_a_test_plan)
 MARKDOWN = Kind("Markdown", _is_markdown)
 
@@ -137,14 +137,16 @@ def check_destination(file: Path, kind: Kind, pipeline: Pipeline) -> None:
     for folder in pipeline.feed.source.folders():
         holds_it = Path(folder.path).resolve() in (target.parent, file.parent.resolve())
         if holds_it and not folder.only:
-            raise InputError(f"{file} would lie among the results, where nothing is written. Name another folder.")
+            raise InputError(
+                f"{file} would be among the results, and allure-tui never writes there. Name another folder."
+            )
     for what, path in _inputs(pipeline):
         if Path(os.path.realpath(path)) in (target, target.parent):
             raise InputError(f"{file} is {what}, so {kind.name} is not written to it. Name another file.")
     if is_config_name(target.name):
         raise InputError(f"{file} has the name of a config, so {kind.name} is not written to it. Name another file.")
     if file.is_file() and file.stat().st_size and not kind.is_kind_of(file):
-        raise InputError(f"{file} is there already, and is not {kind.name}. Name another file, or remove that one.")
+        raise InputError(f"{file} already exists, and is not {kind.name}. Name another file, or remove that one.")
 
 
 def _inputs(pipeline: Pipeline) -> Iterator[tuple[str, str]]:

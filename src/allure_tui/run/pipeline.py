@@ -121,7 +121,7 @@ class Pipeline:
         warnings = [f"Nothing matches {pattern}." for pattern in source.unmatched]
         if source.plain_files:
             files = plural(len(source.plain_files), "file")
-            warnings.append(f"Passing over {files} with no results: {some(source.plain_files)}.")
+            warnings.append(f"Skipping {files} with no results: {some(source.plain_files)}.")
         if self.setup.classifier.misses_the_label:
             warnings.append(f"No result has the label {self.setup.options.env_label}, so --env-label does nothing.")
         return warnings

@@ -145,7 +145,7 @@ class Ledger:
             elif survivor.status == "unknown":
                 yield structs.replace(fate, evidence="it did not finish, or has a status that Allure does not know")
             elif survivor in behind_an_error:
-                yield Fate(survivor, "excused", "its fixture's error stands for it", survivor=survivor)
+                yield Fate(survivor, "excused", "the error of its fixture is counted instead", survivor=survivor)
             else:
                 evidence = "it failed and was written as skipped, and no retry followed"
                 yield structs.replace(fate, evidence=evidence, code="skip-hides-failure")
@@ -173,7 +173,7 @@ class Ledger:
             names = [name for name in problem.failures if not self._has_failed_here(name)]
             failure = made_up(problem.file, problem.reason, File(Folder("", ""), problem.file))
             if problem.failures and not names:
-                yield Fate(failure, "counted", "it tells of failures that the run has too")
+                yield Fate(failure, "counted", "its failures are already counted in other files")
             else:
                 count = len(names) or problem.count
                 yield Fate(failure, "in doubt", problem.reason, _CODE_OF[problem.kind], count=count)
@@ -256,9 +256,9 @@ def gaps_in_the_past(setup: Setup, rules: list[Rule], store: RetryStore) -> Iter
     is_damaged = setup.baseline_problems or (past and past.problems)
     if past and needy and not past.runs:
         advice = f"{past.source} gave none" if past.source else "name some with --past or --history"
-        yield Gap(f"{needy} has no earlier run to judge by ({advice})")
+        yield Gap(f"{needy} has no earlier run to compare with ({advice})")
     elif past and needy and not past.precedes(store.attempts):
-        yield Gap(f"{needy} has no earlier run to judge by (none in {past.source} is earlier and has these tests)")
+        yield Gap(f"{needy} has no earlier run to compare with (none in {past.source} is earlier and has these tests)")
     elif past and needy and past.leaves_in_doubt(store.attempts):
         advice = "have the runner write timestamps, or number the runs"
         yield Gap(f"{needy} depends on the order of the earlier runs, which is not known ({advice})")

@@ -51,7 +51,7 @@ class Settlement:
         if self.over_budget is None:
             return ""
         name = self.store.attempts[self.over_budget].name
-        return f"{name} has more attempts than --max-attempts {self.budget}, so nothing is settled before the end."
+        return f"{name} has more attempts than --max-attempts {self.budget}, so the tests run to their end."
 
     def is_settled(self, test: Test) -> bool:
         """Whether no further result can change this test."""

@@ -43,9 +43,9 @@ def test_yaml_is_found_and_other_keys_are_ignored(name):
         ("allurerc.yml", "qualityGate: {maxFailures: 0}", "Did you mean rules:"),
         ("allurerc.yml", "qualityGate: {rules: [{successRate: s3cret}]}", "rules[0].successRate needs a number"),
         ("allurerc.yml", "qualityGate: {rules: [{filter: s3cret}]}", "must be a function"),
-        ("allurerc.yml", "name: s3cret\nname: s3cret", "name stands twice (lines 1 and 2)"),
-        ("allurerc.yml", "qualityGate: {rules: [{maxFailures: 0, 'maxFailures': 9}]}", "maxFailures stands twice"),
-        ("allurerc.yml", "a: {b: [{s3cret word: 1, s3cret word: 2}]}", "stands twice"),
+        ("allurerc.yml", "name: s3cret\nname: s3cret", "name appears twice (lines 1 and 2)"),
+        ("allurerc.yml", "qualityGate: {rules: [{maxFailures: 0, 'maxFailures': 9}]}", "maxFailures appears twice"),
+        ("allurerc.yml", "a: {b: [{s3cret word: 1, s3cret word: 2}]}", "appears twice"),
         ("allurerc.yml", "successRate: s3cret", "successRate is outside"),
         ("allurerc.yml", "max_failures: 0", "max_failures is outside"),
         ("allurerc.yml", "rules: [{maxFailures: 0}]", "rules[0].maxFailures is outside"),
@@ -99,8 +99,8 @@ def test_a_repeated_json_key_draws_a_warning():
     Path("allurerc.json").write_text('{"//": 1, "//": 2, "qualityGate": {"rules": [], "rules": [{"maxFailures": 1}]}}')
     code, _, err = call("gate results")
     assert code == 0
-    assert err.count("stands twice") == 1
-    assert "rules stands twice" in err
+    assert err.count("appears twice") == 1
+    assert "rules appears twice" in err
 
 
 @pytest.mark.parametrize(
@@ -215,7 +215,7 @@ def test_a_custom_rule_makes_a_passing_gate_incomplete():
         ("export default { qualityGates: { rules: [{ successRate: 1 }] } };", "rules[0].successRate is outside"),
         ("process.exit(0);", "ended with no answer"),
         ("for (;;);", "did not finish"),
-        ("export const other = 1;", "export by default"),
+        ("export const other = 1;", "default export"),
         ("export default { qualityGate: { rules: [{ maxFailures: 0, filter: (t) => t.a.b }] } };", "filter threw"),
     ],
 )

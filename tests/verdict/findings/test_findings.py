@@ -244,7 +244,7 @@ def test_many_of_a_kind_are_one_finding_and_hidden_failures_come_first():
     write(*pair({}, {"status": "skipped"}))
     found = findings()
     assert list(found) == ["skip-hides-failure", "no-retry-key"]
-    assert found["no-retry-key"]["message"].startswith("The likely retries of 500 tests cannot be grouped")
+    assert found["no-retry-key"]["message"].startswith("The likely retries of 500 tests cannot be matched up")
     assert len(call("summary results").out.partition("Findings")[2].splitlines()) < 20
 
 

@@ -53,7 +53,7 @@ def error_message():
 def test_a_failed_fixture_behind_a_test_that_does_not_fail(status):
     write(result(status=status, uuid="a"))
     container("box", ["a"], fixture("BROKEN"))
-    assert f"sign in failed behind test_a ({status}): no such account" in error_message()
+    assert f"sign in failed for test_a ({status}): no such account" in error_message()
 
 
 def test_one_behind_no_test_and_one_behind_nested_containers():
@@ -61,8 +61,8 @@ def test_one_behind_no_test_and_one_behind_nested_containers():
     container("empty", [], fixture(name="open"))
     container("outer", ["inner"], fixture())
     container("inner", ["a", "b", "outer"])
-    assert "open failed behind no test" in error_message()
-    assert "sign in failed behind 2 passed tests" in error_message()
+    assert "open failed for no test" in error_message()
+    assert "sign in failed for 2 passed tests" in error_message()
 
 
 def test_one_that_a_failing_test_shows_is_not_repeated():
@@ -79,7 +79,7 @@ def test_one_that_passed_on_a_retry_is_history():
     container("class-again", ["retry"], fixture("passed", at=5), name="PayTest")
     assert error_message() == ""
     container("other-class", [], fixture(), name="CartTest")
-    assert "behind no test" in error_message()
+    assert "for no test" in error_message()
 
 
 def test_a_global_error_is_history_only_if_its_test_passed_later():

@@ -61,7 +61,7 @@ def refuse_misplaced_rules(document: dict[Any, Any]) -> None:
         name = rule_names.get(_folded(path[-1]))
         if name and not _is_freely_named(path):
             raise InputError(
-                f"{_spell_path(path)} is outside qualityGate.rules, so nothing is judged by it. "
+                f"{_spell_path(path)} is outside qualityGate.rules, so it has no effect. "
                 f"Did you mean rules: [{{{name}: …}}] under qualityGate?"
             )
 
@@ -169,7 +169,7 @@ class Config(Struct):
 def parse_config(document: object, launch_directory: str = "", history_path: str = "") -> Config:
     """What a document says, with `history_path` in place of its own. Raises InputError with the key at fault."""
     if not isinstance(document, dict):
-        raise InputError("It must hold, or export by default, one object.")
+        raise InputError("The config must be one object. A script must have it as its default export.")
     refuse_misplaced_rules(document)
     # A script leaves a part out with `condition && {…}`, so here and below a falsy one is absent.
     resolutions = _typed(document.get("resolutions") or None, dict, "resolutions")
@@ -297,7 +297,7 @@ def _add_group(config: Config, number: int, value: object, custom_keys: set[str]
 
 def _is_fast(value: object, where: str) -> bool:
     if isinstance(value, str) and value.lower() in ("false", "no", "off", "0"):
-        raise InputError(f"{where}.fastFail is text, which Allure takes for true. Did you mean a bare false?")
+        raise InputError(f"{where}.fastFail is text, which Allure takes for true. Did you mean false, without quotes?")
     return bool(value)
 
 

@@ -36,7 +36,7 @@ def is_code(path: str) -> bool:
 
 
 def trust_question(script: str) -> str:
-    return f"{script} holds your gate's rules, but is code, and can do all that you can. Run it with Node?"
+    return f"{script} holds your gate's rules, but it is code and can do anything that you can. Run it with Node?"
 
 
 def start_script(path: str) -> "Script":
@@ -70,7 +70,7 @@ def read_data(path: str) -> tuple[Any, list[str]]:
 
 
 def _repeated_json_keys(data: bytes) -> list[str]:
-    """A warning for each key that stands twice in one object. Allure takes the last of them, and so do we."""
+    """A warning for each key that appears twice in one object. Allure takes the last of them, and so do we."""
     warnings = []
 
     def warn_of_repeats(pairs: list[tuple[str, Any]]) -> None:
@@ -78,7 +78,7 @@ def _repeated_json_keys(data: bytes) -> list[str]:
         for key, count in counts.items():
             is_comment = not key[:1].isalpha()  # such as "//"
             if count > 1 and not is_comment:
-                warnings.append(f"{spell_key(key)} stands twice in one object, and only the last counts.")
+                warnings.append(f"{spell_key(key)} appears twice in one object, and only the last counts.")
 
     json.loads(data, object_pairs_hook=warn_of_repeats)
     return warnings

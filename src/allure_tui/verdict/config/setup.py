@@ -27,28 +27,36 @@ Origin = Literal["flags", "config", "assumed"]
 class Options(Struct, frozen=True, kw_only=True):
     limits: dict[str, str] = {}
     """By rule key, as typed. Each rule declares its own flag."""
-    fast_fail: Annotated[bool, Flag("--fast-fail/--no-fast-fail", "", "Make the rules fast-fail ones.")] = False
-    config: Annotated[str | None, Flag("-c --config", "FILE", "The allurerc. A script runs only if named here.")] = None
+    fast_fail: Annotated[bool, Flag("--fast-fail/--no-fast-fail", "", "Turn fastFail on for every rule.")] = False
+    config: Annotated[
+        str | None, Flag("-c --config", "FILE", "Use this allurerc. A script runs only if you name it here.")
+    ] = None
     allowed: Annotated[
-        frozenset[str], Flag("--allow", "CODE", "Accept this finding, so that it makes no pass incomplete. Repeatable.")
+        frozenset[str], Flag("--allow", "CODE", "Let the gate pass despite the finding with this code. Repeatable.")
     ] = frozenset()
-    max_attempts: Annotated[int | None, Flag("--max-attempts", "N", "The runner's attempts for each test.")] = None
+    max_attempts: Annotated[int | None, Flag("--max-attempts", "N", "The runner tries each test at most N times.")] = (
+        None
+    )
 
     environment: Annotated[str | None, Flag("--environment --env", "ID", "Put every result in this environment.")] = (
         None
     )
-    environment_name: Annotated[str | None, Flag("--environment-name", "NAME", "The same, by its name.")] = None
+    environment_name: Annotated[
+        str | None, Flag("--environment-name", "NAME", "Put every result in the environment with this name.")
+    ] = None
     env_label: Annotated[
         str | None, Flag("--env-label", "LABEL", "Take each result's environment from this label.")
     ] = None
     dialect: Annotated[
-        Dialect, Flag("--dialect", "NAME", "Whose grouping applies: allure3 (default), allure2 or allure2-legacy.")
+        Dialect, Flag("--dialect", "NAME", "Group retries like allure3 (default), allure2 or allure2-legacy.")
     ] = ALLURE3
 
     past: Annotated[
-        tuple[str, ...], Flag("--past", "PATTERN", "Earlier results: each match is one run. Repeatable.")
+        tuple[str, ...], Flag("--past", "PATTERN", "Compare with earlier results. Each match is one run. Repeatable.")
     ] = ()
-    history: Annotated[str | None, Flag("--history", "FILE", "Allure's history file, in place of historyPath.")] = None
+    history: Annotated[
+        str | None, Flag("--history", "FILE", "Read this Allure history file instead of historyPath.")
+    ] = None
 
     launch_directory: str = ""
     results_named: bool = True
@@ -205,7 +213,7 @@ def _forced_environment(options: Options, config: Config) -> Environment | None:
     """The environment that every result is put in, if a flag or the config names one."""
     if options.env_label:
         if options.environment or options.environment_name:
-            raise InputError("--env-label takes each result's own environment, so it cannot go with --environment.")
+            raise InputError("--env-label and --environment both set the environment. Give one of them.")
         return None
     by_name = _environment_named(options.environment_name or "", config)
     if not by_name:

@@ -67,7 +67,7 @@ def _refuse_repeated_keys(mapping: MappingNode) -> None:
             continue
         line = key.start_mark.line + 1
         if key.value in line_of:
-            raise Unreadable(f"{spell_key(key.value)} stands twice (lines {line_of[key.value]} and {line})")
+            raise Unreadable(f"{spell_key(key.value)} appears twice (lines {line_of[key.value]} and {line})")
         line_of[key.value] = line
 
 

@@ -22,8 +22,8 @@ _MOST_IN_ONE_SET = 200_000
 def unreadable_file(run: Run) -> Iterator[Finding]:
     cases = [Case.of_problem(problem) for problem in run.problems_of("unreadable")]
     bears_on_the_gate = bool(cases) or run.setup.needs_the_past or run.setup.baseline_problems
-    effect = "Any failure in there is left out" if cases else "That part of the past is left out"
-    fix = "Mend those files or run their tests again" if cases else "Mend or remove it"
+    effect = "The counts may miss a failure" if cases else "Some earlier results are left out"
+    fix = "Repair those files, or run their tests again" if cases else "Repair or remove those files"
     past = run.setup.past.if_read
     of_the_past = run.setup.baseline_problems + (past.problems if past else [])
     cases += map(Case.of_problem, dict.fromkeys(of_the_past))
@@ -46,9 +46,9 @@ def unfinished_rerun(run: Run) -> Iterator[Finding]:
     if problems := run.problems_of("held"):
         yield Finding(
             code="unfinished-rerun",
-            happened="A rerun has not put these results back",
-            effect="They may not be those of the run" + consequence(run, "unfinished-rerun"),
-            fix="Let it end, or put the files back yourself" + way_out(run, "unfinished-rerun"),
+            happened="A rerun moved the original results aside, and has not put them back",
+            effect="The counts may be those of the rerun" + consequence(run, "unfinished-rerun"),
+            fix="Wait for the rerun to end, or move the files back yourself" + way_out(run, "unfinished-rerun"),
             cases=[Case.of_problem(problem) for problem in problems],
             each_case_matters=True,
         )
@@ -61,9 +61,9 @@ def unread_format(run: Run) -> Iterator[Finding]:
         return
     yield Finding(
         code="unread-format",
-        happened=f"Tests lie in {plural(len(cases), 'file')} of a format that allure-tui does not read",
-        effect="These counts leave them out" + consequence(run, "unread-format"),
-        fix="Have the runner write JUnit XML, keep such files apart" + way_out(run, "unread-format"),
+        happened=f"allure-tui does not read the format of {plural(len(cases), 'file')} with test results",
+        effect="The counts leave those tests out" + consequence(run, "unread-format"),
+        fix="Have the runner write JUnit XML, or move such files away" + way_out(run, "unread-format"),
         cases=cases,
         each_case_matters=True,
     )
@@ -76,8 +76,8 @@ def empty_input(run: Run) -> Iterator[Finding]:
     yield Finding(
         code="empty-input",
         happened=f"{plural(len(cases), 'input')} gave no results",
-        effect="Any test that should be there is left out" + consequence(run, "empty-input"),
-        fix="Find out why none arrived, name the folders that hold them" + way_out(run, "empty-input"),
+        effect="Tests may be missing from the counts" + consequence(run, "empty-input"),
+        fix="Check the path, and that the tests ran and wrote results" + way_out(run, "empty-input"),
         cases=cases,
         each_case_matters=True,
     )
@@ -87,7 +87,7 @@ def failures_in_header(run: Run) -> Iterator[Finding]:
     if problems := run.problems_of("header"):
         yield Finding(
             code="failures-in-header",
-            happened=f"Failures are counted only in the header of {plural(len(problems), 'report')}",
+            happened=f"The header of {plural(len(problems), 'report')} counts failures that no test shows",
             effect="Some tests may not have been built or loaded" + consequence(run, "failures-in-header"),
             fix="Look for the error in the runner's own output" + way_out(run, "failures-in-header"),
             cases=[Case.of_problem(problem, hides_failure=True) for problem in problems],
@@ -99,9 +99,9 @@ def unread_results(run: Run) -> Iterator[Finding]:
     if problems := run.ledger.problems_in_doubt("unread"):
         yield Finding(
             code="unread-results",
-            happened=f"Results lie unread in or below the named folders, in {plural(len(problems), 'place')}",
-            effect="These counts leave them out" + consequence(run, "unread-results"),
-            fix="Name them too, as with 'FOLDER/**', move them away" + way_out(run, "unread-results"),
+            happened=f"The folders that you named hold results that were not read, in {plural(len(problems), 'place')}",
+            effect="The counts leave them out" + consequence(run, "unread-results"),
+            fix="Name them too, as with 'FOLDER/**', or move them away" + way_out(run, "unread-results"),
             cases=[Case.of_problem(problem, hides_failure=bool(problem.failures)) for problem in problems],
             each_case_matters=True,
         )
@@ -116,7 +116,7 @@ def overwritten_failure(run: Run) -> Iterator[Finding]:
         yield Finding(
             code="overwritten-failure",
             happened=f"The test command wrote {plural(len(cases), 'failure')}, and then overwrote or removed the file",
-            effect="These counts leave that out" + consequence(run, "overwritten-failure"),
+            effect="The counts miss what was in the file" + consequence(run, "overwritten-failure"),
             fix="Give each step of the command a folder of its own" + way_out(run, "overwritten-failure"),
             cases=cases,
         )
@@ -137,8 +137,8 @@ def counted_twice(run: Run) -> Iterator[Finding]:
     if pairs and 2 * len(pairs) >= fewer:
         yield Finding(
             code="counted-twice",
-            happened=f"{plural(len(pairs), 'test')} came both in a report and as Allure's results",
-            effect="Their keys differ, so each is counted twice, here as in Allure",
+            happened=f"A report repeats {plural(len(pairs), 'test')} that Allure's result files have too",
+            effect="Each of these tests is counted twice, both here and in Allure",
             fix="Write the report outside the results directory, or pass only one of the two",
             cases=[Case(f"{twin.full_title}: also in {test.file}", [test, twin]) for test, twin in pairs],
         )
@@ -166,8 +166,8 @@ def duplicate_uuid(run: Run) -> Iterator[Finding]:
     if cases:
         yield Finding(
             code="duplicate-uuid",
-            happened=f"Results came twice or share a uuid, in {plural(len(cases), 'case')}",
-            effect="Allure 3 can lose such a test; here a copy counts once and different results stay apart",
+            happened=f"Some results are copies of others or share a uuid, in {plural(len(cases), 'case')}",
+            effect="Allure 3 can lose such a test. allure-tui counts a copy once, and keeps different results apart",
             fix="Collect each result once, and give each its own uuid",
             cases=cases,
         )
@@ -226,7 +226,7 @@ def allure3_skips_file(run: Run) -> Iterator[Finding]:
         yield Finding(
             code="allure3-skips-file",
             happened=f"Allure 3 silently drops {plural(dropped, 'result')} that allure-tui reads",
-            effect="Allure's report and gate miss what these counts include",
+            effect="Allure's report and gate miss results that are counted here",
             fix="Write each result as a regular file of strict JSON, in UTF-8 with no byte-order mark",
             cases=cases,
         )
@@ -246,10 +246,10 @@ def allure3_loses_result(run: Run) -> Iterator[Finding]:
     yield Finding(
         code="allure3-loses-result",
         happened=f"Allure 3 miscounts {plural(len(found), 'test')} in these reports",
-        effect="Its report and its gate differ from these counts",
+        effect="Allure's report and gate will not agree with the counts here",
         fix="Judge with allure-tui gate, or change the reports",
         cases=[_case_of(survivor, status) for survivor, status, _ in found],
-        notes=[f"Why: {loss.how}. To change: {loss.fix}" for loss in losses],
+        notes=[f"Why: {loss.how}. To avoid it: {loss.fix}" for loss in losses],
     )
 
 

@@ -83,7 +83,7 @@ def flagged_by(findings: Iterable[Finding]) -> set[Attempt]:
 
 def consequence(run: Run, code: str) -> str:
     """Return the end of the effect of a finding that makes a pass incomplete."""
-    return ", which you have allowed" if run.allows(code) else ", so a gate that would pass is incomplete"
+    return ", which you have allowed" if run.allows(code) else ", so the gate cannot pass"
 
 
 def way_out(run: Run, code: str) -> str:
@@ -91,5 +91,6 @@ def way_out(run: Run, code: str) -> str:
     if run.allows(code):
         return ""
     if code in OF_UNREAD_FILES:
-        return ", or pass --allow-unreadable to judge the rest"
-    return ", or pass --allow-empty" if code == "empty-input" else f", or pass --allow {code}"
+        return ". To judge only the rest, pass --allow-unreadable"
+    flag = "--allow-empty" if code == "empty-input" else f"--allow {code}"
+    return f". To ignore this, pass {flag}"

@@ -16,8 +16,8 @@ _Reasons = list[tuple[Test, str]]
 _MOST_DESCRIBED = 10
 _OF_MISMATCHES = ("merged-different-tests", "merged-across-label", "written-twice")
 _TWO_READINGS = (
-    "For a retried job, give its results a folder that ends in -attempt-2. "
-    "For a matrix, give each leg a label and pass --env-label"
+    "If a job was retried, put its second results in a folder whose name ends in -attempt-2. "
+    "If these are the jobs of a matrix, give each job's results a label and pass --env-label"
 )
 
 
@@ -25,8 +25,8 @@ def merged_different_tests(run: Run) -> Iterator[Finding]:
     if cases := _cases(run, "merged-different-tests"):
         yield Finding(
             code="merged-different-tests",
-            happened=f"What look like different tests share one key, in {plural(len(cases), 'group')}",
-            effect="Only the newest of each group is counted, and the others pass for its retries",
+            happened=f"Tests that look different have the same identity, in {plural(len(cases), 'group')}",
+            effect="Allure treats these tests as one, and keeps only the last result",
             fix="Give each test its own Allure id, full name or text parameter",
             cases=cases,
         )
@@ -40,7 +40,7 @@ def merged_across_label(run: Run) -> Iterator[Finding]:
     [(label, _)] = Counter(_labels_of_settings(run) or [""]).most_common(1)
     yield Finding(
         code="merged-across-label",
-        happened=f"Runs in different settings were merged as retries, in {plural(len(cases), 'test')}",
+        happened=f"{plural(len(cases), 'test')} ran in several settings, and Allure takes those runs for retries",
         effect="Only the run that started last is counted",
         fix=_how_to_part(label, run),
         cases=cases,
@@ -53,7 +53,7 @@ def _how_to_part(label: str, run: Run) -> str:
     options = run.setup.options
     flag_is_free = not (options.env_label or options.environment or options.environment_name)
     if flag_is_free and run.store.dialect.splits_environments:
-        return f"Pass --env-label {label} to count each, and give Allure matching environments or a parameter"
+        return f"Pass --env-label {label} to count each setting. For Allure, define environments or add a parameter"
     return f"Give each result its {label} as a parameter too"
 
 
@@ -62,7 +62,7 @@ def ran_after_passing(run: Run) -> Iterator[Finding]:
         yield Finding(
             code="ran-after-passing",
             happened=f"{plural(len(cases), 'test')} ran again after passing, as data rows, instances or repeats do",
-            effect="They have one key, so only the last counts and the failure passes for a retried one",
+            effect="Allure treats these runs as one test and keeps only the last, so a failure looks retried",
             fix="Give each row, instance or repeat a text parameter of its own",
             cases=cases,
         )
@@ -73,8 +73,8 @@ def unconfirmed_retry(run: Run) -> Iterator[Finding]:
         yield Finding(
             code="unconfirmed-retry",
             happened=f"The reports repeat the name of {plural(len(cases), 'failed test')}, with no sign of a retry",
-            effect="Only the last is counted, though it may be another test or data row",
-            fix="Give each test its own name; if they are retries, pass --allow unconfirmed-retry",
+            effect="Only the last result is counted, though it may belong to another test or data row",
+            fix="Give each test its own name. If they are retries, pass --allow unconfirmed-retry",
             cases=cases,
         )
 
@@ -84,7 +84,7 @@ def written_twice(run: Run) -> Iterator[Finding]:
         yield Finding(
             code="written-twice",
             happened=f"One attempt was written twice, for {plural(len(cases), 'test')}",
-            effect="The counts are right, but each shows a retry that never ran, which a fast-fail rule may count",
+            effect="The counts are right, but the copy looks like a retry, and a fast-fail rule may count it",
             fix="Register Allure's listener once: most adapters register it themselves",
             cases=cases,
         )
@@ -94,7 +94,7 @@ def skip_hides_failure(run: Run) -> Iterator[Finding]:
     if cases := _cases(run, "skip-hides-failure"):
         yield Finding(
             code="skip-hides-failure",
-            happened=f"A skipped or unknown attempt stands for the failure of {plural(len(cases), 'test')}",
+            happened=f"{plural(len(cases), 'test')} failed, but ended up as skipped or unknown",
             effect="The failure is not in the counts, though no retry passed",
             fix="Find out why the retry did not run, and make that cause fail the test",
             cases=cases,
@@ -106,9 +106,9 @@ def tied_start(run: Run) -> Iterator[Finding]:
     if cases := _cases(run, "tied-start", [(test, text) for test in tests if (text := _tie_in(test))]):
         yield Finding(
             code="tied-start",
-            happened=f"The newest attempts at {plural(len(cases), 'test')} have the same start, or none",
-            effect="The one read last is counted, so file names decide the counts",
-            fix="Make the adapter stamp each attempt with its own start, or the runner each suite with a timestamp",
+            happened=f"The last attempts of {plural(len(cases), 'test')} have the same start time, or none",
+            effect="The attempt that is read last counts, so the counts depend on file names",
+            fix="Make the adapter write a start time for each attempt, or the runner a timestamp for each suite",
             cases=cases,
         )
 
@@ -142,11 +142,12 @@ def missing_start(run: Run) -> Iterator[Finding]:
     if cases := _cases(run, "missing-start", reasons):
         yield Finding(
             code="missing-start",
-            happened=f"A missing start decides the survivor of {plural(len(cases), 'test')}",
+            happened=f"A start time is missing, so the last attempt of {plural(len(cases), 'test')} is in doubt",
             effect=(
-                "Allure 3 goes by the stop or else takes such an attempt for the newest, and Allure 2 for the oldest"
+                "The wrong attempt may be counted. "
+                "Allure 3 uses the stop time or else puts that attempt last, and Allure 2 puts it first"
             ),
-            fix="Make the adapter write a start in every result",
+            fix="Make the adapter write a start time in every result",
             cases=cases,
         )
 

@@ -42,8 +42,8 @@ def error_outside_tests(run: Run) -> Iterator[Finding]:
         yield Finding(
             code="error-outside-tests",
             happened=f"{plural(len(cases), 'error')} happened outside the tests",
-            effect="Allure counts no such error, though tests may be missing or have passed in vain",
-            fix="Mend the hook or the fixture",
+            effect="Allure does not count such errors, though tests may be missing or their passes may mean nothing",
+            fix="Repair the hook or the fixture",
             cases=cases,
             each_case_matters=True,
         )
@@ -56,7 +56,7 @@ def _case_of(fixture: str | None, message: str, times: list[StandingError]) -> C
     if fixture is None:
         text = f"{message} (a global error{how_often and ','}{how_often})"
     else:
-        text = f"{fixture or 'A fixture'} failed{how_often} behind {_described(tests)}: {message}"
+        text = f"{fixture or 'A fixture'} failed{how_often} for {_described(tests)}: {message}"
     return Case(text, tests, times[0].file.shown, hides_failure=True)
 
 
@@ -188,7 +188,7 @@ def no_test_ran(run: Run) -> Iterator[Finding]:
         code="no-test-ran",
         happened="Every test was skipped, or has no status",
         effect="Nothing was tested" + consequence(run, "no-test-ran"),
-        fix="Find out why" + way_out(run, "no-test-ran"),
+        fix="Find out why no test ran" + way_out(run, "no-test-ran"),
         cases=[Case(f"{plural(tests, 'test')} {reason}", [examples[reason]]) for reason, tests in commonest],
     )
 

@@ -32,7 +32,7 @@ def tests_missing(run: Run) -> Iterator[Finding]:
     yield Finding(
         code="tests-missing",
         happened=f"This run lacks {share}, last seen in {missing.last_run.title}",
-        effect="No rule judges a test that is not there",
+        effect="A missing test cannot fail, so the gate can pass without it",
         fix=f"Unless they were {'renamed' if missing.new >= len(missing.tests) else 'removed'}, {_LOOK_FOR_A_CRASH}",
         cases=cases,
         each_case_matters=bool(shards),
@@ -49,8 +49,8 @@ def own_run_in_history(run: Run) -> Iterator[Finding]:
     if cases:
         yield Finding(
             code="own-run-in-history",
-            happened="The history holds this run already" if own else "The history holds a run twice",
-            effect="It is left out here. Allure compares such a run with itself, and so misses what changed",
+            happened="The history already holds this run" if own else "The history holds a run twice",
+            effect="allure-tui ignores that entry. Allure compares the run with itself, and so misses what changed",
             fix="Set appendHistory to false for every Allure command of a job but the last",
             cases=cases,
         )
@@ -71,7 +71,7 @@ def history_mixes_environments(run: Run) -> Iterator[Finding]:
         yield Finding(
             code="history-mixes-environments",
             happened=f"The history of {plural(len(cases), 'test')} has entries from other environments",
-            effect="They are left out here. In Allure they make false transitions and false flaky marks",
+            effect="allure-tui ignores those entries. Allure may wrongly mark the tests as flaky, fixed or regressed",
             fix="Keep a history file for each environment, or pass earlier results with --past",
             cases=cases,
         )
@@ -85,8 +85,8 @@ def categories_ignored(run: Run) -> Iterator[Finding]:
         yield Finding(
             code="categories-ignored",
             happened=f"Allure 3 does not read {ALLURE2_FILE}",
-            effect="Its rules put no test into a category, here as in the report",
-            fix="Move them to categories in the allurerc; or, if Allure 2 builds the report, pass --dialect allure2",
+            effect="Its categories are not used, either here or in Allure's report",
+            fix="Move them to categories in the allurerc. If Allure 2 builds your report, pass --dialect allure2",
             cases=[Case(file, file=file) for file in with_rules],
         )
     elif run.setup.options.dialect is not ALLURE3 and problems:
@@ -94,7 +94,7 @@ def categories_ignored(run: Run) -> Iterator[Finding]:
             code="categories-ignored",
             happened=f"Some of {ALLURE2_FILE} cannot be used",
             effect="That part is skipped here, and Allure 2 may build no report",
-            fix="Correct it",
+            fix="Correct the file",
             cases=list(map(Case.of_problem, problems)),
         )
 
@@ -106,8 +106,8 @@ def shared_rule_total(run: Run) -> Iterator[Finding]:
     if cases:
         yield Finding(
             "shared-rule-total",
-            "Groups with no id of their own share a running total",
-            "While it reads, Allure adds each group's count to that total, so fast-fail can stop a passing run",
+            "Several groups have the same rule, and no id to tell them apart",
+            "Allure adds their counts up in one running total, so fast-fail can stop a run that would pass",
             "Give each group a different id",
             cases,
         )
@@ -123,7 +123,7 @@ def flags_replace_rules(run: Run) -> Iterator[Finding]:
         yield Finding(
             "flags-replace-rules",
             f"A rule flag replaces the config's {rules}",
-            "Only the flags are judged, here as in Allure",
+            "Only the rules from flags apply, both here and in Allure",
             "Keep all the rules in one place",
             cases,
         )
@@ -131,7 +131,7 @@ def flags_replace_rules(run: Run) -> Iterator[Finding]:
         yield Finding(
             "flags-replace-rules",
             f"With --fast-fail and no rule flag, Allure discards the config's {rules}",
-            "Its gate then passes any run; here the rules are kept",
+            "Allure's gate then passes any run. allure-tui keeps the rules",
             "Drop the flag, and set fastFail in the config",
             cases,
         )
@@ -145,7 +145,7 @@ def config_not_run(run: Run) -> Iterator[Finding]:
     doubt = script.doubt(run.store, run.rules) if script else None
     cases = [Case(path, file=path)]
     if doubt:
-        effect = f"Its {' or '.join(doubt.keys)} could fail these results, so a passing gate is incomplete"
+        effect = f"Its {' or '.join(doubt.keys)} could fail these results, so the gate cannot pass without it"
         cases += [Case(f"{attempt.full_title}: {attempt.status}", [attempt]) for attempt in doubt.attempts]
     elif not script:
         effect = "Its rules, environments and resolutions do not apply here, though they do in Allure"
@@ -154,7 +154,7 @@ def config_not_run(run: Run) -> Iterator[Finding]:
     else:
         effect = "The flags replace its rules, and nothing else in it could fail these results"
     fix = f"If you trust it, add --config {path}"
-    yield Finding("config-not-run", "A config that is code was found, and not run", effect, fix, cases)
+    yield Finding("config-not-run", "The config is a script, and was not run", effect, fix, cases)
 
 
 def rule_not_evaluated(run: Run) -> Iterator[Finding]:
@@ -163,7 +163,7 @@ def rule_not_evaluated(run: Run) -> Iterator[Finding]:
         yield Finding(
             "rule-not-evaluated",
             f"allure-tui cannot evaluate {plural(len(cases), 'custom rule')}",
-            "A gate that would pass is incomplete",
+            "The gate cannot pass while a rule is unchecked",
             "Leave that rule to Allure, in a config of its own with no fastFail",
             cases,
         )

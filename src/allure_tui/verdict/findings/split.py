@@ -45,8 +45,8 @@ def split_by_id(run: Run) -> Iterator[Finding]:
         yield Finding(
             code="split-by-id",
             happened=f"The likely retry of {plural(len(cases), 'failure')} has another test case id",
-            effect="The failure is never retracted, and the test is counted twice",
-            fix="Start the retry as the first attempt was started, or give the test an Allure id before it can fail",
+            effect="The test is counted twice, and its failure still counts after the retry",
+            fix="Start the retry the same way as the first attempt, or give the test an Allure id before it can fail",
             cases=cases,
         )
 
@@ -100,8 +100,8 @@ def split_by_parameter(run: Run) -> Iterator[Finding]:
     if cases:
         yield Finding(
             code="split-by-parameter",
-            happened=f"A parameter made the likely retry of {plural(len(cases), 'failure')} a separate test",
-            effect="The failure is never retracted, and the test is counted twice",
+            happened=f"The likely retry of {plural(len(cases), 'failure')} has different parameters",
+            effect="The test is counted twice, and its failure still counts after the retry",
             fix="Mark a parameter that changes as excluded, and set the others before the test can fail",
             cases=cases,
         )
@@ -195,8 +195,8 @@ def no_retry_key(run: Run) -> Iterator[Finding]:
         tests = plural(len(cases), "test")
         yield Finding(
             code="no-retry-key",
-            happened=f"The likely retries of {tests} cannot be grouped, for want of any {store.dialect.needs}",
-            effect="Each attempt counts as a test of its own, so no retry can retract a failure",
+            happened=f"The likely retries of {tests} cannot be matched up, because they have no {store.dialect.needs}",
+            effect="Each attempt counts as a test of its own, so a failure still counts after its retry passes",
             fix="Update the adapter, or pass the --dialect of the Allure that it was written for",
             cases=cases,
         )
@@ -224,7 +224,7 @@ def versions_disagree(run: Run) -> Iterator[Finding]:
         yield Finding(
             code="versions-disagree",
             happened="Another version of Allure groups these results differently",
-            effect="Its report has other counts or shows other attempts",
+            effect="A report built by that version has different counts, or shows different attempts",
             fix="Pass the --dialect of the Allure that builds your report",
             cases=cases,
             notes=[_describe(dialect, _counts_there(store, found)) for dialect, found in disagreements.items()],

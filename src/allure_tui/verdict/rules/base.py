@@ -343,7 +343,7 @@ class CustomRule(Rule, frozen=True):
         return self.custom_key
 
     def safety(self, run: JudgedRun) -> Safety:
-        return Safety(False, "its code is not evaluated, so nothing is known of it")
+        return Safety(False, "allure-tui does not run its code, and so cannot tell")
 
     def show_limit(self) -> str:
         return "custom"

@@ -152,7 +152,7 @@ class _Ratio(Amount):
 
 class SuccessRate(Floor, frozen=True):
     key = "successRate"
-    flag = Flag("--success-rate", "R", "Require this share of passes, from 0 to 1.")
+    flag = Flag("--success-rate", "R", "Require this share of the tests to pass, from 0 to 1.")
     limit_kind = _Ratio()
     scale = Scale("share passed", lower_is_worse=True, first_position=1)  # the 0 of no tests would flatten the chart
     risk = "a bad start, even one skipped test, is judged before the passes are read"
@@ -219,7 +219,7 @@ def _took(attempt: Attempt) -> str:
 
 class MaxDuration(Ceiling, frozen=True):
     key = "maxDuration"
-    flag = Flag("--max-duration", "MS", "Allow no test to take longer.")
+    flag = Flag("--max-duration", "MS", "Allow no test to take longer than MS milliseconds.")
     limit_kind = _Milliseconds()
     peak = Peak(of=attrgetter("duration"), remark=_took)
     scale = Scale("tests over the limit")

@@ -162,7 +162,9 @@ class MetricMaxDelta(MetricRule, frozen=True):
 
     def note(self, totals: Totals, unseen: Sequence[Attempt], run: JudgedRun) -> str:
         mean = super().note(totals, unseen, run)
-        return f"{mean}; no baseline; allure generate or allure history makes one" if self.previous is None else mean
+        return (
+            f"{mean}; no baseline yet (allure generate or allure history makes one)" if self.previous is None else mean
+        )
 
 
 class MetricMaxDeltaPercent(MetricMaxDelta, frozen=True):
