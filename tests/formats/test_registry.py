@@ -1,6 +1,8 @@
 """A format that is only registered works everywhere, with any number of attempts in a file."""
 
+import gzip
 import os
+import tarfile
 import threading
 from contextlib import ExitStack
 from pathlib import Path
@@ -47,7 +49,63 @@ def test_the_summary_has_every_attempt_of_a_file():
     document = call("summary results --json").json
     tests = {test["name"]: (test["status"], test["retries_count"], test["file"]) for test in document["tests"]}
     assert tests == {"cart": ("passed", 0, file), "pay": ("passed", 1, file), "search": ("broken", 0, file)}
-    assert (document["attempts"], document["findings"]) == (4, [])
+    assert document["attempts"] == 4
+
+
+def test_allure_3_is_not_taken_to_read_it():
+    write_tally(["cart passed 1 "])
+    assert gate("results").findings == {}
+    write_tally(SHOP)
+    assert list(gate("results").findings) == ["allure3-loses-result"]
+    assert "it does not read reports in this format" in " ".join(call("summary results").out.split())
+
+
+@pytest.mark.parametrize("way", ["results", "results/shop.tally", "res*/*.tally", "**/results", "a.zip", "b.tar"])
+def test_it_is_read_however_it_is_named(way):
+    write_tally(SHOP)
+    pack("b.tar", pack("a.zip", "results"))
+    tests = call("summary --json", way).json["tests"]
+    assert {test["name"]: test["status"] for test in tests} == {"cart": "passed", "pay": "passed", "search": "broken"}
+
+
+def put_below(how):
+    if how == "in a nested folder":
+        return write_tally(SHOP, "results/a/b/shop.tally")
+    if how == "under another name":
+        return write_tally(SHOP, "results/shop.txt")
+    file = write_tally(SHOP, "elsewhere/shop.tally")
+    if how == "in an archive":
+        return pack("results/shard.zip", file)
+    Path("results/shop.tally.gz").write_bytes(gzip.compress(Path(file).read_bytes()))
+    return "results/shop.tally.gz"
+
+
+@pytest.mark.parametrize("how", ["in a nested folder", "under another name", "in an archive", "compressed"])
+def test_its_failures_are_found_where_they_lie_unread(how):
+    write(result("login"))
+    path = put_below(how)
+    ended = gate("results")
+    assert (ended.code, ended.findings["unread-results"]["files"]) == (3, [path])
+
+
+def test_an_archive_of_other_files_with_its_suffix_is_left_alone():
+    write(result("login"))
+    pack("results/votes.zip", make("votes.tally", "ayes 3"))
+    ended = gate("results")
+    assert (ended.code, ended.findings) == (0, {})
+
+
+def test_a_file_that_must_stay_in_its_archive_is_named():
+    with tarfile.open("shop.tar", "w") as archive:
+        archive.add(write_tally(["cart passed 1 "]))
+        archive.add(write_tally(SHOP, "lost.tally"), "../lost.tally")
+    ended = gate("shop.tar")
+    assert (ended.code, ended.findings["unreadable-file"]["files"]) == (3, ["shop.tar/../lost.tally"])
+
+
+def test_a_file_that_is_refused_is_told_from_one_under_the_wrong_name():
+    assert "the wrong suffix" in refusal("summary", write_tally(SHOP, "shop.txt"))
+    assert "votes.tally is not a test report" in refusal("summary", make("votes.tally", "ayes 3"))
 
 
 def test_the_gate_judges_them():

@@ -10,6 +10,7 @@ from pathlib import Path
 
 import pytest
 
+from allure_tui.formats import archives
 from allure_tui.inputs import archive
 from tests.support.commands import call, counts, refusal
 from tests.support.inputs import JUNIT, gate, make, pack
@@ -55,7 +56,7 @@ def test_a_cut_off_archive_is_refused(kind):
 @pytest.mark.parametrize("kind", FORMATS)
 @pytest.mark.parametrize(("limit", "words"), [("MAX_ENTRIES", "3 entries"), ("MAX_BYTES", "more than 3 B")])
 def test_an_archive_past_a_limit_is_refused(monkeypatch, kind, limit, words):
-    monkeypatch.setattr(archive, limit, 3)
+    monkeypatch.setattr(archives, limit, 3)
     assert words in refusal("summary", packed(write(*false_red()), kind))
 
 
@@ -114,7 +115,7 @@ def test_an_archive_that_lies_too_deep_is_named():
 
 def test_the_limits_hold_for_all_the_archives_together(monkeypatch):
     shards = [pack(f"{shard}.zip", write(result(), result("b"), folder=shard)) for shard in "ab"]
-    monkeypatch.setattr(archive, "MAX_ENTRIES", 5)
+    monkeypatch.setattr(archives, "MAX_ENTRIES", 5)
     assert gate(*shards).code == 0
     assert "all.zip is refused" in refusal("summary", pack("all.zip", *shards))
 

@@ -80,7 +80,7 @@ def test_a_missing_path_is_an_error_unless_allowed():
         ("gone", "gone does not exist"),
         ("none-* other-*", "Nothing matches none-* other-*"),
         ("art", "Did you mean art/s1?"),
-        ("log.txt", "log.txt is a file"),
+        ("log.txt", "log.txt is not a test report"),
         ("s2.7z", "a kind that allure-tui cannot open"),
         ("art/s1/*", "pass the folder"),
         ("*.out", "junit.out is a report that"),

@@ -43,7 +43,7 @@ def test_arguments_that_cannot_give_results_are_explained():
     assert "is a generated Allure report" in refusal("report")
     assert "No results in empty" in refusal("gate empty --max-failures 0")
     assert "Did you mean build/results?" in refusal("build")
-    assert "is a file" in refusal("report/index.html")
+    assert "is not a test report" in refusal("report/index.html")
     assert "Did you mean the command summary?" in refusal("sumary")
 
 

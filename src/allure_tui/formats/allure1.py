@@ -76,6 +76,7 @@ FORMAT = Format(
     read=_read,
     read_detail=_read_detail,
     holds_tests=lambda path: holds_records(path, ["test-suite"], ["test-case"]),
+    allure3_claims=lambda name: True,
 )
 
 

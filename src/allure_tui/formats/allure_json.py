@@ -118,6 +118,7 @@ FORMAT = Format(
     read=_read,
     read_detail=_read_detail,
     is_written_once=True,
+    allure3_claims=lambda name: True,
     has_containers=True,
 )
 

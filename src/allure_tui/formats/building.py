@@ -30,7 +30,6 @@ from allure_tui.model.cause import cause_of
 from allure_tui.model.chunk import Problem
 from allure_tui.model.detail import Step
 from allure_tui.model.errors import Unreadable
-from allure_tui.model.losses import Loss, misread
 from allure_tui.model.secrets import masked
 from allure_tui.model.text import plural
 
@@ -234,7 +233,6 @@ class ReportBuilder:
         )
         if body.status != "passed":
             describe_error(attempt, identity, body.error_message, body.trace, (each.name for each in body.failed_steps))
-        misread(attempt, None, Loss.FORMAT)
         self._budget.spend(attempt)
         return attempt
 

@@ -84,7 +84,13 @@ def _read_detail(path: str, place: int) -> Detail:
     )
 
 
-FORMAT = Format(claims=RESULTS.__eq__, read=_read, read_detail=_read_detail, holds_tests=is_in_a_dump)
+FORMAT = Format(
+    claims=RESULTS.__eq__,
+    read=_read,
+    read_detail=_read_detail,
+    holds_tests=is_in_a_dump,
+    allure3_claims=lambda name: True,
+)
 
 
 def _optional(path: str, name: str) -> Any:

@@ -5,7 +5,7 @@ import re
 from typing import NamedTuple
 
 from allure_tui.formats.files import head_of, opened
-from allure_tui.formats.format import Contents, Format, KeyOf, may_be_a_report
+from allure_tui.formats.format import COMMON_SUFFIXES, Contents, Format, KeyOf, may_be_a_report
 from allure_tui.formats.xml_stream import MAX_REPORT_BYTES
 from allure_tui.model.chunk import Problem
 from allure_tui.model.detail import Detail
@@ -84,7 +84,7 @@ def _read_detail(path: str, place: int) -> Detail:
 
 
 FORMAT = Format(
-    claims=lambda name: may_be_a_report(name, ".xml", ".json", ".ndjson", ".jsonl"),
+    claims=lambda name: may_be_a_report(name, *COMMON_SUFFIXES),
     read=_read,
     read_detail=_read_detail,
     holds_tests=lambda path: False,

@@ -12,8 +12,12 @@ from allure_tui.model.detail import Detail
 METADATA_PREFIX = "._"
 """macOS puts such a twin, which holds only metadata, beside each file that it archives or copies."""
 
+COMMON_SUFFIXES = (".xml", ".json", ".ndjson", ".jsonl")
+"""All kinds of tools write such files, so these suffixes say nothing about tests."""
+
 _GENERATED = re.compile(r"(?=[a-f-]*\d)[0-9a-f-]+-(?:container|globals|check|perf|attachment)(?:\.|$)")
 _LIKE_A_REPORT = re.compile(r"cucumber|behave|junit|ctrf|report|results\b|^TEST-", re.IGNORECASE)
+_XML_OF_TESTS = re.compile(r"(?:test|result).*\.xml$", re.IGNORECASE)
 _OF_AN_ADAPTER = re.compile(r"-(?:result\.json|container\.json|globals\.json|attachment(?:\..*)?)$")
 _ABOUT_THE_RUN = ("environment.properties", "executor.json", "categories.json")
 _OF_ALLURE_S_OWN_JSON = (
@@ -40,6 +44,12 @@ def is_attachment_name(name: str) -> bool:
 
 def is_named_like_a_report(name: str) -> bool:
     return bool(_LIKE_A_REPORT.search(name))
+
+
+def name_suggests_tests(name: str) -> bool:
+    """Whether a name that a format claims is likely that of a report. This decides when the content cannot be read."""
+    has_a_suffix_of_its_own = not name.lower().endswith(COMMON_SUFFIXES)
+    return has_a_suffix_of_its_own or is_named_like_a_report(name) or bool(_XML_OF_TESTS.search(name))
 
 
 def may_be_a_report(name: str, *suffixes: str) -> bool:
@@ -90,7 +100,7 @@ class Format(Struct, frozen=True, kw_only=True):
 
     A report may be named by itself, is checked for changes more often, and is never split between batches.
     """
-    allure3_claims: Callable[[str], bool] = lambda name: True
-    """Whether Allure 3 reads a file with this name in this format too."""
+    allure3_claims: Callable[[str], bool] | None = None
+    """Whether Allure 3 also reads a file with this name. None if Allure 3 does not know the format."""
     has_containers: bool = False
     """Whether its fixtures lie in `*-container.json` files."""

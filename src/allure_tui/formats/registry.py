@@ -6,10 +6,8 @@ from contextlib import suppress
 from functools import lru_cache
 from importlib import import_module
 
-from allure_tui.formats.files import head_of
-from allure_tui.formats.foreign import foreign_format
-from allure_tui.formats.format import METADATA_PREFIX, Contents, Format, KeyOf, is_named_like_a_report
-from allure_tui.model.attempt import BORROWED_MESSAGE, IN_A_REPORT, MESSAGE_KEPT, Attempt, Identity
+from allure_tui.formats.format import METADATA_PREFIX, Contents, Format, KeyOf
+from allure_tui.model.attempt import BORROWED_MESSAGE, IN_A_REPORT, MESSAGE_KEPT, Attempt
 from allure_tui.model.detail import Detail
 from allure_tui.model.errors import Unreadable
 from allure_tui.model.losses import Loss, misread
@@ -30,79 +28,54 @@ _MODULES = [
 ]
 """Of those that claim its name, a file belongs to the first that can make something of it."""
 
-NO_TESTS = "it is a report of no tests"
-_OF_ONE_CLASS = ("TEST-", "TESTS-")
-
 FORMATS: list[Format] = [import_module(f"allure_tui.formats.{module}").FORMAT for module in _MODULES]
 
 
 def format_of(name: str) -> Format | None:
-    """The first format that claims a file with this name, if any does."""
+    """Return the first format that claims a file with this name, if any does."""
     for candidate in FORMATS:
         if candidate.claims(name):
             return None if name.startswith(METADATA_PREFIX) else candidate
     return None
 
 
-def format_holding(path: str) -> Format | None:
-    """The format in which reading the file would give attempts, or a problem to report."""
-    name = os.path.basename(path)
-    if name.startswith(METADATA_PREFIX):
-        return None
-    return next((each for each in FORMATS if each.claims(name) and each.holds_tests(path)), None)
+def is_a_result(name: str) -> bool:
+    """Whether this is the name of a file that holds one result, such as `*-result.json`."""
+    its_format = format_of(name)
+    return its_format is not None and its_format.is_written_once
 
 
 def holds_results(path: str) -> bool:
-    return format_holding(path) is not None
+    """Whether reading the file would give attempts, or a problem to report. If not, `probe` says what the file is."""
+    name = os.path.basename(path)
+    if name.startswith(METADATA_PREFIX):
+        return False
+    return any(each.claims(name) and each.holds_tests(path) for each in FORMATS)
 
 
 def is_a_report(path: str) -> bool:
-    """Whether the file holds tests, and can be read by itself."""
-    first = format_of(os.path.basename(path))
-    return first is not None and not first.is_written_once and os.path.isfile(path) and holds_results(path)
+    """Whether the file holds tests, and can be read without its folder."""
+    return not is_a_result(os.path.basename(path)) and os.path.isfile(path) and holds_results(path)
 
 
 def read_file(path: str, name: str, key_of: KeyOf) -> tuple[Format, Contents] | None:
-    """What the file holds, or None if it is in no format after all. Raises Unreadable."""
+    """Return the file's format and contents, or None if it is in no format after all. Raises Unreadable."""
     for candidate in FORMATS:
         if candidate.claims(name) and (contents := candidate.read(path, key_of)) is not None:
-            if not candidate.allure3_claims(name):
+            allure3_claims = candidate.allure3_claims
+            if allure3_claims is None or not allure3_claims(name):
                 for attempt in contents.attempts:
-                    misread(attempt, None, Loss.FILE_NAME)
+                    misread(attempt, None, Loss.FILE_NAME if allure3_claims else Loss.FORMAT)
             return candidate, contents
     return None
 
 
-def format_by_content(path: str) -> Format | None:
-    """The format of reports in which the file gives attempts, whatever its name."""
+def read_in_any_format(path: str, key_of: KeyOf) -> Contents | None:
+    """Read the file as a report, in the first format that can make something of it, whatever its name."""
     for candidate in FORMATS:
         with suppress(Unreadable):
-            contents = None if candidate.is_written_once else candidate.read(path, _no_key)
-            if contents and contents.attempts:
-                return candidate
-    return None
-
-
-def is_a_report_of_no_tests(path: str) -> bool:
-    """Whether a runner wrote it whole, and ran nothing. Cucumber writes an empty list then.
-
-    Surefire and Gradle write a file for each class, also for one whose tests all lie in nested classes. That is none.
-    """
-    name = os.path.basename(path)
-    try:
-        found = read_file(path, name, _no_key)
-        if found is None:
-            return is_named_like_a_report(name) and head_of(path).split() in (["[]"], ["[", "]"])
-        if name.startswith(_OF_ONE_CLASS) and f' name="{name[:-4].partition("-")[2]}' in head_of(path).replace(
-            "'", '"'
-        ):
-            return False
-    except Unreadable:
-        return False
-    return not foreign_format(path) and found[1] == Contents([])
-
-
-def _no_key(identity: Identity, raw_labels: bytes, raw_parameters: bytes) -> None:
+            if not candidate.is_written_once and (contents := candidate.read(path, key_of)):
+                return contents
     return None
 
 

@@ -8,11 +8,11 @@ from functools import cached_property
 from glob import escape, glob
 from hashlib import file_digest
 
+from allure_tui.formats.archives import is_archive, is_packed
 from allure_tui.formats.registry import holds_results, is_a_report
 from allure_tui.formats.run_info import read_build
 from allure_tui.history.past import Past, as_a_past_run
 from allure_tui.history.record import PastRun
-from allure_tui.inputs.archive_entries import is_archive, is_packed
 from allure_tui.inputs.feed import Feed
 from allure_tui.inputs.listing import scan
 from allure_tui.inputs.reader import Pool

@@ -3,46 +3,30 @@
 import os
 import re
 from collections import defaultdict
-from importlib import import_module
 from pathlib import PurePath
 
 from msgspec import Struct
 
-from allure_tui.formats import dump
-from allure_tui.formats.foreign import foreign_format
+from allure_tui.formats.archives import ArchiveBudget, Member, can_open, is_packed, members
+from allure_tui.formats.format import name_suggests_tests
+from allure_tui.formats.probe import CANNOT_OPEN, Kind, is_surely_read, probe
 from allure_tui.formats.registry import format_of, holds_results
-from allure_tui.inputs.archive_entries import CANNOT_OPEN, Entry, can_open, entries, is_packed
-from allure_tui.inputs.listing import is_read, listing_of
 from allure_tui.model.attempt import Folder
 from allure_tui.model.chunk import Problem
 from allure_tui.model.dialects import collation_key
 from allure_tui.model.errors import InputError
 from allure_tui.model.pacing import checkpoint
-from allure_tui.model.text import file_size
 
 _REPORT_SIGNS = ("data", "widgets", "summary.json", "app.js")
 
-NOT_UNPACKED = "it is a compressed report; unpack it"
-_MODULES = {".gz": "gzip", ".bz2": "bz2", ".xz": "lzma"}
-_BYTES_LOOKED_AT = 2**22
-
 MAX_DEPTH = 4
 """Archives one inside another, counting the outermost."""
-MAX_ENTRIES = 2_000_000
-MAX_BYTES = 16 * 2**30
-MAX_RATIO = 200
-"""Results shrink about 30 times. The ratio stops a bomb early, and applies only above `ANY_RATIO_BYTES`."""
-ANY_RATIO_BYTES = 2**30
 _START_OF_A_DUMP = re.compile(rb"PK\x03\x04.{26}(test-results\.json|[0-9a-f]{32})", re.DOTALL)
-_START_OF_A_REPORT = re.compile(
-    rb'<(\w+:)?(test-?suites?|test-run|test-results|TestRun|assemblies)\b|"elements"\s*:|"CTRF"'
-)
-_HEAD_BYTES = 2**12
 _BLOCK_BYTES = 2**16
-_NAMED_LIKE_A_REPORT = re.compile(r"(?i)(test|junit|report|result).*\.xml$|cucumber.*\.json$|^test-results\.json$")
+_WORTH_READING = (Kind.RESULT, Kind.REPORT, Kind.FOREIGN)
 
 
-def is_report(path: str) -> bool:
+def is_a_generated_report(path: str) -> bool:
     """Whether the path is a folder with a generated report, and no results beside that."""
 
     def has(name: str) -> bool:
@@ -60,22 +44,6 @@ def report_refusal(shown: str) -> str:
         f"{shown} is a generated Allure report, not results. Pass the directory that it was made from: "
         "it is usually called allure-results."
     )
-
-
-def is_a_compressed_report(path: str) -> bool:
-    name, suffix = os.path.splitext(os.path.basename(path))
-    if suffix.lower() not in _MODULES or not format_of(name):
-        return False
-    from tempfile import TemporaryDirectory
-
-    with TemporaryDirectory(prefix="allure-tui-") as folder:
-        unpacked = os.path.join(folder, name)
-        try:
-            with import_module(_MODULES[suffix.lower()]).open(path) as source, open(unpacked, "wb") as target:
-                target.write(source.read(_BYTES_LOOKED_AT))
-        except Exception:  # each decompressor has errors of its own, and a damaged file may have held anything
-            return True
-        return holds_results(unpacked)
 
 
 def likely_shards(places: list[str], giving: list[str]) -> list[str]:
@@ -113,33 +81,9 @@ class _Damaged(Exception):
     """An archive cannot be unpacked. The message says why."""
 
 
-class _Budget:
-    """What an archive may unpack to, together with all the archives in it."""
-
-    def __init__(self, archive: str) -> None:
-        self._archive = archive
-        by_ratio = max(ANY_RATIO_BYTES, MAX_RATIO * os.path.getsize(archive))
-        self._most_bytes = min(MAX_BYTES, by_ratio)
-        self._entries = 0
-        self._bytes = 0
-
-    def spend(self, count: int, size: int) -> None:
-        """Count entries and their bytes. Raises InputError past a limit."""
-        self._entries += count
-        self._bytes += size
-        if self._entries > MAX_ENTRIES:
-            raise self._refusal(f"it has more than the limit of {MAX_ENTRIES:,} entries")
-        if self._bytes > self._most_bytes:
-            limit = file_size(self._most_bytes)
-            raise self._refusal(f"it unpacks to more than {limit}, the limit for an archive of its size")
-
-    def _refusal(self, reason: str) -> InputError:
-        return InputError(f"{self._archive} is refused: {reason}. If you trust it, unpack it and pass the folder.")
-
-
 def unpack(archive: str, target: str) -> Unpacked:
     """Unpack into the target folder. Raises InputError if the archive is past a limit, or is damaged and no dump."""
-    unpacker = _Unpacker(target, _Budget(archive))
+    unpacker = _Unpacker(target, ArchiveBudget(archive))
     try:
         unpacker.unpack(archive, archive, depth=1)
     except _Damaged as damage:
@@ -157,36 +101,14 @@ def _was_a_dump(archive: str) -> bool:
         return bool(_START_OF_A_DUMP.match(file.read(100)))
 
 
-def lists_a_result(path: str) -> bool:
-    """Whether the file, whatever its name, is a zip or a tar with a result among its entries. Unpacks nothing."""
-    try:
-        return any(map(_looks_like_results, entries(path, _Budget(path).spend)))
-    except InputError:  # too large to look through, so it may
-        return True
-    except Exception:  # each decompressor has errors of its own
-        return False
-
-
-def _looks_like_results(entry: Entry) -> bool:
-    checkpoint()
-    name = os.path.basename(entry.name)
-    if is_read(name) or is_packed(name) or name == dump.RESULTS:
-        return True
-    stream = entry.open() if entry.open and format_of(name) else None
-    if stream is None:
-        return False
-    with stream:
-        return bool(_START_OF_A_REPORT.search(stream.read(_HEAD_BYTES)))
-
-
 def _is_named_like_results(name: str) -> bool:
-    return is_read(name) or bool(_NAMED_LIKE_A_REPORT.search(name))
+    return is_surely_read(name) or is_packed(name) or bool(format_of(name) and name_suggests_tests(name))
 
 
 class _Unpacker:
     """Unpacks each archive into a numbered folder of its own under the target."""
 
-    def __init__(self, target: str, budget: _Budget) -> None:
+    def __init__(self, target: str, budget: ArchiveBudget) -> None:
         self.found = Unpacked()
         self._target = target
         self._budget = budget
@@ -211,7 +133,7 @@ class _Unpacker:
             raise _Damaged(reason or "it is cut short") from None
         for directory, names in names_by_directory.items():
             folder = Folder(root.locate(directory), root.show(directory))
-            if is_report(folder.path):
+            if is_a_generated_report(folder.path):
                 self.found.has_report = True
             if _is_worth_reading(folder, names):
                 self.found.folders.append(folder)
@@ -233,22 +155,22 @@ class _Unpacker:
     def _extract(self, archive: str, root: Folder) -> dict[str, list[str]]:
         """Write the entries under the root. Returns the names of those written, by their directory."""
         written = defaultdict(list)
-        for entry in entries(archive, self._budget.spend):
+        for member in members(archive, self._budget):
             checkpoint()
-            parts = _parts_of(entry.name)
+            parts = _parts_of(member.name)
             if not parts:
                 continue
             *directories, name = parts
-            self._places[root.show("/".join(parts if entry.is_folder else directories))] = None
-            if entry.is_folder:
+            self._places[root.show("/".join(parts if member.is_folder else directories))] = None
+            if member.is_folder:
                 continue
             path = os.path.join(root.path, *parts)
-            if entry.open and ".." not in parts and not os.path.exists(path):
-                _write(entry, path)
+            if member.open and ".." not in parts and not os.path.exists(path):
+                _write(member, path)
                 written["/".join(directories)].append(name)
-            elif _is_named_like_results(name) or is_packed(name):
+            elif _is_named_like_results(name):
                 reason = "it is a link, leads out of the archive, or repeats an earlier entry's name"
-                self._leave(f"{root.shown}/{entry.name}", reason)
+                self._leave(f"{root.shown}/{member.name}", reason)
         return written
 
     def _leave(self, shown: str, reason: str) -> None:
@@ -256,24 +178,22 @@ class _Unpacker:
 
 
 def _is_worth_reading(folder: Folder, names: list[str]) -> bool:
-    if any(holds_results(folder.locate(name)) for name in names):
-        return True
-    listing = listing_of(folder, names)
-    return bool(listing.metrics) or any(foreign_format(folder.locate(name)) for name in listing.results)
+    candidates = (name for name in names if format_of(name) or is_surely_read(name))
+    return any(probe(folder.locate(name)).kind in _WORTH_READING for name in candidates)
 
 
-def _parts_of(entry_name: str) -> list[str]:
+def _parts_of(member_name: str) -> list[str]:
     # Windows tools write backslashes, and `tar -P` a leading slash.
-    parts = entry_name.replace("\\", "/").split("/")
+    parts = member_name.replace("\\", "/").split("/")
     return [part for part in parts if part not in ("", ".")]
 
 
-def _write(entry: Entry, path: str) -> None:
+def _write(member: Member, path: str) -> None:
     os.makedirs(os.path.dirname(path), exist_ok=True)
-    source = entry.open() if entry.open else None
+    source = member.open() if member.open else None
     assert source is not None
     with source, open(path, "wb") as copy:
         while block := source.read(_BLOCK_BYTES):
             checkpoint()
             copy.write(block)
-    os.utime(path, (entry.modified, entry.modified))
+    os.utime(path, (member.modified, member.modified))

@@ -12,7 +12,8 @@ from msgspec import Struct, msgpack
 from allure_tui.formats.allure_detail import secrets_in
 from allure_tui.formats.files import read_bytes
 from allure_tui.formats.format import KeyOf
-from allure_tui.formats.registry import NO_TESTS, is_a_report_of_no_tests, read_file
+from allure_tui.formats.probe import NO_TESTS, is_a_report_of_no_tests
+from allure_tui.formats.registry import read_file
 from allure_tui.formats.sidecar_files import outside_errors_in
 from allure_tui.inputs.child import Child, serve
 from allure_tui.model.attempt import Attempt

@@ -1,29 +1,33 @@
 """Find what the arguments name in vain: inputs that gave no results, and files whose tests went unread."""
 
 import os
-import sys
 from collections.abc import Mapping
 from typing import Literal
 
 from msgspec import Struct
 
-from allure_tui.formats.files import opened, why_blank
-from allure_tui.formats.foreign import foreign_format
-from allure_tui.formats.format import is_generated
-from allure_tui.formats.registry import NO_TESTS, format_by_content, format_of, holds_results, is_a_report_of_no_tests
-from allure_tui.inputs.archive import NOT_UNPACKED, is_a_compressed_report, is_report, likely_shards, lists_a_result
-from allure_tui.inputs.archive_entries import CANNOT_OPEN, can_open, is_archive, is_attachment, is_packed
+from allure_tui.formats.archives import is_archive
+from allure_tui.formats.probe import Kind, Probe, lists_a_result, probe
+from allure_tui.formats.registry import format_of
+from allure_tui.inputs.archive import is_a_generated_report, likely_shards
 from allure_tui.inputs.globs import Globber, Matches
-from allure_tui.inputs.listing import is_read
-from allure_tui.model.chunk import Problem
-from allure_tui.model.errors import Unreadable
+from allure_tui.model.chunk import Problem, ProblemKind
 from allure_tui.model.text import some
 
 Holding = Literal["results", "metrics", "report", "nothing"]
 """What a folder or an archive gave."""
 _GIVING = ("results", "metrics")
-_HEAD_BYTES = 2**12
 LOCKED = "it cannot be opened: permission denied"
+
+_PROBLEM_KINDS: dict[Kind, ProblemKind] = {
+    Kind.REPORT: "empty",
+    Kind.NO_TESTS: "empty",
+    Kind.FOREIGN: "foreign",
+    Kind.MISNAMED_REPORT: "foreign",
+}
+"""How a file that was named and not read is reported. Any other kind of file counts as unreadable."""
+_BLANK = (Kind.NO_TESTS, Kind.DAMAGED)
+_NOT_READ_WITH_ITS_FOLDER = (*_BLANK, Kind.LOCKED, Kind.FOREIGN)
 
 
 class Input(Struct):
@@ -99,7 +103,7 @@ class Omissions:
         if holding == "results" or real in self._examined:
             return
         self._examined.add(real)
-        if holding == "report" or is_report(path):
+        if holding == "report" or is_a_generated_report(path):
             self._empty(path, "it is a generated Allure report, not results")
         elif os.path.isdir(path):
             self._examine_folder(path)
@@ -134,34 +138,32 @@ class Omissions:
         return has_results or lists_a_result(path)
 
     def _examine_file(self, path: str, given: Input) -> bool:
-        """Report a file whose tests went unread. Returns false if it holds none, and was not read with its folder."""
-        folder = os.path.dirname(path) or "."
-        if is_packed(path) and not can_open(path):
-            self.problems[path] = Problem("unreadable", path, CANNOT_OPEN)
-            return True
+        """Report a file whose tests went unread. Return False if it is a plain file that lies in no folder we read."""
         if not os.path.exists(path):
-            if given.sweeps:
-                return False
-            self._empty(path, why_absent(path))
+            if not given.sweeps:
+                self._empty(path, why_absent(path))
+            return not given.sweeps
+        if self._gave(os.path.dirname(path) or "."):
+            self._examine_file_in_a_read_folder(path, given)
             return True
-        if not given.sweeps and (problem := _holds_nothing(path)):
-            self.problems[path] = problem
+        found = probe(path, thorough=True)
+        if os.path.realpath(path) in self._holdings and found.kind not in _BLANK:
+            if not self._gave(path):
+                self._empty(path, "it is from before the command started")
             return True
-        if self._gave(folder):
-            if not given.sweeps and (name := foreign_format(path)):
-                self.problems[path] = Problem("foreign", path, name)
-            return True
-        if os.path.realpath(path) in self._holdings and not self._gave(path):
-            self._empty(path, "it is from before the command started")
-        if os.path.realpath(path) in self._holdings:
-            return True
-        if problem := tests_in(path):
-            self.problems[path] = problem
-            return True
-        if not given.sweeps and path not in self._examined:
+        is_plain = found.kind in (Kind.OTHER, Kind.ARCHIVE) or (found.kind in _BLANK and given.sweeps)
+        if not is_plain:
+            self.problems[path] = problem_of(path, found)
+        elif not given.sweeps and path not in self._examined:
             self._examined.add(path)
             self.plain_files.append(path)
-        return False
+        return not is_plain
+
+    def _examine_file_in_a_read_folder(self, path: str, given: Input) -> None:
+        """Report the file if reading its folder did not cover it."""
+        found = probe(path)
+        if found.kind is Kind.SEALED_ARCHIVE or (found.kind in _NOT_READ_WITH_ITS_FOLDER and not given.sweeps):
+            self.problems[path] = problem_of(path, found)
 
     def _gave(self, path: str) -> bool:
         return self._holdings.get(os.path.realpath(path)) in _GIVING
@@ -190,44 +192,11 @@ def why_absent(path: str) -> str:
     return "it is a link to nothing" if os.path.islink(path) else "it does not exist"
 
 
-def _holds_nothing(file: str) -> Problem | None:
-    """Say so if a file that was named as a report is blank, or has no tests."""
-    name = os.path.basename(file)
-    if not format_of(name) or is_read(name) or holds_results(file):
-        return None
-    if is_a_report_of_no_tests(file):
-        return Problem("empty", file, NO_TESTS)
-    try:
-        with opened(file, sys.maxsize) as stream:
-            start = stream.read(_HEAD_BYTES)
-        if start.split() in ([b"[]"], [b"[", b"]"]):
-            return Problem("empty", file, NO_TESTS)
-        reason = why_blank(start)
-    except Unreadable as error:
-        reason = str(error)
-    return Problem("unreadable", file, reason) if reason else None
+def problem_of(path: str, found: Probe) -> Problem:
+    """Return the problem to report for a file that was named and not read."""
+    return Problem(_PROBLEM_KINDS.get(found.kind, "unreadable"), path, found.reason)
 
 
 def _foreign_files_in(folder: str) -> list[Problem]:
-    paths = [os.path.join(folder, name) for name in sorted(os.listdir(folder)) if format_of(name) and not is_read(name)]
-    return [Problem("foreign", path, name) for path in paths if (name := foreign_format(path))]
-
-
-def tests_in(file: str) -> Problem | None:
-    """What is lost if a file that was named by itself is passed over."""
-    name = os.path.basename(file)
-    if is_read(name):
-        return Problem("unreadable", file, "it is read only with its folder; pass the folder")
-    if is_generated(name) or not os.path.isfile(file):
-        return None
-    if not os.access(file, os.R_OK):
-        return Problem("unreadable", file, "permission denied")
-    if is_a_compressed_report(file):
-        return Problem("unreadable", file, NOT_UNPACKED)
-    if found := foreign_format(file):
-        return Problem("foreign", file, found)
-    if format_by_content(file):
-        return Problem("foreign", file, "a report that is named as an attachment, or lacks its .xml or .json")
-    if not is_attachment(file) and lists_a_result(file):
-        return Problem("unreadable", file, "it is an archive of results whose name lacks its .zip or .tar")
-    return None
+    paths = [os.path.join(folder, name) for name in sorted(os.listdir(folder)) if format_of(name)]
+    return [problem_of(path, found) for path in paths if (found := probe(path)).kind is Kind.FOREIGN]

@@ -13,9 +13,9 @@ from collections.abc import Callable, Iterable, Iterator
 
 from msgspec import Struct
 
+from allure_tui.formats.archives import is_packed
 from allure_tui.formats.files import reason_of
 from allure_tui.formats.registry import format_of, holds_results
-from allure_tui.inputs.archive_entries import is_packed
 from allure_tui.inputs.listing import CLOCK_SLACK_NS
 from allure_tui.model.dialects import collation_key
 from allure_tui.model.errors import InputError

@@ -11,6 +11,7 @@ from typing import NamedTuple
 from msgspec import Struct
 
 from allure_tui.formats.format import METADATA_PREFIX, is_generated
+from allure_tui.formats.probe import is_surely_read
 from allure_tui.formats.registry import FORMATS, format_of, holds_results
 from allure_tui.formats.run_info import is_metrics_file
 from allure_tui.formats.sidecar_files import is_sidecar
@@ -49,9 +50,9 @@ class Listing(Struct):
         return self.results + self.metrics + self.sidecars
 
     def add(self, names: Iterable[str]) -> None:
-        is_a_result = FORMATS[0].claims  # nearly all are, and are spared the other questions
+        is_the_usual = FORMATS[0].claims  # nearly every file is an Allure result, and is spared the other questions
         for name in names:
-            if is_a_result(name) and name[0] != ".":
+            if is_the_usual(name) and name[0] != ".":
                 self.results.append(name)
             elif not name.startswith(METADATA_PREFIX):
                 self._add_another(name)
@@ -78,19 +79,9 @@ class Listing(Struct):
         sort_names(self.metrics)
 
 
-def _is_metrics(name: str) -> bool:
-    return is_metrics_file(name) and not name.startswith(METADATA_PREFIX)
-
-
 def matters(name: str) -> bool:
     """Whether a file with this name can change a count, a verdict or a finding."""
-    return format_of(name) is not None or is_sidecar(name) or _is_metrics(name)
-
-
-def is_read(name: str) -> bool:
-    """Whether a file with this name is surely read, for attempts or for metrics. A report may be something else."""
-    first = format_of(name)
-    return (first is not None and first.is_written_once) or _is_metrics(name)
+    return format_of(name) is not None or is_sidecar(name) or is_surely_read(name)
 
 
 def listing_of(folder: Folder, names: Iterable[str]) -> Listing:

@@ -4,10 +4,11 @@ import os
 from collections.abc import Mapping, Sequence
 from contextlib import ExitStack
 
+from allure_tui.formats.archives import is_archive
+from allure_tui.formats.probe import Kind, probe
 from allure_tui.formats.registry import is_a_report
-from allure_tui.inputs.archive import Unpacked, is_report, report_refusal, unpack
-from allure_tui.inputs.archive_entries import CANNOT_OPEN, is_archive, is_packed
-from allure_tui.inputs.empty_inputs import LOCKED, Holding, Input, Omissions, tests_in, why_absent
+from allure_tui.inputs.archive import Unpacked, is_a_generated_report, report_refusal, unpack
+from allure_tui.inputs.empty_inputs import LOCKED, Holding, Input, Omissions, problem_of, why_absent
 from allure_tui.inputs.globs import Globber, Matches, alternatives, is_pattern
 from allure_tui.model.attempt import Folder
 from allure_tui.model.chunk import Problem
@@ -94,7 +95,7 @@ class Source:
             more = " and more" if len(omissions.further_down) > _MOST_SUGGESTED else ""
             return InputError(f"{self} has no results directly in it. Did you mean {meant}{more}?")
         for path in self.paths():
-            if is_report(path) or (is_archive(path) and self._archive(path).has_report):
+            if is_a_generated_report(path) or (is_archive(path) and self._archive(path).has_report):
                 return InputError(report_refusal(path))
         for problem in omissions.problems.values():
             if problem.kind == "foreign":
@@ -177,6 +178,8 @@ def _is_missing(argument: str) -> bool:
 def _refusal_of(problem: Problem) -> str:
     if problem.kind == "foreign":
         return f"{problem.file} is {problem.reason}, which allure-tui does not read."
+    if problem.kind == "empty":
+        return f"{problem.file} gives no results: {problem.reason}."
     return f"{problem.file} cannot be read: {problem.reason}."
 
 
@@ -185,12 +188,14 @@ def _refusal(argument: str, may_appear: bool) -> str:
     if os.path.isdir(argument):
         if not os.access(argument, os.R_OK | os.X_OK):
             return f"{argument} cannot be opened: permission denied."
-        return report_refusal(argument) if is_report(argument) else ""
-    if os.path.exists(argument) and not is_archive(argument):
-        if is_packed(argument):
-            return f"{argument} cannot be read: {CANNOT_OPEN}."
-        if not is_a_report(argument) and not may_appear:
-            if problem := tests_in(argument):
-                return _refusal_of(problem)
-            return f"{argument} is a file, and no report of tests. Pass the directory that holds the results."
-    return ""
+        return report_refusal(argument) if is_a_generated_report(argument) else ""
+    if not os.path.exists(argument):
+        return ""
+    found = probe(argument, thorough=not may_appear)
+    if found.kind in (Kind.REPORT, Kind.ARCHIVE) and os.path.isfile(argument):
+        return ""
+    if may_appear and found.kind is not Kind.SEALED_ARCHIVE:  # the command may yet write a report there
+        return ""
+    if found.kind in (Kind.REPORT, Kind.ARCHIVE, Kind.OTHER):
+        return f"{argument} is not a test report. Pass the directory that holds the results."
+    return _refusal_of(problem_of(argument, found))

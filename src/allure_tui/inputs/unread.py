@@ -9,10 +9,10 @@ from glob import glob
 
 from msgspec import structs
 
-from allure_tui.formats.format import Contents, is_attachment_name
-from allure_tui.formats.registry import FORMATS, format_holding
-from allure_tui.inputs.archive import NOT_UNPACKED, is_a_compressed_report, is_report, lists_a_result
-from allure_tui.inputs.archive_entries import is_archive
+from allure_tui.formats.format import is_attachment_name
+from allure_tui.formats.probe import Kind, lists_a_result, probe
+from allure_tui.formats.registry import format_of, is_a_result, read_file, read_in_any_format
+from allure_tui.inputs.archive import is_a_generated_report
 from allure_tui.inputs.listing import CLOCK_SLACK_NS, Listing, modified_ns, scan
 from allure_tui.inputs.source import Source
 from allure_tui.model.attempt import Attempt, Folder, Identity
@@ -61,9 +61,9 @@ class UnreadSearch:
             known.add(real)
             if not os.path.isdir(path):
                 problems += self._in_file(path)
-            elif not is_report(path) and not _is_a_copy_by_testng(path):
+            elif not is_a_generated_report(path) and not _is_a_copy_by_testng(path):
                 listing = _listing_of(path)
-                results = [name for name in listing.results if FORMATS[0].claims(name)]
+                results = list(filter(is_a_result, listing.results))
                 problems += self._in_results(listing.folder, results)
                 budget -= min(len(results), MAX_RESULTS)
                 others = sorted(set(listing.results + listing.rest).difference(results))
@@ -76,19 +76,20 @@ class UnreadSearch:
     def _in_file(self, path: str) -> Iterator[Problem]:
         if not os.path.isfile(path) or modified_ns(path) < self._since_ns:
             return
-        if is_archive(path):
+        kind, reason = probe(path)
+        if kind is Kind.ARCHIVE:
             if lists_a_result(path):
                 yield Problem("unread", path, "it is an archive of results")
-        elif is_a_compressed_report(path):
-            yield Problem("unread", path, NOT_UNPACKED)
+        elif kind is Kind.COMPRESSED:
+            yield Problem("unread", path, reason)
         elif os.path.getsize(path) > MAX_REPORT_BYTES:
-            if format_holding(path):
+            if kind is Kind.REPORT:
                 yield Problem("unread", path, "it is a large report")
-        elif contents := _as_a_report(path):
+        elif contents := read_in_any_format(path, _key_of):
             yield from _failures_among(contents.attempts, path)
             if problem := contents.problem:
                 yield structs.replace(problem, kind="unread" if problem.kind == "header" else problem.kind, file=path)
-        elif format_holding(path):
+        elif kind is Kind.REPORT:
             yield Problem("unread", path, "it is a damaged report")
 
     def _in_results(self, folder: Folder, names: list[str]) -> Iterator[Problem]:
@@ -101,9 +102,10 @@ class UnreadSearch:
         attempts = []
         for path in paths:
             with suppress(Unreadable):
-                contents = FORMATS[0].read(path, _key_of) or _as_a_report(path)
-                SECRETS.add_long(contents.secrets if contents else ())
-                attempts += contents.attempts if contents else []
+                if found := read_file(path, os.path.basename(path), _key_of):
+                    _, contents = found
+                    SECRETS.add_long(contents.secrets)
+                    attempts += contents.attempts
         yield from _failures_among(attempts, folder.shown)
 
 
@@ -129,16 +131,9 @@ def _may_hold_results(path: str) -> bool:
     name = os.path.basename(path)
     if name.startswith(".") or name in _NEVER_RESULTS:
         return False
-    return not name.lower().endswith(_NO_REPORTS) and not is_attachment_name(name)
-
-
-def _as_a_report(path: str) -> Contents | None:
-    """Read the file in the first format that can make something of it, whatever its name."""
-    for each in FORMATS:
-        with suppress(Unreadable):
-            if not each.is_written_once and (contents := each.read(path, _key_of)):
-                return contents
-    return None
+    if name.lower().endswith(_NO_REPORTS):
+        return format_of(name) is not None
+    return not is_attachment_name(name)
 
 
 def _key_of(identity: Identity, labels: bytes, parameters: bytes) -> bytes | None:

@@ -48,7 +48,7 @@ class Loss(Enum):
 
     DISGUISE = ("it goes by the element, whatever the runner means by it", "judge with allure-tui gate")
     PENDING = ("it counts a pending step as a skip", "judge with allure-tui gate")
-    FORMAT = ("it reads no TRX, NUnit, xUnit.net or CTRF", "use the runner's Allure adapter, or write JUnit XML")
+    FORMAT = ("it does not read reports in this format", "use the runner's Allure adapter, or write JUnit XML")
     LEG = (
         "it takes the legs of a matrix for retries, and counts the last",
         "give each leg an environment, or a gate of its own",

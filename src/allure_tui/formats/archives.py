@@ -1,4 +1,4 @@
-"""Tell archives by their names, and go through their entries within limits."""
+"""Recognise archives by their names, and go through their members within limits."""
 
 import os
 import stat
@@ -9,6 +9,8 @@ from functools import partial
 from typing import IO, TYPE_CHECKING, NamedTuple
 
 from allure_tui.formats.format import METADATA_PREFIX, is_attachment_name
+from allure_tui.model.errors import InputError
+from allure_tui.model.text import file_size
 
 if TYPE_CHECKING:
     from tarfile import TarFile
@@ -24,13 +26,38 @@ _SUFFIXES = _OPENABLE + _OTHERS
 _ATTACHED_TARS = tuple(f"-attachment{suffix}" for suffix in _SUFFIXES)
 _MOST_PADDING = 2**24
 
-CANNOT_OPEN = "it is an archive of a kind that allure-tui cannot open; unpack it and pass the folder"
+MAX_ENTRIES = 2_000_000
+MAX_BYTES = 16 * 2**30
+MAX_RATIO = 200
+"""Results shrink about 30 times. This limit stops a zip bomb early, and applies only above `ANY_RATIO_BYTES`."""
+ANY_RATIO_BYTES = 2**30
 
-Spend = Callable[[int, int], None]
-"""Told of entries and their bytes before they are read. Raises to stop the reading."""
+
+class ArchiveBudget:
+    """Limits how much an archive may unpack to, together with all the archives in it."""
+
+    def __init__(self, archive: str) -> None:
+        self._archive = archive
+        by_ratio = max(ANY_RATIO_BYTES, MAX_RATIO * os.path.getsize(archive))
+        self._most_bytes = min(MAX_BYTES, by_ratio)
+        self._entries = 0
+        self._bytes = 0
+
+    def spend(self, count: int, size: int) -> None:
+        """Count members and their bytes before they are read. Raises InputError past a limit."""
+        self._entries += count
+        self._bytes += size
+        if self._entries > MAX_ENTRIES:
+            raise self._refusal(f"it has more than the limit of {MAX_ENTRIES:,} entries")
+        if self._bytes > self._most_bytes:
+            limit = file_size(self._most_bytes)
+            raise self._refusal(f"it unpacks to more than {limit}, the limit for an archive of its size")
+
+    def _refusal(self, reason: str) -> InputError:
+        return InputError(f"{self._archive} is refused: {reason}. If you trust it, unpack it and pass the folder.")
 
 
-class Entry(NamedTuple):
+class Member(NamedTuple):
     name: str
     modified: float
     open: Callable[[], IO[bytes] | None] | None
@@ -61,53 +88,53 @@ def is_archive(path: str) -> bool:
     return is_packed(path) and can_open(path) and os.path.isfile(path)
 
 
-def entries(archive: str, spend: Spend) -> Iterator[Entry]:
-    """The archive's entries. If the archive is damaged, raises whatever its decompressor does."""
+def members(archive: str, budget: ArchiveBudget) -> Iterator[Member]:
+    """Yield the archive's members. Raises InputError past the budget, and the decompressor's error for damage."""
     import tarfile
 
     # The name comes first, since a tar whose last member is a zip also passes for a zip.
     if archive.lower().endswith(".zip"):
-        return _zip_entries(archive, spend)
+        return _zip_members(archive, budget)
     if can_open(archive) or tarfile.is_tarfile(archive):
-        return _tar_entries(archive, spend)
-    return _zip_entries(archive, spend)
+        return _tar_members(archive, budget)
+    return _zip_members(archive, budget)
 
 
-def _zip_entries(archive: str, spend: Spend) -> Iterator[Entry]:
+def _zip_members(archive: str, budget: ArchiveBudget) -> Iterator[Member]:
     import zipfile
 
     with open(archive, "rb") as file:
         # ZipFile holds every entry in memory before it tells their number, so ask the end record first.
         end = zipfile._EndRecData(file)  # type: ignore[attr-defined]
         declared = end[zipfile._ECD_ENTRIES_TOTAL] if end else 0  # type: ignore[attr-defined]
-        spend(declared, 0)
+        budget.spend(declared, 0)
         with zipfile.ZipFile(file) as opened:
             undeclared = len(opened.filelist) - declared
-            spend(undeclared, sum(info.file_size for info in opened.filelist))
+            budget.spend(undeclared, sum(info.file_size for info in opened.filelist))
             for info in opened.filelist:
-                yield _zip_entry(opened, info)
+                yield _zip_member(opened, info)
 
 
-def _zip_entry(opened: "ZipFile", info: "ZipInfo") -> Entry:
+def _zip_member(opened: "ZipFile", info: "ZipInfo") -> Member:
     if info.filename.endswith(("/", "\\")):
-        return Entry(info.filename, 0, None, is_folder=True)
+        return Member(info.filename, 0, None, is_folder=True)
     modified = time.mktime((*info.date_time, 0, 0, -1))
     unix_mode = info.external_attr >> 16
     opener = None if stat.S_ISLNK(unix_mode) else partial(opened.open, info)
-    return Entry(info.filename, modified, opener)
+    return Member(info.filename, modified, opener)
 
 
-def _tar_entries(archive: str, spend: Spend) -> Iterator[Entry]:
+def _tar_members(archive: str, budget: ArchiveBudget) -> Iterator[Member]:
     import tarfile
 
     if not tarfile.is_tarfile(archive):
-        raise tarfile.ReadError("it is damaged, or no tar at all")
+        raise tarfile.ReadError("it is damaged, or is not a tar")
     with tarfile.open(archive) as opened:
         for info in iter(opened.next, None):
             opened.members.clear()  # type: ignore[attr-defined]  # or a million headers stay in memory
-            spend(1, info.size)
+            budget.spend(1, info.size)
             opener = partial(opened.extractfile, info) if info.isfile() else None
-            yield Entry(info.name, info.mtime, opener, is_folder=info.isdir())
+            yield Member(info.name, info.mtime, opener, is_folder=info.isdir())
         _check_the_end(opened)
 
 
