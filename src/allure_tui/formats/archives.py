@@ -10,6 +10,7 @@ from typing import IO, TYPE_CHECKING, NamedTuple
 
 from allure_tui.formats.format import METADATA_PREFIX, is_attachment_name
 from allure_tui.model.errors import InputError
+from allure_tui.model.pacing import checkpoint
 from allure_tui.model.text import file_size
 
 if TYPE_CHECKING:
@@ -90,14 +91,16 @@ def is_archive(path: str) -> bool:
 
 def members(archive: str, budget: ArchiveBudget) -> Iterator[Member]:
     """Yield the archive's members. Raises InputError past the budget, and the decompressor's error for damage."""
+    for member in _tar_members(archive, budget) if _is_a_tar(archive) else _zip_members(archive, budget):
+        checkpoint()
+        yield member
+
+
+def _is_a_tar(archive: str) -> bool:
+    """The name comes first, since a tar whose last member is a zip also passes for a zip."""
     import tarfile
 
-    # The name comes first, since a tar whose last member is a zip also passes for a zip.
-    if archive.lower().endswith(".zip"):
-        return _zip_members(archive, budget)
-    if can_open(archive) or tarfile.is_tarfile(archive):
-        return _tar_members(archive, budget)
-    return _zip_members(archive, budget)
+    return not archive.lower().endswith(".zip") and (can_open(archive) or tarfile.is_tarfile(archive))
 
 
 def _zip_members(archive: str, budget: ArchiveBudget) -> Iterator[Member]:

@@ -180,7 +180,9 @@ class Outcome(NamedTuple):
     start: float | None = None
 
 
-class Test(NamedTuple):
+class Description(NamedTuple):
+    """What a report says about a test, apart from its attempts."""
+
     name: str
     suite: str
     origin: Origin
@@ -199,7 +201,7 @@ class ReportBuilder:
         self._attempts: list[Attempt] = []
         self._by_key: dict[bytes | None, list[tuple[list[Attempt], str]]] = {}
 
-    def add(self, test: Test, outcomes: list[Outcome]) -> None:
+    def add(self, test: Description, outcomes: list[Outcome]) -> None:
         """Add a test with its attempts, oldest first. Raises Unreadable past a limit."""
         name = test.name.removeprefix(f"{test.suite}.")
         full_name = f"{test.suite}.{name}" if test.suite else name

@@ -1,4 +1,4 @@
-"""CTRF, the Common Test Report Format: JSON with a list of tests, each with its earlier attempts."""
+"""CTRF, the Common Description Report Format: JSON with a list of tests, each with its earlier attempts."""
 
 import re
 from functools import partial
@@ -11,9 +11,9 @@ from msgspec import Raw, Struct, field
 from allure_tui.formats.building import (
     NO_ERROR_KEPT,
     OUTSIDE_ITS_TESTS,
+    Description,
     Outcome,
     ReportBuilder,
-    Test,
     from_base64,
     step,
 )
@@ -23,7 +23,6 @@ from allure_tui.model.attempt import Origin, Status
 from allure_tui.model.detail import Attachment, Detail, Step
 from allure_tui.model.errors import Unreadable
 from allure_tui.model.fields import milliseconds, record, records, text, texts
-from allure_tui.model.pacing import paced
 
 _IS_CTRF = re.compile(
     r'"reportFormat"\s*:\s*"CTRF"|"results"\s*:\s*\{\s*"(?:tool|summary|tests)"\s*:(?s:.*)"(?:tool|passed|status)"'
@@ -84,18 +83,18 @@ def _read(path: str, key_of: KeyOf) -> Contents | None:
     report = ReportBuilder(key_of)
     report.start = _start_of(summary)
     failures_expected = 0
-    for piece in paced(results.tests):
-        entry = parsed(piece)
+    for piece, (entry, start, end) in zip(results.tests, pieces.values(results.tests), strict=True):
         if not isinstance(entry, dict):
             raise Unreadable("one of its tests is not an object")
-        start, end = pieces.span_of(piece)
         last = Outcome(_body_of(entry), place_of(start, end), _start_of(entry))
         earlier = [] if last.body.status == "skipped" else _earlier_attempts(entry, piece, start)
         report.add(_test_of(entry, origin), [*earlier, last])
         failures_expected += entry.get("status") == "failed" and last.body.status == "passed"
     for suite in records(record(results.extra).get("suites")):  # xUnit.net v3 has its clean-up errors only here
         for error in records(suite.get("errors")):
-            report.add(Test(OUTSIDE_ITS_TESTS, text(error.get("name")), origin), [Outcome(_error_of(error), place=0)])
+            report.add(
+                Description(OUTSIDE_ITS_TESTS, text(error.get("name")), origin), [Outcome(_error_of(error), place=0)]
+            )
     return report.contents(int(milliseconds(summary.get("failed")) or 0) - failures_expected)
 
 
@@ -104,7 +103,7 @@ def _error_of(error: _Json) -> Step:
     return step("", "broken", 0, message, text(error.get("trace")))
 
 
-def _test_of(entry: _Json, origin: Origin) -> Test:
+def _test_of(entry: _Json, origin: Origin) -> Description:
     suite = " > ".join(texts(entry.get("suite"))) or text(entry.get("suite"))
     if _GENERATED_ID.fullmatch(suite):  # xUnit.net v3 makes a new one in each run
         suite = text(record(entry.get("extra")).get("type"))
@@ -113,7 +112,7 @@ def _test_of(entry: _Json, origin: Origin) -> Test:
     labels += [("thread", text(entry.get("threadId")))]
     labels += [(text(name), text(value)) for name, value in record(entry.get("labels")).items()]
     project = text(entry.get("browser")) or text(entry.get("device")) or basename(text(entry.get("filePath")))
-    return Test(text(entry.get("name")).removeprefix(f"{suite}::"), suite, origin, labels, project)
+    return Description(text(entry.get("name")).removeprefix(f"{suite}::"), suite, origin, labels, project)
 
 
 def _earlier_attempts(entry: _Json, piece: Raw, offset: int) -> list[Outcome]:

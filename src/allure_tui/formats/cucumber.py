@@ -19,7 +19,7 @@ from allure_tui.formats.building import (
     step,
     variants_named,
 )
-from allure_tui.formats.files import Pieces, head_of, is_whole_json, parsed, pieces_at, place_of
+from allure_tui.formats.files import Pieces, head_of, is_whole_json, pieces_at, place_of
 from allure_tui.formats.format import (
     Contents,
     Format,
@@ -43,7 +43,6 @@ from allure_tui.model.detail import Attachment, Detail, Step
 from allure_tui.model.errors import Unreadable
 from allure_tui.model.fields import milliseconds, record, records, text
 from allure_tui.model.losses import Loss, misread
-from allure_tui.model.pacing import paced
 from allure_tui.model.telling import message_in
 
 _STATUSES: dict[str, Status] = {
@@ -172,9 +171,8 @@ def _scenarios_in(feature: _Feature, pieces: Pieces) -> Iterator[tuple[_Json, _J
     """Each with the background that stands just before it, and the place of both."""
     background: _Json = {}
     background_start = 0
-    for piece in paced(feature.elements or ()):
-        start, end = pieces.span_of(piece)
-        element = record(parsed(piece))
+    for value, start, end in pieces.values(feature.elements or ()):
+        element = record(value)
         if element.get("type") == "background":
             background = element
             background_start = start

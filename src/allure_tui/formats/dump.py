@@ -10,7 +10,7 @@ from msgspec import Raw
 
 from allure_tui.formats.allure_detail import is_harmless, status_of
 from allure_tui.formats.building import Budget, describe_error, step
-from allure_tui.formats.files import MAX_STEP_DEPTH, Pieces, parsed, pieces_at, place_of
+from allure_tui.formats.files import MAX_STEP_DEPTH, Pieces, pieces_at, place_of
 from allure_tui.formats.format import Contents, Format, KeyOf
 from allure_tui.model.attempt import (
     ACCEPTS_ITSELF,
@@ -30,7 +30,6 @@ from allure_tui.model.attempt import (
 from allure_tui.model.detail import Attachment, Detail, Fixtures, Step
 from allure_tui.model.errors import Unreadable
 from allure_tui.model.fields import UNKNOWN_VALUE, link_of, milliseconds, named_parameters, record, records, text, texts
-from allure_tui.model.pacing import paced
 
 RESULTS = "test-results.json"
 _MARKS = {"flaky": MARKED_FLAKY, "muted": MUTES_ITSELF, "known": ACCEPTS_ITSELF}
@@ -54,12 +53,12 @@ def _read(path: str, key_of: KeyOf) -> Contents | None:
     pieces = Pieces(path)
     budget = Budget()
     attempts = {}
-    for uuid, piece in paced(pieces.outline(dict[str, Raw]).items()):
-        result = parsed(piece)
+    by_uuid = pieces.outline(dict[str, Raw])
+    for uuid, (result, start, end) in zip(by_uuid, pieces.values(by_uuid.values()), strict=True):
         if not isinstance(result, dict):
             raise Unreadable("one of its results is not an object")
         attempts[uuid] = _attempt_of(result, uuid, environments, key_of)
-        attempts[uuid].place = place_of(*pieces.span_of(piece))
+        attempts[uuid].place = place_of(start, end)
         budget.spend(attempts[uuid])
     turn_of = {uuid: turn for turn, uuid in enumerate(texts(_optional(path, "test-result-ingest-order.json")))}
     as_ingested = sorted(attempts, key=lambda uuid: turn_of.get(uuid, len(turn_of)))

@@ -5,7 +5,7 @@ import json
 import os
 import stat
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from typing import Any, BinaryIO, TypeVar
 
@@ -14,6 +14,7 @@ from msgspec import Raw
 
 from allure_tui.model.attempt import Folder
 from allure_tui.model.errors import Unreadable
+from allure_tui.model.pacing import paced
 from allure_tui.model.text import file_size
 
 MAX_FILE_BYTES = 64 * 2**20
@@ -155,11 +156,12 @@ class Pieces:
         except RecursionError:
             raise Unreadable(TOO_DEEP) from None
 
-    def span_of(self, piece: Raw) -> tuple[int, int]:
-        """Where it starts and ends. Pieces must be asked for in their order."""
-        start = self.data.index(bytes(memoryview(piece)[:_SOUGHT_BYTES]), self._position)
-        self._position = start + len(piece)
-        return start, self._position
+    def values(self, pieces: Iterable[Raw]) -> Iterator[tuple[Any, int, int]]:
+        """Yield each piece's value, start and end. Pieces must come in the order of the file. Raises Unreadable."""
+        for piece in paced(pieces):
+            start = self.data.index(bytes(memoryview(piece)[:_SOUGHT_BYTES]), self._position)
+            self._position = start + len(piece)
+            yield parsed(piece), start, self._position
 
 
 def place_of(start: int, end: int) -> int:

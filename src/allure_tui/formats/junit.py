@@ -19,7 +19,7 @@ from allure_tui.formats.building import (
     total_of,
 )
 from allure_tui.formats.format import Contents, Format, KeyOf, allure3_takes_for_xml, may_be_a_report
-from allure_tui.formats.junit_case import AFTER_A_FAILURE, BEFORE_A_PASS, OUTPUTS, Place, pattern_like
+from allure_tui.formats.junit_case import AFTER_A_FAILURE, BEFORE_A_PASS, OUTPUTS, CasePlace, pattern_like
 from allure_tui.formats.junit_repeats import Case, Suite, sort_out
 from allure_tui.formats.writers import writer_of
 from allure_tui.formats.xml_stream import Element, XmlFile, holds_records
@@ -204,7 +204,7 @@ class _Reading:
     def _add_case(self, element: Element, suite: Suite) -> None:
         attributes = element.attributes
         names = self._names(attributes.get("name", ""), attributes.get("classname", ""), suite)
-        own = self._attempt(element, Place(element.offset), names, suite)
+        own = self._attempt(element, CasePlace(element.offset), names, suite)
         attempts = [own]
         if own.status == "passed" and all(child.tag in OUTPUTS for child in element.children):
             self._passes = pattern_like(element)
@@ -236,7 +236,7 @@ class _Reading:
         before: list[Attempt] = []
         after: list[Attempt] = []
         for number, element in enumerate(junit_case.other_attempts(case), 1):
-            attempt = self._attempt(element, Place(case.offset, number), names, suite)
+            attempt = self._attempt(element, CasePlace(case.offset, number), names, suite)
             (after if own.failing and element.tag in AFTER_A_FAILURE else before).append(attempt)
         attempts = [*before, own, *after]
         if after:
@@ -247,7 +247,7 @@ class _Reading:
         return attempts
 
     def _attempt(
-        self, element: Element, place: Place, names: tuple[bytes | None, bytes, bytes], suite: Suite
+        self, element: Element, place: CasePlace, names: tuple[bytes | None, bytes, bytes], suite: Suite
     ) -> Attempt:
         key, identity, labels = names
         status: Status = junit_case.status_of(element, self._document)
@@ -263,7 +263,7 @@ class _Reading:
         error = junit_case.error_of(element, identity.name, self._document)
         has_output = any(child.tag in OUTPUTS for child in element.children)
         if attempt.failing and error.is_borrowed and not error.trace and has_output:  # which this pass does not keep
-            whole, document = junit_case.read_case(self._document.path, Place.of(attempt.place).offset)
+            whole, document = junit_case.read_case(self._document.path, CasePlace.of(attempt.place).offset)
             error = junit_case.error_of(whole, identity.name, document)
         describe_error(attempt, identity, error.message, error.trace)
         if error.is_borrowed:
@@ -279,7 +279,7 @@ class _Reading:
             if error.tag in ("error", "failure"):
                 suite = self._suite_of((*ancestors, element))
                 names = self._names(f"({error.tag} outside its tests)", "", suite)
-                attempt = self._attempt(error, Place(error.offset), names, suite)
+                attempt = self._attempt(error, CasePlace(error.offset), names, suite)
                 self._add([attempt], suite)
                 misread(attempt, None, Loss.SUITE_ERROR)
                 self._failures_shown += 1
@@ -321,7 +321,7 @@ class _Reading:
         for last, suite in zip(self._lasts, self._suite_of_each, strict=True):
             if last.key and times[last.key] > 1:
                 case = self._cases.get(last) or Case(suite, [last])
-                case.source, case.properties = self._particulars.get(Place.of(last.place).offset, ("", ""))
+                case.source, case.properties = self._particulars.get(CasePlace.of(last.place).offset, ("", ""))
                 groups.setdefault((last.key, suite.project), []).append(case)
         return [cases for cases in groups.values() if len(cases) > 1]
 

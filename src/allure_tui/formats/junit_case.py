@@ -45,7 +45,7 @@ _CAPTURED = ("name", "classname", "time")
 _SAY_THE_STATUS = ("status", "result")
 
 
-class Place(NamedTuple):
+class CasePlace(NamedTuple):
     """Where an attempt lies in its file."""
 
     offset: int
@@ -59,7 +59,7 @@ class Place(NamedTuple):
         return (tear_down * _MOST_ATTEMPTS + self.number) * _OFFSETS + self.offset
 
     @classmethod
-    def of(cls, place: int) -> "Place":
+    def of(cls, place: int) -> "CasePlace":
         rest, offset = divmod(place, _OFFSETS)
         tear_down, number = divmod(rest, _MOST_ATTEMPTS)
         return cls(offset, number, tear_down)
@@ -151,7 +151,7 @@ def read_case(path: str, offset: int) -> tuple[Element, XmlFile]:
 
 
 def read_detail(path: str, place: int) -> Detail:
-    offset, number, tear_down = Place.of(place)
+    offset, number, tear_down = CasePlace.of(place)
     case, document = read_case(path, offset)
     attempts = [case, *other_attempts(case)]
     if number >= len(attempts):

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from msgspec import Struct
 
 from allure_tui.formats.building import NO_ERROR_KEPT, distinct_names, set_apart, variants_named
-from allure_tui.formats.junit_case import Place
+from allure_tui.formats.junit_case import CasePlace
 from allure_tui.formats.writers import Repeat, Writer
 from allure_tui.model.attempt import BORROWED_MESSAGE, FAILED_AS_SKIP, MESSAGE_KEPT, NO_SIGN_OF_A_RETRY, Attempt, Origin
 from allure_tui.model.losses import Loss, loss_of, misread, status_in_allure
@@ -45,7 +45,7 @@ class Case(Struct, eq=False):
         return self.attempts[-1]
 
 
-Test = list[Case]
+CasesOfOneTest = list[Case]
 
 
 def sort_out(groups: Sequence[list[Case]]) -> list[list[Attempt]]:
@@ -84,7 +84,7 @@ def _sort_out(cases: list[Case], copies: dict[Suite, int], repeats_passes: bool)
     by_place: dict[tuple[Suite, str], list[Case]] = {}
     for case in cases:
         by_place.setdefault((case.suite, case.source), []).append(case)
-    tests: list[Test] = []
+    tests: list[CasesOfOneTest] = []
     for (suite, _), repeats in by_place.items():
         tests += _tests_among(repeats, suite, copies[suite], repeats_passes)
     for test in tests:
@@ -94,7 +94,7 @@ def _sort_out(cases: list[Case], copies: dict[Suite, int], repeats_passes: bool)
     return [attempt for test in tests for case in test for attempt in case.attempts]
 
 
-def _tests_among(cases: list[Case], suite: Suite, copies: int, repeats_passes: bool) -> list[Test]:
+def _tests_among(cases: list[Case], suite: Suite, copies: int, repeats_passes: bool) -> list[CasesOfOneTest]:
     """Group repeats of one suite as its writer means them. `copies` is how often the header counts every test."""
     repeat = suite.writer.repeat
     name = cases[0].last.name
@@ -132,7 +132,7 @@ def _differ_in_properties(cases: list[Case]) -> bool:
     return len(properties) == len(cases) and one_follows_a_pass
 
 
-def _of_pytest(cases: list[Case], copies: int) -> list[Test]:
+def _of_pytest(cases: list[Case], copies: int) -> list[CasesOfOneTest]:
     """Under `--dist each`, every worker runs a copy of every test. The passes beyond those are attempts that failed."""
     cases = _with_tear_downs_joined(cases)
     passes = [case for case in cases[:-1] if case.last.status == "passed"]
@@ -158,22 +158,22 @@ def _with_tear_downs_joined(cases: list[Case]) -> list[Case]:
             joined.append(case)
             continue
         before.message = f"{before.message}\n\n{attempt.message}"[:MESSAGE_KEPT]
-        before.place = int(Place(before.place, tear_down=attempt.place - before.place))
+        before.place = int(CasePlace(before.place, tear_down=attempt.place - before.place))
         misread(before, status_in_allure(attempt))
     return joined
 
 
-def _keep_only_the_last_for_allure(test: Test) -> None:
+def _keep_only_the_last_for_allure(test: CasesOfOneTest) -> None:
     """Allure knows no retry within a file: it counts the test case that is listed last, and never the others."""
     if len(test) == 1:
         return
-    listed_last = max(test, key=lambda case: Place.of(case.last.place).offset).last
+    listed_last = max(test, key=lambda case: CasePlace.of(case.last.place).offset).last
     misread(test[-1].last, status_in_allure(listed_last), loss_of(listed_last) or Loss.SKIP_LAST)
     for case in test[:-1]:
         misread(case.last, None)
 
 
-def _set_apart(tests: list[Test]) -> None:
+def _set_apart(tests: list[CasesOfOneTest]) -> None:
     cases = [test[-1] for test in tests]
     in_one_suite = len({case.suite for case in cases}) == 1
     names = distinct_names(
@@ -188,7 +188,7 @@ def _set_apart(tests: list[Test]) -> None:
         for case in test:
             for attempt in case.attempts:
                 set_apart(attempt, variant.name, variant)
-    listed_last = max(cases, key=lambda case: Place.of(case.last.place).offset)
+    listed_last = max(cases, key=lambda case: CasePlace.of(case.last.place).offset)
     for case in cases:
         if case is not listed_last and status_in_allure(case.last) and status_in_allure(listed_last.last):
             misread(case.last, None, Loss.NAMESAKE)

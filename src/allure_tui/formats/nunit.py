@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 from allure_tui.formats.building import (
     OUTSIDE_ITS_TESTS,
+    Description,
     Outcome,
     ReportBuilder,
-    Test,
     assembly_name,
     milliseconds_of,
     start_of,
@@ -69,7 +69,7 @@ def _borrow_the_error_of_a_set_up(body: Step, ancestors: Sequence[Element], docu
         body.trace = error.trace
 
 
-def _test_of(element: Element, ancestors: Sequence[Element], document: XmlFile) -> Test:
+def _test_of(element: Element, ancestors: Sequence[Element], document: XmlFile) -> Description:
     attribute = document.attribute
     full_name = attribute(element, "fullname") or attribute(element, "name")
     if element.tag == "test-suite":
@@ -89,7 +89,7 @@ def _test_of(element: Element, ancestors: Sequence[Element], document: XmlFile) 
     system = f"{attribute(environment, 'platform')} {target_framework(file)}".strip()
     origin = Origin(attribute(environment, "machine-name"), system)
     labels = [label for each in (*ancestors, element) for label in _labels_of(each, document)]
-    return Test(name, suite, origin, [("testClass", suite), *labels], assembly_name(file))
+    return Description(name, suite, origin, [("testClass", suite), *labels], assembly_name(file))
 
 
 def _labels_of(element: Element, document: XmlFile) -> list[tuple[str, str]]:

@@ -21,7 +21,6 @@ from allure_tui.formats.registry import format_of, holds_results, is_a_result, r
 from allure_tui.formats.run_info import is_metrics_file
 from allure_tui.model.attempt import Identity
 from allure_tui.model.errors import InputError, Unreadable
-from allure_tui.model.pacing import checkpoint
 
 NO_TESTS = "it is a report with no tests in it"
 CANNOT_OPEN = "it is an archive of a kind that allure-tui cannot open; unpack it and pass the folder"
@@ -164,7 +163,6 @@ def lists_a_result(path: str) -> bool:
 
 
 def _may_hold_results(member: Member, scratch_folder: str) -> bool:
-    checkpoint()
     name = os.path.basename(member.name)
     if is_surely_read(name) or is_packed(name) or name == dump.RESULTS:  # a sample of a dump would lack its neighbours
         return True

@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 from allure_tui.formats.building import (
     OUTSIDE_ITS_TESTS,
+    Description,
     Outcome,
     ReportBuilder,
-    Test,
     assembly_name,
     milliseconds_of,
     start_of,
@@ -49,7 +49,7 @@ def _read(path: str, key_of: KeyOf) -> Contents | None:
     definitions = _definitions_in(path)
     document = XmlFile(path, _TEXTS, records=(*_RESULTS, "UnitTest", "TestEntry"))
     report = ReportBuilder(key_of)
-    inner: dict[int, list[tuple[Test, Outcome]]] = {}
+    inner: dict[int, list[tuple[Description, Outcome]]] = {}
     for result, ancestors in document.records():
         if result.tag not in _RESULTS:
             continue
@@ -70,7 +70,9 @@ def _read(path: str, key_of: KeyOf) -> Contents | None:
     return report.contents(_add_errors_of_the_run(document.root.child("ResultSummary"), report, document))
 
 
-def _rows_of(parent: tuple[Test, Outcome], rows: list[tuple[Test, Outcome]]) -> list[tuple[Test, Outcome]]:
+def _rows_of(
+    parent: tuple[Description, Outcome], rows: list[tuple[Description, Outcome]]
+) -> list[tuple[Description, Outcome]]:
     """A result with inner ones only sums them up, unless it fails and none of them does."""
     fails_by_itself = parent[1].body.status in FAILING and not any(row.body.status in FAILING for _, row in rows)
     return [*rows, parent] if fails_by_itself or not rows else rows
@@ -96,11 +98,11 @@ def _definitions_in(path: str) -> dict[str, _Definition]:
     return definitions
 
 
-def _test_of(result: Element, definitions: dict[str, _Definition], document: XmlFile) -> Test:
+def _test_of(result: Element, definitions: dict[str, _Definition], document: XmlFile) -> Description:
     test_class, assembly, labels, _ = definitions.get(document.attribute(result, "testId"), _Definition())
     origin = Origin(document.attribute(result, "computerName"), target_framework(assembly))
     name = document.attribute(result, "testName")
-    return Test(name, test_class, origin, (("testClass", test_class), *labels), assembly_name(assembly))
+    return Description(name, test_class, origin, (("testClass", test_class), *labels), assembly_name(assembly))
 
 
 def _outcome_of(result: Element, document: XmlFile) -> Outcome:
@@ -145,7 +147,7 @@ def _add_errors_of_the_run(summary: Element | None, report: ReportBuilder, docum
         body = _body_of(info, document)
         is_news = not failures or _NO_TEST_S_ERROR.search(body.message)  # xUnit.net repeats each failure here
         if body.status in FAILING and is_news and not body.message.endswith("[FAIL]"):
-            report.add(Test(OUTSIDE_ITS_TESTS, "", Origin()), [Outcome(body, info.offset)])
+            report.add(Description(OUTSIDE_ITS_TESTS, "", Origin()), [Outcome(body, info.offset)])
     counters = summary.child("Counters") or summary
     return int(has_failed or total_of(counters.attributes, "failed", "error", "timeout", "aborted") > 0)
 

@@ -5,9 +5,9 @@ from functools import partial
 
 from allure_tui.formats.building import (
     OUTSIDE_ITS_TESTS,
+    Description,
     Outcome,
     ReportBuilder,
-    Test,
     assembly_name,
     from_base64,
     milliseconds_of,
@@ -58,20 +58,20 @@ def _read(path: str, key_of: KeyOf) -> Contents | None:
     return report.contents(counted)
 
 
-def _test_of(element: Element, assembly: Element, ancestors: Sequence[Element], document: XmlFile) -> Test:
+def _test_of(element: Element, assembly: Element, ancestors: Sequence[Element], document: XmlFile) -> Description:
     attribute = document.attribute
     file = attribute(assembly, "name")
     origin = Origin(
         attribute(ancestors[0], "computer"), target_framework(file) or attribute(assembly, "target-framework")
     )
     if element.tag == "error":
-        return Test(OUTSIDE_ITS_TESTS, attribute(element, "name"), origin)
+        return Description(OUTSIDE_ITS_TESTS, attribute(element, "name"), origin)
     test_class = attribute(element, "type")
     labels = [("testClass", test_class)]
     for trait in element.items("traits", "trait"):
         name = attribute(trait, "name")
         labels.append(("tag" if name == "Category" else name.lower(), attribute(trait, "value")))
-    return Test(attribute(element, "name"), test_class, origin, labels, assembly_name(file))
+    return Description(attribute(element, "name"), test_class, origin, labels, assembly_name(file))
 
 
 def _body_of(element: Element, document: XmlFile) -> Step:

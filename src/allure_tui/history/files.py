@@ -27,7 +27,7 @@ from allure_tui.model.text import brief, clock
 _LONGEST_LINE = 2**30
 
 
-class _Written(Struct, rename="camel", gc=False):
+class _Allure3Entry(Struct, rename="camel", gc=False):
     """An entry of Allure 3. The fields that are not named here, such as the trace, are never built."""
 
     id: str = ""
@@ -42,13 +42,13 @@ class _Written(Struct, rename="camel", gc=False):
 
 
 class _Line(Struct, rename="camel"):
-    test_results: dict[str, _Written | None] | None = None
+    test_results: dict[str, _Allure3Entry | None] | None = None
     timestamp: float | None = None
     uuid: str | None = None
     url: Any = None
 
 
-class _Item(Struct, rename="camel", gc=False):
+class _Allure2Entry(Struct, rename="camel", gc=False):
     """An entry of Allure 2."""
 
     status: Any = None
@@ -56,8 +56,8 @@ class _Item(Struct, rename="camel", gc=False):
     time: Any = None
 
 
-class _Test(Struct):
-    items: list[_Item]
+class _Allure2Entries(Struct):
+    items: list[_Allure2Entry]
 
 
 _decode_line = msgspec.json.Decoder(_Line).decode
@@ -113,7 +113,7 @@ def _run_in(line: bytes, number: int, past: Past) -> PastRun | None:
     return run
 
 
-def _title_of(written: _Written) -> str:
+def _title_of(written: _Allure3Entry) -> str:
     name = written.name or written.full_name or "(no name)"
     labels = bytes(written.labels)
     suite = suite_of(labels) if labels.startswith(b"[") else ""
@@ -129,7 +129,7 @@ def _entry(status: object, start: float | None, duration: float | None, result: 
 
 def read_allure2(past: Past, path: str, shown: str) -> None:
     try:
-        tests = Pieces(path).outline(dict[str, _Test])
+        tests = Pieces(path).outline(dict[str, _Allure2Entries])
     except Unreadable as error:
         past.problems.append(Problem("unreadable", shown, f"it is no history.json of Allure 2: {error}"))
         return

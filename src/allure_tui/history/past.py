@@ -8,6 +8,7 @@ from msgspec import Struct
 from allure_tui.history.identities import Identities
 from allure_tui.history.incidents import mark_incidents
 from allure_tui.history.record import Entry, Failure, Key, PastRun, Record, TestId
+from allure_tui.model import scan
 from allure_tui.model.attempt import DEFAULT_ENVIRONMENT, MARKED_FLAKY, Attempt
 from allure_tui.model.chunk import Build, Problem
 from allure_tui.model.dialects import ALLURE3, Dialect, case_hash, hex_md5
@@ -154,8 +155,8 @@ def _sample_of(attempts: list[Attempt]) -> list[Attempt]:
 
 def as_a_past_run(store: RetryStore, past: Past, name: str, build: Build) -> PastRun:
     """Make an earlier run of the store's tests, and add their names to the past."""
-    run = PastRun(name, max((attempt.stop or 0 for attempt in store.attempts), default=0), build=build)
-    retried = {test.survivor: test for test in store.retried()}
+    run = PastRun(name, max((attempt.stop or 0 for attempt in scan.all_attempts(store)), default=0), build=build)
+    retried = {test.survivor: test for test in scan.retried_tests(store)}
     flaky = Repeats(store).flaky
     survivors = store.survivors()
     keys = [past.keys_of(survivor)[0] for survivor in paced(survivors)]

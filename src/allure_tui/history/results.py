@@ -22,6 +22,7 @@ from allure_tui.model.chunk import Problem
 from allure_tui.model.copies import Copies
 from allure_tui.model.errors import InputError
 from allure_tui.model.legs import sort_out_reports
+from allure_tui.model.scan import all_attempts
 from allure_tui.model.store import RetryStore
 from allure_tui.model.text.names import natural_key
 
@@ -162,7 +163,7 @@ def _shards_below(path: str, depth: int) -> Iterator[str]:
 
 def _are_repeats(store: RetryStore) -> bool:
     """Whether most tests lie in several folders, as in several runs. Shards have different tests."""
-    in_folders = {(attempt.folder, attempt.key) for attempt in store.attempts if attempt.key}
+    in_folders = {(attempt.folder, attempt.key) for attempt in all_attempts(store) if attempt.key}
     return len(in_folders) > 1.5 * len({key for _, key in in_folders})
 
 
@@ -188,6 +189,6 @@ def _with_legs_apart(store: RetryStore) -> RetryStore:
     if not corrections:
         return store
     corrected = RetryStore(store.dialect)
-    for attempt in store.attempts:
+    for attempt in all_attempts(store):
         corrected.add(corrections.get(attempt, attempt))
     return corrected

@@ -156,7 +156,6 @@ class _Unpacker:
         """Write the entries under the root. Returns the names of those written, by their directory."""
         written = defaultdict(list)
         for member in members(archive, self._budget):
-            checkpoint()
             parts = _parts_of(member.name)
             if not parts:
                 continue

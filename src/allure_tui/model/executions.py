@@ -65,7 +65,9 @@ class Name(NamedTuple):
         return self.stem == other.stem and self.number < other.number
 
 
-class Place(NamedTuple):
+class Workplace(NamedTuple):
+    """Where an execution ran and wrote its results, and in which run."""
+
     run: int
     folder: Folder
     host: str
@@ -73,7 +75,7 @@ class Place(NamedTuple):
 
 
 class Execution:
-    def __init__(self, place: Place, is_of_reports: bool = False) -> None:
+    def __init__(self, place: Workplace, is_of_reports: bool = False) -> None:
         self.place = place
         self.is_of_reports = is_of_reports
         self.tests: dict[TestId, list[Attempt]] = {}
@@ -207,13 +209,13 @@ class Executions:
     @cached_property
     def all(self) -> list[Execution]:
         """In the order in which they ran."""
-        results: dict[Place, list[Attempt]] = {}
+        results: dict[Workplace, list[Attempt]] = {}
         reports: dict[File, list[Attempt]] = {}
         for attempt in scan.all_attempts(self.store):
             if attempt.shares_its_file:
                 reports.setdefault(self.file_of(attempt), []).append(attempt)
                 continue
-            place = Place(self.run_of(attempt), self.file_of(attempt).folder, host_of(attempt))
+            place = Workplace(self.run_of(attempt), self.file_of(attempt).folder, host_of(attempt))
             results.setdefault(place, []).append(attempt)
         _join_those_with_no_host(results)
         executions = [each for place, attempts in results.items() for each in self._split(place, attempts)]
@@ -242,9 +244,9 @@ class Executions:
         parts = []
         for file, attempts in sorted(reports.items(), key=lambda report: report[0].shown):
             origin = attempts[0].identity.origin or Origin()
-            place = Place(self.run_of(attempts[0]), file.folder, origin.host, origin.system)
+            place = Workplace(self.run_of(attempts[0]), file.folder, origin.host, origin.system)
             parts.append((Name.of(file.shown).number, self._made_of(attempts, Execution(place, is_of_reports=True))))
-        alike: dict[tuple[Place, float], list[Execution]] = {}
+        alike: dict[tuple[Workplace, float], list[Execution]] = {}
         for number, part in sorted(parts, key=lambda each: each[1].order):
             earlier = alike.setdefault((part.place, number), [])
             home = next((each for each in earlier if each.tests.keys().isdisjoint(part.tests.keys())), None)
@@ -276,7 +278,7 @@ class Executions:
         pause = pause_between(passed, again)
         return pause is not None and pause >= 0 and not (retry_number(again) or self.mismatches.between(passed, again))
 
-    def _split(self, place: Place, attempts: list[Attempt]) -> list[Execution]:
+    def _split(self, place: Workplace, attempts: list[Attempt]) -> list[Execution]:
         whole = self._made_of(attempts, Execution(place))
         if self._repeats.isdisjoint(attempts):
             return [whole]
@@ -288,7 +290,7 @@ class Executions:
         return [part for part in parts if part.tests]
 
 
-def _join_those_with_no_host(results: dict[Place, list[Attempt]]) -> None:
+def _join_those_with_no_host(results: dict[Workplace, list[Attempt]]) -> None:
     """A result that names no host is of its folder's, if that has only one."""
     for place in [place for place in results if not place.host]:
         others = [other for other in results if other.host and other._replace(host="") == place]
