@@ -1,4 +1,4 @@
-"""The files of a results directory. A format turns a file into attempts, and reads their detail on demand.
+"""Turn files into attempts, and read an attempt's detail on demand.
 
-`format.py` says what a format provides, and `registry.py` lists those that there are.
+`format.py` says what a format provides, and `registry.py` lists the formats. `probe.py` asks them what a file is.
 """

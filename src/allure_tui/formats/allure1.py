@@ -143,7 +143,7 @@ def _raw_parameters(case: Element, document: XmlFile) -> bytes:
 
 
 def _step_of(element: Element, document: XmlFile) -> Step:
-    """A step, or the body of a test case."""
+    """Convert a step, or the body of a test case."""
     start = milliseconds(element.attributes.get("start"))
     stop = milliseconds(element.attributes.get("stop"))
     failure = element.child("failure") or element
@@ -164,7 +164,7 @@ def _step_of(element: Element, document: XmlFile) -> Step:
 
 
 def _raw_text(element: Element, name: str) -> str:
-    """That of a child, or of an attribute: Allure takes the one for the other."""
+    """Return the raw text of the child or the attribute with this name. Allure accepts either."""
     child = element.child(name)
     return (child.text if child else element.attributes.get(name, "")).strip(" \t\r\n")
 

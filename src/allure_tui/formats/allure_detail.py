@@ -18,7 +18,7 @@ _HAS_ONE = re.compile(rb'"mode"\s*:\s*"(?i:masked|hidden)"')
 
 
 def status_of(value: object) -> Status:
-    """The status that a value names, in any case."""
+    """Return the status that a value names, in upper or lower case."""
     if not isinstance(value, str):
         return "unknown"
     return _STATUS_OF.get(value) or _STATUS_OF.get(value.lower(), "unknown")
@@ -45,7 +45,7 @@ def detail_of(result: dict[str, Any]) -> Detail:
 
 
 def step_of(entry: dict[str, Any], depth: int = 0) -> Step:
-    """A step, a fixture or the body of a result, with the steps in it down to the limit."""
+    """Convert a step, a fixture or the body of a result, with its inner steps down to the limit of depth."""
     details = record(entry.get("statusDetails"))
     children = records(entry.get("steps")) if depth < MAX_STEP_DEPTH else []
     return Step(

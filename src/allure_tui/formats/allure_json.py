@@ -97,7 +97,7 @@ def _claims(name: str) -> bool:
 
 
 def _read(path: str, key_of: KeyOf) -> Contents | None:
-    """A person may call a report `cucumber-result.json`."""
+    """Read one result. Return None for a report that only has a result's name, such as `cucumber-result.json`."""
     try:
         contents = decode(read_bytes(path), key_of)
     except Unreadable:
@@ -124,7 +124,7 @@ FORMAT = Format(
 
 
 def decode(data: bytes, key_of: KeyOf) -> Contents:
-    """The attempt in the bytes of a result file. Raises Unreadable."""
+    """Return the attempt in the bytes of a result file. Raises Unreadable."""
     why_skipped = None
     try:
         result = _decode_strictly(data)
@@ -170,7 +170,7 @@ def _look_into_the_error(attempt: Attempt, result: _Result, data: bytes, secrets
 
 
 def _failed_steps_in(data: bytes) -> Iterator[str]:
-    """It parses nothing until it is asked for a name."""
+    """Yield the names of the failed steps. Nothing is parsed until the first name is asked for."""
     for step in _body_of(data).failed_steps:
         yield step.name
 
@@ -180,7 +180,10 @@ def _body_of(data: bytes) -> Step:
 
 
 def _is_a_failure_to_retry(skip: Attempt, trace: str) -> bool:
-    """TestNG gives it the exception's trace. A real skip has none, or one of the exceptions that ask for a skip."""
+    """Whether a skip is really a failure that will be retried.
+
+    TestNG gives such a skip the exception's trace. A real skip has no trace, or an exception that asks for a skip.
+    """
     error = first_line(trace, 1000)
     is_an_exception = bool(_JAVA_EXCEPTION.match(error)) and not _ASKS_FOR_A_SKIP.search(error)
     return is_an_exception and skip.label("framework").lower() in ("testng", "")
@@ -236,7 +239,7 @@ def _limit_depth(steps: list[Any], children_of: Callable[[Any], list[Any] | None
 
 
 def _decode_leniently(data: bytes) -> tuple[_Result, Loss | None]:
-    """The result with its odd fields left out, and why Allure 3 would skip the file, if it would."""
+    """Return the result with its odd fields left out, and why Allure 3 would skip the file, if it would."""
     document = parse_json(data)
     if not isinstance(document, dict):
         raise Unreadable("it is JSON, but not an object")

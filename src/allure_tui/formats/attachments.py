@@ -36,10 +36,10 @@ class AttachedFile(Struct, eq=False):
     problem: str = ""
     embedded: Callable[[], bytes] | None = None
     secrets: Sequence[str] = ()
-    """Those of its test, which are masked wherever its text is shown."""
+    """The secrets of the attachment's test, which are masked wherever its text is shown."""
 
     def __eq__(self, other: object) -> bool:
-        """An embedded one gets another function at each reading of its report."""
+        """Ignore the function that reads an embedded attachment, since each reading of the report makes a new one."""
         fields = ("name", "shown", "size")
         return isinstance(other, AttachedFile) and all(getattr(self, each) == getattr(other, each) for each in fields)
 
@@ -56,7 +56,7 @@ class AttachedFile(Struct, eq=False):
         return named_as_one or (self.type.lower().startswith("image/") and not self.is_text)
 
     def open_text(self) -> BinaryIO:
-        """Its text in UTF-8, with small JSON indented. Raises Unreadable."""
+        """Open the attachment's text in UTF-8, with small JSON indented. Raises Unreadable."""
         if self.embedded:
             return io.BytesIO(self.embedded())
         try:
@@ -74,7 +74,7 @@ class AttachedFile(Struct, eq=False):
 
 
 def inspect(folder: Folder, attachment: Attachment, report: str = "") -> AttachedFile:
-    """Find the attachment's file, and tell whether it is text. One that is embedded is shown as in its `report`."""
+    """Find the attachment's file, and tell whether it is text. An embedded attachment is shown as part of `report`."""
     name = attachment.name or attachment.source
     found = AttachedFile(name, attachment.type, folder.show(attachment.source), secrets=attachment.secrets)
     if attachment.embedded:

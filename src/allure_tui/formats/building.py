@@ -46,7 +46,10 @@ _TARGET_FRAMEWORK = re.compile(r"[/\\](net(?:coreapp|standard)?\d[\w.-]*)[/\\]",
 
 @lru_cache(4096)
 def milliseconds_of(seconds: str) -> int:
-    """A comma is between thousands in `1,234.5` and `1,234`, and else before the decimals. Nonsense is 0."""
+    """Convert a number of seconds to milliseconds, or return 0 if it is not a number.
+
+    A comma separates thousands in `1,234.5` and `1,234`. Anywhere else it stands before the decimals.
+    """
     if "," in seconds:
         seconds = seconds.strip()
         seconds = (
@@ -60,7 +63,10 @@ def milliseconds_of(seconds: str) -> int:
 
 @lru_cache(256)
 def start_of(timestamp: str) -> int | None:
-    """A time with no zone is taken for local. TestNG names the zone, or writes as in an e-mail."""
+    """Convert a timestamp to milliseconds.
+
+    A time with no zone is taken to be local. TestNG names the zone, or writes the date as an e-mail does.
+    """
     timestamp = timestamp.strip()
     iso = re.sub(r" [A-Z]+$", "", re.sub(r" (UTC|GMT)$", "Z", timestamp))
     with suppress(ValueError, OverflowError, OSError):
@@ -76,7 +82,7 @@ def start_of(timestamp: str) -> int | None:
 
 @lru_cache(4096)
 def raw_pairs(pairs: tuple[tuple[str, str], ...]) -> bytes:
-    """Labels or parameters as an attempt keeps them."""
+    """Encode labels or parameters in the form that an attempt keeps."""
     return json.dumps([{"name": name, "value": value} for name, value in pairs]).encode() if pairs else b""
 
 
@@ -105,20 +111,18 @@ class Budget:
         self._characters = 0
 
     def spend(self, attempt: Attempt) -> None:
-        """Raises Unreadable past a limit."""
+        """Count an attempt towards the limits. Raises Unreadable past one of them."""
         self.spend_on(1, len(attempt.message) + len(attempt.packed_identity) + len(attempt.raw_parameters))
 
     def spend_on(self, results: int, characters: int) -> None:
         self._results += results
         self._characters += characters
         if self._results > MAX_RESULTS or self._characters > _MOST_MESSAGE_CHARACTERS:
-            raise Unreadable(
-                f"it has more than the limit of {MAX_RESULTS:,} results, or of 256 MiB of names and messages"
-            )
+            raise Unreadable(f"it is past the limit of {MAX_RESULTS:,} results, or 256 MiB of names and messages")
 
 
 def set_apart(attempt: Attempt, instance: str, variant: Variant) -> None:
-    """Make it a test of its own among those to which Allure gives its key."""
+    """Make the attempt a test of its own, apart from the others to which Allure gives the same key."""
     identity = attempt.identity
     identity.instance = instance
     identity.variant = variant
@@ -165,7 +169,7 @@ def total_of(attributes: Mapping[str, str], *names: str) -> int:
 
 
 def from_base64(data: str) -> bytes:
-    """Some runners write text as it is."""
+    """Decode Base64, or return the text as it is if the runner did not encode it."""
     try:
         return base64.b64decode(data.replace("\n", ""), validate=True)
     except (binascii.Error, ValueError):
@@ -188,13 +192,13 @@ class Description(NamedTuple):
     origin: Origin
     labels: Iterable[tuple[str, str]] = ()
     project: str = ""
-    """What may tell it from a namesake, such as its assembly or its browser."""
+    """What may tell the test from another of the same name, such as its assembly or its browser."""
 
 
 class ReportBuilder:
     def __init__(self, key_of: KeyOf) -> None:
         self.start: float | None = None
-        """That of the run, for a test that has none."""
+        """The start of the run. It stands in for that of a test that has none."""
         self.failures = 0
         self._key_of = key_of
         self._budget = Budget()
@@ -249,7 +253,7 @@ class ReportBuilder:
 
 
 def target_framework(assembly: str) -> str:
-    """Return such as `net8.0`, from the assembly's path. A project runs its tests once for each."""
+    """Return the framework in an assembly's path, such as `net8.0`. A project runs its tests once for each."""
     found = _TARGET_FRAMEWORK.findall(assembly)
     return str(found[-1]).lower() if found else ""
 

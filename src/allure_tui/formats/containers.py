@@ -24,14 +24,17 @@ _Container = dict[str, Any]
 
 
 class Containers:
-    """The containers of every folder that has been asked about. Any thread may ask."""
+    """Remembers the containers of every folder that it was asked about. Any thread may ask."""
 
     def __init__(self) -> None:
         self._indexes: dict[Folder, _Index] = {}
         self._lock = Lock()
 
     def fixtures_of(self, attempt: Attempt) -> Fixtures:
-        """The fixtures around an attempt, as they ran. The first call for a folder reads all of its containers."""
+        """Return an attempt's fixtures in the order in which they ran.
+
+        The first call for a folder reads all containers.
+        """
         its_format = format_of_attempt(attempt)
         if its_format is None or not its_format.has_containers:
             return Fixtures()
@@ -47,7 +50,7 @@ class Containers:
 
 
 def containers_in(folder: Folder) -> Iterator[_Container]:
-    """Every container of a folder that can be read now."""
+    """Yield every container in the folder that can be read now."""
     with suppress(OSError), os.scandir(folder.path) as entries:
         for entry in paced(entries):
             if _is_container(entry.name) and not folder.only:
@@ -87,7 +90,7 @@ class _Index:
                 self._folder_modified = modified
 
     def ancestors(self, uuid: str) -> list[_Container]:
-        """The containers that name the uuid, those that name them, and so on."""
+        """Return the containers that name the uuid, those that name them, and so on."""
         found: dict[str, _Container] = {}
         uuids = [uuid]
         while uuids:

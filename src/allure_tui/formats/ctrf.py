@@ -1,4 +1,4 @@
-"""CTRF, the Common Description Report Format: JSON with a list of tests, each with its earlier attempts."""
+"""CTRF, the Common Test Report Format: JSON with a list of tests, each with its earlier attempts."""
 
 import re
 from functools import partial
@@ -54,7 +54,7 @@ class _Retries(Struct):
 
 
 def is_a_report(path: str) -> bool:
-    """Also one that is damaged, if its name says so."""
+    """Whether the file is a CTRF report. A damaged file counts if it has "ctrf" in its name."""
     try:
         if _IS_CTRF.search(head_of(path)):
             return True
@@ -116,7 +116,7 @@ def _test_of(entry: _Json, origin: Origin) -> Description:
 
 
 def _earlier_attempts(entry: _Json, piece: Raw, offset: int) -> list[Outcome]:
-    """Return them as the report lists them or, if it only counts them, as failures with no error."""
+    """Return a test's earlier attempts. If the report only counts them, they become failures with no error."""
     retries = int(min(milliseconds(entry.get("retries")) or 0, _MOST_RETRIES))
     listed = records(entry.get("retryAttempts"))
     if not listed:

@@ -93,7 +93,7 @@ class _Row(NamedTuple):
 
 
 def is_a_report(path: str) -> bool:
-    """Also one that is damaged. Of a file with nothing telling in it, only the name can say."""
+    """Whether the file is a Cucumber report, even a damaged one. If the content gives no sign, the name decides."""
     is_named_like_one = is_named_like_a_report(basename(path))
     try:
         head = head_of(path)
@@ -168,7 +168,7 @@ def _attempts_in(feature: _Feature, pieces: Pieces, key_of: KeyOf) -> list[Attem
 
 
 def _scenarios_in(feature: _Feature, pieces: Pieces) -> Iterator[tuple[_Json, _Json, int]]:
-    """Each with the background that stands just before it, and the place of both."""
+    """Yield each scenario with the background that stands just before it, and the place of the two in the file."""
     background: _Json = {}
     background_start = 0
     for value, start, end in pieces.values(feature.elements or ()):
@@ -195,7 +195,9 @@ def _row_of(attempt: Attempt, scenario: _Json) -> _Row:
 
 
 def _set_rows_apart(rows: list[_Row]) -> None:
-    """Scenarios of one name are different tests, unless they have one line and one id too.
+    """Make separate tests of scenarios that share a name, unless they share their line and their id too.
+
+    The row of an outline is set apart even when it is alone, so that its rerun in another report gets the same key.
 
     The row of an outline is set apart even when it is alone, so that a report of its rerun supersedes it.
     """
@@ -252,7 +254,7 @@ def _attempt_of(scenario: _Json, background: _Json, feature: _Feature, key_of: K
 
 
 def _note_status_in_allure(attempt: Attempt, steps: list[_Json]) -> None:
-    """It goes by the scenario's own steps alone."""
+    """Note the status that Allure gives the scenario. Allure goes by the scenario's own steps alone."""
     are_pending = [_written_status(each) == "pending" for each in steps]
     statuses = ["skipped" if pending else _status_of(each) for each, pending in zip(steps, are_pending, strict=True)]
     seen = _worst(statuses)
@@ -293,7 +295,7 @@ def _hooks(owner: _Json, side: str) -> list[Step]:
 
 
 def _steps_of(entry: _Json) -> list[Step]:
-    """The step, between those of its own hooks that tell something."""
+    """Return the step, between those of its hooks that have something to show."""
     name = f"{text(entry.get('keyword')).strip()} {text(entry.get('name')).strip()}".strip()
     before, after = (
         [each for each in _hooks(entry, side) if each.message or each.attachments] for side in ("before", "after")

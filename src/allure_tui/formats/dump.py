@@ -38,7 +38,7 @@ _Json = dict[str, Any]
 
 
 def is_in_a_dump(path: str) -> bool:
-    """Other tools write a test-results.json too, but not these beside it."""
+    """Whether the file lies in a dump. Other tools write a test-results.json too, but no test-cases.json beside it."""
     return all(os.path.exists(_beside(path, name)) for name in (RESULTS, "test-cases.json"))
 
 
@@ -93,7 +93,7 @@ FORMAT = Format(
 
 
 def _optional(path: str, name: str) -> Any:
-    """Another file of the dump, which an older Allure may not have written. Raises Unreadable."""
+    """Read another file of the dump, or return None if an older Allure did not write it. Raises Unreadable."""
     return Pieces(_beside(path, name)).outline(object) if os.path.exists(_beside(path, name)) else None
 
 
@@ -113,7 +113,7 @@ def _fixtures_by_result(path: str, modified: float) -> dict[str, list[_Json]]:
 
 
 def _environments(path: str) -> dict[str, Environment]:
-    """By their ids, and by their names."""
+    """Return the dump's environments, by their ids and also by their names."""
     entries = records(_optional(path, "environments.json"))
     found = [_environment_of(entry) for entry in entries]
     return {each.id: each for each in found} | {each.name: each for each in found}
@@ -170,7 +170,10 @@ def _marks_of(result: _Json) -> int:
 
 
 def _case_id(case: _Json) -> str:
-    """The text that its id is the hash of, if the dump has kept that. Then it joins results from outside the dump."""
+    """Return the text that the test case's id is a hash of, if the dump has kept it.
+
+    With that text, the result gets the same key as one from outside the dump.
+    """
     hashed = text(case.get("id"))
     for source in (f"ALLURE_ID={text(case.get('allureId'))}", text(case.get("externalId")), text(case.get("fullName"))):
         if md5(source.encode(), usedforsecurity=False).hexdigest() == hashed:
@@ -179,7 +182,7 @@ def _case_id(case: _Json) -> str:
 
 
 def _labels_of(result: _Json, has_allure_id: bool) -> list[_Json]:
-    """An id that is not the test case's came from a tag, and must stay out of the key."""
+    """Return the result's labels. An id that is not the test case's came from a tag, and must stay out of the key."""
     labels = records(result.get("labels"))
     if has_allure_id:
         return labels
@@ -188,7 +191,7 @@ def _labels_of(result: _Json, has_allure_id: bool) -> list[_Json]:
 
 
 def _parameters_of(owner: _Json) -> list[_Json]:
-    """As an adapter would have written them."""
+    """Return the parameters as an adapter would have written them."""
     entries = []
     for parameter in records(owner.get("parameters")):
         value = parameter.get("value")
@@ -203,7 +206,7 @@ def _raw(entries: list[_Json]) -> bytes:
 
 
 def step_of(entry: _Json, depth: int = 0) -> Step:
-    """A step, a fixture or the body of a result. An attachment is among the steps, and its file is named by its id."""
+    """Convert a step, a fixture or a result's body. A dump lists attachments as steps, and names their files by id."""
     error = record(entry.get("error")) or entry
     duration = milliseconds(entry.get("duration"))
     found = step(

@@ -1,4 +1,4 @@
-"""Bytes and JSON from a file that may be anything, whole or in pieces."""
+"""Read bytes and JSON, whole or in pieces, from a file that may hold anything."""
 
 import codecs
 import json
@@ -30,7 +30,7 @@ _T = TypeVar("_T")
 
 
 def read_bytes(path: str) -> bytes:
-    """The whole file. Raises Unreadable, also for a device, a pipe or a file past the limit."""
+    """Return the whole file. Raises Unreadable, also for a device, a pipe or a file past the limit."""
     try:
         descriptor = os.open(path, os.O_RDONLY | os.O_NONBLOCK)  # a named pipe must not block
         try:
@@ -59,7 +59,7 @@ def _read_the_rest(descriptor: int) -> bytes:
 
 @contextmanager
 def opened(path: str, most_bytes: int) -> Iterator[BinaryIO]:
-    """A regular file of at most that size. Raises Unreadable, also in place of an OSError while it is read."""
+    """Open a regular file of at most that size. Raises Unreadable, also for an OSError while the file is read."""
     try:
         with open(os.open(path, os.O_RDONLY | os.O_NONBLOCK), "rb") as file:
             info = os.fstat(file.fileno())
@@ -73,14 +73,14 @@ def opened(path: str, most_bytes: int) -> Iterator[BinaryIO]:
 
 
 def why_blank(data: bytes) -> str:
-    """Say so if there is nothing in the data. A machine that dies while it writes can leave a file of NUL bytes."""
+    """Return the reason if the data is blank. A machine that dies while it writes can leave a file of NUL bytes."""
     if data.strip(b" \t\r\n\0\xef\xbb\xbf"):
         return ""
     return "it holds only NUL bytes" if b"\0" in data else "it is empty"
 
 
 def parse_json(data: bytes) -> Any:
-    """The JSON value. Raises Unreadable, which says where and never what: the file may hold secrets."""
+    """Parse JSON. Raises Unreadable, which gives the position and never the text, since that may hold secrets."""
     try:
         return json.loads(data)
     except json.JSONDecodeError as error:
@@ -100,13 +100,13 @@ def read_json(path: str) -> Any:
 
 
 def read_text(path: str) -> str:
-    """The file's text, in whichever Unicode encoding an editor saved it."""
+    """Return the file's text, in whichever Unicode encoding an editor saved it."""
     data = read_bytes(path)
     return data.decode(json.detect_encoding(data), "replace")
 
 
 def confine(folder: Folder, name: str) -> str:
-    """The real path of a file whose contents will be shown. Raises Unreadable if it lies outside the folder."""
+    """Return the real path of a file whose contents will be shown. Raises Unreadable if it lies outside the folder."""
     root = os.path.join(os.path.realpath(folder.path), "")
     try:
         path = os.path.realpath(folder.locate(name))
@@ -118,19 +118,19 @@ def confine(folder: Folder, name: str) -> str:
 
 
 def reason_of(error: OSError) -> str:
-    """The system's words, to go in the middle of a sentence."""
+    """Return the system's words for the error, in a form that fits into the middle of a sentence."""
     return str(error.strerror).lower()
 
 
 def head_of(path: str) -> str:
-    """The start of the file's text, after any white space. Raises Unreadable."""
+    """Return the start of the file's text, after any white space. Raises Unreadable."""
     with opened(path, sys.maxsize) as file:
         head = file.read(_HEAD_BYTES)
     return head.decode(json.detect_encoding(head), "replace").lstrip()
 
 
 class Pieces:
-    """A report in UTF-8, whatever it was written in."""
+    """A JSON report that is parsed one test at a time. It is kept in UTF-8, whatever it was written in."""
 
     def __init__(self, path: str) -> None:
         with opened(path, MAX_REPORT_BYTES) as file:
@@ -141,17 +141,17 @@ class Pieces:
         self._position = 0
 
     def outline(self, shape: type[_T]) -> _T:
-        """The report as that type, in which each result is left `Raw`. Raises Unreadable."""
+        """Decode the report into a shape that leaves each result `Raw`. Raises Unreadable."""
         if reason := why_blank(self.data):
             raise Unreadable(reason)
         try:
             return msgspec.json.decode(self.data, type=shape)
         except msgspec.ValidationError as error:
-            where = str(error).partition(" - at ")[2].replace("`", "") or "its top"
+            where = str(error).partition(" - at ")[2].replace("`", "") or "the top level"
             raise Unreadable(f"it has a value of the wrong type, at {where}") from None
         except (msgspec.DecodeError, UnicodeError):
             has_a_banner = not self.data.lstrip().startswith((b"[", b"{"))
-            fault = "has something else before its JSON" if has_a_banner else "is cut off or not JSON"
+            fault = "has other text before its JSON" if has_a_banner else "is cut off or not JSON"
             raise Unreadable(f"it {fault}") from None
         except RecursionError:
             raise Unreadable(TOO_DEEP) from None
@@ -169,15 +169,15 @@ def place_of(start: int, end: int) -> int:
 
 
 def parsed(piece: bytes | Raw) -> Any:
-    """Raises Unreadable."""
+    """Parse one piece of a report. Raises Unreadable."""
     try:
         return json.loads(codecs.decode(memoryview(piece), "utf-8", "replace"))
     except (ValueError, RecursionError):
-        raise Unreadable("it has changed, or nests too deep") from None
+        raise Unreadable("it has changed, or is nested too deeply") from None
 
 
 def pieces_at(path: str, place: int) -> list[Any]:
-    """The values that lie at a place, one after another. Raises Unreadable."""
+    """Return the values that lie at a place, one after another. Raises Unreadable."""
     start, length = divmod(place, 1 << _LENGTH_BITS)
     with opened(path, MAX_REPORT_BYTES) as file:
         is_plain = json.detect_encoding(file.read(4)) == "utf-8"

@@ -17,7 +17,7 @@ class _Foreign(NamedTuple):
     start: str
     """A pattern for the start of such a file."""
     failure: bytes
-    """A pattern that is found for each failure, or whose group is their number."""
+    """A pattern that matches once for each failure, or whose group captures the number of failures."""
 
 
 _XML = r"(?s)(?:<[?!][^>]*>\s*)*<"
@@ -39,7 +39,7 @@ _FOREIGN = (
 
 
 def foreign_format(path: str) -> str:
-    """Return the name of the file's format, if it is one of those that are not read."""
+    """Return the name of the file's format if we know it and do not read it, and otherwise an empty string."""
     found = _recognise(path)
     return found.name if found else ""
 
@@ -66,7 +66,7 @@ def _read(path: str, key_of: KeyOf) -> Contents | None:
 
 
 def _failures_of_testng(data: mmap.mmap) -> tuple[str, ...]:
-    """Return their full names. Surefire leaves this file beside its own reports of the same tests."""
+    """Return the full names of the failed tests. Surefire leaves this file beside its own reports of the same tests."""
     names = []
     test_class = ""
     for tag, attributes in re.findall(rb"<(class|test-method)( [^>]*)>", data):

@@ -30,12 +30,12 @@ KeyOf = Callable[[Identity, bytes, bytes], bytes | None]
 
 
 def is_generated(name: str) -> bool:
-    """Whether an adapter made the name up, as `<uuid>-container.json`. No person calls a report so."""
+    """Whether an adapter made the name up, as in `<uuid>-container.json`. Nobody gives a report such a name."""
     return bool(_GENERATED.match(name))
 
 
 def is_attachment_name(name: str) -> bool:
-    """An attachment may hold a report of any kind, so here the name has to decide."""
+    """Whether this is an attachment's name. The name has to decide, since an attachment may hold any report."""
     stem, found, suffix = name.partition("-attachment.")
     if not found:
         return False
@@ -65,7 +65,7 @@ def allure3_takes_for_cucumber(name: str) -> bool:
 
 
 def is_written_by_an_adapter(name: str) -> bool:
-    """Whether it is named as a result, a container, a file of globals or an attachment."""
+    """Whether this is the name of a result, a container, a file of globals or an attachment."""
     return bool(_OF_AN_ADAPTER.search(name))
 
 
@@ -77,26 +77,29 @@ class Contents(Struct, gc=False):
     """What one file holds."""
 
     attempts: list[Attempt]
-    """Any number, in the order in which they arrive. Each has a `place` of its own."""
+    """The attempts, in the order in which they are to be stored. Each has a `place` of its own."""
     problem: Problem | None = None
-    """What the file shows beyond those attempts, and that makes a pass incomplete. Its reader names the file."""
+    """Anything else in the file that makes a pass incomplete. The reader fills in the file's name."""
     secrets: Sequence[str] = ()
-    """Its masked values."""
+    """The values of the file's masked parameters."""
 
 
 class Format(Struct, frozen=True, kw_only=True):
-    """A format's module has one of these, called `FORMAT`."""
+    """Each format's module defines one of these, and calls it `FORMAT`."""
 
     claims: Callable[[str], bool]
-    """Whether a file with this name is its to read. It is asked of every name, so it must be quick."""
+    """Whether a file with this name may be in this format. It is asked about every name, so it must be quick."""
     read: Callable[[str, KeyOf], Contents | None]
-    """The attempts in a file, or None if it is in another format. It may run in another process. Raises Unreadable."""
+    """Returns the attempts in a file, or None if it is in another format.
+
+    It may run in another process, and raises Unreadable for a damaged file.
+    """
     read_detail: Callable[[str, int], Detail]
-    """The detail of the attempt at a path and a place. Raises Unreadable, also if the attempt is no longer there."""
+    """Returns the detail of the attempt at a path and a place. Raises Unreadable, also if the attempt has gone."""
     holds_tests: Callable[[str], bool] = lambda path: True
-    """For a format that also claims unrelated files: false if `read` would give neither attempts nor an error."""
+    """Whether `read` would give attempts or an error. A format needs this if it also claims unrelated files."""
     is_written_once: bool = False
-    """Whether a file is one result, which a runner leaves alone. Any other is a *report*.
+    """Whether each file holds one result and is never rewritten. A file of any other format is a *report*.
 
     A report may be named by itself, is checked for changes more often, and is never split between batches.
     """

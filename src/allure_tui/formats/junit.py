@@ -56,7 +56,7 @@ def _holds_tests(path: str) -> bool:
 
 
 def _read(path: str, key_of: KeyOf | None = None) -> Contents | None:
-    """Every dialect makes the same key of a class and a name, so none is asked."""
+    """Read a report. `key_of` is not used, since every dialect makes the same key from a class and a name."""
     if XmlFile(path).root_tag() not in _ROOTS:
         return None
     try:
@@ -83,15 +83,15 @@ class _Reading:
         self._document = XmlFile(path, junit_case.TEXTS, records=("testcase", "testsuite"))
         self._budget = Budget()
         self._suites: dict[int, Suite] = {}
-        """By offset."""
+        """The suites, by their offsets in the file."""
         self._lasts: list[Attempt] = []
         """The last attempt of each test case."""
         self._suite_of_each: list[Suite] = []
         self._cases: dict[Attempt, Case] = {}
-        """By its last attempt, each case that has several."""
+        """Each test case that has several attempts, by the last of them."""
         self._passes: re.Pattern[str] | None = None
         self._dropped_by_allure: set[Suite | None] = set()
-        """Suites, or None for the whole file."""
+        """The suites that Allure drops. None stands for the whole file."""
         self._has_failed_in: set[Suite] = set()
         self._is_of_bazel = _has_attempts_beside_it(path)
         self._has_particulars = False
@@ -355,14 +355,17 @@ def _has_attempts_beside_it(path: str) -> bool:
 
 
 def _put_into_project(attempt: Attempt, project: str) -> None:
-    """Do so even if there is only one, so that a report of one project's rerun joins that of them all."""
+    """Put the project into the attempt's key.
+
+    This is done even in a report of one project, so that a rerun of that project joins the report of them all.
+    """
     if project:
         instance = ", ".join(filter(None, (project, attempt.identity.instance)))
         set_apart(attempt, instance, Variant(instance, 0, 1))
 
 
 def _join_parents_to_their_parts(attempts: list[Attempt]) -> None:
-    """Give a test that fails only because a part of it does that part's cause."""
+    """Where a test fails only because one of its subtests does, give it that subtest's cause."""
     failures = [(attempt, attempt.identity.full_name, attempt.name) for attempt in attempts if attempt.failing]
     first_part: dict[str, Attempt] = {}
     for attempt, full_name, name in sorted(failures, key=lambda failure: -failure[2].count("/")):
@@ -374,7 +377,10 @@ def _join_parents_to_their_parts(attempts: list[Attempt]) -> None:
 
 
 def _note_names_that_allure_garbles(attempts: list[Attempt]) -> None:
-    """It turns each letter beyond ASCII into the same sign, and then counts only the last of those that look alike."""
+    """Note the tests that Allure loses by garbling their names.
+
+    Allure turns each letter beyond ASCII into the same sign, and counts only the last of the names that look alike.
+    """
     later: dict[bytes, str] = {}
     for attempt in reversed(attempts):
         name = attempt.identity.full_name

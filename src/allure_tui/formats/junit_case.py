@@ -1,7 +1,8 @@
-"""What one `<testcase>` of JUnit XML says: its attempts, their errors, and its detail.
+"""Read one `<testcase>` of JUnit XML: its attempts, their errors, and its detail.
 
-The expression is made for the attributes of one case that the parser has read, and matches only what is well-formed and
-has nothing in it but output. The parser reads everything else.
+Most cases pass, and a regular expression reads those faster than the parser does. The expression is made from the
+attributes of one case that the parser has read. It matches only well-formed cases that hold nothing but output, and
+leaves all others to the parser.
 """
 
 import re
@@ -18,7 +19,7 @@ from allure_tui.model.losses import Loss
 from allure_tui.model.telling import is_useless, message_in
 
 OUTCOMES: dict[str, Status] = {"failure": "failed", "error": "broken", "skipped": "skipped"}
-"""The first that a test case has decides."""
+"""Of these children, the first that a test case has decides its status."""
 BEFORE_A_PASS: dict[str, Status] = {"flakyFailure": "failed", "flakyError": "broken"}
 AFTER_A_FAILURE: dict[str, Status] = {"rerunFailure": "failed", "rerunError": "broken"}
 OTHER_ATTEMPTS = BEFORE_A_PASS | AFTER_A_FAILURE
@@ -39,7 +40,7 @@ _OUTPUT = r"(?:[^<]++|<!\[CDATA\[(?:[^\]]++|\](?!\]>))*+\]\]>)*+"
 _OUTPUTS = rf"(?:<system-(?:out>{_OUTPUT}</system-out|err>{_OUTPUT}</system-err|out\s*/|err\s*/)>\s*+)*+"
 _VALUE = r'[^"<\t\r\n]*+'
 _PLAIN_VALUE = r"[!#-;=-~][ !#-;=-~]*+(?<! )"
-"""One that means what is written: in ASCII, with no entity and no space around it."""
+"""Matches a value that needs no decoding: it is ASCII, and has no entity and no space around it."""
 _SPACE = r"[ \t\r\n]"
 _CAPTURED = ("name", "classname", "time")
 _SAY_THE_STATUS = ("status", "result")
@@ -50,9 +51,9 @@ class CasePlace(NamedTuple):
 
     offset: int
     number: int = 0
-    """Among the test case's other attempts, from 1. 0 is the test case itself."""
+    """Which of the test case's other attempts it is, counted from 1. The test case itself is 0."""
     tear_down: int = 0
-    """How many bytes on a second test case starts, which has the error of its tear-down."""
+    """The distance in bytes to a second test case that holds the error of this one's tear-down."""
 
     def __int__(self) -> int:
         tear_down = self.tear_down if self.tear_down < _MOST_BYTES_TO_A_TEAR_DOWN else 0
@@ -106,7 +107,7 @@ def failures_shown(case: Element, status: Status) -> int:
 
 
 def status_in_allure(case: Element) -> tuple[Status, Loss]:
-    """Return the status that Allure gives a test case, and why that would be wrong if it is."""
+    """Return the status that Allure gives a test case, and the reason to report if that status is wrong."""
     loss = Loss.DISGUISE if case.children or "name" not in case.attributes else Loss.NOT_RUN
     for tag, status in OUTCOMES.items():
         found = [child for child in case.children if child.tag == tag]
@@ -124,7 +125,7 @@ def other_attempts(case: Element) -> list[Element]:
 
 
 def error_of(element: Element, name: str, document: XmlFile) -> Error:
-    """Return that of a test case, or of an element that is itself an error."""
+    """Return the error of a test case, or of an element that is itself an error."""
     if element.tag in TEXTS:
         found = [element]
     else:

@@ -1,4 +1,4 @@
-"""Sort out the test cases of one JUnit report that have one name: into separate tests, and attempts at each."""
+"""Decide whether the test cases that share a name in a JUnit report are separate tests or attempts at one."""
 
 import re
 from collections import Counter
@@ -28,7 +28,7 @@ class Suite(Struct, eq=False):
     is_read_by_allure: bool
     tests_in_header: int
     classes: dict[str, tuple[str, str, bytes]] = {}
-    """The name, the name as Allure has it and the labels of each, by its raw name."""
+    """Each class's name, its name in Allure and its labels, by its raw name."""
     cases: int = 0
 
 
@@ -71,7 +71,7 @@ def _copies_of_each_test(suite: Suite, surplus: int, repeated: int, fewest: int)
 
 
 def _repeats_a_test_that_never_failed(groups: Sequence[list[Case]]) -> bool:
-    """A rerun of `a/b` takes along `a` and its other parts, so those count as one."""
+    """Whether a test that never failed ran twice. A rerun of `a/b` takes along all of `a`, so those count as one."""
     ran = [[case.last for case in cases if case.last.status != "skipped"] for cases in groups]
     roots = [
         (attempts, attempts[0].label("testClass"), attempts[0].name.partition("/")[0]) for attempts in ran if attempts
@@ -126,14 +126,18 @@ def _tests_among(cases: list[Case], suite: Suite, copies: int, repeats_passes: b
 
 
 def _differ_in_properties(cases: list[Case]) -> bool:
-    """Whether each has properties of its own, and one ran after a pass, as no retry does."""
+    """Whether every case has different properties and one ran after a pass, which no retry does."""
     properties = {case.properties for case in cases} - {""}
     one_follows_a_pass = any(case.last.status == "passed" for case in cases[:-1])
     return len(properties) == len(cases) and one_follows_a_pass
 
 
 def _of_pytest(cases: list[Case], copies: int) -> list[CasesOfOneTest]:
-    """Under `--dist each`, every worker runs a copy of every test. The passes beyond those are attempts that failed."""
+    """Group pytest's cases into tests.
+
+    Under `--dist each`, every worker runs a copy of every test. Any passes beyond those copies are really attempts that
+    failed.
+    """
     cases = _with_tear_downs_joined(cases)
     passes = [case for case in cases[:-1] if case.last.status == "passed"]
     retried = passes[: max(0, len(cases) - copies)]

@@ -1,4 +1,4 @@
-"""The formats that are read, which of them a file is in, and an attempt's detail from its file."""
+"""List the formats, find the one that a file is in, and read an attempt's detail from its file."""
 
 import os
 from collections.abc import Callable
@@ -26,7 +26,7 @@ _MODULES = [
     "cucumber",
     "foreign",
 ]
-"""Of those that claim its name, a file belongs to the first that can make something of it."""
+"""A file belongs to the first of these formats that claims its name and can make something of it."""
 
 FORMATS: list[Format] = [import_module(f"allure_tui.formats.{module}").FORMAT for module in _MODULES]
 
@@ -80,7 +80,7 @@ def read_in_any_format(path: str, key_of: KeyOf) -> Contents | None:
 
 
 def format_of_attempt(attempt: Attempt) -> Format | None:
-    """A result's name tells its format. A report's content does."""
+    """Return the attempt's format. A result is known by its file's name, and a report by its content."""
     if not attempt.marks & IN_A_REPORT:
         return next((each for each in FORMATS if each.claims(attempt.file_name)), None)
     try:
@@ -91,13 +91,13 @@ def format_of_attempt(attempt: Attempt) -> Format | None:
 
 @lru_cache(1024)
 def _format_of_report(path: str, name: str, changed: int) -> Format | None:
-    """To look costs far more than to read one test, so the answer is kept until the file has `changed`."""
+    """Find a report's format. That costs far more than reading one test, so it is cached until the file has changed."""
     claiming = (each for each in FORMATS if each.claims(name) and not each.is_written_once)
     return next((each for each in claiming if each.holds_tests(path)), None)
 
 
 def read_detail(attempt: Attempt) -> Detail:
-    """All that the file says of the attempt, with stars for masked values. Raises Unreadable."""
+    """Return all that the file says about the attempt, with stars for masked values. Raises Unreadable."""
     detail = read_written_detail(attempt)
     secrets = attempt.secrets + detail.body.secrets
     detail.body = detail.body.without(secrets)
@@ -111,7 +111,7 @@ def read_detail(attempt: Attempt) -> Detail:
 
 
 def read_written_detail(attempt: Attempt) -> Detail:
-    """For a config to judge, and never to be shown. Raises Unreadable if the file has gone or changed."""
+    """Return the detail with its secrets, for a config to judge and never to be shown. Raises Unreadable."""
     found = format_of_attempt(attempt)
     if found is None:
         raise Unreadable("it has changed")
@@ -119,18 +119,18 @@ def read_written_detail(attempt: Attempt) -> Detail:
 
 
 def full_message(attempt: Attempt) -> str:
-    """The message with the part that is not kept in memory, if that can still be read."""
+    """Return the whole message. Memory holds only its start, so the rest is read from the file if that is possible."""
     return attempt.message if len(attempt.message) < MESSAGE_KEPT else _message_from(read_detail, attempt)
 
 
 def written_message(attempt: Attempt) -> str:
-    """The whole message with its masked values, for a config to judge."""
+    """Return the whole message with its secrets, for a config to judge."""
     is_whole = len(attempt.message) < MESSAGE_KEPT and STARS not in attempt.message
     return attempt.message if is_whole else _message_from(read_written_detail, attempt)
 
 
 def own_message(attempt: Attempt) -> str:
-    """That message as Allure has it, which takes none from a step."""
+    """Return the message that Allure has for the attempt. Unlike us, Allure never borrows one from a step."""
     return "" if attempt.marks & BORROWED_MESSAGE else written_message(attempt)
 
 

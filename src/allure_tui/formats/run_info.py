@@ -24,7 +24,7 @@ EXECUTOR = "executor.json"
 _OF_SETTINGS = (_ENVIRONMENT, EXECUTOR)
 _LONGEST_NAME = 80
 _KEY_OF_MANY_LINES = re.compile(r"-----BEGIN [A-Z ]+-----(?:[^-]|-(?!-))*-----END [A-Z ]+-----")
-"""As `env` writes one. Each of its lines would pass for the name of a setting."""
+"""Matches a private key as `env` prints it. Each of its lines would otherwise pass for the name of a setting."""
 
 
 class GlobalError(Struct):
@@ -41,7 +41,7 @@ class RunInfo(Struct):
     errors: list[GlobalError] = []
     attachments: list[tuple[Folder, Attachment]] = []
     unreadable: dict[str, str] = {}
-    """The reason, by file."""
+    """Why each file could not be read."""
 
 
 def read_run_info(folders: Iterable[Folder]) -> RunInfo:
@@ -57,7 +57,7 @@ def read_run_info(folders: Iterable[Folder]) -> RunInfo:
 
 
 def read_build(folders: Iterable[Folder]) -> Build:
-    """Where shards differ in a setting, it has all their values."""
+    """Read the build's name, address and settings. Where shards differ in a setting, all their values are kept."""
     build = Build()
     found: dict[tuple[str, str], set[str]] = {}
     for folder in folders:
@@ -155,7 +155,7 @@ def is_number(value: object) -> TypeGuard[float]:
 
 
 def read_metrics(folder: Folder, name: str) -> MetricsFile:
-    """The samples of a file that Allure would keep. Raises Unreadable."""
+    """Read the samples that Allure would keep from a file of metrics. Raises Unreadable."""
     document = read_json(folder.locate(name))
     found = MetricsFile(folder, name, values={}, better={})
     for sample in filter(_is_complete, records(document)):

@@ -61,7 +61,10 @@ def _of_a_dump(path: str, errors: bytes) -> list[OutsideTestError]:
 
 
 def _is_plainly_harmless(data: bytes) -> bool:
-    """Nearly every container is, and this is several times quicker than parsing one whole."""
+    """Whether a quick look shows that the container has no failure.
+
+    Nearly all have none, and are spared the parsing.
+    """
     try:
         container = _decode_statuses(data)
     except (ValueError, RecursionError):
@@ -78,7 +81,7 @@ def _global_errors(document: dict[str, Any]) -> list[OutsideTestError]:
 
 
 def _failed_fixtures(container: dict[str, Any]) -> list[OutsideTestError]:
-    """Those whose last run in this container failed. pytest adds a retry's fixtures to the same one."""
+    """Return the fixtures whose last run in this container failed. pytest adds a retry's fixtures to the same one."""
     outside_errors = []
     for side in ("befores", "afters"):
         in_order = sorted(records(container.get(side)), key=lambda fixture: milliseconds(fixture.get("start")) or 0)

@@ -73,7 +73,7 @@ def _read(path: str, key_of: KeyOf) -> Contents | None:
 def _rows_of(
     parent: tuple[Description, Outcome], rows: list[tuple[Description, Outcome]]
 ) -> list[tuple[Description, Outcome]]:
-    """A result with inner ones only sums them up, unless it fails and none of them does."""
+    """Return a result's data rows. The result itself only sums them up, and is kept if it fails and no row does."""
     fails_by_itself = parent[1].body.status in FAILING and not any(row.body.status in FAILING for _, row in rows)
     return [*rows, parent] if fails_by_itself or not rows else rows
 
@@ -110,7 +110,7 @@ def _outcome_of(result: Element, document: XmlFile) -> Outcome:
 
 
 def _status_of(element: Element, document: XmlFile) -> Status:
-    """The schema's default, which writers leave out, is an error."""
+    """Return the status. Writers leave out the schema's default outcome, which is an error."""
     return _STATUSES.get(document.attribute(element, "outcome").lower() or "error", "unknown")
 
 
@@ -125,7 +125,7 @@ def _body_of(result: Element, document: XmlFile) -> Step:
 
 
 def _duration_of(result: Element, document: XmlFile) -> float:
-    """It is written as `hours:minutes:seconds`, or not at all."""
+    """Return the duration, which is written as `hours:minutes:seconds` or not at all."""
     parts = document.attribute(result, "duration").split(":")
     if len(parts) == 3:
         hours, minutes, seconds = map(milliseconds_of, parts)

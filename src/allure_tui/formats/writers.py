@@ -14,12 +14,12 @@ from allure_tui.model.attempt import Status
 
 
 class Repeat(Enum):
-    """What it means that a suite has a name several times."""
+    """What it means when a name occurs several times in a suite."""
 
     TESTS = auto()
-    """They are separate tests, since the runner writes no retry so."""
+    """The cases are separate tests, since the runner never writes a retry in this way."""
     FAILURES_FIRST = auto()
-    """They are attempts if only what failed is repeated. Failures are listed first, so the order says nothing."""
+    """The cases are attempts if only failed tests are repeated. Failures are listed first, so order says nothing."""
     UNCOUNTED_PASSES = auto()
     """An attempt that was retried looks passed, and the suite's header does not count it. All others are tests."""
     SKIPS = auto()
@@ -35,7 +35,7 @@ class Repeat(Enum):
 
 
 class Disguise(NamedTuple):
-    """A child of a test case that means another status than its tag says."""
+    """A child element of a test case that means a different status from the one its tag says."""
 
     tag: str
     attribute: str
@@ -56,7 +56,7 @@ class Writer(Struct, frozen=True):
     """A pattern that is found near the start of the file."""
 
     disguises: tuple[Disguise, ...] = ()
-    """Each is peculiar enough to be trusted in any report, as in one that was merged from several."""
+    """Each disguise is peculiar enough to be trusted in any report, even one that was merged from several."""
     host_is_a_project: bool = False
     repeats_load_errors: bool = False
     """Whether a file that did not load is two test cases, in a suite whose header counts none."""

@@ -74,7 +74,7 @@ class Skimmer(Protocol):
 
 
 class Element(Struct, gc=False):
-    """Its attributes and its text are raw: `XmlFile` makes them readable."""
+    """An XML element. Its attributes and its text are raw, and `XmlFile` makes them readable."""
 
     tag: str
     attributes: dict[str, str]
@@ -120,13 +120,13 @@ class XmlFile:
         self._elements_held = 0
         self._text_held = 0
         self._held_before: list[tuple[int, int]] = []
-        """Those two numbers at the start of each open record, which is let go of at its end."""
+        """The elements and the text that were held when each open record began. A record is let go of when it ends."""
         self._is_in_a_text = False
         self._is_complete = False
         self._parser = expat.ParserCreate(_BYTES_AS_LETTERS.name)
 
     def records(self, skimmer: Skimmer | None = None) -> Iterator[tuple[Element, tuple[Element, ...]]]:
-        """Each element among `records` as it closes, with its ancestors, which do not keep it. Raises Unreadable."""
+        """Yield each record when it closes, with its ancestors, which do not keep it. Raises Unreadable."""
         with self._blocks() as blocks:
             for block in chain(blocks, [b""]):
                 checkpoint()
@@ -157,7 +157,7 @@ class XmlFile:
             yield block[done:]
 
     def whole(self) -> Element:
-        """The root with all that is in it. Raises Unreadable."""
+        """Return the root with all that is in it. Raises Unreadable."""
         for _ in self.records():
             pass
         assert self.root
@@ -180,7 +180,7 @@ class XmlFile:
         return bool(has_no_element) and name != "environment.xml"
 
     def element_at(self, offset: int) -> Element:
-        """The element that starts there. Raises Unreadable."""
+        """Return the element that starts there. Raises Unreadable."""
         try:
             self._read_until(lambda: self._is_complete, offset)
         except Unreadable:
@@ -190,15 +190,15 @@ class XmlFile:
         return self.root
 
     def written(self, raw: str) -> str:
-        """The value as Allure has it: trimmed, and still escaped."""
+        """Return the value as Allure has it: trimmed, and still escaped."""
         return self._decoded(raw).replace(_DEL, "&").strip()
 
     def attribute(self, element: Element, name: str) -> str:
-        """Return its value as it is meant, or an empty string."""
+        """Return an attribute's decoded value, or an empty string."""
         return self.plain(element.attributes.get(name, ""))
 
     def plain(self, raw: str) -> str:
-        """The value as it is meant."""
+        """Return a raw value decoded and unescaped."""
         if raw.isascii() and _DEL not in raw:
             return raw.strip()
         return _MASKED.sub(_unmasked, self._decoded(raw)).strip()
@@ -216,7 +216,7 @@ class XmlFile:
 
     @contextmanager
     def _blocks(self, offset: int = 0, first_sizes: Sequence[int] = ()) -> Iterator[Iterator[bytes]]:
-        """The bytes from an offset on. Those of UTF-16 and UTF-32 are in UTF-8, and offsets count these."""
+        """Give the file's bytes from an offset on. UTF-16 and UTF-32 are turned into UTF-8, and offsets count that."""
         with opened(self.path, MAX_REPORT_BYTES) as file:
             wide = json.detect_encoding(file.read(4))
             file.seek(0)
@@ -255,7 +255,7 @@ class XmlFile:
         if block and self._fed - self._parser.CurrentByteIndex > MAX_TAG_BYTES:
             raise Unreadable(f"it has a tag or a comment longer than the limit of {file_size(MAX_TAG_BYTES)}")
         if self._elements_held > MAX_ELEMENTS_HELD or self._text_held > MAX_TEXT_HELD:
-            raise Unreadable(f"it has more than the limit of {MAX_ELEMENTS_HELD:,} elements, or of text, in one piece")
+            raise Unreadable(f"one of its parts has too much text, or more than {MAX_ELEMENTS_HELD:,} elements")
 
     def _enter(self, tag: str, attributes: dict[str, str]) -> None:
         if ":" in tag:
@@ -312,7 +312,10 @@ def _from(offset: int, blocks: Iterator[bytes]) -> Iterator[bytes]:
 
 
 def _declared_encoding(head: bytes) -> str:
-    """A file that was saved again may still declare UTF-16, though it was read as bytes."""
+    """Return the encoding that the file declares.
+
+    A file that was saved again as UTF-8 may still declare UTF-16, and then the declaration is ignored.
+    """
     declared: list[str | None] = []
     parser = expat.ParserCreate("iso-8859-1")
     parser.XmlDeclHandler = lambda version, encoding, standalone: declared.append(encoding)
@@ -336,7 +339,10 @@ def _unmasked(match: re.Match[str]) -> str:
 
 
 def holds_records(path: str, roots: Collection[str], records: Collection[str]) -> bool:
-    """Whether the file has one of these roots, with one of these elements in it. A damaged report may."""
+    """Whether the file has one of these roots with one of these records in it.
+
+    A damaged report counts as one that has.
+    """
     try:
         return XmlFile(path).root_tag() in roots and any(XmlFile(path, records=records).records())
     except Unreadable:

@@ -1,13 +1,6 @@
-"""Earlier runs, and what they say of a test. Nothing here writes.
+"""Read earlier runs, and work out what they say about a test. Nothing here writes.
 
-past.py       the runs, and how a test is found in them
-record.py     one test's past, and whether it is flaky
-files.py      reads Allure's history files
-baseline.py   the metrics' earlier values, from Allure 3's file
-results.py    reads earlier results
-lazy.py       chooses among those, when the past is first needed
-incidents.py  outages, which are no flakiness
-since.py      where a failure began; changes.py says what differed then
-missing.py    the usual tests that a run lacks
-trends.py     what has changed over the runs
+`lazy.py` reads the past when it is first needed, from Allure's history files (`files.py`) or from earlier results
+(`results.py`). `past.py` finds a test in those runs, and `record.py` holds what they say about it. The other modules
+each answer one question, such as since when a test has failed.
 """

@@ -28,7 +28,7 @@ _LONGEST_LINE = 2**30
 
 
 class _Allure3Entry(Struct, rename="camel", gc=False):
-    """An entry of Allure 3. The fields that are not named here, such as the trace, are never built."""
+    """Only these fields are decoded. The others, such as the trace, are never built."""
 
     id: str = ""
     name: str = ""
@@ -49,8 +49,6 @@ class _Line(Struct, rename="camel"):
 
 
 class _Allure2Entry(Struct, rename="camel", gc=False):
-    """An entry of Allure 2."""
-
     status: Any = None
     status_details: Any = None
     time: Any = None
@@ -64,7 +62,7 @@ _decode_line = msgspec.json.Decoder(_Line).decode
 
 
 def read_allure3(past: Past, path: str, limit: int | None) -> None:
-    """Add the last `limit` lines."""
+    """Add the runs in the last `limit` lines of Allure 3's history file to the past."""
     runs: deque[PastRun] = deque(maxlen=limit)
     try:
         for number, line in lines_of(path):
@@ -86,7 +84,7 @@ def lines_of(path: str) -> Iterator[tuple[int, bytes]]:
 
 
 def damaged_line(file: str, number: int) -> Problem:
-    return Problem("unreadable", file, f"line {number} is cut off, or is no run of Allure 3's history")
+    return Problem("unreadable", file, f"line {number} is cut off, or is not a run in Allure 3's history format")
 
 
 def _run_in(line: bytes, number: int, past: Past) -> PastRun | None:
@@ -131,7 +129,7 @@ def read_allure2(past: Past, path: str, shown: str) -> None:
     try:
         tests = Pieces(path).outline(dict[str, _Allure2Entries])
     except Unreadable as error:
-        past.problems.append(Problem("unreadable", shown, f"it is no history.json of Allure 2: {error}"))
+        past.problems.append(Problem("unreadable", shown, f"it is not an Allure 2 history.json: {error}"))
         return
     for key, test in paced(tests.items()):
         for age, item in enumerate(test.items):
@@ -155,7 +153,7 @@ class _Point(Struct):
 
 
 def read_baseline(path: str, limit: int | None, problems: list[Problem]) -> dict[str, float]:
-    """Each metric's value at the newest point that has it, among the file's last `limit` lines."""
+    """Return each metric's newest value in the last `limit` lines of Allure 3's history file."""
     shown = os.path.relpath(path)
     points: deque[_Point] = deque(maxlen=limit)
     try:

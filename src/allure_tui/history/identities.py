@@ -29,14 +29,14 @@ _MAY_BE_FLEETING = re.compile(rb"@[0-9a-f]{5}|0x")
 class _Member(NamedTuple):
     family: bytes | None
     names: tuple[str, ...] = ()
-    """Its own, and then the one that it had if it was alone."""
+    """The member's own name, and then the name that it had if it was once alone in its family."""
     number: int = 0
     among: int = 1
 
 
 class _Family(Struct, gc=False):
     slots: dict[str, str]
-    """By name."""
+    """Each member's slot, by its name."""
     latest: list[str]
     """The slots of the last run that had the family, in order."""
 
@@ -65,7 +65,7 @@ class Identities:
             self._families[family] = _Family(older | slots, list(slots.values()))
 
     def _share_out(self, members: list[_Member]) -> dict[str, str]:
-        """Return each member's slot by its name. Those that are known by name choose first."""
+        """Return each member's slot by its name. Members whose names are already known choose first."""
         known = self._families.get(members[0].family)
         slots = {member.names[0]: "" for member in members}
         taken = set()
@@ -100,7 +100,7 @@ class Identities:
         return _Member(family, (name, own.name), leg.number * own.among + own.number, leg.among * own.among)
 
     def _family_of(self, attempt: Attempt, identity: Identity) -> bytes | None:
-        """A test with no class goes by its suite and its name."""
+        """Return the key that the test shares with its family. A test with no class goes by its suite and its name."""
         full_name = identity.full_name or (identity.name and attempt.title)
         lasting = Identity(
             uuid="",

@@ -18,7 +18,7 @@ from allure_tui.model.text.wording import MINUTE
 _FEWEST_TESTS = 5
 _TIMES_THE_USUAL = 4
 _RUNS_FOR_EACH_SLIP = 5
-"""A steady test may go wrong once more in so many runs."""
+"""A steady test may go wrong once, and once more for every so many runs."""
 _SHORT_WINDOW = 10 * MINUTE
 _SHORT_PART_OF_A_RUN = 1 / 4
 
@@ -31,7 +31,7 @@ class Incident(NamedTuple):
 
     @property
     def cause(self) -> str:
-        """The commonest."""
+        """The most common cause among the incident's failures."""
         ((commonest, _),) = Counter(entry.cause for entry in self.entries).most_common(1)
         return headline_of(entry.headline for entry in self.entries if entry.cause == commonest)
 
@@ -42,7 +42,7 @@ class Incident(NamedTuple):
 
 
 def mark_incidents(runs: list[PastRun]) -> list[Incident]:
-    """Mark the failures that belong to incidents, and return those. Both lists have the newest first."""
+    """Mark the failures that belong to incidents, and return the incidents. Runs and incidents are newest first."""
     suspects = _lone_failures_of_steady_tests(runs)
     if not any(len(tests) >= _FEWEST_TESTS for tests in suspects):
         return []
@@ -68,7 +68,7 @@ def _lone_failures_of_steady_tests(runs: list[PastRun]) -> list[set[TestId]]:
 
 
 def _stands_alone(test: TestId, entry: Entry, runs: list[PastRun], age: int) -> bool:
-    """Whether it passed on a retry, or in the runs on both sides. The latest run's failure may yet be a breakage."""
+    """Whether the test passed on a retry, or in the runs before and after. In the latest run, only a retry counts."""
     if entry.passed_on_a_retry:
         return True
     if age == 0 or len(runs) < 3:
@@ -91,7 +91,7 @@ def _windows(run: PastRun, suspects: set[TestId], usual_share: float) -> Iterato
 
 
 def _time_of(ran: _Ran) -> float:
-    """A retry may have run long after the failure."""
+    """Return when the test failed, or else when it started. A retry may have run long after the failure."""
     _, entry = ran
     return (entry.failure and entry.failure.time) or entry.start or 0
 
@@ -115,7 +115,7 @@ def _without_strays(chain: list[int], ran: list[_Ran]) -> list[int]:
 
 
 def _marked(window: list[_Ran], suspects: set[TestId]) -> list[Entry]:
-    """A test that is not steady was hit too, if it has the cause of one that is."""
+    """Mark and return the incident's failures. An unsteady test counts if it fails with the cause of a steady one."""
     causes = {entry.cause for test, entry in window if test in suspects}
     hit = []
     for _, entry in window:

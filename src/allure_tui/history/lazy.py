@@ -1,4 +1,4 @@
-"""Where the past comes from. It is read when it is first needed, which for most gates is never."""
+"""Read the past when it is first needed, which for most gates is never."""
 
 import os
 from collections.abc import Callable, Sequence
@@ -14,10 +14,10 @@ _ALLURE2_FILE = "history/history.json"
 
 class LazyPast:
     def __init__(self, dialect: Dialect, patterns: Sequence[str], file: str, limit: int | None) -> None:
-        """`patterns` name earlier results, and go before the history `file`."""
+        """`patterns` name earlier results. If there are any, the history `file` is not read."""
         self.if_read: Past | None = None
         self.folders: list[Folder] = []
-        """Those of the current run."""
+        """The folders of the current run."""
         self.prepare: Callable[[list[Attempt]], None] = lambda attempts: None
         """Gives earlier attempts their environments."""
         self._dialect = dialect

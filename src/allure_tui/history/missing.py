@@ -9,7 +9,7 @@ from allure_tui.model.attempt import Attempt
 from allure_tui.model.pacing import paced
 
 _RUNS = 5
-"""A test is usual if most of the last so many runs have it."""
+"""A test is usual if most of this many recent runs have it."""
 _PART_OF_A_CRASH = 1 / 5
 
 
@@ -17,11 +17,11 @@ class MissingTests(NamedTuple):
     tests: set[TestId]
     usual: int
     new: int
-    """How many tests none of those runs has."""
+    """How many of the present tests are in none of the recent runs."""
     shards: dict[str, set[TestId]]
-    """By name, those of which no test is there."""
+    """The shards that are missing altogether, each with its tests."""
     last_run: PastRun
-    """The newest that has one of the tests."""
+    """The newest run that has one of the missing tests."""
 
 
 def missing_tests(past: Past, survivors: list[Attempt]) -> MissingTests | None:
@@ -47,7 +47,7 @@ def missing_tests(past: Past, survivors: list[Attempt]) -> MissingTests | None:
 
 
 def _with_other_parameters(missing: set[TestId], new: list[Attempt], past: Past) -> set[TestId]:
-    """Return those of a function that has gained as many variants as it lost, as one with random data does."""
+    """Return the missing tests whose function gained as many variants as it lost, as happens with random data."""
     functions = {test: _function_in(past.names[test].title) for test in missing}
     lost = Counter(functions.values())
     gained = Counter(_function_in(attempt.full_title) for attempt in new)
@@ -59,7 +59,7 @@ def _function_in(title: str) -> str:
 
 
 def _removed_on_purpose(missing: set[TestId], last: PastRun, usual: int) -> set[TestId]:
-    """Return those that the last run lacked too, unless that was so small that it may have crashed as well."""
+    """Return the missing tests that the last run lacked too, unless that run was so small that it may have crashed."""
     may_have_crashed = usual - last.size > max(1, usual * _PART_OF_A_CRASH)
     return set() if may_have_crashed else {test for test in missing if not last.entry_of(test)}
 

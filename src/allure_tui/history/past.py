@@ -31,7 +31,11 @@ class Name(NamedTuple):
 
 
 class Past(Struct, eq=False):
-    """Allure 2 keeps no runs. There, the first run stands for each test's newest entry, and so on."""
+    """The earlier runs.
+
+    Allure 2 keeps entries for each test, but no runs. There, the first run is made of each test's newest entry, the
+    second of the entries before those, and so on.
+    """
 
     dialect: Dialect
     kind: Kind = "none"
@@ -40,10 +44,10 @@ class Past(Struct, eq=False):
     """Newest first."""
     names: dict[TestId, Name] = {}
     repeats: list[str] = []
-    """The runs that were there twice, and are kept once."""
+    """The names of the runs that were found twice, and are kept once."""
     problems: list[Problem] = []
     identities: Identities | None = None
-    """For earlier results. A history file has Allure's keys."""
+    """Gives lasting keys to earlier results. A history file has Allure's keys instead."""
     is_in_order: bool = True
     """False if neither times nor numbers tell the order of the runs."""
 
@@ -70,11 +74,14 @@ class Past(Struct, eq=False):
         return Record(entries)
 
     def precedes(self, attempts: list[Attempt]) -> bool:
-        """Whether it has an earlier run of these tests. It takes a sample, since the explorer asks for each frame."""
+        """Whether the past has an earlier run of these tests.
+
+        It takes a sample, since the explorer asks on each frame.
+        """
         return not attempts or any(self.record_of(attempt).entries for attempt in _sample_of(attempts))
 
     def runs_before(self, survivors: list[Attempt]) -> list[PastRun]:
-        """Return the runs that have some of these tests, and are neither their own run nor a later one."""
+        """Return the runs that have some of these tests and came before them."""
         earlier: set[PastRun] = set()
         others: set[PastRun] = set()
         for attempt in _sample_of(survivors):
@@ -96,7 +103,7 @@ class Past(Struct, eq=False):
         return entries
 
     def is_no_past_of(self, attempt: Attempt, entry: Entry) -> bool:
-        """Whether the entry is of the attempt's own run or, among results, of a later one."""
+        """Whether the entry belongs to the attempt's own run or, if the past is made of results, to a later run."""
         if entry.start is None or attempt.start is None:
             return False
         if entry.start != attempt.start:
@@ -111,7 +118,7 @@ class Past(Struct, eq=False):
         return attempt.environment.name if self.dialect.splits_environments else DEFAULT_ENVIRONMENT.name
 
     def keys_of(self, attempt: Attempt) -> list[Key]:
-        """The key, and then those that the test may have had before. None is in no run."""
+        """Return the test's key, and then the keys that it may have had before. A key of None is in no run."""
         if self.kind == "allure2":
             return [self.dialect.retry_hash(attempt), attempt.identity.history_id]
         if self.kind != "allure3":
@@ -144,7 +151,7 @@ class Past(Struct, eq=False):
 
 
 def hide_secrets_of(attempt: Attempt, entries: list[Entry | None]) -> None:
-    """A history file does not say which values were masked, so the test's present ones stand in."""
+    """Mask the attempt's secrets in its earlier messages. A history file does not say which values were masked."""
     for entry in filter(None, entries) if attempt.secrets else ():
         entry.message = attempt.masked(entry.message)
 
@@ -197,7 +204,10 @@ def _shards(survivors: list[Attempt], keys: list[Key], past: Past) -> dict[tuple
 
 
 def _shard_names(survivors: list[Attempt]) -> list[str]:
-    """Return each one's, or none if all are of one shard. In a shared folder, reports or hosts tell shards apart."""
+    """Return the name of each attempt's shard, or an empty list if there is only one shard.
+
+    Folders tell shards apart. Within one folder, reports or hosts do.
+    """
     if len({survivor.folder.shown for survivor in survivors}) > 1:
         return [str(survivor.folder) for survivor in survivors]
     if len({survivor.file_name for survivor in survivors if survivor.shares_its_file}) > 1:

@@ -1,4 +1,4 @@
-"""An earlier run, what it keeps of each test, and what several such runs say of one."""
+"""An earlier run, its entry for each test, and one test's record over several runs."""
 
 from collections.abc import Hashable, Iterator, Sequence
 from itertools import dropwhile, groupby, takewhile
@@ -11,7 +11,7 @@ from allure_tui.model.chunk import Build
 from allure_tui.model.text import plural
 
 WINDOW = 20
-"""The runs in which flakiness is looked for."""
+"""How many recent runs are searched for flakiness."""
 _LONGEST_FLAKE = 3
 """More failures in a row than this are a breakage."""
 _ALLURE_S_WINDOW = 5
@@ -29,9 +29,9 @@ class Failure(Struct, gc=False):
 
     time: float | None
     cause_lines: str = ""
-    """As an attempt has them. A history file has none."""
+    """The attempt's `cause_lines`. A history file has none."""
     time_lost: float = 0
-    """In the attempts that were retried."""
+    """The time taken by the attempts that were retried."""
     is_in_an_incident: bool = False
 
 
@@ -44,7 +44,7 @@ class Entry(Struct, gc=False):
     result: int
     """A hash of its result's id."""
     message: str = ""
-    """That of its failure or its skip or, if it passed on a retry, of its first attempt."""
+    """The message of the failure or the skip. If the test passed on a retry, that of its first attempt."""
     failure: Failure | None = None
 
     @property
@@ -82,7 +82,7 @@ class Entry(Struct, gc=False):
 
 class Record:
     def __init__(self, by_run: Sequence[Entry | None]) -> None:
-        """Newest first, with None for a run that lacks the test."""
+        """Take the test's entries, newest first, with None for a run that lacks the test."""
         self.by_run = by_run
         self.entries = [entry for entry in by_run if entry]
 
@@ -96,7 +96,7 @@ class Record:
 
     @property
     def failing_runs(self) -> int:
-        """How many times in a row it has failed, of the last that it really ran."""
+        """How many of its latest runs the test has failed in a row, counting only those in which it really ran."""
         real = (entry for entry in self.entries if entry.really_ran)
         return len(list(takewhile(lambda entry: entry.failing, real)))
 
@@ -107,15 +107,16 @@ class Record:
 
     @property
     def keeps_changing(self) -> bool:
-        """Whether it has recovered three times, or twice from so few failures that neither was a breakage."""
+        """Whether the test has recovered three times, or twice from so few failures that neither was a breakage."""
         streaks = self._mended_streaks()
         return len(streaks) > 2 or (len(streaks) == 2 and sum(map(len, streaks)) <= _LONGEST_FLAKE)
 
     @property
     def flakes(self) -> list[Entry]:
-        """The runs that make it known as flaky: passes on a retry, and failures that went away again.
+        """The entries that show the test to be flaky: passes on a retry, and failures that went away again.
 
-        A failure that has not gone away may be a breakage. It counts only in its first run, and if it is like a flake.
+        A failure that has not gone away may be a breakage. It counts only in its first run, and only if it resembles an
+        earlier flake.
         """
         if not any(entry.failure for entry in self.entries):
             return []
@@ -149,7 +150,7 @@ class Record:
         return None if last.status == status else _TRANSITIONS.get(status)
 
     def is_flaky_in_allure(self, status: Status) -> bool:
-        """It fails now, and lately had a pass that is newer than a failure."""
+        """Whether Allure calls the test flaky: it fails now, and a recent pass is newer than a recent failure."""
         lately = self.statuses[:_ALLURE_S_WINDOW]
         return status in FAILING and "passed" in lately and "failed" in lately[lately.index("passed") :]
 
@@ -162,7 +163,7 @@ class PastRun(Struct, eq=False):
     """By environment, and then by key."""
     build: Build = field(default_factory=Build)
     shards: dict[tuple[str, str], list[Key]] = {}
-    """By its name and an environment, the tests of each folder, report or host. Empty if there was only one."""
+    """The tests of each shard, by the shard's name and environment. Empty if there was only one shard."""
     inputs: list[str] = []
     """The arguments that would read it again. A run of a history file has none."""
 

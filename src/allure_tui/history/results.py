@@ -1,4 +1,4 @@
-"""Read earlier results, one run for each match of a pattern. Only these keep their retries."""
+"""Read earlier results, one run for each match of a pattern. Unlike a history file, they show retries."""
 
 import os
 import re
@@ -48,7 +48,7 @@ class OwnRun:
         return False
 
     def is_copied_in(self, attempts: list[Attempt]) -> bool:
-        """Whether the files of these attempts are the run's own, or some of them, or hold them all."""
+        """Whether these attempts come from a copy of the run's own files, or from a part or a superset of them."""
         paths = sorted({attempt.path for attempt in attempts if attempt.shares_its_file})
         if not paths:
             return self._has_results_with(attempts[:_MOST_RESULTS_COMPARED])
@@ -74,7 +74,7 @@ def _names_in(folder: Folder) -> list[str]:
 
 
 def has_results_directly(path: str) -> bool:
-    """It stops at the first, so a large folder is not listed."""
+    """Whether the folder itself holds results. The search stops at the first, so a large folder is not listed."""
     with suppress(OSError), os.scandir(path) as entries:
         return any(holds_results(entry.path) for entry in entries)
     return False
@@ -89,7 +89,10 @@ def _digests_of(paths: Iterable[str]) -> set[bytes]:
 
 
 def read_results(past: Past, patterns: Sequence[str], current: list[Folder], prepare: Prepare) -> None:
-    """`current` are this run's own folders. `prepare` gives attempts their environments."""
+    """Add a run to the past for each match of the patterns.
+
+    `current` has this run's own folders, which are left out. `prepare` gives attempts their environments.
+    """
     by_pattern = {pattern: list(filter(os.path.lexists, Source([pattern]).matches())) for pattern in patterns}
     matches = {os.path.realpath(path): path for paths in by_pattern.values() for path in paths}
     if matches:  # with none at all, there has simply been no run yet
@@ -112,7 +115,7 @@ def read_results(past: Past, patterns: Sequence[str], current: list[Folder], pre
 
 
 def _by_number(runs: list[PastRun], own_paths: list[str], past: Past) -> list[PastRun]:
-    """Leave runs with no times in the order of their names. A cache restores the times of files at random."""
+    """Order runs that have no times by their names. File times are no help, since a cache restores them at random."""
     shapes = {_shape_of(run.name) for run in runs}
     past.is_in_order = len(shapes) == 1
     for own in own_paths:
@@ -134,7 +137,7 @@ def _run_at(path: str, past: Past, own: OwnRun, prepare: Prepare, pool: Pool) ->
             if store is None and (os.path.isdir(path) or is_packed(path)):
                 raise InputError("it holds no results")
             if store and shards and _are_repeats(store):
-                raise InputError(f"it holds several runs; for a folder of those, write '{os.path.join(path, '*')}'")
+                raise InputError(f"it holds several runs; to read each as a run, write '{os.path.join(path, '*')}'")
             if not store or own.is_copied_in(store.attempts):
                 return None
             build = read_build([*source.folders(), *([Folder(path, path)] if shards else [])])
@@ -168,7 +171,7 @@ def _are_repeats(store: RetryStore) -> bool:
 
 
 def _read(source: Source, past: Past, prepare: Prepare, pool: Pool) -> RetryStore | None:
-    """Return None if there are neither results nor damaged ones, as in a log. Raises InputError."""
+    """Read one run. Return None if it has no results, not even damaged ones, as with a log. Raises InputError."""
     store = RetryStore(past.dialect)
     copies = Copies()
     problems = []

@@ -30,7 +30,7 @@ Entries = Sequence[tuple[PastRun, Entry]]
 
 
 class Change(NamedTuple):
-    """It holds no secret."""
+    """A setting that differs between two builds. Its secrets are already masked."""
 
     name: str
     before: str | None
@@ -60,14 +60,14 @@ class _Difference(NamedTuple):
 
 class Changes:
     def __init__(self, builds: Sequence[Build]) -> None:
-        """The builds are in order. They show what changes in every run."""
+        """Take the builds in order. Together they show which settings change in every run."""
         steps = list(pairwise(build for build in builds if build.settings))
         self._steps = len(steps)
         self._times_changed = Counter((each.file, each.name) for step in steps for each in _differences(*step))
         self._known: dict[tuple[Build, Build], list[Change]] = {}
 
     def between(self, before: Build, after: Build) -> list[Change]:
-        """Return the rarest changes first. The commit follows two of them, so that a short list has it."""
+        """Return the changes, rarest first. The commit comes third at the latest, so that a short list includes it."""
         if (before, after) not in self._known:
             telling = filter(self._is_telling, _differences(before, after))
             changes = list(map(_shown, sorted(telling, key=self._rank)))
@@ -81,7 +81,7 @@ class Changes:
         return is_named_like_a_secret(name), self._times_changed[file, name], name
 
     def _is_telling(self, difference: _Difference) -> bool:
-        """The commit is new in every run, and still tells where to look."""
+        """Whether a change is worth showing. The commit is new in every run, but it still tells where to look."""
         file, name, _, after = difference
         if names_a_commit(name):
             return "previous" not in name.lower()
@@ -94,7 +94,7 @@ class Changes:
 
 
 def _differences(before: Build, after: Build) -> Iterator[_Difference]:
-    """A file that one of the builds lacks says nothing."""
+    """Yield the settings that differ. A file that only one of the builds has is ignored."""
     for file in before.settings.keys() & after.settings.keys():
         old = before.settings[file]
         new = after.settings[file]
@@ -113,10 +113,10 @@ def _shown(difference: _Difference) -> Change:
 class Since(NamedTuple):
     first: PastRun
     last_good: PastRun | None
-    """The test's run before the first. None if no such run is known."""
+    """The last run of the test before `first`. None if no such run is known."""
     changes: list[Change]
     runs: int
-    """How many times in a row it has been so, with the latest."""
+    """How many runs in a row it has been so, including the latest."""
 
 
 class Onsets:
@@ -137,13 +137,16 @@ class Onsets:
         return earliest(self.of_streak(entries, entries[0][1].fails_like) for entries in tests)
 
     def of_streak(self, entries: Entries, is_alike: Callable[[Entry], bool] = lambda entry: True) -> Since | None:
-        """Go back from a failure while the test failed alike. A run that skipped it does not count."""
+        """Find where a streak of like failures began. A run that skipped the test does not count."""
         ran = [(run, entry) for run, entry in entries if entry.really_ran]
         streak = takewhile(lambda entry: entry.failing and is_alike(entry), (entry for _, entry in ran))
         return self.of_the_last(len(list(streak)), ran)
 
     def of_the_last(self, count: int, entries: Entries) -> Since | None:
-        """Return None if the test has run only once, or if the order of the runs is not known."""
+        """Find where the newest `count` entries began.
+
+        Return None if the test has run only once, or if the order of the runs is not known.
+        """
         if len(entries) < 2 or not self._past.is_in_order:
             return None
         first = self._run_of(*entries[count - 1])
@@ -166,7 +169,7 @@ class Onsets:
 
 
 def earliest(onsets: Iterable[Since | None]) -> Since | None:
-    """Of those that begin in one run, take the one with the latest good run, since it leaves the fewest changes."""
+    """Return the earliest onset. In a tie, the latest good run wins, since it leaves the fewest changes."""
 
     def order(since: Since) -> tuple[bool, float, int, float]:
         good = since.last_good.time if since.last_good else 0

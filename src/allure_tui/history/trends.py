@@ -29,15 +29,15 @@ _FEWEST_EARLIER = 3
 
 class Slowdown(NamedTuple):
     usual: float
-    """Its median duration before."""
+    """The test's median duration before it slowed down."""
     now: float
-    """And of late."""
+    """Its median duration in the latest passes."""
     passes: int
-    """How many have been slow."""
+    """How many passes have been slow."""
 
 
 def slowdown_in(durations: Sequence[float]) -> Slowdown | None:
-    """The durations are those of a test's passes, newest first. The slow ones are as many as can be."""
+    """Find the longest stretch of recent passes that are clearly slower than before. Durations are newest first."""
     if not durations or durations[0] < max(_BY_MS, _CLEARLY * min(durations)):
         return None
     quickest = list(accumulate(durations, min))
@@ -52,7 +52,10 @@ def slowdown_in(durations: Sequence[float]) -> Slowdown | None:
 
 
 def _is_a_step(before: Sequence[float], slow: Sequence[float]) -> bool:
-    """A test that was often this slow before is merely uneven. One slow pass has to stand clear of all others."""
+    """Whether the slow passes are a real change.
+
+    A test that was often this slow before is merely uneven. A single slow pass has to stand clear of all others.
+    """
     usual = median(before)
     if median(slow) < max(usual * _FACTOR, usual + _BY_MS) or min(slow) < usual * _CLEARLY:
         return False
@@ -63,17 +66,17 @@ def _is_a_step(before: Sequence[float], slow: Sequence[float]) -> bool:
 
 
 class Trend(Struct, dict=True):
-    """A test of the latest run, or one that it has lost."""
+    """A test of the latest run, or a test that the latest run no longer has."""
 
     name: Name
     latest: Entry | None
     earlier: Record
     attempt: Attempt | None = None
-    """Its survivor, if the latest run is the current one."""
+    """The attempt that counts, if the latest run is the current one."""
     slowdown: Slowdown | None = None
     slow_since: Since | None = None
     failing_since: Since | None = None
-    """Also of a failure that has just been fixed."""
+    """When the failure began. It is also set for a failure that has just been fixed."""
 
     @property
     def whole(self) -> Record:
@@ -85,7 +88,7 @@ class Trend(Struct, dict=True):
 
     @property
     def red_builds(self) -> int:
-        """The runs in which it was flaky, and no retry saved it."""
+        """How many runs the test failed by being flaky, with no retry to save it."""
         return sum(entry.failing for entry in self.flakes)
 
     @property
@@ -117,10 +120,10 @@ class Tally(NamedTuple):
 
 
 class Trends(Struct):
-    """The changes are those of the latest run."""
+    """What the latest run has changed, and how the recent runs went."""
 
     past: Past
-    """With the latest run in front."""
+    """The past, with the latest run in front."""
     place: str
     """Where the current run lies, if that is the latest."""
     tallies: list[Tally] = []
@@ -130,7 +133,7 @@ class Trends(Struct):
     newly_failing: list[Trend] = []
     still_failing: list[Trend] = []
     causes: list[SharedCause] = []
-    """Of both of those. Causes with a new failure lead."""
+    """The causes of the newly and the still failing tests. Causes with a new failure come first."""
     fixed: list[Trend] = []
     newly_skipped: list[Trend] = []
     still_skipped: list[Trend] = []
@@ -166,13 +169,13 @@ def trends_of(past: Past, store: RetryStore, folders: Sequence[Folder]) -> Trend
 
 
 def _before(survivors: list[Attempt], past: Past) -> list[PastRun]:
-    """The runs other than that of the survivors, and those after it."""
+    """Return the runs that came before the run of these attempts."""
     left_out = set(own_and_later_runs(survivors, past))
     return [run for run in past.runs if run not in left_out]
 
 
 def own_and_later_runs(survivors: list[Attempt], past: Past) -> Iterator[PastRun]:
-    """Each once for every survivor that shows it to be one."""
+    """Yield the runs that are the current one or later. A run comes once for every test that shows this."""
     first_start = min((attempt.start or 0 for attempt in survivors), default=0)
     if all(run.last_start < first_start for run in paced(past.runs)):  # as nearly always, and far quicker to tell
         return
@@ -220,7 +223,7 @@ def _entries(trend: Trend, trends: Trends) -> list[tuple[PastRun, Entry]]:
 
 
 def _is_fixed(trend: Trend) -> bool:
-    """Whether a breakage has ended. A flake that went away is none, and neither is an incident."""
+    """Whether a breakage has ended. A flake or an incident that went away does not count."""
     last = trend.earlier.last_real
     if not (trend.latest and trend.latest.status == "passed" and last and last.failing):
         return False
@@ -251,7 +254,7 @@ def _causes(trends: Trends, onsets: Onsets) -> list[SharedCause]:
 
 
 def _removed(past: Past, renamed: set[Key]) -> Iterator[Trend]:
-    """Those of the last run in one of the same environments that the latest lacks in all."""
+    """Yield the tests that the previous run of an environment had, and that the latest run lacks in every one."""
     latest, *earlier = past.runs
     present = renamed.union(*latest.entries.values())
     for environment in latest.entries:

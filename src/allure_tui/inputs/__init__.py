@@ -1,1 +1,1 @@
-"""From the arguments to chunks of attempts: patterns, archives, reading on several cores, and watching."""
+"""Turn the arguments into chunks of attempts: match patterns, unpack archives, read on several cores, and watch."""

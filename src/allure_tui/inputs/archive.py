@@ -1,4 +1,4 @@
-"""Unpack the results in an archive, and recognise what else a job packs or leaves beside them."""
+"""Unpack the results in an archive, and recognise generated reports and empty shards."""
 
 import os
 import re
@@ -20,7 +20,7 @@ from allure_tui.model.pacing import checkpoint
 _REPORT_SIGNS = ("data", "widgets", "summary.json", "app.js")
 
 MAX_DEPTH = 4
-"""Archives one inside another, counting the outermost."""
+"""How many archives may lie one inside another, counting the outermost."""
 _START_OF_A_DUMP = re.compile(rb"PK\x03\x04.{26}(test-results\.json|[0-9a-f]{32})", re.DOTALL)
 _BLOCK_BYTES = 2**16
 _WORTH_READING = (Kind.RESULT, Kind.REPORT, Kind.FOREIGN)
@@ -39,7 +39,7 @@ def is_a_generated_report(path: str) -> bool:
 
 
 def report_refusal(shown: str) -> str:
-    """What to tell a user who passed a report."""
+    """Return the message for a user who passed a generated report."""
     return (
         f"{shown} is a generated Allure report, not results. Pass the directory that it was made from: "
         "it is usually called allure-results."
@@ -47,7 +47,11 @@ def report_refusal(shown: str) -> str:
 
 
 def likely_shards(places: list[str], giving: list[str]) -> list[str]:
-    """Return the topmost places that gave no results, though they are named like one that did, numbers aside."""
+    """Return the folders and archives that look like shards and gave no results.
+
+    A path looks like a shard if, numbers aside, it is named like one of those in `giving`. Of nested paths, only the
+    topmost is returned.
+    """
     giving_paths = [PurePath(path) for path in giving]
     giving_names = {path.name for path in giving_paths}
     leading_to_results = set(giving_paths)
@@ -71,9 +75,9 @@ class Unpacked(Struct):
     """What an archive turned out to hold."""
 
     folders: list[Folder] = []
-    """Those that hold results, metrics or tests in another format."""
+    """The folders that hold results, metrics, or tests in a format that we do not read."""
     problems: list[Problem] = []
-    """What may hold results and had to be left in the archive."""
+    """The members that may hold results and could not be unpacked."""
     has_report: bool = False
 
 
@@ -82,7 +86,7 @@ class _Damaged(Exception):
 
 
 def unpack(archive: str, target: str) -> Unpacked:
-    """Unpack into the target folder. Raises InputError if the archive is past a limit, or is damaged and no dump."""
+    """Unpack into the target folder. Raises InputError past a limit, and for a damaged archive that is not a dump."""
     unpacker = _Unpacker(target, ArchiveBudget(archive))
     try:
         unpacker.unpack(archive, archive, depth=1)
@@ -96,7 +100,7 @@ def unpack(archive: str, target: str) -> Unpacked:
 
 
 def _was_a_dump(archive: str) -> bool:
-    """By the name of its first entry: the results, or else an attachment, which is named by a hash."""
+    """Whether a damaged archive is a dump. A dump starts with its results, or with an attachment named by a hash."""
     with open(archive, "rb") as file:
         return bool(_START_OF_A_DUMP.match(file.read(100)))
 

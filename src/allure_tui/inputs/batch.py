@@ -24,11 +24,11 @@ _THREADS = 4
 
 _FIELDS = Attempt.__struct_fields__
 _fields_to_send = attrgetter(*_FIELDS[: _FIELDS.index("file_name")])
-"""Only those that a format sets: the shared defaults of the others would arrive as copies."""
+"""Only the fields that a format sets are sent. The shared defaults of the others would arrive as copies."""
 
 
 class Warmer:
-    """It acts only while reading does go to the disk, since it opens each file once more."""
+    """Asks the kernel to read files ahead. That opens each file once more, so it is done only on a cold cache."""
 
     def __init__(self) -> None:
         self._blocks_read = _blocks_read()
@@ -78,7 +78,7 @@ class Batch(Struct, array_like=True):
     files: list[int] = []
     """The file of each attempt."""
     problems: list[tuple[int, Problem]] = []
-    """Each with its file."""
+    """Each problem, with the index of its file."""
     outside_errors: dict[int, list[OutsideTestError]] = {}
     """By file."""
     has_reports: bool = False
@@ -132,7 +132,7 @@ _decode_batch = msgpack.Decoder(Batch).decode
 
 
 class ReadingProcess:
-    """Our side of it. It answers in the order in which it took the jobs."""
+    """The parent's side of a process that reads batches. It answers jobs in the order in which it took them."""
 
     def __init__(self, low_priority: bool) -> None:
         self.jobs_in_hand = 0
@@ -148,7 +148,7 @@ class ReadingProcess:
         return self._child.has_answered()
 
     def batch(self) -> Batch:
-        """That of its oldest job, once it is ready."""
+        """Wait for the batch of the oldest job, and return it."""
         self.jobs_in_hand -= 1
         try:
             return _decode_batch(self._child.receive())

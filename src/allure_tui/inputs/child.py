@@ -25,7 +25,7 @@ class Child:
 
     def __init__(self, command: Sequence[str], cwd: str | None = None) -> None:
         self._answers_due = 0
-        """More than one if a wait was cancelled, whose answer is then passed over."""
+        """How many answers are owed. It exceeds one after a cancelled wait, whose answer is then passed over."""
         its_input, self._requests = os.pipe()
         self._answers, its_output = os.pipe()
         with contextlib.suppress(AttributeError, OSError):  # on Linux, room for the child to work ahead
@@ -46,7 +46,7 @@ class Child:
 
     @classmethod
     def python(cls, module: str) -> "Child":
-        """A child that runs one of our modules."""
+        """Start a child that runs one of our modules."""
         # -P keeps the user's project, which is the working directory, off the import path.
         return cls([sys.executable, "-P", "-m", module])
 
@@ -93,7 +93,7 @@ def serve(answer: Callable[[bytes], bytes]) -> None:
 
 
 def _take_in(requests: int, inbox: SimpleQueue[bytes | None]) -> None:
-    """At once, since a parent that waits to send would never take the answer that the child waits to send."""
+    """Read requests as soon as they come. Otherwise the parent and the child could both block while sending."""
     with contextlib.suppress(EOFError):
         while True:
             inbox.put(_read_message(requests))
@@ -122,7 +122,10 @@ def _read_exactly(pipe: int, size: int) -> bytes:
 
 
 def _await_data(pipe: int, seconds: float) -> None:
-    """Raises TimeoutError. It counts short waits, since a deadline could pass while we are suspended."""
+    """Wait for data, or raise TimeoutError.
+
+    Short waits are counted, since a deadline could pass while we are suspended.
+    """
     waited = 0.0
     while not _has_data(pipe, _WAIT_SECONDS):
         checkpoint()

@@ -1,4 +1,4 @@
-"""Find what the arguments name in vain: inputs that gave no results, and files whose tests went unread."""
+"""Find the inputs that gave no results, and the named files whose tests went unread."""
 
 import os
 from collections.abc import Mapping
@@ -39,7 +39,7 @@ class Input(Struct):
 
     @property
     def sweeps(self) -> bool:
-        """Whether it matches every folder of a tree, and so says nothing of which ones should hold results."""
+        """Whether the pattern matches a whole tree, and so does not say which folders should hold results."""
         parts = self.name.rstrip("/").split("/")
         return self.is_pattern and "**" in parts and parts[-1] in ("*", "**")
 
@@ -53,7 +53,7 @@ class Omissions:
         self._globber = globber
         self.problems: dict[str, Problem] = {}
         self.plain_files: list[str] = []
-        """Those that hold no tests, so that nothing is lost with them."""
+        """The named files that hold no tests, so that nothing is lost by not reading them."""
         self.unmatched: list[str] = []
         """Patterns that match nothing at all."""
         self.further_down: list[str] = []
@@ -63,7 +63,7 @@ class Omissions:
             self._examine_input(given)
 
     def _examine_input(self, given: Input) -> None:
-        """Report what the input names in vain, or the input itself if it is a pattern that led nowhere."""
+        """Report each match that gave no results, or the pattern itself if it led nowhere."""
         matches = given.matches
         self._report_locked(matches)
         places = list(filter(_is_place, matches.paths))
@@ -85,7 +85,7 @@ class Omissions:
             self._empty(given.name, "it matches nothing")
 
     def _files_among(self, matches: Matches, places: list[str]) -> tuple[list[str], bool]:
-        """The matched files that need a look, and whether others were matched in a folder that was read."""
+        """Return the matched files that need a look, and whether others were matched in a folder that was read."""
         files = set(matches.paths).difference(places)
         matches_what_was_read = False
         for parent in matches.parents:
@@ -149,7 +149,7 @@ class Omissions:
         found = probe(path, thorough=True)
         if os.path.realpath(path) in self._holdings and found.kind not in _BLANK:
             if not self._gave(path):
-                self._empty(path, "it is from before the command started")
+                self._empty(path, "it was written before the command started")
             return True
         is_plain = found.kind in (Kind.OTHER, Kind.ARCHIVE) or (found.kind in _BLANK and given.sweeps)
         if not is_plain:
@@ -177,12 +177,12 @@ class Omissions:
 
 
 def _is_place(path: str) -> bool:
-    """Whether results are looked for in it."""
+    """Whether the path is a folder or an archive."""
     return os.path.isdir(path) or is_archive(path)
 
 
 def why_absent(path: str) -> str:
-    """Why a path does not seem to exist."""
+    """Say why a path does not seem to exist."""
     try:
         os.stat(path)
     except PermissionError:

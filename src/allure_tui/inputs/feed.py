@@ -39,11 +39,11 @@ class Feed:
     def __init__(self, source: Source, key_of: KeyOf, search: UnreadSearch | None = None) -> None:
         self.source = source
         self.is_paused = False
-        """While another thread has the folders changed, and will put them back."""
+        """True while another thread has changed the folders and has yet to put them back."""
         self._reader = Reader(key_of)
         self._search = search
         self._rest: dict[Folder, list[str]] = {}
-        """What the first listing of each folder had that is not read."""
+        """The names in each folder's first listing that are not read."""
         self._unread: list[Problem] | None = None
         self._held: list[Problem] = []
         self._known: dict[Folder, KnownFiles] = {}
@@ -78,7 +78,7 @@ class Feed:
         return sum(1 for path in self._left_out if holds_results(path))
 
     def read(self, live: bool = False, shared_pool: Pool | None = None) -> Iterator[Chunk]:
-        """Everything that is there now, from the start.
+        """Read everything that is there now, from the start.
 
         If `live`, more may come: a fresh file may still be half written, and it is the caller who asks for a `review`.
         """
@@ -100,7 +100,10 @@ class Feed:
             yield from self.review()
 
     def review(self, afresh: bool = False) -> Iterator[Chunk]:
-        """Say what the arguments name in vain, if that may have changed. Subfolders are searched once, or `afresh`."""
+        """Report the inputs that gave no results, if they may have changed.
+
+        Subfolders are searched once, or `afresh`.
+        """
         if afresh:
             self._rest = {}
             self._unread = None
@@ -117,7 +120,10 @@ class Feed:
             yield Chunk(omissions=[*self.source.review(self._holdings), *self._unread_results(), *self._held_paths()])
 
     def _held_paths(self) -> list[Problem]:
-        """Return those that a rerun held when the reading began, or holds now. A command's results are its own."""
+        """Return the paths that a rerun held when reading began, or holds now.
+
+        Our own command's results never count.
+        """
         held = [] if self._follows_a_command else [*self._held, *held_among(self.source.paths())]
         self._held = []
         return list(dict.fromkeys(held))
@@ -163,16 +169,16 @@ class Feed:
         return bool(self._pending)
 
     def pending_in(self, folder: Folder) -> set[str]:
-        """The names of the folder's files that may be half written."""
+        """Return the names of the folder's files that may be half written."""
         return self._pending.names_in(folder)
 
     def rewritable_in(self, folder: Folder) -> set[str]:
-        """The names of the folder's files that a runner may write again."""
+        """Return the names of the folder's files that a runner may write again."""
         known = self._known.get(folder)
         return known.rewritable if known else set()
 
     def give_up(self, after: float = PENDING_SECONDS) -> Iterator[Chunk]:
-        """Call unreadable what has been pending for this many seconds."""
+        """Report files as unreadable once they have been pending for this many seconds."""
         if overdue := self._pending.release(after):
             yield Chunk(problems=overdue)
 

@@ -42,7 +42,7 @@ def is_pattern(text: str) -> bool:
 
 
 def alternatives(pattern: str) -> list[str]:
-    """The pattern with its braces expanded. As in Allure, a backslash is a slash and escapes nothing."""
+    """Return the pattern with its braces expanded. As in Allure, a backslash is a slash and escapes nothing."""
     pattern = pattern.replace("\\", "/")
     if "{" not in pattern:
         return [pattern]
@@ -56,7 +56,7 @@ def alternatives(pattern: str) -> list[str]:
 
 
 def matcher(part: str) -> Callable[[str], bool]:
-    """A test of whether a name matches one part of a pattern."""
+    """Return a function that says whether a name matches one part of a pattern."""
     if part == "*":
         return lambda name: True
     from wcmatch import fnmatch
@@ -74,15 +74,15 @@ class Matches(Struct):
     """What a pattern led to."""
 
     paths: list[str] = []
-    """Folders, archives, links and what may be reports, in order."""
+    """The folders, archives, links and possible reports, in order."""
     locked: dict[str, str] = {}
     """Folders on the way that could not be opened, each with the reason."""
     parents: list[str] = []
     last_part: str = ""
-    """The plain files that match are those in `parents` with such a name. They can be many, so they are not kept."""
+    """Plain files can be many, so they are not kept. They are the files in `parents` that match this part."""
 
     def files_in(self, parent: str) -> list[str]:
-        """The paths of all that matches in one of the parents."""
+        """Return the paths of all that matches in one of the parents."""
         matches = matcher(self.last_part)
         try:
             names = sorted(filter(matches, os.listdir(parent or ".")))
@@ -102,7 +102,7 @@ class _Contents(Struct):
     links: list[str] = []
     archives: list[str] = []
     reports: list[str] = []
-    """The files that may be, by their names."""
+    """The files whose names suggest a report."""
     has_results: bool = False
 
     def still_holds(self, info: os.stat_result) -> bool:
@@ -122,7 +122,7 @@ class Globber:
         self._known = {}
 
     def glob(self, pattern: str) -> Matches:
-        """What a pattern with no braces matches. A folder that it reaches by two ways is entered once."""
+        """Return what a pattern with no braces matches. A folder that it reaches in two ways is entered once."""
         found = Matches()
         parts = [part for part in pattern.split("/") if part not in ("", ".")]
         *leading, last = parts or ["."]
@@ -139,7 +139,7 @@ class Globber:
         return found
 
     def below(self, folder: str) -> Matches:
-        """The folder, with every folder and archive under it."""
+        """Return the folder, with every folder and archive under it."""
         found = Matches()
         found.paths = sorted(self._everything([folder], found), key=collation_key)
         return found
@@ -150,7 +150,7 @@ class Globber:
         return contents.has_results or any(holds_results(os.path.join(folder, name)) for name in contents.reports)
 
     def _step(self, parents: list[str], part: str, found: Matches) -> list[str]:
-        """The folders that one more part of the pattern leads to."""
+        """Return the folders that one more part of the pattern leads to."""
         if part == "**":
             return [path for path, _ in self._descend(parents, found)]
         children = sorted(self._children(parents, part, found), key=os.path.islink)
@@ -158,7 +158,7 @@ class Globber:
         return [path for path in children if _enter(path, seen, found)]
 
     def _children(self, parents: list[str], part: str, found: Matches) -> list[str]:
-        """What one part of the pattern names directly in the parents. A wildcard finds no plain files but reports."""
+        """Return what one part of the pattern matches in the parents. The only files a wildcard finds are reports."""
         if not has_magic(part):
             return [os.path.join(parent, part) for parent in parents if _has_child(parent, part, found)]
         matches = matcher(part)
@@ -171,7 +171,7 @@ class Globber:
         return children
 
     def _everything(self, tops: list[str], found: Matches) -> list[str]:
-        """Each folder and archive at or under these."""
+        """Return every folder and archive at or under these folders."""
         paths = []
         for path, contents in self._descend(tops, found):
             paths.append(path or ".")
@@ -180,7 +180,7 @@ class Globber:
         return paths
 
     def _descend(self, tops: Iterable[str], found: Matches) -> Iterator[tuple[str, _Contents]]:
-        """Each folder at or under these, once. Links wait until last, so that a folder keeps its own name."""
+        """Yield each folder at or under these, once. Links come last, so that a folder keeps its own name."""
         seen: set[tuple[int, int]] = set()
         folders = deque(tops)
         links: deque[str] = deque()
@@ -230,7 +230,7 @@ def _list(path: str, info: os.stat_result) -> _Contents:
 
 
 def _enter(path: str, seen: set[tuple[int, int]], found: Matches) -> os.stat_result | None:
-    """The status of a folder that is not among those seen, which it joins. None for anything else."""
+    """Return a folder's status and add it to `seen`. Return None if it was seen before, or is not a folder."""
     try:
         info = os.stat(path or ".")
     except (OSError, ValueError) as error:

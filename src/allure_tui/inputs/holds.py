@@ -29,9 +29,9 @@ class Hold(Struct):
     process: int
     working_directory: str
     paths: list[str]
-    """They are absolute, and need not exist."""
+    """The held paths are absolute, and need not exist."""
     fingerprints: list[str] = []
-    """One for each path, once all have been copied. No test runs before that."""
+    """A fingerprint for each path, set once all have been copied. No test runs before that."""
 
     @property
     def folder(self) -> Path:
@@ -92,7 +92,7 @@ def all_holds() -> Iterator[Hold]:
 
 
 def overlapping(held: Iterable[str], paths: Iterable[str]) -> list[str]:
-    """Return the held paths that are among the others, hold one of them or lie in one, by whatever name."""
+    """Return the held paths that equal one of the others, contain one or lie in one, also through links."""
     others = {name for path in paths for name in _names_of(path)}
     around = others.union(*(other.parents for other in others))
     return [path for path in held if any(name in around or others & {*name.parents} for name in _names_of(path))]
@@ -169,7 +169,7 @@ def fingerprint(path: str, working_directory: str) -> str:
 
 
 def left_by_reruns(arguments: list[str]) -> Iterator[str]:
-    """Say where unfinished reruns keep the files of these paths. Release those that ended and changed nothing."""
+    """Say where unfinished reruns keep the files of these paths. Release any hold that ended with nothing changed."""
     for hold in all_holds():
         is_near = hold.working_directory == os.getcwd() or overlapping(hold.paths, arguments)
         if not is_near:
@@ -177,14 +177,14 @@ def left_by_reruns(arguments: list[str]) -> Iterator[str]:
         if hold.is_live():
             if shared := overlapping(hold.paths, arguments):
                 path = os.path.relpath(shared[0])
-                yield f"The command of a rerun is running on {path}. The files from before are in {hold.originals}."
+                yield f"A rerun is using {path}. The original files are in {hold.originals}."
             continue
         if changed := hold.changed_paths():
             yield f"A rerun on {os.path.relpath(changed[0])} was cut off. {hold.where_the_originals_are()}."
             continue
         hold.release()
         if hold.set_aside.exists():
-            yield f"A rerun was cut off. It had set aside files that may not be its own, in {hold.set_aside}."
+            yield f"A rerun was cut off. It had moved some files, which may not be its own, to {hold.set_aside}."
 
 
 def held_among(paths: list[str]) -> Iterator[Problem]:
@@ -197,7 +197,7 @@ def held_among(paths: list[str]) -> Iterator[Problem]:
             reason = f"a rerun on it was cut off, and the files from before are in {hold.originals}"
             shared = overlapping(hold.changed_paths(), paths)
         elif hold.process != os.getpid():
-            reason = "a rerun is at work on it"
+            reason = "a rerun is using it"
         else:
             continue
         yield from (Problem("held", os.path.relpath(path), reason) for path in shared)

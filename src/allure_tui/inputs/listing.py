@@ -39,7 +39,7 @@ class Listing(Struct):
     sidecars: list[str] = []
     """Containers and globals, in no order."""
     rest: list[str] = []
-    """Subfolders, archives and all else that is not read, but for what an adapter has named."""
+    """Subfolders, archives and all other files that are not read, except those that an adapter has named."""
     links: set[str] = set()
     """The names that are symbolic links."""
 
@@ -70,7 +70,7 @@ class Listing(Struct):
             self.rest.append(name)
 
     def _is_a_report(self, name: str) -> bool:
-        """A person may call one docker-container.json."""
+        """Whether the file is a report after all. A person may call one docker-container.json."""
         return not is_generated(name) and holds_results(self.folder.locate(name))
 
     def sort(self) -> None:
@@ -85,7 +85,7 @@ def matters(name: str) -> bool:
 
 
 def listing_of(folder: Folder, names: Iterable[str]) -> Listing:
-    """A listing of some of the files in a folder. It knows of no links."""
+    """Make a listing of some of a folder's files. It does not know which are links."""
     listing = Listing(folder)
     listing.add(names)
     listing.sort()
@@ -93,7 +93,7 @@ def listing_of(folder: Folder, names: Iterable[str]) -> Listing:
 
 
 def scan(folder: Folder, on_progress: Callable[[int], None]) -> Listing:
-    """List a whole folder, telling now and then how many files to read it has so far. Raises OSError."""
+    """List a whole folder, and now and then report how many files to read it has found. Raises OSError."""
     if folder.only:
         return listing_of(folder, [folder.only])
     listing = Listing(folder)
@@ -132,7 +132,7 @@ def _is_rewritable(name: str) -> bool:
 
 
 class Changes(NamedTuple):
-    """A file that was written again is in both."""
+    """What has changed in a folder. A file that was written again is in both fields."""
 
     outdated: list[str]
     """Known files that have gone or changed."""
@@ -153,7 +153,7 @@ class KnownFiles:
         self._first_names = first_names
         self._listed_at_ns = listed_at_ns
         self._stamps: dict[str, Stamp | None] | None = None
-        """Made when it is first needed, which for a finished run is never."""
+        """The stamps are made when they are first needed, which for a finished run is never."""
 
     @property
     def names(self) -> Collection[str]:
@@ -161,11 +161,11 @@ class KnownFiles:
 
     @cached_property
     def rewritable(self) -> set[str]:
-        """The names of those that a runner may write again."""
+        """The names of the files that a runner may write again."""
         return set(filter(_is_rewritable, paced(self.names)))
 
     def names_to_check(self, thorough: bool) -> set[str]:
-        """List the folder for the files that have appeared or gone, or are rewritable. If `thorough`, for all."""
+        """Return the files that have appeared or gone, or may be rewritten. If `thorough`, return all files."""
         if self._folder.only:
             return {self._folder.only}
         names = set(paced(self.names))
@@ -221,7 +221,7 @@ class Pending:
         return bool(self._by_file)
 
     def hold(self, problem: Problem) -> Problem:
-        """What to report for now: an unreadable file is only pending. Other problems stay as they are."""
+        """Turn an unreadable file's problem into a pending one, as it may be half written. Others stay as they are."""
         if problem.kind != "unreadable":
             return problem
         self._by_file[problem.file] = _Held(problem, time.monotonic())
@@ -240,7 +240,7 @@ class Pending:
         return {name for name in names if folder.show(name) in self._by_file}
 
     def release(self, after: float) -> list[Problem]:
-        """The problems that have been held for this many seconds. They are pending no more."""
+        """Stop holding the problems that have been pending for this many seconds, and return them."""
         now = time.monotonic()
         overdue = [held.problem for held in self._by_file.values() if now - held.since >= after]
         for problem in overdue:

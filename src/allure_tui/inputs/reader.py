@@ -39,7 +39,7 @@ _BATCH_REPORTS = 25
 
 
 class Pool:
-    """As many worker processes as the files are worth, which is none for a small directory."""
+    """Starts as many worker processes as the files are worth, which is none for a small directory."""
 
     def __init__(self, low_priority: bool) -> None:
         """With `low_priority`, workers do all the reading, and leave the cores to our screen and the user's tests.
@@ -50,7 +50,7 @@ class Pool:
         self._workers: list[ReadingProcess] = []
 
     def expect(self, files: int) -> None:
-        """Start the workers for this many files. Told during the listing, they start on a core that would be idle."""
+        """Start the workers for this many files. If this is called during the listing, they start on an idle core."""
         cores = min(_cores(), _MOST_CORES, files // FILES_PER_CORE)
         if cores < 2:
             return
@@ -61,7 +61,7 @@ class Pool:
             self._workers.append(ReadingProcess(self._low_priority))
 
     def read(self, jobs: list[BatchFiles], key_of: KeyOf) -> Iterator[Batch]:
-        """One batch for each job, in their order."""
+        """Yield one batch for each job, in the order of the jobs."""
         self.expect(sum(map(_weight_of, jobs)) if len(jobs) > 1 else 0)
         waiting = deque(jobs)
         begun: deque[Batch | ReadingProcess] = deque()  # for each job, its batch or the worker that owes it
@@ -84,7 +84,7 @@ class Pool:
             self._workers.pop().close()
 
     def _worker_with_room(self, jobs_waiting: int) -> "ReadingProcess | None":
-        """The least busy one, unless it has its share of what is left."""
+        """Return the least busy worker, unless it already has its share of the remaining jobs."""
         share = min(_MOST_JOBS_IN_HAND, jobs_waiting / (len(self._workers) + 1))
         with_room = [worker for worker in self._workers if worker.jobs_in_hand < share]
         return min(with_room, key=lambda worker: worker.jobs_in_hand, default=None)
@@ -94,7 +94,7 @@ class Pool:
 
 
 def _weight_of(job: BatchFiles) -> int:
-    """In files of one result. Reports are weighed by the one in the middle, since a look at each takes time."""
+    """Estimate how many results a job holds. Only its middle report is measured, since each look takes time."""
     name = job.names[len(job.names) // 2] if job.names else ""
     its_format = format_of(name)
     results_in_each = 1
@@ -127,7 +127,7 @@ class Reader:
         self._environments = {DEFAULT_ENVIRONMENT: DEFAULT_ENVIRONMENT}
 
     def read(self, listings: list[Listing], pool: Pool) -> Iterator[Chunk]:
-        """A chunk that announces the files, and then those that hold what was in them."""
+        """Yield a chunk that announces how many files there are, and then the chunks with their contents."""
         announcement = Chunk()
         parts: list[_Part] = []
         for listing in listings:
@@ -153,7 +153,7 @@ class Reader:
             yield chunk
 
     def _restore_from_dumps(self, attempts: list[Attempt]) -> None:
-        """Give back the environment and the issue that Allure had found."""
+        """Give attempts from a dump the environment and the issue that Allure had found for them."""
         for attempt in attempts:
             if attempt.was_judged_by_allure:
                 environment = attempt.identity.environment or DEFAULT_ENVIRONMENT
@@ -162,7 +162,7 @@ class Reader:
                     attempt.resolution = "issue"
 
     def _complete_attempts(self, part: _Part, batch: Batch) -> None:
-        """Tell each attempt its file, and have it share the bytes that others have too."""
+        """Set each attempt's file, and let attempts with equal labels or parameters share one copy."""
         names = part.names
         folder = part.listing.folder
         share = self._shared.setdefault
@@ -188,7 +188,7 @@ def _parts_of(listing: Listing) -> Iterator[_Part]:
 
 
 def _batch_size(names: list[str]) -> int:
-    """A report holds many results, so that fewer of them keep all the cores busy."""
+    """Return how many files make a batch. A report holds many results, so a few reports keep a core busy."""
     usual = format_of(names[len(names) // 2]) if names else None
     return _BATCH_REPORTS if usual and not usual.is_written_once else BATCH_FILES
 

@@ -1,4 +1,4 @@
-"""From the arguments to the folders that they name."""
+"""Find the folders that the arguments name."""
 
 import os
 from collections.abc import Mapping, Sequence
@@ -19,7 +19,7 @@ _MOST_SUGGESTED = 8
 
 
 class Source:
-    """Directories, patterns, archives and reports. Closing it removes what was unpacked."""
+    """The directories, patterns, archives and reports that the user named. Closing it removes what was unpacked."""
 
     def __init__(self, arguments: Sequence[str], allow_missing: bool = False) -> None:
         self.arguments = list(arguments) or [DEFAULT_PATTERN]
@@ -33,7 +33,7 @@ class Source:
         self._globber = Globber()
         self._unpacked: dict[str, Unpacked] = {}
         self._reports: set[str] = set()
-        """Files that have been reports. One stays so while it is being written again."""
+        """The files that were found to be reports. Each still counts as one while it is being written again."""
         self._cleanup = ExitStack()
 
     def __str__(self) -> str:
@@ -44,11 +44,11 @@ class Source:
 
     @property
     def problems(self) -> list[Problem]:
-        """What had to be left in the archives."""
+        """The members of archives that could not be unpacked."""
         return [problem for unpacked in self._unpacked.values() for problem in unpacked.problems]
 
     def check(self, may_appear: bool = False) -> None:
-        """Refuse a missing path, and arguments of which none can ever give results. Quick, whatever they hold."""
+        """Raise InputError if a path is missing, or if no argument can ever give results. No results are read."""
         refusals = [_refusal(argument, may_appear) for argument in self.arguments]
         if all(refusals):
             raise InputError(refusals[0])
@@ -59,7 +59,7 @@ class Source:
             raise InputError(f"{missing[0]} does not exist.{way_out}")
 
     def folders(self, afresh: bool = False) -> list[Folder]:
-        """The folders that can be opened now, in order. One that is reached twice comes once.
+        """Return the folders that can be opened now, in order, and each only once.
 
         Asking again is cheap, but can miss what is new in a folder of results, unless `afresh`.
         """
@@ -73,12 +73,12 @@ class Source:
         return [folder for folder, anyway in zip(found.values(), is_read_anyway, strict=True) if not anyway]
 
     def matches(self) -> list[str]:
-        """The paths that the arguments name now."""
+        """Return the paths that the arguments name now."""
         self.inputs = [each for argument in self.arguments for each in self._inputs_of(argument)]
         return self.paths()
 
     def review(self, holdings: Mapping[Folder, Holding]) -> list[Problem]:
-        """What was named in vain, given what each folder gave. If none gave anything, see `nothing_found`."""
+        """Return a problem for each input that gave no results. If none gave any, `nothing_found` says so instead."""
         omissions = self._omissions(holdings)
         self.unmatched = omissions.unmatched
         self.plain_files = omissions.plain_files
@@ -121,7 +121,7 @@ class Source:
         return Input(name, Matches(paths=[name]))
 
     def paths(self) -> list[str]:
-        """The paths that the arguments named when they were last looked at."""
+        """Return the paths that the arguments named when they were last looked at."""
         return [path for each in self.inputs for path in each.matches.paths]
 
     def _folders_at(self, path: str) -> list[Folder]:
@@ -136,7 +136,7 @@ class Source:
         return []
 
     def _archive(self, path: str) -> Unpacked:
-        """What the archive holds. It is unpacked the first time."""
+        """Return what the archive holds, and unpack it on the first call."""
         from tempfile import TemporaryDirectory
 
         real = os.path.realpath(path)
@@ -169,7 +169,7 @@ def _holding_of_archive(unpacked: Unpacked, holdings: Mapping[Folder, Holding]) 
 
 
 def _is_missing(argument: str) -> bool:
-    """Whether it is a plain path with nothing at it. One behind a locked folder may well exist."""
+    """Whether the argument is a plain path with nothing at it. A path behind a locked folder may well exist."""
     if os.path.lexists(argument) or is_pattern(argument):
         return False
     return why_absent(argument) != LOCKED
@@ -184,7 +184,7 @@ def _refusal_of(problem: Problem) -> str:
 
 
 def _refusal(argument: str, may_appear: bool) -> str:
-    """Why the argument can never give results, if that is plain without reading it."""
+    """Say why the argument can never give results, or return an empty string if it may."""
     if os.path.isdir(argument):
         if not os.access(argument, os.R_OK | os.X_OK):
             return f"{argument} cannot be opened: permission denied."

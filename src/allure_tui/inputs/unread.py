@@ -23,17 +23,17 @@ from allure_tui.model.text import plural, some
 from allure_tui.model.text.masking import SECRETS
 
 MAX_ENTRIES = 50_000
-"""Files and folders that may hold results. The search gives up there, and says so."""
+"""How many files and folders the search looks at. Then it gives up, and says so."""
 MAX_RESULTS = 1000
 MAX_REPORT_BYTES = 2**22
-"""Results beyond these two are not looked into, and so are taken to be failing."""
+"""A folder with more results, or a larger report, is not looked into and is taken to hold a failure."""
 _NEVER_RESULTS = ("node_modules", "site-packages", "history")
 _NO_REPORTS = (".png", ".jpg", ".jpeg", ".gif", ".webm", ".mp4", ".html", ".bak", ".orig", ".old", ".tmp", "~")
 
 
 class UnreadSearch:
     def __init__(self, past: Sequence[str]) -> None:
-        """What the patterns of `past` match is of earlier runs, and is left alone."""
+        """Files that match the patterns in `past` belong to earlier runs, and are left alone."""
         self._past = past
         self._since_ns = 0
 
@@ -41,7 +41,7 @@ class UnreadSearch:
         self._since_ns = time.time_ns() - CLOCK_SLACK_NS
 
     def find(self, folders: list[Folder], rest: Mapping[Folder, list[str]], named: list[str]) -> list[Problem]:
-        """Search these folders, which were read. `rest` has the other names in them, where those are known."""
+        """Search in and below folders that were read. `rest` has the names that reading left, where they are known."""
         whole = [folder for folder in folders if not (folder.only or folder.is_unpacked)]
         paths = [folder.locate(name) for folder in whole for name in sorted(_rest_of(folder, rest))]
         waiting = deque(filter(_may_hold_results, paths))
@@ -69,7 +69,7 @@ class UnreadSearch:
                 others = sorted(set(listing.results + listing.rest).difference(results))
                 waiting += filter(_may_hold_results, map(listing.folder.locate, others))
         if waiting:
-            reason = f"the search for results gave up there, after {MAX_ENTRIES:,} files"
+            reason = f"the search for results gave up here, after {MAX_ENTRIES:,} files"
             problems.append(Problem("unread", os.path.dirname(waiting[0]), reason))
         return problems
 
@@ -84,7 +84,7 @@ class UnreadSearch:
             yield Problem("unread", path, reason)
         elif os.path.getsize(path) > MAX_REPORT_BYTES:
             if kind is Kind.REPORT:
-                yield Problem("unread", path, "it is a large report")
+                yield Problem("unread", path, "it is a report that is too large to check for failures")
         elif contents := read_in_any_format(path, _key_of):
             yield from _failures_among(contents.attempts, path)
             if problem := contents.problem:

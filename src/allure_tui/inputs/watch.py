@@ -18,15 +18,15 @@ _FLOOD = 1000
 _SEARCH_SHARE = 0.003
 """The share of a core that looking for new folders may take."""
 _FIRST_SEARCH_SHARE = 0.1
-"""The same, while there is none to watch."""
+"""The share of a core that looking for folders may take while there is none to watch."""
 _ROUND_SHARE = 0.003
-"""The share that looking for changes with no event may take."""
+"""The share of a core that looking for changes without an event may take."""
 _POLLED_ROUND_SHARE = 0.03
 _SECONDS_FOR_A_FILE = 0.00003
 
 
 def follow(feed: Feed, stop: Event, poll: bool = False, review: bool = False) -> Iterator[Chunk]:
-    """News since `feed.read`, until `stop` is set. With `review`, also of the arguments that give no results."""
+    """Yield what changes after `feed.read`, until `stop` is set. With `review`, also report inputs with no results."""
     return _Follower(feed, stop, poll, review).news()
 
 
@@ -94,7 +94,7 @@ class _Follower:
                 yield from self._feed.rescan(folder)
 
     def _watch(self, folders: list[Folder]) -> Iterator[Chunk]:
-        """News of these folders, until the arguments name others."""
+        """Yield what changes in these folders, until the arguments name others."""
         watch = _Watch(self._feed, folders, self._poll, self._watched_before.copy())
         for changes in watch.changes(self._stop):
             yield from watch.catch_up(changes)
@@ -146,7 +146,7 @@ class _Watch:
         self.has_begun = False
 
     def changes(self, stop: Event) -> Iterator[list[_Change]]:
-        """What has changed, at every tick or sooner, until `stop` is set."""
+        """Yield the changes at every tick or sooner, until `stop` is set."""
         from watchfiles import Change, watch
 
         for changes in watch(
@@ -202,7 +202,7 @@ class _Watch:
             self._trusts_events = True
 
     def _due(self, is_quiet: bool) -> dict[Folder, set[str]]:
-        """The folders to look at with no event. A round of them all is made only as often as is cheap."""
+        """Return the folders to look at though no event names them. All are looked at only as often as is cheap."""
         pending = self._folders if self._feed.has_pending_files else []
         due = {folder: names for folder in pending if (names := self._feed.pending_in(folder))}
         if time.monotonic() >= self._next_round and (is_quiet or self._poll or not self._scanned):
@@ -217,7 +217,10 @@ class _Watch:
         return due
 
     def _in_doubt(self, folder: Folder) -> set[str]:
-        """The files to check with or without an event. Polling sees whole seconds, so it can miss a second write."""
+        """Return the files to check even without an event.
+
+        Polling sees whole seconds, so it can miss a second write.
+        """
         names = self._feed.pending_in(folder)
         if self._poll:
             names |= self._feed.rewritable_in(folder)

@@ -1,1 +1,1 @@
-"""What a run is made of: attempts, their keys, the store, executions and styled lines. It reads no file."""
+"""Define what a run is made of: attempts, their keys, the store, executions and styled lines. Nothing here does I/O."""

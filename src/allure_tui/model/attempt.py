@@ -1,7 +1,7 @@
 """One attempt at a test, small enough to keep a million of, and the key by which attempts are grouped.
 
-Its first bytes are those of the test as Allure knows it. Where we tell apart what Allure merges, the *instance* within
-a report follows, and then the *leg* of a matrix.
+A key's first bytes identify the test as Allure knows it. Where we tell apart tests that Allure merges, the *instance*
+within a report follows, and then the *leg* of a matrix.
 """
 
 import re
@@ -18,7 +18,7 @@ from allure_tui.model.text.masking import SECRETS, is_short
 from allure_tui.model.text.names import Title
 
 KEY_BYTES = 15
-"""One more would make each key take a third more memory."""
+"""One more byte would make each key take a third more memory."""
 _INSTANCE = b"i"
 _INSTANCE_BYTES = 8
 
@@ -32,7 +32,7 @@ ALREADY_HASHED = "md5 of the test case: "
 """Stands before a `test_case_id` of which a dump has kept only the hash."""
 _LONGEST_VARIANT = 60
 MERGED_SUITE = "allure-tui"
-"""That of our own JUnit report."""
+"""The name of the suite in our own JUnit report."""
 _OF_A_WHOLE_RUN = (MERGED_SUITE, "pytest", "rspec", "JUnit Jupiter", "JUnit Vintage", "Cucumber", "(empty)")
 """Names that runners give to a report's one suite, and that say nothing of a test."""
 
@@ -50,9 +50,9 @@ IN_A_REPORT = 64
 """Its file holds many tests. Unless it has `OWN_START`, its suite's start stands in, if there is one."""
 FROM_A_DUMP = 128
 HAS_AN_ISSUE = 256
-"""A dump says so."""
+"""The dump that it comes from resolves it with an issue."""
 RERUN = 512
-"""Another report is the rerun of its failure, and so is newer whatever their times say."""
+"""Another report reruns this failure, and so counts as newer whatever their times say."""
 NO_SIGN_OF_A_RETRY = 1024
 """A report repeats its name, and nothing shows that the repeat is a retry."""
 NOT_A_FAILURE = 2048
@@ -77,7 +77,7 @@ def key_of_instance(key: bytes, instance: str) -> bytes:
 
 
 def key_in_leg(key: bytes, leg: int | None) -> bytes:
-    """Return the key in the leg with that number, or in none."""
+    """Return the same key for the leg with that number, or for no leg if the number is None."""
     has_an_instance = key.startswith(_INSTANCE, KEY_BYTES)
     without_a_leg = key[: KEY_BYTES + len(_INSTANCE) + _INSTANCE_BYTES] if has_an_instance else key_in_allure(key)
     return without_a_leg if leg is None else without_a_leg + b"%d/" % leg
@@ -87,13 +87,13 @@ def key_in_leg(key: bytes, leg: int | None) -> bytes:
 
 
 class Folder(Struct, frozen=True):
-    """The two names of a results directory."""
+    """A results directory, with the path to open and the path to show."""
 
     path: str
     shown: str
-    """As reached from the arguments. It differs from `path` inside an archive."""
+    """The path as the arguments reach it. It differs from `path` inside an archive."""
     only: str = ""
-    """The name of the one report that is read of it, if that was named by itself."""
+    """If a report was named by itself, its name. Nothing else in the folder is then read."""
 
     def __str__(self) -> str:
         return self.show(self.only) if self.only else self.shown
@@ -104,11 +104,11 @@ class Folder(Struct, frozen=True):
         return self.path != self.shown
 
     def show(self, name: str) -> str:
-        """What the user is told a file in it is called."""
+        """Return the path to show for a file in this folder."""
         return name if self.only and self.shown == "." else join(self.shown, name)
 
     def locate(self, name: str) -> str:
-        """The path by which a file in it is opened."""
+        """Return the path by which a file in this folder is opened."""
         return join(self.path, name)
 
     def has_a_part_in(self, name: str) -> bool:
@@ -147,14 +147,14 @@ class Variant(Struct, array_like=True, frozen=True, gc=False):
     """One of several tests to which Allure gives the same key."""
 
     name: str
-    """As far as possible, the same in every run."""
+    """A name that stays the same from run to run, as far as possible."""
     number: int
-    """From 0."""
+    """Its position among those tests, counted from 0."""
     among: int
 
 
 class Identity(Struct, array_like=True, omit_defaults=True, gc=False):
-    """A result's names. An empty one is absent."""
+    """A result's names. An empty string means that the result lacks that name."""
 
     uuid: str
     name: str
@@ -166,10 +166,10 @@ class Identity(Struct, array_like=True, omit_defaults=True, gc=False):
     instance: str = ""
     """What tells it from another test to which Allure gives the same key, such as a project or a line."""
     environment: Environment | None = None
-    """The one that a dump has it in."""
+    """The environment that a dump has put it in."""
     origin: Origin | None = None
     variant: Variant | None = None
-    """If it has an `instance`, how it is found in other runs."""
+    """How a test with an `instance` is found in other runs."""
     leg: Variant | None = None
     """The leg of a matrix that it ran in."""
     steps: tuple[str, ...] = ()
@@ -199,13 +199,13 @@ class Attempt(Struct, array_like=True, gc=False, eq=False):
     """The result's `start`; its `stop` stands in when `has_start` is false."""
     duration: int | float
     message: str
-    """Its start, with stars for masked values."""
+    """The start of the message, with stars for masked values."""
     cause_lines: str
-    """For a failure, its `cause` and then, if that masks anything, its `headline`."""
+    """A failure's `cause`, followed on a second line by its `headline` if that differs."""
     key: bytes | None
     """Equal for attempts at one test in one environment."""
     packed_identity: bytes
-    """The names cost half as much as one block of bytes."""
+    """The `Identity`, packed. As one block of bytes, the names take half the memory."""
     raw_labels: bytes
     """A JSON list in Allure's shape, or nothing. So are the parameters."""
     raw_parameters: bytes
@@ -238,12 +238,12 @@ class Attempt(Struct, array_like=True, gc=False, eq=False):
         return self.cause_lines.rpartition("\n")[2]
 
     def uuid(self) -> str:
-        """The identity's uuid, without the cost of unpacking the other names."""
+        """Return the identity's uuid, without the cost of unpacking the other names."""
         return _unpack_start(self.packed_identity).uuid
 
     @property
     def written_name(self) -> str:
-        """It may quote a masked value, so it is never shown."""
+        """The name as the result has it. It may quote a secret, so it is never shown."""
         identity = self.identity
         return identity.name or identity.full_name or "(no name)"
 
@@ -253,7 +253,7 @@ class Attempt(Struct, array_like=True, gc=False, eq=False):
 
     @property
     def full_name(self) -> str:
-        """As it is shown. The identity has it as it was written."""
+        """The full name with stars for secrets. The identity has it as it was written."""
         return self.masked(self.identity.full_name)
 
     def masked(self, text: str) -> str:
@@ -269,7 +269,7 @@ class Attempt(Struct, array_like=True, gc=False, eq=False):
 
     @property
     def title(self) -> str:
-        """The name behind its suite, which tells equal names apart."""
+        """The suite and the name together, which tells equal names apart."""
         suite = self.suite
         return f"{suite} › {self.name}" if suite else self.name
 
@@ -313,12 +313,12 @@ class Attempt(Struct, array_like=True, gc=False, eq=False):
 
     @property
     def file(self) -> str:
-        """Its file, as the user knows it. Other attempts may share it."""
+        """The path of its file as it is shown. Other attempts may share the file."""
         return self.folder.show(self.file_name)
 
     @property
     def path(self) -> str:
-        """Its file, as it is opened."""
+        """The path by which its file is opened."""
         return self.folder.locate(self.file_name)
 
     @property
@@ -384,13 +384,13 @@ class Attempt(Struct, array_like=True, gc=False, eq=False):
 
     @property
     def shown_parameters(self) -> tuple[Parameter, ...]:
-        """One may quote another that is masked."""
+        """The parameters with stars for secrets. A plain parameter may quote a masked one."""
         if not self.secrets:
             return self.parameters
         return tuple(each._replace(value=self.masked(each.shown), unescaped="") for each in self.parameters)
 
     def label(self, name: str) -> str:
-        """The value of the first label with this name, or an empty string."""
+        """Return the value of the first label with this name, or an empty string."""
         for label, value in self.labels:
             if label == name:
                 return value or ""
@@ -402,7 +402,7 @@ class Attempt(Struct, array_like=True, gc=False, eq=False):
 
     @property
     def leg(self) -> str:
-        """The name of the leg of a matrix that its report is of, if there are several."""
+        """The name of its leg of a matrix, or an empty string if there is only one leg."""
         leg = self.identity.leg if self.marks & IN_A_REPORT else None
         return leg.name if leg else ""
 

@@ -65,18 +65,18 @@ _QUOTED_BY_THE_RUNNER = re.compile(
 _LEADING_PLACE = re.compile(r"(?:\S{0,300}/)?([\w.-]{1,100}\.\w+:\d+)(?:: Failure)?\n")
 _PREFIX = re.compile(r"\[[^\]]*\]:? *|.{1,300}?(?:: +| ==> | - | failed[:.,]? +)")
 _IS_AN_ASSERTION = re.compile(r'[Ee]xpect ?[("]|expect\.')
-"""Some adapters make a step of each."""
+"""Matches the name of a step that is only an assertion. Some adapters make a step of each one."""
 
 
 @lru_cache(1024)
 def without_particulars(text: str) -> str:
-    """Return the text with a # for each. An HTTP status is none."""
+    """Return the text with a # in place of each number, id, date and address. An HTTP status is kept."""
     return _PARTICULARS.sub(lambda match: match["http_status"] or "#", text)
 
 
 @lru_cache(1024)
 def says_something(text: str) -> bool:
-    """Whether it has a word, or an HTTP status, that not just any failed assertion has."""
+    """Whether the text has a word or an HTTP status that sets it apart from any other failed assertion."""
     return not _SAYS_NOTHING.issuperset(_WORD.findall(without_particulars(text).lower()))
 
 
@@ -87,11 +87,14 @@ def _pieces_of(text: str) -> list[str]:
 
 
 class Headline:
-    """One line for failures with the same cause, which masks only what differs among them, in whatever order."""
+    """One line for failures with the same cause.
+
+    It masks only what differs among them, in whichever order they come.
+    """
 
     def __init__(self) -> None:
         self._first = ""
-        """In the order of the alphabet."""
+        """The line that comes first in the alphabet."""
         self._pieces: list[str] = []
         self._is_masked = True
 
@@ -109,7 +112,10 @@ class Headline:
         self._first = min(self._first, line)
 
     def __str__(self) -> str:
-        """Where the masks would leave nothing, as of `assert 1 == 2`, one real line stands for all."""
+        """Return the masked line.
+
+        If masking would leave nothing, as with `assert 1 == 2`, one real line stands for all.
+        """
         masked = "".join(self._pieces)
         message = masked.partition(", at ")[0]
         is_readable = says_something(message) or len(_WORD.findall(message)) >= _WORDS_OF_A_PHRASE
@@ -154,7 +160,7 @@ def _place_at_the_start(message: str) -> str:
 
 
 def _innermost_error(message: str, trace: str) -> tuple[str, str, str]:
-    """The short name of the exception, its message in one line, and its part of the trace."""
+    """Return the short name of the exception, its message in one line, and its part of the trace."""
     if "\x1b" in trace:
         trace = COLOUR_CODE.sub("", trace)
     kind, text = _kind_and_text(message, first_line(trace, _READ_OF_A_LINE))
@@ -172,7 +178,7 @@ def _innermost_error(message: str, trace: str) -> tuple[str, str, str]:
 
 
 def _root_in(text: str) -> tuple[str, str] | None:
-    """The line that names the exception which the others wrap, with its frames."""
+    """Return the line that names the exception which the others wrap, with its frames."""
     if _PYTHON_CHAIN in text:
         first = _PYTHON_EXCEPTION.search(text)
         return (first[1], text.partition(_PYTHON_CHAIN)[0]) if first else None
@@ -214,7 +220,7 @@ def _is_assertion(kind: str) -> bool:
 
 
 def _without_the_test_s_name(text: str, identity: Identity) -> str:
-    """Such as "[test_pay] " or "Test PayTest.declined failed: "."""
+    """Remove a prefix that names the test, such as "[test_pay] " or "Test PayTest.declined failed: "."""
     function = identity.full_name.partition("(")[0].rpartition(".")[2].rpartition("#")[2].rpartition("::")[2]
     for name in (identity.name, identity.name.partition("[")[0].partition("(")[0], function):
         if name and name in text:
@@ -226,5 +232,5 @@ def _without_the_test_s_name(text: str, identity: Identity) -> str:
 
 
 def _is_little_more(prefix: str, name: str) -> bool:
-    """Whether the prefix is the name with a word or two, and no sentence that happens to hold it."""
+    """Whether the prefix is just the name and a few words, rather than a sentence that happens to hold the name."""
     return len(prefix.replace(name, "").split()) <= 4

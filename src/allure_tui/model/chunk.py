@@ -38,7 +38,7 @@ class OutsideTestError(Struct, array_like=True):
     message: str
     time: float | None
     fixture: str | None = None
-    """Its name. None for a global error."""
+    """The fixture's name, or None for a global error."""
     scope: str = ""
     """The name of the fixture's container."""
     children: list[str] = []
@@ -69,7 +69,7 @@ class Problem(Struct, frozen=True):
 
 
 class Chunk(Struct):
-    """Some files' worth of news. Removals apply first, and metrics arrive before the attempts.
+    """What was learnt from some files. Removals apply first, and metrics come before the attempts.
 
     The attempts of one file come in one chunk.
     """
@@ -85,8 +85,8 @@ class Chunk(Struct):
     has_reports: bool = False
     """Whether any attempt is from a file that holds many."""
     has_losses: bool = False
-    """Whether Allure 3 skips any of the files."""
+    """Whether Allure 3 misses or misreads any of the attempts."""
     removed: set[str] = set()
     """Files that are gone or have changed: what was read from them no longer holds."""
     omissions: list[Problem] | None = None
-    """What the arguments name in vain. It replaces all that earlier chunks said of that."""
+    """The inputs that gave no results, or went unread. This replaces the omissions of all earlier chunks."""

@@ -22,14 +22,17 @@ class Copies:
         self._originals: dict[object, Attempt] = {}
         """The first attempt at a test is entered only when a second one comes."""
         self._by_id: dict[object, Attempt] | None = None
-        """Every attempt by the id that it has, or would have, in a dump. It is made when the first dump comes."""
+        """Every attempt, by the id that it has or would have in a dump. This is made when the first dump is read."""
 
     @property
     def knows_of_dumps(self) -> bool:
         return self._by_id is not None
 
     def without_those_in_dumps(self, attempts: Sequence[Attempt], earlier: Sequence[Attempt]) -> Sequence[Attempt]:
-        """Leave out, and note, each result that has come before, in a dump or outside one. Its key may differ."""
+        """Return the attempts without those that were read before, where either copy is from a dump.
+
+        The copies are noted. They are found by their ids, since their keys may differ.
+        """
         if self._by_id is None:
             if not any(attempt.was_judged_by_allure for attempt in attempts):
                 return attempts
@@ -44,7 +47,7 @@ class Copies:
         return kept
 
     def without_copied_reports(self, attempts: Sequence[Attempt]) -> list[Attempt]:
-        """Leave out, and note, each report that says just what an earlier one did."""
+        """Return the attempts without those of any report that repeats an earlier one. The copies are noted."""
         kept = []
         for _, in_a_file in groupby(attempts, key=attrgetter("folder", "file_name")):
             report = list(in_a_file)
@@ -64,10 +67,10 @@ class Copies:
         return report
 
     def stand_ins(self, attempts: Iterable[Attempt]) -> dict[File, File]:
-        """Of each file that has copies, return the one to go by, whichever of them was read first.
+        """For each file that has copies, return the copy to go by, so that the order of reading does not matter.
 
-        A name with the number of an attempt says the most. Then comes a report that has a folder to itself, and a
-        result in the folder that has the most, since a stray copy of one has no neighbours to tell its story.
+        A name with the number of an attempt is best. Next comes a report that has a folder to itself, or a result in
+        the fullest folder, since a stray copy of a result has no neighbours to show how it ran.
         """
         pairs = [(_file_of(copy), _file_of(original), 1) for copy, original in self.copies]
         pairs += [(_file_of(report[0]), original, -1) for report, original in self.of_reports]
@@ -99,11 +102,11 @@ class Copies:
         return True
 
     def snapshot(self) -> "Copies":
-        """The copies so far, for another thread to read."""
+        """Return the copies so far, for another thread to read."""
         return Copies(self.copies, self.of_reports)
 
     def _original_of(self, attempt: Attempt) -> Attempt:
-        """The first attempt like this one that was asked about, which may be this one."""
+        """Return the first equal attempt that was asked about, which may be this one."""
         signature = (attempt.packed_identity, attempt.start, attempt.status, attempt.key, attempt.environment)
         return self._originals.setdefault(signature, attempt)
 

@@ -18,11 +18,11 @@ class Attachment(Struct, frozen=True):
     source: str
     """The name of its file, in the folder of the result."""
     embedded: Callable[[], bytes] | None = None
-    """If it has no file but lies in the report, what reads it from there. That raises Unreadable."""
+    """Reads an attachment that has no file and lies inside the report. Raises Unreadable."""
     size: int = 0
-    """Roughly, if it is embedded."""
+    """The rough size of an embedded attachment."""
     secrets: Sequence[str] = ()
-    """Those of its test."""
+    """The secrets of the attachment's test."""
 
 
 class Step(Struct, eq=False):
@@ -74,7 +74,7 @@ class Step(Struct, eq=False):
         return masked_values(self.parameters) + [secret for step in self.steps for secret in step.secrets]
 
     def without(self, secrets: list[str]) -> "Step":
-        """Return it with stars wherever it quotes one of these values, or a secret of the run."""
+        """Return the step with stars wherever it quotes one of these values, or a secret of the run."""
         if not (secrets or SECRETS):
             return self
 
@@ -99,7 +99,7 @@ class Detail(Struct):
     written_status: str = ""
     """The status as the file spells it."""
     fixtures: "Fixtures | None" = None
-    """If they do not lie in containers."""
+    """The fixtures, for a format that does not keep them in containers."""
 
 
 class Fixtures(Struct):

@@ -33,7 +33,7 @@ _BEFORE_ITS_RERUN = -(2**52)
 
 
 def collation_key(text: str) -> CollationKey:
-    """A key to sort by. Letters decide first, then accents, then case, with lower case first."""
+    """Return a key to sort by. Letters decide first, then accents, then case, with lower case first."""
     letters: list[float] = []
     accents: list[str] = []
     capitals: list[bool] = []
@@ -72,7 +72,7 @@ def hex_md5(text: str) -> str:
 
 
 def case_hash(case: str) -> str:
-    """The id of a test case."""
+    """Return the id of a test case."""
     return case.removeprefix(ALREADY_HASHED) if case.startswith(ALREADY_HASHED) else hex_md5(case)
 
 
@@ -82,24 +82,24 @@ class Dialect(ABC):
     name: str
     release: str
     needs: str
-    """The fields of which a result needs one to have a key."""
+    """The fields that can give a result its key. A result needs one of them."""
     splits_environments = False
     hashes_parameters = True
 
     @abstractmethod
     def case(self, identity: Identity, raw_labels: bytes) -> tuple[str, str]:
-        """The field that names the test case, and the text that is hashed for it. Empty if there is none."""
+        """Return the field that names the test case, and the text that is hashed for it. Empty if there is none."""
 
     @abstractmethod
     def parameters(self, raw_parameters: bytes) -> str:
-        """The text that is hashed for the parameters."""
+        """Return the text that is hashed for the parameters."""
 
     @abstractmethod
     def retry_hash(self, attempt: Attempt) -> str | None:
-        """The key as Allure itself spells it."""
+        """Return the key as Allure itself spells it."""
 
     def rank(self, attempt: Attempt) -> float:
-        """How new the attempt is. The highest survives; of equals, the one that is read last."""
+        """Return how new the attempt is. The highest rank counts, and in a tie the attempt that is read last."""
         if attempt.marks & RERUN:
             return _BEFORE_ITS_RERUN + (attempt.start or 0)
         if attempt.start is None or attempt.marks & NO_START:
@@ -110,7 +110,7 @@ class Dialect(ABC):
         return _BEFORE_ANY_START
 
     def key(self, identity: Identity, raw_labels: bytes, raw_parameters: bytes) -> bytes | None:
-        """A key that groups as `retry_hash` does within one environment, at a third of the cost."""
+        """Return a key that groups attempts as `retry_hash` does within one environment, at a third of the cost."""
         _, case = self.case(identity, raw_labels)
         if not case:
             return None
@@ -167,7 +167,7 @@ class Allure3(Allure2):
         return hex_md5(f"{case_hash(case)}:{hex_md5(parameters)}:{attempt.environment.id}")
 
     def rank_without_a_start(self, attempt: Attempt) -> float:
-        """The stop stands in, if there is one."""
+        """Rank the attempt by its stop, or as the newest if it has none."""
         return math.inf if attempt.start is None else attempt.start
 
 

@@ -12,7 +12,7 @@ class Unreadable(Exception):
 
 
 def did_you_mean(word: str, choices: Iterable[str]) -> str:
-    """A sentence that offers the nearest choice, or lists them all."""
+    """Return a sentence that offers the nearest choice, or lists them all."""
     from difflib import get_close_matches
 
     by_folded = {choice.casefold(): choice for choice in choices}

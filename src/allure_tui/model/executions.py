@@ -1,10 +1,13 @@
 """Sort a run's attempts into executions, each of which is one start of a runner.
 
-Attempts are first parted by *run*, wherever nothing ran for six hours, and then by folder and host. What remains may
-still be several executions that wrote to one folder. A runner has no reason to repeat a test that passed, unless it
-retries a failure's whole class. Each other repeat shows that a border lies somewhere between its two attempts.
- Repeats that overlap share a border, and each test
-crosses that at the likeliest of its own steps. Reports need none of this: one that repeats a test begins an execution.
+Attempts are first split into *runs*, wherever nothing ran for six hours, and then by folder and host. What remains may
+still be several executions that wrote to one folder.
+
+A runner has no reason to repeat a test that passed, unless it retries a failure's whole class. Any other repeat shows
+that a border between executions lies somewhere between the two attempts. Repeats that overlap in time share one border,
+and each test crosses it at the likeliest gap between its own attempts.
+
+Reports need none of this: a report that repeats a test begins a new execution.
 """
 
 import math
@@ -35,10 +38,10 @@ from allure_tui.model.text.wording import DAY, HOUR
 
 PAUSE_BETWEEN_RUNS = 6 * HOUR
 LONGEST_REAL_PAUSE = 10 * 365 * DAY
-"""After a longer one, the earlier start was a placeholder, such as 0."""
+"""After a longer pause, the earlier start must have been a placeholder, such as 0."""
 _ATTEMPT_IN_A_NAME = re.compile(r"[\W_]*(?<![a-z])(?:attempt|retry|rerun)[\W_]?(\d{1,6})(?!\d)", re.IGNORECASE)
 _FOLDER_OF_ATTEMPTS = re.compile(r"/test_attempts(?=/|$)|/Retries/[^/]+/(\d{1,6})(?=/|$)")
-"""Those of Bazel and of .NET. Each keeps its last attempt outside."""
+"""Matches the folders in which Bazel and .NET keep earlier attempts. Both keep the last attempt outside."""
 _EARLIEST_REAL_START = 10**11
 """Jest gives a file that did not load the time 0."""
 
@@ -83,7 +86,10 @@ class Execution:
 
     @cached_property
     def ran(self) -> set[TestId]:
-        """A rerun may list the tests that it left out as skipped."""
+        """The tests that passed or failed.
+
+        Skips do not count, since a rerun may list the tests it left out as skipped.
+        """
         return self.failed | {test for test, each in self.tests.items() if any(one.status == "passed" for one in each)}
 
     @cached_property
@@ -97,7 +103,7 @@ class Execution:
 
     @cached_property
     def start(self) -> float:
-        """Infinite if it is not known."""
+        """When the first attempt started, or infinity if that is not known."""
         return min((each.start or 0 for each in self._timed), default=math.inf)
 
     @cached_property
@@ -106,7 +112,7 @@ class Execution:
 
     @property
     def order(self) -> tuple[float, float, int, int]:
-        """With no times to go by, a rerun comes after the execution that has more tests, or more failures."""
+        """A key to sort executions by. With no times, a rerun comes after the one with more tests or more failures."""
         first = next(iter(self.tests.values()))[0]
         return self.start, Name.of(first.file).number, -len(self.ran), -len(self.failed)
 
@@ -121,7 +127,7 @@ class Execution:
 
     @cached_property
     def by_process(self) -> dict[str, "Execution"]:
-        """Its parts, by the id of the process that ran each."""
+        """The execution split into parts, by the id of the process that ran each."""
         parts: dict[str, Execution] = {}
         for test, attempts in paced(self.tests.items()):
             for attempt in attempts:
@@ -151,10 +157,10 @@ class Execution:
 
 
 class Executions:
-    """Each part is worked out when it is first asked for. A run with no retries needs hardly any."""
+    """The executions of a store. Each fact is worked out on first use, and a run with no retries needs hardly any."""
 
     def __init__(self, store: RetryStore, stand_ins: Mapping[File, File] = {}) -> None:
-        """Of a file and its copies, `stand_ins` has the one to go by, so that it does not matter which was read."""
+        """`stand_ins` says which copy of a file to go by, so that it does not matter which one was read."""
         self.store = store
         self.mismatches = Mismatches(store)
         self._stand_ins = stand_ins
@@ -174,7 +180,7 @@ class Executions:
         return self._execution_of[attempt]
 
     def are_plainly_one(self, older: Attempt, newer: Attempt) -> bool:
-        """A quick answer for the usual retry. False means that `of` has to be asked."""
+        """Whether two attempts are plainly in one execution, as in the usual retry. If not, `of` has to decide."""
         if older.shares_its_file or self._repeats or self.run_starts or self._stand_ins:
             return False
         return same_process(older, newer) is not False
@@ -195,7 +201,7 @@ class Executions:
         return found
 
     def run_of(self, attempt: Attempt) -> int:
-        """Return the number of its run. One with no real start is of the last."""
+        """Return the number of the attempt's run. An attempt with no real start belongs to the last run."""
         start = attempt.start
         if not start or not self.run_starts or self.run_starts[0] - start > LONGEST_REAL_PAUSE:
             return len(self.run_starts)
@@ -208,7 +214,7 @@ class Executions:
 
     @cached_property
     def all(self) -> list[Execution]:
-        """In the order in which they ran."""
+        """All executions, in the order in which they ran."""
         results: dict[Workplace, list[Attempt]] = {}
         reports: dict[File, list[Attempt]] = {}
         for attempt in scan.all_attempts(self.store):
@@ -291,7 +297,7 @@ class Executions:
 
 
 def _join_those_with_no_host(results: dict[Workplace, list[Attempt]]) -> None:
-    """A result that names no host is of its folder's, if that has only one."""
+    """Give the results that name no host to their folder's host, if the folder has only one."""
     for place in [place for place in results if not place.host]:
         others = [other for other in results if other.host and other._replace(host="") == place]
         if len(others) == 1:
@@ -299,7 +305,7 @@ def _join_those_with_no_host(results: dict[Workplace, list[Attempt]]) -> None:
 
 
 class _Border(NamedTuple):
-    """It lies after the one index into a timeline, and before the other."""
+    """A border between two executions. It lies somewhere between these two indexes into a timeline."""
 
     after: int
     before: int
@@ -332,7 +338,11 @@ class _Timeline:
         return self._index[step[1]] - self._index[step[0]] == 1
 
     def _shows_a_border(self, step: tuple[Attempt, Attempt], is_mostly_repeated: bool) -> bool:
-        """Data rows repeat a pass too, in one process or in its workers. But every container has the same ids."""
+        """Whether a repeated pass shows that another execution has begun.
+
+        Data rows repeat a pass too, in one process or in its workers. Equal process ids prove little, since every
+        container hands out the same ones.
+        """
         passed, again = step
         if process_of(passed) and process_of(again) and process_of(passed) != process_of(again):
             return self._whole.wave_of(passed) is not self._whole.wave_of(again)

@@ -13,11 +13,11 @@ class Fate(Struct, eq=False):
     """A line of the ledger."""
 
     failure: Attempt
-    """For a failure that is no attempt, such as a fixture's, the attempt that a rule would have counted."""
+    """The attempt that failed. A failure outside tests, such as a fixture's, gets a made-up attempt."""
     kind: Kind
     evidence: str
     code: str = ""
-    """For a doubt, its finding. That stays if --allow or the test command settles it."""
+    """The code of the finding that reports a doubt. It stays even if --allow or the test command settles the doubt."""
     survivor: Attempt | None = None
     """The attempt that Allure shows for its test. None for a failure outside tests."""
     retry: Attempt | None = None
@@ -25,7 +25,7 @@ class Fate(Struct, eq=False):
     label: str = ""
     """For a doubt about another setting, the label that names it."""
     other_codes: tuple[str, ...] = ()
-    """Findings that tell of the same doubt from another side, and that --allow accepts for it too."""
+    """The codes of other findings about the same doubt. --allow accepts these for it too."""
     replaces_it: bool = False
     """Whether it would count in place of the survivor, and not as one more test."""
     count: int = 1
@@ -36,6 +36,6 @@ class Gap(NamedTuple):
     """Something that went unjudged."""
 
     text: str
-    """Finishes the sentence "No rule is breached, but …"."""
+    """Says what went unjudged, in words that can follow "but" in the verdict."""
     code: str = ""
     """The finding that tells more, and that --allow may name."""

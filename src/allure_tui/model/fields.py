@@ -15,7 +15,7 @@ Labels = tuple[tuple[str, str | None], ...]
 UNKNOWN_VALUE = "#___unknown_value___#"
 """What Allure hashes in place of a missing value."""
 LARGEST_TIME = 1e300
-"""Below it, the difference of two times is still finite."""
+"""Below this time, the difference of two times is still finite."""
 LARGEST_EXACT_INTEGER = 2**53
 
 _SUITE_LABELS = ("subSuite", "suite", "parentSuite", "testClass", "feature")
@@ -53,7 +53,7 @@ class Parameter(NamedTuple):
     excluded: bool
     mode: str
     unescaped: str = ""
-    """For a value from XML, which is hashed as it was written."""
+    """The value to show, if it comes from XML. `value` keeps its escapes, since Allure hashes those."""
 
     @property
     def secret(self) -> bool:
@@ -77,7 +77,7 @@ class Link(NamedTuple):
 
 
 def text(value: object) -> str:
-    """The string, with half a surrogate pair replaced as Node does before it hashes. Empty for anything else."""
+    """Return a string value, or an empty string for any other. Half a surrogate pair is replaced, as Node does."""
     if not isinstance(value, str):
         return ""
     if value.isascii():
@@ -86,12 +86,12 @@ def text(value: object) -> str:
 
 
 def texts(value: object) -> list[str]:
-    """Each entry of a list, as `text`."""
+    """Return each entry of a list as `text` does."""
     return list(map(text, value)) if isinstance(value, list) else []
 
 
 def milliseconds(value: object) -> int | float | None:
-    """A time, from a number or from a string that begins with one."""
+    """Read a time from a number, or from a string that begins with one."""
     if isinstance(value, str):
         digits = _LEADING_INTEGER.match(value)
         value = int(digits[0]) if digits else None
@@ -105,12 +105,12 @@ def milliseconds(value: object) -> int | float | None:
 
 
 def record(value: object) -> dict[str, Any]:
-    """The JSON object, or an empty one."""
+    """Return the JSON object, or an empty one."""
     return value if isinstance(value, dict) else {}
 
 
 def records(value: object) -> list[dict[str, Any]]:
-    """The JSON objects in a list."""
+    """Return the JSON objects in a list."""
     if not isinstance(value, list):
         return []
     return [entry for entry in value if isinstance(entry, dict)]
@@ -134,7 +134,7 @@ def links_of(raw: bytes) -> list[Link]:
 
 
 def named_parameters(entries: list[dict[str, Any]]) -> list[Parameter]:
-    """The parameters that the entries describe. One with no name is none."""
+    """Return the parameters that the entries describe, leaving out any that has no name."""
     return [parameter for parameter in map(_parameter, entries) if parameter.name]
 
 
@@ -159,7 +159,7 @@ def _as_written(value: object) -> str | None:
 
 @lru_cache(4096)
 def parameters_of(raw: bytes) -> tuple[Parameter, ...]:
-    """The parameters in an attempt's `raw_parameters`."""
+    """Return the parameters in an attempt's `raw_parameters`."""
     return tuple(named_parameters(_raw_records(raw)))
 
 
@@ -176,7 +176,7 @@ def _written_labels(raw: bytes) -> list[tuple[str, str | None]]:
 
 @lru_cache(4096)
 def labels_of(raw: bytes) -> Labels:
-    """The labels, with tags such as `@allure.label.NAME:VALUE` turned into the labels they spell."""
+    """Return the labels, with tags such as `@allure.label.NAME:VALUE` turned into the labels they spell."""
     labels: list[tuple[str, str | None]] = []
     for name, value in _written_labels(raw):
         if name == "tag" and value:
@@ -196,7 +196,7 @@ def _label_spelled_by(tag: str) -> tuple[str, str]:
 
 @lru_cache(2**17)  # sorting by name asks for every result's, and each thread of each suite has its own labels
 def suite_of(raw_labels: bytes) -> str:
-    """The innermost suite that the labels name, or else the class, or an empty string."""
+    """Return the innermost suite that the labels name, or else the class, or an empty string."""
     first_values = dict(reversed(labels_of(raw_labels)))
     for name in _SUITE_LABELS:
         if suite := first_values.get(name):
@@ -205,13 +205,13 @@ def suite_of(raw_labels: bytes) -> str:
 
 
 def class_in(full_name: str) -> str:
-    """The class in a full name such as `shop.PayTest.declined`, or an empty string."""
+    """Return the class in a full name such as `shop.PayTest.declined`, or an empty string."""
     match = _CLASS_AND_METHOD.search(full_name[:_LONGEST_FULL_NAME])
     return match[1] if match else ""
 
 
 def allure_id(raw_labels: bytes) -> str:
-    """The id that a label gives the test. One spelled as a tag comes too late to count."""
+    """Return the id that a label gives the test. Allure reads an id in a tag too late to use it for the key."""
     # Most results have none, not even behind an escape, and are spared the parsing. `find` is quicker than `in`.
     has_escapes = _BACKSLASH in raw_labels and raw_labels.find(b"\\u00") >= 0
     if raw_labels.find(b"_ID") < 0 and not has_escapes:

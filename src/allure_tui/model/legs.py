@@ -57,9 +57,9 @@ def _is_in_a_leg(attempt: Attempt) -> bool:
 
 
 def sort_out_reports(store: RetryStore, stand_ins: Mapping[File, File], again: bool = False) -> dict[Attempt, Attempt]:
-    """Return a corrected copy of each attempt whose leg or marks are not as the reports now show.
+    """Return a corrected copy of each attempt whose leg or marks do not fit what the reports now show.
 
-    `again` says that some attempts are such copies, which may have to be undone.
+    `again` says that some attempts are already such copies, whose corrections may have to be undone.
     """
     if not again and not _repeats_across_reports(store):
         return {}
@@ -91,7 +91,7 @@ class _Legs:
         self._may_be_a_rerun: dict[tuple[Execution, Execution], bool] = {}
 
     def legs_of(self, test: TestId, holders: list[Execution]) -> list[list[Execution]]:
-        """Share out the executions that hold the test. Each leg has them in the order in which they ran."""
+        """Group the executions that hold the test into legs. Each leg has them in the order in which they ran."""
         legs: list[list[Execution]] = []
         for later in holders:
             possible = [leg for leg in legs[-_MOST_LEGS_COMPARED:] if self._goes_on_in(test, leg[-1], later)]
@@ -117,7 +117,10 @@ class _Legs:
         return is_after and (earlier.place == later.place or self._is_a_part_with_a_failure(earlier, later))
 
     def _is_a_part_with_a_failure(self, earlier: Execution, later: Execution) -> bool:
-        """Such a report may be a rerun or a smaller leg. It is kept in the leg, where the ledger weighs it."""
+        """Whether `later` is a part of `earlier` that includes a failure.
+
+        Such a report may be a rerun or a smaller leg. It is kept in the same leg, where the ledger weighs it.
+        """
         if (earlier, later) not in self._may_be_a_rerun:
             is_smaller = later.ran < earlier.ran or self._reruns.repeats_only_failures(earlier, later)
             self._may_be_a_rerun[earlier, later] = is_smaller and not earlier.failed.isdisjoint(later.ran)
@@ -139,7 +142,7 @@ class _Legs:
 
 
 def _spans_of_reports(execution: Execution) -> dict[str, tuple[float, float]]:
-    """Return each one's start and stop. A suite takes its own time, or else the sum of its tests' times."""
+    """Return each report's start and stop. A suite lasts as long as it says, or else as long as its tests together."""
     suites: dict[tuple[str, float], Attempt] = {}
     times: Counter[tuple[str, float]] = Counter()
     for attempt in paced(execution.attempts):

@@ -10,11 +10,11 @@ _VIEW_SHIFT = 15
 _VIEW_BITS = 0b111
 _LOSS_SHIFT = 18
 _VIEWS: tuple[Status | None, ...] = (*STATUSES, None)
-"""A status that Allure gives it in place of its own, or None if Allure does not see it."""
+"""The statuses that Allure may give a result in place of its own. None means that Allure does not see it."""
 
 
 class Loss(Enum):
-    """What Allure does, and what to change."""
+    """Why Allure 3 misreads a result, and what the user can change."""
 
     BARE = (
         "it ignores a failure, error or skip that has no attribute",
@@ -29,7 +29,10 @@ class Loss(Enum):
         "it reads only tests that lie directly in a top-level suite",
         "use a reporter that writes flat suites, or the runner's Allure adapter",
     )
-    EMPTY_ELEMENT = ("a bare testsuite or testcase makes it drop their neighbours", "leave out empty suites and tests")
+    EMPTY_ELEMENT = (
+        "an empty testsuite or testcase element makes it drop its neighbours",
+        "leave out empty suites and tests",
+    )
     SUITE_ERROR = ("it ignores an error that lies directly in a suite", "have the runner write it as a test")
     ENCODING = ("it reads every report as plain UTF-8", "have the runner write UTF-8, with no byte-order mark in JSON")
     NAMESAKE = (
@@ -40,13 +43,16 @@ class Loss(Enum):
     LATER_FEATURE = ("it reads only the first feature of a file", "write a report for each feature")
     LANGUAGE = ("it reads only features in English", "use allure-cucumberjs or allure-cucumber-jvm")
     HOOK = ("it ignores hooks and backgrounds", "use allure-cucumberjs or allure-cucumber-jvm")
-    FILE_NAME = ("it goes by the name, and takes this one for no report", "give the report another name")
+    FILE_NAME = ("it skips a report with this file name", "give the report another name")
     FILE_ORDER = (
         "it counts the report that it reads last, whatever their times",
         "give Allure only the last run's report, or use the runner's Allure adapter",
     )
 
-    DISGUISE = ("it goes by the element, whatever the runner means by it", "judge with allure-tui gate")
+    DISGUISE = (
+        "it takes the status from the XML element, though this runner means another",
+        "judge with allure-tui gate",
+    )
     PENDING = ("it counts a pending step as a skip", "judge with allure-tui gate")
     FORMAT = ("it does not read reports in this format", "use the runner's Allure adapter, or write JUnit XML")
     LEG = (
@@ -64,12 +70,12 @@ class Loss(Enum):
 
 
 SKIPPED_FILE = (Loss.NOT_PLAIN_UTF8, Loss.NOT_A_NUMBER, Loss.WRONG_TYPE, Loss.LINK)
-"""The reasons for which Allure skips a whole file. They speak of that file, where the others speak of Allure."""
+"""The reasons for which Allure skips a whole file. In these, "it" is the file. In the others, it is Allure."""
 _LOSSES = list(Loss)
 
 
 def misread(attempt: Attempt, seen_as: Status | None, loss: Loss | None = None) -> None:
-    """Note that Allure sees another status or, for None, no result. With no `loss`, that changes no count."""
+    """Note that Allure sees another status or, for None, no result. Without a `loss`, this changes no count."""
     if seen_as == attempt.status:
         return
     number = _LOSSES.index(loss) + 1 if loss else 0
@@ -92,6 +98,6 @@ def loss_of(attempt: Attempt) -> Loss | None:
 
 
 def as_in_allure(attempt: Attempt) -> Attempt:
-    """The attempt with the status that Allure gives it."""
+    """Return the attempt with the status that Allure gives it."""
     status = status_in_allure(attempt)
     return attempt if status in (None, attempt.status) else structs.replace(attempt, status=status)

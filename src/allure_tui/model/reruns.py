@@ -1,4 +1,4 @@
-"""Whether one execution is a rerun of another's failures, by their names or by what it repeated."""
+"""Decide whether one execution reruns the failures of another, by their names or by what it repeated."""
 
 import math
 import re
@@ -23,7 +23,10 @@ class Reruns:
         self._group_sizes: dict[Execution, Counter[Hashable]] = {}
 
     def is_named_as_a_retry(self, earlier: Attempt, later: Attempt) -> bool:
-        """Whether their files differ only by the number of an attempt. Folders do if they have the test only once."""
+        """Whether the paths of the two attempts differ only by an attempt's number.
+
+        A number in a folder's name counts for a report only if that folder has the test just once.
+        """
         first, second = map(self.executions.file_of, (earlier, later))
         if earlier.shares_its_file and Name.of(first.shown).precedes(Name.of(second.shown)):
             return True
@@ -52,7 +55,10 @@ class Reruns:
         return [test for test in later.ran & earlier.steady if _began_outside(earlier, later, test)]
 
     def _may_follow(self, earlier: Execution, later: Execution) -> bool:
-        """A report that has a new test is no rerun. With no times to go by, only a smaller one can be."""
+        """Whether `later` can be a rerun at all.
+
+        A report that has a new test cannot. With no times to go by, only a smaller report can.
+        """
         if not later.is_of_reports:
             return True
         holders = self.executions.holders
@@ -60,7 +66,7 @@ class Reruns:
         return is_later and all(holders[test][0] is not later for test in later.ran)
 
     def _takes_along_only_groups(self, earlier: Execution, later: Execution) -> bool:
-        """Whether each repeated pass is in a failure's group, of which all was repeated, or else the smaller part."""
+        """Whether each repeated pass is in a failure's group, and all or less than half of that group ran again."""
         repeated = [earlier.tests[test][0] for test in self.passes_repeated(earlier, later)]
         if not repeated:
             return True
@@ -85,7 +91,10 @@ class Reruns:
         return all(not taken.isdisjoint(groups_of(attempt)) or _sets_up(attempt) for attempt in repeated)
 
     def _repeats_no_other_shard(self, earlier: Execution, later: Execution) -> bool:
-        """Another leg may have split the suite otherwise, so that its shard repeats the passes of a different one."""
+        """Whether `later` leaves the passes of other shards alone.
+
+        Another leg may have split the suite differently, so that one of its shards repeats passes from a different one.
+        """
         holders = self.executions.holders
         for test in paced(later.ran):
             if test in earlier.tests and _began_outside(earlier, later, test):
@@ -99,7 +108,7 @@ class Reruns:
         return True
 
     def _groups_with_a_failure_before(self, later: Execution) -> set[Hashable]:
-        """A class may be spread over several shards, and its failure lie in any of them."""
+        """Return the groups in `later` that had a failure before. A class may span shards, and have failed in any."""
         if later not in self._failing_groups:
             failed = (test for test in paced(later.ran) if self._failed_before(test, later))
             self._failing_groups[later] = {group for test in failed for group in groups_of(later.tests[test][0])}
@@ -124,7 +133,10 @@ class Reruns:
         return goes_on and any(len(holders[test]) == 1 for test in later.steady - earlier.ran)
 
     def _goes_on_with_a_rerun(self, earlier: Execution, later: Execution) -> bool:
-        """With no pass to leave alone, the earlier one must be a rerun itself, or the later one of a single test."""
+        """Whether `later` is a rerun though it left no pass alone.
+
+        That is so if `earlier` is a rerun itself, or if `later` ran a single test.
+        """
         test = next(iter(earlier.failed & later.ran), None)
         if test is None:
             return False
@@ -135,7 +147,7 @@ class Reruns:
         return any(test in each.failed and self.repeats_only_failures(each, earlier) for each in before)
 
     def is_in_a_process_that_ran_more(self, failure: Attempt, later: Attempt) -> bool:
-        """Of two attempts in one execution, whether the later one has a process of its own that is no rerun."""
+        """Whether the later of two attempts in one execution ran in a process of its own that was not just a rerun."""
         if same_process(failure, later) is not False or not process_of(later):
             return False
         execution = self.executions.of(failure)
@@ -145,7 +157,7 @@ class Reruns:
 
     @cached_property
     def repeated_by(self) -> dict[Execution, Execution]:
-        """For each execution most of whose passes ran again afterwards in its folder, the next one that ran any."""
+        """Maps each execution whose passes mostly ran again in its folder to the next one that ran any of them."""
         found: dict[Execution, Execution] = {}
         times: Counter[Execution] = Counter()
         holders = self.executions.holders.items() if self.executions.may_be_several else ()
@@ -161,7 +173,7 @@ class Reruns:
         return {earlier: later for earlier, later in found.items() if 2 * times[earlier] > len(earlier.steady)}
 
     def is_left_over(self, attempt: Attempt) -> bool:
-        """Whether it is of an earlier run, or of an execution whose suite ran again in its folder."""
+        """Whether the attempt belongs to an earlier run, or to an execution whose suite ran again in its folder."""
         executions = self.executions
         is_of_an_earlier_run = executions.run_of(attempt) < len(executions.run_starts)
         return is_of_an_earlier_run or (bool(self.repeated_by) and executions.of(attempt) in self.repeated_by)

@@ -1,8 +1,8 @@
-"""The fate of each failure that another attempt has superseded.
+"""Decide the fate of each failure that is not the last attempt at its test.
 
-It is *retried* if a later attempt at the same test, in the same setting, really ran, and there is a sign of a retry:
-the runner says so, only what failed was repeated, a name says so, or the test command repeated the suite and exited 0.
-It is *of an earlier run* if its test ran again after a pause of six hours. Any other is *in doubt*.
+A failure is *retried* if a later attempt at the same test, in the same setting, really ran, and there is a sign of a
+retry: the runner says so, only what failed was repeated, a name says so, or the test command repeated the suite and
+exited 0. It is *of an earlier run* if its test ran again after a pause of six hours. Any other is *in doubt*.
 """
 
 from bisect import bisect_left, bisect_right
@@ -30,8 +30,8 @@ from allure_tui.model.store import RetryStore, Test
 from allure_tui.model.text import plain, strip
 
 MOST_CANDIDATES = 50
-"""How many attempts further on a retry is looked for, which keeps a huge group linear. Beyond that it is a doubt."""
-EARLIER_RUN = "the last run began more than six hours after its own had ended"
+"""How many later attempts are searched for a retry. This keeps a huge group linear, and leaves the rest in doubt."""
+EARLIER_RUN = "it is from a run that ended more than six hours before the last one began"
 BY_THE_COMMAND = "the command ran the suite again, and exited 0"
 _ONLY_FAILURES = "only what had failed ran again"
 _MOST_PAIRS_COMPARED = 200
@@ -53,7 +53,7 @@ class Repeats:
 
     @cached_property
     def flaky(self) -> dict[Attempt, Attempt]:
-        """By its survivor, the first failure of each test that passed on a retry and has no failure in doubt."""
+        """The first failure of each test that passed on a retry and has no failure in doubt, by the test's survivor."""
         doubted = {fate.survivor for fate in self.fates.values() if fate.kind == "in doubt"}
         flaky: dict[Attempt, Attempt] = {}
         for fate in self.fates.values():
@@ -67,7 +67,7 @@ class Repeats:
 
     @cached_property
     def mismatches(self) -> list[tuple[Test, Mismatch]]:
-        """For each test whose attempts in one run do not match, the first reason, whether or not it hides a failure."""
+        """Each test whose attempts in one run do not match, with the first reason, even if no failure is hidden."""
         found = []
         for test in scan.retried_tests_whose(self._store, lambda attempts: not are_in_one_report(attempts)):
             attempts = test.attempts[: _MOST_PAIRS_COMPARED + 1]
@@ -79,7 +79,11 @@ class Repeats:
         return found
 
     def _fates_in(self, test: Test) -> list[Fate]:
-        """An attempt is the retry of one failure alone, or one leg's rerun would mend every leg. The newest has it."""
+        """Return the fates of a test's earlier failures.
+
+        An attempt can be the retry of only one failure, and the newest failure gets it. Otherwise the rerun of one leg
+        would mend every leg.
+        """
         ran = [attempt for attempt in test.attempts if attempt.status == "passed" or attempt.may_have_failed]
         if any(attempt.marks & RERUN for attempt in ran):  # their times may not give their order
             ran.sort(key=lambda attempt: (not attempt.marks & RERUN, self.executions.of(attempt).order))
@@ -99,7 +103,10 @@ class Repeats:
     def _fate_of(
         self, failure: Attempt, ran: list[Attempt], taken: set[Attempt | None], is_numbered: bool, survivor: Attempt
     ) -> Fate:
-        """Go by the first later attempt that is its retry. If none is, the first doubt stands."""
+        """Decide a failure's fate by the first later attempt that is its retry.
+
+        If there is none, the first doubt stands.
+        """
         run_of = self.executions.run_of
         rows = self._ran_after_passing(failure, ran)
         doubts: list[Fate] = []
@@ -108,7 +115,7 @@ class Repeats:
                 break
             fate = self._weigh(failure, later, ran, is_numbered, rows)
             if fate.kind == "retried" and later in taken:
-                fate = Fate(failure, "in doubt", "it failed in two places, and ran again in one", "several-runs")
+                fate = Fate(failure, "in doubt", "it failed in two places, but ran again in only one", "several-runs")
             follows_a_namesake = any(doubt.evidence == NAMESAKES.text for doubt in doubts)
             if fate.kind == "retried" and follows_a_namesake and not retry_number(later) > retry_number(failure):
                 continue
@@ -124,11 +131,14 @@ class Repeats:
     def _weigh(
         self, failure: Attempt, later: Attempt, ran: list[Attempt], is_numbered: bool, rows: Mismatch | None
     ) -> Fate:
-        """Return what this one later attempt makes of the failure. `rows` says that its attempts are data rows."""
+        """Return the fate that one later attempt gives the failure.
+
+        `rows` is set if the test's attempts are data rows.
+        """
         mismatch = self.executions.mismatches.between(failure, later, is_numbered)
         if mismatch and mismatch.code == TWINS:
             if (later.hidden_from, later.flag) == (failure.hidden_from, failure.flag):
-                return Fate(failure, "excused", "it was written twice, and the other result stands for it", retry=later)
+                return Fate(failure, "excused", "it was written twice, and the other copy is counted", retry=later)
             mismatch = None
         if not mismatch and _is_numbered_as_its_retry(failure, later, ran):
             return Fate(
@@ -169,7 +179,7 @@ class Repeats:
             text = f"{hosts[0]} and {hosts[1]} ran the suite at once"
             return Fate(failure, "in doubt", text, "merged-across-label", None, later, "host", ("several-runs",))
         if later.shares_its_file and not 2 * len(first.ran & second.ran) > min(len(first.ran), len(second.ran)):
-            text = f"{where} has its name among other tests"
+            text = f"{where} has a test of this name, but mostly different tests"
             return Fate(failure, "in doubt", text, "unconfirmed-retry", retry=later, other_codes=("several-runs",))
         place = (
             f" on {hosts[1]}" if on_two_hosts else f" in {where}" if first.place.folder != second.place.folder else ""
@@ -180,7 +190,7 @@ class Repeats:
         return Fate(failure, "in doubt", text, "several-runs", retry=later, other_codes=other_codes)
 
     def _ran_after_passing(self, failure: Attempt, ran: list[Attempt]) -> Mismatch | None:
-        """A retry never follows a pass, so attempts that do in one execution are data rows, instances or repeats."""
+        """Find a test that ran again after it passed, in one execution. No retry does that, but data rows do."""
         for passed, again in pairwise(ran):
             if passed.status != "passed" or pause_between(passed, again) is None:
                 continue
@@ -196,7 +206,7 @@ class Repeats:
         return None
 
     def _is_taken_along(self, passed: Attempt, again: Attempt) -> bool:
-        """Whether another test of its group failed or was retried between the two, as no data row's neighbour is."""
+        """Whether another test of the group failed or was retried in between, which explains the repeat."""
         for group in groups_of(passed):
             steps = self._steps_of_retries.get(group, [])
             first = bisect_left(steps, passed.start or 0, key=lambda step: step.start or 0)
@@ -208,7 +218,7 @@ class Repeats:
 
     @cached_property
     def _steps_of_retries(self) -> dict[Hashable, list[Attempt]]:
-        """For each group, its failures that another attempt followed, and those attempts, by their starts."""
+        """For each group, the failures that another attempt followed and those attempts, sorted by their starts."""
         found: dict[Hashable, list[Attempt]] = {}
         for test in scan.retried_tests(self._store):
             for older, newer in pairwise(test.attempts):
@@ -227,7 +237,10 @@ def _ran_at_once(first: Execution, second: Execution, failure: Attempt, later: A
 
 
 def _is_numbered_as_its_retry(failure: Attempt, later: Attempt, ran: list[Attempt]) -> bool:
-    """Another leg has its own numbers, so the failure must be what the later attempt follows where it ran."""
+    """Whether the runner numbers `later` as a retry of this failure.
+
+    Each leg has its own numbers, so the failure must be the one that `later` follows in its folder and on its host.
+    """
     if retry_number(later) <= retry_number(failure):
         return False
     before = [each for each in ran[: ran.index(later)] if each.written_name == failure.written_name]

@@ -14,23 +14,23 @@ _SEVERAL_TIMES = 2
 
 
 def all_attempts(store: RetryStore) -> Iterator[Attempt]:
-    """Every attempt, in the order of arrival."""
+    """Return every attempt, in the order in which they were read."""
     return paced(store.attempts)
 
 
 def attempts_at(store: RetryStore, arrivals: Iterable[int]) -> Iterator[tuple[int, Attempt]]:
-    """Each of these arrivals, with its attempt."""
+    """Return each of these indexes into the log, with its attempt."""
     attempts = store.attempts
     return ((arrival, attempts[arrival]) for arrival in paced(arrivals))
 
 
 def surviving_arrivals(store: RetryStore) -> list[int]:
-    """The arrival of each test's survivor."""
+    """Return the index of each test's survivor, which is the attempt that counts."""
     return [arrival for arrival, superseded_at in enumerate(paced(store.superseded_at)) if superseded_at == NEVER]
 
 
 def retried_tests(store: RetryStore) -> Iterator[Test]:
-    """Every test that has more than one attempt."""
+    """Return every test that has more than one attempt."""
     return paced(store.retried())
 
 
@@ -44,7 +44,7 @@ def retried_tests_whose(store: RetryStore, condition: Callable[[list[Attempt]], 
 
 
 def may_share(store: RetryStore, value_of: Callable[[Attempt], Hashable]) -> list[int]:
-    """The arrivals of all attempts whose value another has too, and of about one in sixteen others.
+    """Return the indexes of all attempts that share their value with another, and of about one in sixteen others.
 
     Each value is hashed to a slot of one byte, and an attempt that has its slot to itself is left out. That narrows
     a million results down in a tenth of the memory that a dict would take.
@@ -60,7 +60,7 @@ def may_share(store: RetryStore, value_of: Callable[[Attempt], Hashable]) -> lis
 
 
 def families_with_a_failure(store: RetryStore, key_of: Callable[[Attempt], Hashable]) -> Iterator[list[Test]]:
-    """Each set of several tests whose survivors have one name and one key, and of which one fails, oldest first.
+    """Yield each set of tests that share a name and a key, if one of them fails. Each set is oldest first.
 
     A key of None puts a test in no family.
     """
@@ -92,7 +92,7 @@ def _families_among(arrivals: list[int], store: RetryStore, key_of: Callable[[At
 
 
 def survivors_with(store: RetryStore, *statuses: Status) -> list[Attempt]:
-    """The survivors that have one of these statuses. If there is none, that takes no time."""
+    """Return the survivors that have one of these statuses. If there is none, this takes no time."""
     counts = store.counts()
     if not any(counts[status] for status in statuses):
         return []

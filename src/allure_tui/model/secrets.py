@@ -1,4 +1,4 @@
-"""Which values are secrets: those of masked and hidden parameters, and every setting that is not plainly harmless."""
+"""Decide which values are secrets: masked and hidden parameters, and every setting that is not plainly harmless."""
 
 import re
 from collections.abc import Iterable, Sequence
@@ -42,7 +42,7 @@ _LONGEST_HARMLESS = 200
 
 
 def masked_values(parameters: Iterable[Parameter]) -> list[str]:
-    """Return those of the masked and hidden parameters."""
+    """Return the values of the masked and hidden parameters."""
     return [value for each in parameters if each.secret for value in (each.value, each.unescaped) if value]
 
 
@@ -76,7 +76,7 @@ def shown_setting(name: str, value: str) -> str:
 
 
 def shown_build_name(name: str) -> str:
-    """Return it with stars for each word that is not plainly harmless."""
+    """Return a build's name with stars for each word that is not plainly harmless."""
     words = name.split()
     for index, word in enumerate(words):
         follows_a_secret_name = index and words[index - 1].endswith(":") and is_named_like_a_secret(words[index - 1])
@@ -88,7 +88,10 @@ def shown_build_name(name: str) -> str:
 
 
 def shown_build_address(url: str) -> str:
-    """Return it without its login, and with only the numbers of its query. Return nothing if it may hold a token."""
+    """Return a build's address without its login, and with only the numbers of its query.
+
+    Return an empty string if the address may hold a token.
+    """
     address = _ADDRESS.match(url[: 10 * _LONGEST_HARMLESS])
     if not address or "@" in url[address.end("host") :]:
         return ""
@@ -102,7 +105,7 @@ def shown_build_address(url: str) -> str:
 
 
 def _is_plain(text: str) -> bool:
-    """Whether it is made of numbers, versions and a few words."""
+    """Whether the text is made of numbers, versions and a few words."""
     words = 0
     digits = 0
     for piece in filter(None, _BETWEEN_PIECES.split(text)):

@@ -1,4 +1,4 @@
-"""What two attempts under one key show by themselves: whether they are of one test, in one setting and one process."""
+"""Compare two attempts that have one key: are they the same test, in the same setting and the same process?"""
 
 import re
 from collections.abc import Hashable
@@ -55,7 +55,10 @@ class Difference(NamedTuple):
 
     @property
     def secret(self) -> bool:
-        """Whether either side is secret. The other's value is then as good as the same secret."""
+        """Whether either side is secret.
+
+        If so, the other side's value is hidden too, since it may give the secret away.
+        """
         return any(parameter.secret for parameter in self.left + self.right)
 
     @property
@@ -72,7 +75,7 @@ class Difference(NamedTuple):
 
 
 def parameter_differences(left: Attempt, right: Attempt, excluded: bool = False) -> list[Difference]:
-    """The differences among the parameters that count for the key, or among those that are `excluded` from it."""
+    """Return the differences among the parameters that count for the key, or among those `excluded` from it."""
     if left.raw_parameters == right.raw_parameters:
         return []
     on_the_left = _by_name(left, excluded)
@@ -106,7 +109,7 @@ class Mismatch(NamedTuple):
     """Why an attempt is not a retry of another."""
 
     code: str
-    """That of the finding."""
+    """The code of the finding that reports it."""
     text: str
     label: str = ""
     """For another setting, the label that names it."""
@@ -123,7 +126,10 @@ class Mismatches:
         self._values_of: dict[str, list[str]] = {}
 
     def between(self, older: Attempt, newer: Attempt, is_numbered: bool = False) -> Mismatch | None:
-        """`is_numbered` says whether the runner has numbered some retry of this test."""
+        """Return why `newer` is not a retry of `older`, if anything shows that.
+
+        `is_numbered` says whether the runner has numbered some retry of this test.
+        """
         if older.shares_its_file and newer.shares_its_file and older.identity.full_name == newer.identity.full_name:
             return None if are_in_one_report([older, newer]) else self._other_setting(older, newer)
         if reason := self._why_different(older, newer):
@@ -142,7 +148,7 @@ class Mismatches:
             all_text = all(parameter.is_text for parameter in differences[0].right)
             if self._store.dialect.splits_environments and not all_text:
                 return f"{differences[0]}, but a value that is not text is not hashed"
-            return f"{differences[0]}, under one key"
+            return f"{differences[0]}, but Allure gives both the same key"
         if first.name != second.name and not _was_renamed(older, newer):
             one, other = differing_parts(older.name, newer.name, 60)
             return f"{one} and {other} differ only by name"
@@ -186,7 +192,7 @@ class Mismatches:
         return bool(others) and not any(value in others for value in values)
 
     def _values_in_steady_tests(self, name: str) -> list[str]:
-        """Return none if two are equal."""
+        """Return the values of a label or parameter in the tests that never failed, or no values if two are equal."""
         store = self._store
         failed = {test for test, each in zip(store.test_of, store.attempts, strict=False) if each.may_have_failed}
         values: dict[str, None] = {}
@@ -242,7 +248,7 @@ class Function(NamedTuple):
 
 
 def groups_of(attempt: Attempt) -> set[Hashable]:
-    """Return what a rerun may repeat as a whole: its function with all the variants, its class and its file."""
+    """Return the groups that a rerun may repeat whole: the test's function with its variants, class and file."""
     names = {attempt.suite, *(attempt.label(name) for name in _NAMES_A_GROUP)}
     if attempt.shares_its_file:  # its suite may be the whole run, and pytest's class follows its module
         names = {attempt.suite, attempt.label("testClass"), re.sub(r"(\.[A-Z]\w*)+$", "", attempt.suite)}
@@ -267,7 +273,7 @@ class _Worker(NamedTuple):
     host: str
     thread: str
     process: str
-    """Its id, or nothing. A worker's number is none: it is the same in the next run."""
+    """The process's id, or an empty string. A worker's number does not count, since it is the same in the next run."""
 
 
 @lru_cache(2**16)
@@ -316,7 +322,11 @@ def ran_together(older: Attempt, newer: Attempt) -> bool:
 
 
 def _overlap_beyond_doubt(older: Attempt, newer: Attempt) -> bool:
-    """The clocks of two hosts may disagree a little, and a retry may be started before the failure is written."""
+    """Whether two attempts overlap by more than half of the older one.
+
+    A smaller overlap proves nothing: the clocks of two hosts may disagree, and a retry may start before the failure is
+    written.
+    """
     return ran_together(older, newer) and -(pause_between(older, newer) or 0) > older.duration / 2
 
 
@@ -325,7 +335,7 @@ def _is_jest(attempt: Attempt) -> bool:
 
 
 def _written_twice(older: Attempt, newer: Attempt) -> Mismatch | None:
-    """Find two results that tell of the same thing, at nearly the same time and in the same thread."""
+    """Recognise one attempt that was written twice: two like results at nearly the same time, in the same thread."""
     if older.status != newer.status or (pause_between(older, newer) or 0) >= 0 or _is_jest(newer):
         return None
     starts_apart = (newer.start or 0) - (older.start or 0)
@@ -344,14 +354,17 @@ def _namesakes(older: Attempt, newer: Attempt, is_numbered: bool) -> Mismatch | 
     if is_no_retry and not may_be_swapped and _in_one_go(older, newer):
         return NAMESAKES
     if _steps_differ(older, newer):
-        return Mismatch("merged-different-tests", "two scenarios with other steps have this name")
+        return Mismatch("merged-different-tests", "two scenarios with different steps have this name")
     if _overlap_beyond_doubt(older, newer) and not same_thread(older, newer) and not retry_number(newer):
         return Mismatch("merged-different-tests", "two of its attempts ran at the same time")
     return None
 
 
 def _tells_of_retries(attempt: Attempt) -> bool:
-    """Vitest writes one result however often it retries. Adapters for Mocha that have this label number retries."""
+    """Whether the adapter would mark a retry.
+
+    Vitest writes one result however often it retries. The adapters for Mocha that have this label number their retries.
+    """
     framework = attempt.label("framework").lower()
     return framework == "vitest" or (framework == "mocha" and bool(attempt.label("_fallbackTestCaseId")))
 
@@ -365,7 +378,7 @@ def _in_one_go(older: Attempt, newer: Attempt) -> bool:
 
 
 def _moved(older: Attempt, newer: Attempt) -> bool:
-    """Whether it is one test, on another line of its file in a later run."""
+    """Whether the two are one test that has moved to another line of its file between runs."""
     first, second = (_LINE_NUMBER.sub("", attempt.identity.full_name) for attempt in (older, newer))
     if first != second or older.written_name != newer.written_name:
         return False
@@ -374,7 +387,7 @@ def _moved(older: Attempt, newer: Attempt) -> bool:
 
 
 def _was_renamed(older: Attempt, newer: Attempt) -> bool:
-    """Whether one test may have both names: a failure came before it set its title, or that is new each time."""
+    """Whether one test may have both names: it failed before it set its title, or its title is new each time."""
     names = [older.written_name, newer.written_name]
     if older.identity.history_id != newer.identity.history_id or not older.went_wrong:
         return False

@@ -1,7 +1,8 @@
 """An append-only log of attempts that knows every test's state at every position.
 
-An *arrival* is an index into the log. A *position* is a number of attempts that have arrived, so the
-attempt with arrival 0 is first seen at position 1. A test is known by the arrival of its first attempt.
+An *arrival* is an index into the log. A *position* is a number of attempts that have arrived, so the attempt with
+arrival 0 is first seen at position 1. A test is known by the arrival of its first attempt. Its *survivor* is the
+attempt that counts, which is the newest so far.
 """
 
 import math
@@ -45,24 +46,27 @@ class RetryStore:
         """`rekey` is for attempts that were read for another dialect, and so carry its key."""
         self.dialect = dialect
         self.lineage = object()
-        """Shared with its snapshots: what was worked out for the attempts of one holds for the others."""
+        """A token that the store shares with its snapshots.
+
+        What was worked out for one of them holds for the others.
+        """
         self._rekey = rekey
         self.attempts: list[Attempt] = []
         self.test_of = array("i")
         """The test that each attempt belongs to."""
         self.superseded_at = array("i")
-        """The arrival that made each attempt a retry: its own if it came too late to lead, or NEVER."""
+        """For each attempt, the arrival that displaced it as survivor: its own if it never was one, or NEVER."""
         self.siblings_of: dict[int, Siblings] = {}
         self.flips: list[Flip] = []
         self.most_attempts = 1
-        """That any test has."""
+        """The largest number of attempts that any test has."""
         self.keyless = array("i")
         """The arrivals of the attempts that have no key."""
         self._tests: dict[bytes | None, int] = {}
         self._gains = {status: array("i") for status in STATUSES}
         """The arrivals at which each status gained a survivor."""
         self._losses = {status: array("i") for status in STATUSES}
-        """Those at which it lost one."""
+        """The arrivals at which each status lost a survivor."""
 
     def __len__(self) -> int:
         return len(self.attempts)
@@ -83,7 +87,7 @@ class RetryStore:
             self.superseded_at.append(arrival)
 
     def key_of(self, attempt: Attempt) -> bytes | None:
-        """The key that this store groups the attempt by, with its environment if the dialect tells those apart."""
+        """Return the key that this store groups the attempt by. It includes the environment if the dialect does."""
         key = self.dialect.key_of(attempt) if self._rekey else attempt.key
         if attempt.environment is DEFAULT_ENVIRONMENT or key is None or not self.dialect.splits_environments:
             return key
@@ -107,7 +111,7 @@ class RetryStore:
             self._gains[attempt.status].append(arrival)
 
     def first_like(self, attempt: Attempt) -> Attempt | None:
-        """The first attempt at the test that this one would join."""
+        """Return the first attempt at the test that this one would join."""
         first = self._tests.get(self.key_of(attempt))
         return None if first is None else self.attempts[first]
 
@@ -132,7 +136,7 @@ class RetryStore:
         return True
 
     def snapshot(self) -> "RetryStore":
-        """A view for another thread to read, which later arrivals leave as it is.
+        """Return a view for another thread to read. Later arrivals do not change it.
 
         The rest is shared: it only grows, and is only ever read up to a position.
         """
@@ -148,7 +152,7 @@ class RetryStore:
         self.flips = self.flips.copy()
 
     def counts(self, position: int = NEVER) -> dict[Status, int]:
-        """How many tests have each status at a position."""
+        """Count the tests with each status at a position."""
         position = min(position, len(self))
         counts = {}
         for status in STATUSES:
@@ -158,16 +162,16 @@ class RetryStore:
         return counts
 
     def flips_before(self, position: int) -> int:
-        """How many flips there have been at a position."""
+        """Count the flips before a position."""
         return bisect_left(self.flips, position, key=lambda flip: flip.arrival)
 
     def survivors(self) -> list[Attempt]:
-        """The attempt that stands for each test at the end, in the order of arrival."""
+        """Return the attempt that stands for each test at the end, in the order of arrival."""
         pairs = zip(self.attempts, self.superseded_at, strict=False)
         return [attempt for attempt, superseded_at in pairs if superseded_at == NEVER]
 
     def test(self, arrival: int, position: int = NEVER) -> "Test":
-        """The test that an attempt belongs to, as it stood at a position after its first attempt."""
+        """Return the test that an attempt belongs to, as it stood at a position after its first attempt."""
         number = self.test_of[arrival]
         siblings = self.siblings_of.get(number)
         if siblings is None:
@@ -179,12 +183,12 @@ class RetryStore:
         return Test(self, arrivals, siblings.survivors[have_survived - 1], siblings.first_flip < position)
 
     def tests(self, position: int = NEVER) -> Iterator["Test"]:
-        """Every test at a position, in the order of their first attempts."""
+        """Return every test at a position, in the order of their first attempts."""
         arrivals = range(min(position, len(self)))
         return (self.test(arrival, position) for arrival in arrivals if self.test_of[arrival] == arrival)
 
     def retried(self, position: int = NEVER) -> Iterator["Test"]:
-        """The tests that have more than one attempt at a position."""
+        """Return the tests that have more than one attempt at a position."""
         position = min(position, len(self))
         for number, siblings in self.siblings_of.items():
             second_arrival = siblings.arrivals[1]
@@ -201,7 +205,6 @@ class Test:
         self._store = store
         self.arrivals = arrivals
         self.survivor_arrival = survivor_arrival
-        """The survivor's arrival."""
         self.survivor = store.attempts[survivor_arrival]
         self.flipped = flipped
         """Whether an arrival has changed its status."""
@@ -242,7 +245,7 @@ class Test:
 
     @property
     def time_lost(self) -> float:
-        """The milliseconds that its superseded attempts took."""
+        """The milliseconds taken by the attempts other than the survivor."""
         pairs = pairwise(self.attempts)
         return sum(min(older.duration, _until(older, newer)) for older, newer in pairs)
 
@@ -258,7 +261,7 @@ class Test:
 
 
 def _until(older: Attempt, newer: Attempt) -> float:
-    """The time from one start to the next, if it is known. Jest's attempts claim to last longer than that."""
+    """Return the time from one start to the next, if it is known. Jest's attempts claim to last longer than that."""
     if older.start is None or newer.start is None or newer.start <= older.start:
         return math.inf
     return newer.start - older.start

@@ -41,7 +41,7 @@ def says_nothing(line: str) -> bool:
 
 
 def message_in(trace: str, outputs: Iterable[str], test_name: str) -> str:
-    """Return the lines of the trace that say what went wrong or, if it has none, the line of an output that does."""
+    """Return the lines of the trace that say what went wrong. If it has none, return such a line from an output."""
     trace = COLOUR_CODE.sub("", trace)
     if errors := _PYTEST_ERROR.findall(trace):
         return str(errors[-1])
@@ -66,7 +66,7 @@ def _go_error(trace: str) -> str:
 
 
 def _telling_rows(text: str, test_name: str) -> list[str]:
-    """PHPUnit begins with the test's name, and Playwright with its place and name."""
+    """Return the rows that say something. PHPUnit and Playwright begin with the test's name, which is left out."""
     rows = [row for row in message_rows(text) if not says_nothing(row)]
     first = rows[0].rstrip(" ─") if rows else ""
     names_the_test = first == test_name or first.endswith((f"::{test_name}", f"› {test_name}"))

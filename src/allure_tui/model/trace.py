@@ -39,12 +39,12 @@ class Frame(NamedTuple):
     is_python: bool
     """Python lists the innermost frame last, and puts a line of source under each."""
     path: str
-    """As far as the frame gives it. In Java, the package stands for the folders."""
+    """The file's path, as far as the frame gives it. In Java, the package stands for the folders."""
     line: int
 
 
 def frame_in(line: str, test_name: str = "") -> Frame | None:
-    """The frame that a line names. What lies in the package of the test's full name is never a library."""
+    """Return the frame that a line names. Code in the test's own package never counts as a library."""
     match = _FRAME.match(line) if len(line) < _LONGEST_FRAME else None
     if not match:
         return None
@@ -81,7 +81,7 @@ def own_frames_in(trace: str, test_name: str = "") -> Iterator[Frame]:
 
 
 def top_frame(trace: str, test_name: str = "") -> str:
-    """The place of the user's innermost frame, or an empty string."""
+    """Return the place of the user's innermost frame, or an empty string."""
     return next((frame.place for frame in own_frames_in(trace, test_name)), "")
 
 

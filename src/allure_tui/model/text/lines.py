@@ -47,22 +47,22 @@ def to_ascii(text: str) -> str:
 
 
 def plain(line: Line) -> str:
-    """The line's text, without its roles."""
+    """Return the line's text, without its roles."""
     return "".join(text for text, _ in line)
 
 
 def status_span(status: str) -> Span:
-    """A status as its glyph and its word."""
+    """Return a status as its glyph and its word."""
     return f"{GLYPHS[status]} {status}", status
 
 
 def strip(statuses: Iterable[str]) -> Line:
-    """One glyph for each status, side by side."""
+    """Return one glyph for each status, side by side."""
     return [(GLYPHS[status], status) for status in statuses]
 
 
 def cells_of(text: str) -> int:
-    """Return its width on a terminal. Rich can tell that too, but `gate` starts without Rich."""
+    """Return the text's width on a terminal. Rich can tell that too, but `gate` starts without Rich."""
     if text.isascii():
         return len(text)
     wide = sum(east_asian_width(letter) in "WF" for letter in text)

@@ -39,7 +39,7 @@ _Stretch = tuple[int, int]
 
 
 class _Starts:
-    """Finds the places at which a text goes on as some value begins."""
+    """Finds the places where a text holds the start of some value."""
 
     def __init__(self) -> None:
         self._by_head: dict[str, list[str]] = {}
@@ -61,7 +61,7 @@ class _Starts:
 
 
 def _length_at(text: str, start: int, values: list[str]) -> int:
-    """Return how much of the text from there gives one of these sorted values away."""
+    """Return how many characters from `start` on give away one of these sorted values."""
     index = bisect(values, text[start : start + _COMPARED])
     neighbours = values[max(0, index - 1) : index + 1]
     part = max((_shared_start(value, text[start : start + len(value)]) for value in neighbours), key=len)
@@ -137,7 +137,7 @@ class Mask:
         return spans
 
     def _find(self, text: str) -> list[_Stretch]:
-        """Return the parts to hide, in order and apart from each other."""
+        """Return the parts to hide, in order and without overlaps."""
         found = [match.span() for match in self._words.finditer(text)] if self._words else []
         if self._forwards:
             found += self._forwards.find(text)
@@ -161,7 +161,7 @@ def is_short(value: str) -> bool:
 
 
 def _as_a_word(value: str) -> str:
-    """Return a pattern. A value that is no word and no number is found inside others too."""
+    """Return a pattern for the value. A word or a number matches only where it stands alone."""
     if len(value) >= _SHORTEST_BESIDE_A_CUT and _LOOKS_RANDOM.search(value):
         return re.escape(value)
     return rf"(?:(?<!\w)|(?<=\\[nrt])|(?<=%[0-9A-F]{{2}})){re.escape(value)}(?!\w)"
@@ -173,7 +173,7 @@ def _fields_of(value: str) -> list[str]:
 
 
 def _parts_of(value: str) -> set[str]:
-    """Return what is left of it when a runner breaks it into lines, or puts it in Base64 behind a user's name."""
+    """Return the forms of a value when a runner breaks it into lines, or puts it in Base64 after a user name."""
     lines = [line.strip() for line in value.splitlines() if len(line.strip()) >= 2 * LONG]
     words = value.split()[:_MOST_PARTS] if value[0] not in "{[(<" else []
     phrases = {" ".join(words[start : start + _WORDS_IN_A_ROW]) for start in range(len(words) - _WORDS_IN_A_ROW + 1)}
@@ -183,7 +183,7 @@ def _parts_of(value: str) -> set[str]:
 
 
 def _bare(value: str) -> str:
-    """pytest writes a text with its quotes."""
+    """Return the value without the quotes that pytest writes around a text."""
     quoted = _QUOTED.fullmatch(value.strip())
     return quoted[2] if quoted else value.strip()
 

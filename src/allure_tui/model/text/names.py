@@ -30,7 +30,7 @@ class Title(NamedTuple):
 
 
 def natural_key(text: str) -> str:
-    """A key by which `test_2` sorts before `test_10`, whatever the case."""
+    """Return a key by which `test_2` sorts before `test_10`, in upper or lower case."""
     return _DIGITS.sub(lambda match: f"{len(match[1]):02}{match[1]}", text.casefold())
 
 
@@ -52,7 +52,7 @@ def _without_qualifier(text: str) -> str:
 
 @lru_cache(512)
 def fitted(title: Title, room: int, neighbours: tuple[Title, ...] = ()) -> Title:
-    """The title in `room` cells, without its least telling parts, and unlike any of its neighbours.
+    """Fit the title into `room` cells by dropping its least telling parts, and keep it unlike its neighbours.
 
     First the packages go, then the end of the suite, then what the name shares with its neighbours', then its middle.
     """
@@ -90,7 +90,7 @@ def _word_starts(text: str) -> list[int]:
 
 
 def _telling_part(name: str, room: int, other_names: list[str]) -> str:
-    """Leave out the end of the start that it shares with others; then its own end, if that is not enough."""
+    """Shorten the start that the name shares with the others. If that is not enough, cut the name's own end too."""
     excess = len(name) - room + 1
     if len(name) <= room:
         return name
@@ -119,7 +119,7 @@ def _around_the_difference(title: Title, short: Title, other: Title, room: int) 
 
 
 def _window(text: str, other: str, room: int) -> str:
-    """So much of the text, around the place at which it parts from the other."""
+    """Return `room` characters of the text, around the place where it first differs from the other."""
     start = min(shared_length(text, other) - room // 3, len(text) - room + 1)
     return shorten(text, room) if start <= 1 else shorten("…" + text[start:], room)
 

@@ -20,7 +20,7 @@ _CI_COMMAND = re.compile(
     """,
     re.VERBOSE | re.IGNORECASE,
 )
-"""A match ends where one more character breaks the command."""
+"""Matches a command to a CI system, up to the place where one inserted character breaks it."""
 
 
 def sanitise(text: str) -> str:
@@ -29,7 +29,7 @@ def sanitise(text: str) -> str:
 
 
 def sanitise_line(line: Line) -> Line:
-    """Do so for each span. A secret may cross them."""
+    """Sanitise each span of a line. A secret is found even if it crosses spans."""
     return SECRETS.over([(_printable(text), role) for text, role in line])
 
 
@@ -47,7 +47,7 @@ def _spell_out(match: re.Match[str]) -> str:
 
 
 def inert(line: Line) -> Line:
-    """The line with each command to a CI system broken by a backslash or a space, even one that crosses spans.
+    """Break each command to a CI system with a backslash or a space, even a command that crosses spans.
 
     This must be the last change before a line is printed, since wrapping or transliterating can form a command.
     """

@@ -20,12 +20,12 @@ _NAMES_THE_CAUSE = re.compile(r"Caused by\b|-+> |(?:[\w.$]+(?:Error|Exception)):
 
 
 def shorten(text: str, most: int) -> str:
-    """At most `most` characters, of which the last is an ellipsis if any were cut."""
+    """Cut the text to `most` characters, and end it with an ellipsis if any were cut."""
     return text if len(text) <= most else text[: most - 1] + "…"
 
 
 def shorten_in_the_middle(text: str, most: int) -> str:
-    """At most `most` characters, from both ends."""
+    """Cut the text to `most` characters by leaving out its middle."""
     if len(text) <= most:
         return text
     head = most // 2
@@ -34,13 +34,13 @@ def shorten_in_the_middle(text: str, most: int) -> str:
 
 
 def shared_length(first: str, second: str) -> int:
-    """How many characters the two begin with alike."""
+    """Return the length of the start that the two texts share."""
     differences = (place for place, (one, other) in enumerate(zip(first, second, strict=False)) if one != other)
     return next(differences, min(len(first), len(second)))
 
 
 def differing_parts(first: str, second: str, most: int = 40) -> tuple[str, str]:
-    """Both texts in about `most` characters, from a little before the place at which they part."""
+    """Cut both texts to about `most` characters, starting a little before they first differ."""
     if max(len(first), len(second)) <= most:
         return first, second
     start = shared_length(first, second) - most // 3
@@ -68,14 +68,14 @@ def shorten_apart(text: str, others: Iterable[str], most: int) -> str:
 
 
 def first_line(text: str, most: int = 200) -> str:
-    """The first line that has any text, shortened and without colour codes."""
+    """Return the first line that has any text, shortened and without colour codes."""
     start = text[: 10 * most]  # with room for colour codes and blank lines
     lines = COLOUR_CODE.sub("", start).strip().splitlines()
     return shorten(lines[0], most) if lines else ""
 
 
 def plural(count: int, noun: str) -> str:
-    """As in "1 test" and "1,200 tests"."""
+    """Return a count with its noun, as in "1 test" and "1,200 tests"."""
     ending = "" if count == 1 else "s"
     return f"{count:,} {noun}{ending}"
 
@@ -87,7 +87,7 @@ def some(items: Sequence[str], most: int = 3) -> str:
 
 
 def duration(ms: float) -> str:
-    """A length of time, in the unit that suits it."""
+    """Write a length of time in the unit that suits it."""
     if ms < SECOND:
         return f"{ms:.0f} ms"
     if ms < MINUTE:
@@ -100,7 +100,7 @@ def duration(ms: float) -> str:
 
 
 def clock(ms: float, seconds: bool = True) -> str:
-    """A moment in local time, or the bare number if no calendar has it."""
+    """Write a moment in local time, or as a bare number if no calendar has it."""
     try:
         return time.strftime("%Y-%m-%d %H:%M:%S" if seconds else "%Y-%m-%d %H:%M", time.localtime(ms / SECOND))
     except (OverflowError, OSError, ValueError):
@@ -108,7 +108,7 @@ def clock(ms: float, seconds: bool = True) -> str:
 
 
 def age(ms: float) -> str:
-    """How long ago a moment was, roughly."""
+    """Say roughly how long ago a moment was."""
     passed = time.time() * SECOND - ms
     if passed < -HOUR:
         return "in the future"
@@ -122,7 +122,7 @@ def age(ms: float) -> str:
 
 
 def file_size(size: float) -> str:
-    """A number of bytes, in the unit that suits it."""
+    """Write a number of bytes in the unit that suits it."""
     for unit in ("B", "KiB", "MiB"):
         if size < 1024:
             return f"{round(size, 1):g} {unit}"
@@ -131,7 +131,7 @@ def file_size(size: float) -> str:
 
 
 def message_rows(message: str) -> list[str]:
-    """The lines that have any text, without colour codes and stack frames."""
+    """Return the lines that have any text, without colour codes and stack frames."""
     if len(message) > 2 * _READ_AT_EACH_END:
         message = f"{message[:_READ_AT_EACH_END]}…{message[-_READ_AT_EACH_END:]}"
     rows = (line.rstrip().expandtabs(4) for line in COLOUR_CODE.sub("", message).splitlines())
@@ -144,14 +144,14 @@ def message_lines(message: str) -> list[str]:
 
 
 def gist(message: str, most_lines: int = 3) -> list[str]:
-    """The first lines of a message and, if a later one names what caused it, the last such line."""
+    """Return the first lines of a message, and the last later line that names a cause, if there is one."""
     lines = message_lines(message)
     causes = [line for line in lines[most_lines:] if _NAMES_THE_CAUSE.match(line)]
     return [shorten_in_the_middle(line, _LONGEST_LINE) for line in lines[:most_lines] + causes[-1:]]
 
 
 def brief(message: str) -> str:
-    """The message in one line. A first line that only leads up to the next is followed by it."""
+    """Return the message in one line. If its first line only leads up to the second, both are used."""
     first, *others = gist(message, most_lines=2) or [""]
     leads_on = first.endswith((":", "Error", "Exception"))
     return " ".join([first, *others]) if leads_on else first

@@ -12,28 +12,28 @@ _NARROWEST_WRAP = 4
 
 
 class Continued(list[Span]):
-    """A row that goes on with the line of the row above."""
+    """A row that continues the line in the row above."""
 
     def __init__(self, spans: Line, indent: int = 0, dropped: str = "") -> None:
         super().__init__(spans)
         self.indent = indent
-        """The characters at its start that the line lacks."""
+        """How many characters of indent were added to the row."""
         self.dropped = dropped
-        """The spaces of the line whose place the break has taken."""
+        """The spaces of the line that the break has replaced."""
 
 
 def printable(line: Line) -> Line:
-    """The line sanitised, and without its empty spans."""
+    """Return the line sanitised, and without its empty spans."""
     return [span for span in sanitise_line(line) if span[0]]
 
 
 def width_of(line: Line) -> int:
-    """The number of cells that a printable line takes."""
+    """Return the number of cells that a printable line takes."""
     return sum(cell_len(text) for text, _ in line)
 
 
 def fit(line: Line, width: int) -> Line:
-    """The line in exactly `width` cells: padded, or cut with an ellipsis."""
+    """Return the line in exactly `width` cells: padded, or cut with an ellipsis."""
     enough = 4 * width + 200  # characters, some of no width; to measure all of a huge text would be slow
     line = printable([(text[:enough], role) for text, role in line])
     spare = width - width_of(line)
@@ -43,7 +43,7 @@ def fit(line: Line, width: int) -> Line:
 
 
 def _cut(line: Line, width: int) -> Line:
-    """The start of a line that is too wide, with an ellipsis in the last cell."""
+    """Return the start of a line that is too wide, with an ellipsis in the last cell."""
     if width <= 0:
         return []
     kept: Line = []
@@ -59,7 +59,10 @@ def _cut(line: Line, width: int) -> Line:
 
 
 def spread(left: Line, right: Line, width: int, kept: Line | None = None) -> Line:
-    """Put one part at each end of `width` cells. The left one gives way, but not what is `kept` right after it."""
+    """Put one part at each end of `width` cells.
+
+    The left part is cut if need be, but `kept`, which follows it, is not.
+    """
     right = printable(right)
     room = max(0, width - width_of(right))
     if kept:
@@ -94,7 +97,7 @@ def wrap(line: Line, width: int) -> list[Line]:
 
 
 def unwrapped(rows: list[Line], first: int, last: int | None) -> str:
-    """Their text as it was before wrapping, from a character of the first row up to one of the last."""
+    """Return the rows' text as it was before wrapping, from a character in the first row to one in the last."""
     text = ""
     for number, row in enumerate(rows):
         start = 0 if number else first
@@ -108,12 +111,12 @@ def unwrapped(rows: list[Line], first: int, last: int | None) -> str:
 
 
 def _indent_of(text: str) -> int:
-    """The number of cells before the first word. The dash of a list's item is among them."""
+    """Return the number of cells before the first word. The dash of a list's item is among them."""
     return len(text) - len(text.lstrip(" -"))
 
 
 def _pieces(line: Line, widest: int) -> Iterator[Span]:
-    """The line's words and the spaces between them. Any that is wider than `widest` comes in several parts."""
+    """Yield the line's words and the spaces between them. Any that is wider than `widest` comes in several parts."""
     for text, role in line:
         for word in _WORD_OR_SPACES.findall(text):
             parts = chop_cells(word, widest) if cell_len(word) > widest else [word]
