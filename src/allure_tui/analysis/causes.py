@@ -19,12 +19,12 @@ class Cause(NamedTuple):
     text: str
     failures: list[Attempt]
     owners: list[str]
-    """Those with the most failures first."""
+    """The owners of the failing tests, starting with the one who has the most failures."""
     since: "Since | None" = None
     new: frozenset[Attempt] = frozenset()
-    """Those that did not fail the last time, if there is a past, and are neither muted nor accepted."""
+    """The failures that are new since the last run, and are neither muted nor accepted."""
     cluster: str = ""
-    """Such as "all on gw2", if that was looked for."""
+    """A phrase like "all on gw2" if the failures lie together. Only `with_clusters` sets it."""
 
     def first(self, most: int) -> list[Attempt]:
         """Return the first so many failures: the new ones first, and then by name."""
@@ -36,7 +36,7 @@ def by_name(attempt: Attempt) -> tuple[str, float]:
 
 
 def causes_among(attempts: Iterable[Attempt], run: Run | None = None) -> list[Cause]:
-    """Group the failures by cause, the largest first. With the past of their `run`, causes with a new failure lead."""
+    """Group the failures by cause, the largest first. If `run` has earlier runs, causes with a new failure lead."""
     by_cause: dict[str, list[Attempt]] = {}
     for attempt in attempts:
         if attempt.failing:

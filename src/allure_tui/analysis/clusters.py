@@ -54,7 +54,7 @@ class Clusters:
         return self._lanes or Lanes(self._run)
 
     def of(self, failures: Sequence[Attempt]) -> str:
-        """Return such as "all on gw2", or nothing."""
+        """Return a phrase like "all on gw2" if the failures lie together, or else ""."""
         if len(failures) < FEWEST_FAILURES:
             return ""
         parts = [self._place_of(failures), self._window_of(failures)]
@@ -123,6 +123,6 @@ def _function_of(attempt: Attempt) -> tuple[str, str]:
 
 
 def with_clusters(causes: list[Cause], run: Run, lanes: Lanes | None = None) -> list[Cause]:
-    """Without `lanes`, they are made only if a cause needs them."""
+    """Return the causes with their clusters filled in. If `lanes` is not given, it is made only when needed."""
     clusters = Clusters(run, lanes)
     return [cause._replace(cluster=clusters.of(cause.failures)) for cause in causes]

@@ -22,7 +22,7 @@ from allure_tui.model.text.wording import DAY
 from allure_tui.verdict.run import Run
 
 _FARTHEST_REAL_START = 365 * DAY
-"""From the middle one. Any other is a placeholder, such as 0."""
+"""A start that is further than this from the median start is a placeholder, such as 0."""
 _SAMPLE_SIZE = 1000
 _NO_WORKER = "-worker--1"
 """How Playwright's label ends for a test that it never started."""
@@ -50,7 +50,7 @@ class Lane:
         self.host = host
         self.thread = thread
         self.name = name
-        """What tells it from the others."""
+        """The shortest name that tells this lane from the others."""
         self.attempts = sorted(attempts, key=lambda attempt: (attempt.start, attempt.duration))
         self._longest = max(attempt.duration for attempt in attempts)
 
@@ -58,7 +58,10 @@ class Lane:
         return self.attempts.index(attempt, bisect_left(self.attempts, start_of(attempt), key=start_of))
 
     def before(self, attempt: Attempt) -> Iterator[Attempt]:
-        """Yield those that ran and had ended when it started, the latest first. Within a millisecond, any may have."""
+        """Yield the attempts on this lane that had ended when the given one started, the latest first.
+
+        Times are in milliseconds, so an attempt that ended in the same millisecond is included.
+        """
         started = bisect_right(self.attempts, start_of(attempt), key=start_of)
         for index in reversed(range(started)):
             other = self.attempts[index]
@@ -72,7 +75,7 @@ class Lane:
 
 
 class Lanes:
-    """The lanes of the latest run, in the order of their names. There are none unless the results tell them apart."""
+    """The lanes of the latest run, sorted by name. There are none if the results name no worker and no shard."""
 
     def __init__(self, run: Run) -> None:
         reruns = run.repeats.reruns
@@ -95,7 +98,7 @@ class Lanes:
         return lane if attempt in lane.attempts[first:beyond] else None
 
     def alongside(self, attempt: Attempt) -> list[tuple[Attempt, Lane]]:
-        """Return what ran at the same time, the longest overlap first."""
+        """Return the attempts that ran at the same time as this one, with their lanes, the longest overlap first."""
         start = start_of(attempt)
         stop = stop_of(attempt)
         others = [(other, lane) for lane in self.all for other in lane.during(start, stop) if other is not attempt]
@@ -107,7 +110,7 @@ def _overlap(one: Attempt, other: Attempt) -> float:
 
 
 def restarts_the_worker(attempt: Attempt) -> bool:
-    """Whether the next test on its lane ran in a new process."""
+    """Tell whether the runner starts a new process after this attempt, as Playwright does after a failure."""
     return attempt.failing and attempt.label("framework") == "playwright"
 
 
@@ -173,7 +176,7 @@ class FixtureRun(NamedTuple):
 
 
 def fixtures_by_lane(lanes: Lanes) -> dict[Lane, list[FixtureRun]]:
-    """A fixture is on the lane of the first test that it ran for."""
+    """Return the fixtures that ran on each lane. A fixture is on the lane of the first test that it ran for."""
     children_of: dict[str, list[str]] = {}
     found: list[tuple[list[FixtureRun], list[str]]] = []
     for folder in {lane.attempts[0].folder for lane in lanes.all}:
@@ -214,5 +217,5 @@ def _descendants(children: list[str], children_of: dict[str, list[str]]) -> Iter
 
 
 def _is_near(fixture: FixtureRun, lane: Lane) -> bool:
-    """Otherwise one of its times is a placeholder."""
+    """Tell whether the fixture ran within a day of the lane's tests. If not, one of its times is a placeholder."""
     return start_of(lane.attempts[0]) - DAY < fixture.start and fixture.stop < stop_of(lane.attempts[-1]) + DAY

@@ -20,7 +20,7 @@ class HistoryAndCategories(Struct):
 
 
 def history_and_categories_of(run: Run) -> HistoryAndCategories:
-    """Reads the past. Raises InputError if a category's rule fails."""
+    """Read the earlier runs, and put the tests into categories. Raises InputError if a category's rule fails."""
     setup = run.setup
     past = setup.past.read()
     known = (past.record_of(attempt).entries for attempt in paced(run.store.attempts))

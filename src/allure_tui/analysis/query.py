@@ -59,16 +59,16 @@ class Term(NamedTuple):
     """One condition on a test."""
 
     scope: Literal["survivor", "any attempt", "flipped", "flaky", "retried", "flagged"]
-    """Which attempts `matches` is asked about; or, with no `matches`, what must be true of the test as a whole."""
+    """Which attempts `matches` is called with. With no `matches`, it names what must be true of the whole test."""
     matches: Predicate | None = None
     negated: bool = False
     by_history: Callable[[HistoryAndCategories, Attempt], bool] | None = None
-    """In place of `matches`, for a survivor's past or category."""
+    """A condition on the past or the category of the test's last attempt, used instead of `matches`."""
     reads_files: bool = False
 
 
 class Query(NamedTuple):
-    """A filter's text, and what it comes to."""
+    """A filter's text, and the terms that it was parsed into."""
 
     text: str = ""
     terms: tuple[Term, ...] = ()
@@ -95,7 +95,7 @@ class Query(NamedTuple):
         return cls(text, tuple(terms), mistake)
 
     def toggled(self, token: str) -> "Query":
-        """This query with the term taken out if it is there, and added if not."""
+        """Return this query with the term taken out if it is there, and added if not."""
         tokens = _TOKEN.findall(self.text)
         if token in tokens:
             tokens = [other for other in tokens if other != token]
@@ -133,7 +133,7 @@ def _missing_ending(token: str) -> str:
 
 
 def _rest_of(start: str, choices: Sequence[str]) -> str:
-    """What the first choice that starts so goes on with. Empty if none does, or if nothing has been typed."""
+    """Return the rest of the first choice that has this start, or "" if none has or nothing has been typed."""
     choice = _first_starting(start, choices)
     return choice.removeprefix(start) if start and choice else ""
 
@@ -143,7 +143,7 @@ def _first_starting(start: str, choices: Sequence[str]) -> str | None:
 
 
 def _choose(start: str, choices: Sequence[str], key: str) -> str:
-    """The first choice that starts so. Raises ValueError, which says what the key takes."""
+    """Return the first choice that has this start. Raises ValueError, which says what the key takes."""
     choice = _first_starting(start, choices)
     if choice is None:
         raise ValueError(f"{key}: takes {', '.join(choices)}")
@@ -190,7 +190,7 @@ def _nothing(attempt: Attempt) -> bool:
 
 
 def _word_term(word: str) -> Term:
-    """`tag:smoke` is also taken for a label, as people guess."""
+    """Return the term for a plain word. A word like `tag:smoke` also matches that label, since people try that."""
     name, _, value = word.partition(":")
     has_label = (value and _label_term(f"{name}={value}").matches) or _nothing
     return Term("any attempt", lambda attempt: word in _searchable(attempt) or has_label(attempt))
@@ -251,7 +251,7 @@ def _environment_term(start: str) -> Term:
 
 
 def _input_term(part: str) -> Term:
-    """A number has to be whole, so that shard-1 is not shard-12."""
+    """Return the term for a part of an input's path. A number must match whole, so that shard-1 is not shard-12."""
     pattern = re.compile(re.escape(part) + (r"(?!\d)" if part[-1].isdigit() else ""))
 
     def is_from_there(attempt: Attempt) -> bool:
@@ -294,7 +294,7 @@ def _state_term(start: str) -> Term:
 
 
 def _searchable(attempt: Attempt) -> str:
-    """All the text in which a word is looked for."""
+    """Return all the text of an attempt in which a word is looked for."""
     parameters = _open_parameters(attempt.raw_parameters)
     identity = attempt.identity
     parts = [attempt.title, identity.full_name, attempt.message, attempt.headline, parameters, attempt.file_name]
@@ -306,11 +306,11 @@ def _searchable(attempt: Attempt) -> str:
 
 @lru_cache(2**15)
 def _label_values(raw: bytes) -> str:
-    """Without those that every test has, in which nearly any short word would be found."""
+    """Return the values of the labels, except those that every test has, which would match almost any short word."""
     return "\n".join(value for name, value in labels_of(raw) if value and name not in _OF_THE_WHOLE_RUN)
 
 
 @lru_cache(4096)
 def _open_parameters(raw: bytes) -> str:
-    """The values that are no secret. A filter that matched a secret would give it away letter by letter."""
+    """Return the values that are not secret. A filter that matched a secret would give it away letter by letter."""
     return "\n".join(parameter.shown for parameter in parameters_of(raw) if not parameter.secret)

@@ -22,7 +22,7 @@ class Intervals:
     def __init__(self, spans: Sequence[tuple[float, float]]) -> None:
         self.starts, self.stops = np.array(sorted(spans), float).reshape(-1, 2).T
         self._reach = np.maximum.accumulate(self.stops)
-        """When each one and all before it have ended."""
+        """For each interval, the time by which it and all that start before it have ended."""
         reached_before = np.append(-np.inf, self._reach)[:-1]
         self._covered = np.append(0, np.cumsum(self._reach - np.maximum(self.starts, reached_before)))
 
@@ -36,7 +36,7 @@ class Intervals:
         return float((self.stops - self.starts).max(initial=0))
 
     def covered(self, edges: Numbers) -> Numbers:
-        """Return that time for each cell between two edges."""
+        """Return how much time the intervals cover in each cell between two edges."""
         if not len(self.starts):
             return np.zeros(len(edges) - 1)
         begun = np.searchsorted(self.starts, edges, "right")
@@ -45,7 +45,7 @@ class Intervals:
         return np.diff(covered_by)
 
     def touch(self, edges: Numbers) -> Flags:
-        """Flag each cell in which one of them runs, even for no time."""
+        """Flag each cell that an interval touches, even one that has no length."""
         starts_in_it: Flags = np.diff(np.searchsorted(self.starts, edges)) > 0
         return starts_in_it | (self.covered(edges) > 0)
 
@@ -75,7 +75,7 @@ class FixtureCost(NamedTuple):
 
 
 class Schedule:
-    """It reads every container, which may take long."""
+    """How the lanes of a run spent their time. Making one reads every container, which may take long."""
 
     def __init__(self, run: Run, lanes: Lanes) -> None:
         fixtures = fixtures_by_lane(lanes)

@@ -16,7 +16,7 @@ _MOST_NAMED = 5
 
 
 def checked_query(text: str) -> Query:
-    """Raises InputError if a term is mistyped."""
+    """Parse a filter. Raises InputError if a term is mistyped."""
     query = Query.parse(text)
     if query.mistake:
         raise InputError(f"The filter is mistyped. {query.mistake}.")
@@ -24,7 +24,7 @@ def checked_query(text: str) -> Query:
 
 
 class Search:
-    """The history and the findings are worked out once, if a term or the caller asks for them."""
+    """Filters a run's tests. The history and the findings are worked out once, and only if something asks for them."""
 
     def __init__(self, run: Run) -> None:
         self._run = run
@@ -46,7 +46,10 @@ class Search:
         return list(filter(matches, self._run.store.tests()))
 
     def the_one_test(self, text: str) -> Test:
-        """A test's whole name goes before a part of a name, and that before any other match. Raises InputError."""
+        """Return the one test that the text names. Raises InputError if it matches none, or several.
+
+        A whole name is preferred to a part of a name, and a part of a name to any other match.
+        """
         tests = list(self._run.store.tests())
         named = [test for test in tests if text in _names_of(test.survivor)]
         found = named or self.matching_tests(text)

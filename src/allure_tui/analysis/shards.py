@@ -15,11 +15,11 @@ from allure_tui.verdict.run import Run
 
 _EARLIEST_REAL = 10**12
 _LATEST_REAL = 10**13
-"""From 2001 to 2286. Any other time is a placeholder, or is not in milliseconds."""
+"""Real times lie between 2001 and 2286. Any other is a placeholder, or is not in milliseconds."""
 
 
 def input_names(folders: Sequence[Folder]) -> dict[Folder, str]:
-    """Return each folder's path. The only folder of an archive goes by the archive's."""
+    """Return each folder's path. A folder that is alone in its archive gets the archive's path."""
     archives = {folder: _archive_around(folder) for folder in folders}
     sizes = Counter(archives.values())
     alone = {folder: archive for folder, archive in archives.items() if sizes[archive] == 1}
@@ -27,7 +27,7 @@ def input_names(folders: Sequence[Folder]) -> dict[Folder, str]:
 
 
 def short_input_names(folders: Sequence[Folder]) -> dict[Folder, str]:
-    """Leave out the parts that all the paths share, so that `ci/shard-1/results` is `shard-1`."""
+    """Return each folder's path without the parts that all share, so that `ci/shard-1/results` is `shard-1`."""
     names = input_names(folders)
     short = differing_words([name.split("/") for name in names.values()], "/")
     return dict(zip(names, short, strict=True)) if all(short) else names
@@ -41,7 +41,7 @@ def _archive_around(folder: Folder) -> str:
 
 
 class Shard(Struct):
-    """What ran in one input, leg and environment. A test that ran in several counts in each, as it ended there."""
+    """What ran in one input, leg and environment. A test that ran in several shards counts in each."""
 
     name: str
     folder: Folder
@@ -61,7 +61,7 @@ _Place = tuple[Folder, str, str]
 
 
 def shards_of(run: Run) -> list[Shard]:
-    """Return them by name, or none if there is only one."""
+    """Return the run's shards sorted by name, or none if there is only one."""
     members: dict[_Place, list[Attempt]] = {}
     for attempt in paced(run.store.attempts):
         members.setdefault(_place_of(attempt), []).append(attempt)
@@ -84,7 +84,7 @@ def _place_of(attempt: Attempt) -> _Place:
 
 
 def _retried_in_their_own_place(run: Run) -> tuple[set[Attempt], set[Attempt]]:
-    """Return the attempts that a later one in their place follows, and the last ones that passed on such a retry."""
+    """Return the attempts that were retried within their own shard, and the attempts that passed on such a retry."""
     superseded = set()
     flaky = set()
     retried = {failure for failure, fate in run.repeats.fates.items() if fate.kind == "retried"}

@@ -23,12 +23,15 @@ _MOST_FRAMES = 20
 
 class SourceLine(NamedTuple):
     file: str
-    """Relative to the working directory."""
+    """The path, relative to the working directory."""
     line: int
 
 
 def failing_line(*attempts: Attempt) -> SourceLine | None:
-    """Return the innermost of the user's frames that lies under the working directory, of the first that has one."""
+    """Return the innermost line of the user's own code in a trace, from the first attempt that has one.
+
+    Only files under the working directory count.
+    """
     file_at = cache(source_file)  # a search may list large folders
     for attempt in attempts:
         for frame in _own_frames_of(attempt):

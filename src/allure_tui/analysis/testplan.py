@@ -68,7 +68,7 @@ def _names_a_module(parts: list[str]) -> bool:
 
 
 def _entries(tests: Iterable[Attempt]) -> list[dict[str, str]]:
-    """Variants share an entry, since a selector names a function."""
+    """Return the plan's entries for these tests. Variants share an entry, since a selector names a function."""
     distinct = {tuple(_entry(test).items()) for test in tests} - {()}
     return [dict(entry) for entry in sorted(distinct)]
 
@@ -80,7 +80,10 @@ def _entry(test: Attempt) -> dict[str, str]:
 
 
 def _selector(test: Attempt) -> str:
-    """pytest's report has `module.function[variant]`, where its adapter has `module#function`."""
+    """Return the test's selector.
+
+    pytest's report has `module.function[variant]`, and a plan needs `module#function`.
+    """
     identity = test.identity
     if test.writer == PYTEST.name and identity.full_name:
         return f"{test.label('testClass')}#{identity.name.partition('[')[0]}"
@@ -88,7 +91,10 @@ def _selector(test: Attempt) -> str:
 
 
 def mute_rule(name: Name, why: str) -> dict[str, object] | None:
-    """A retry hash names one variant in one environment. A history file has only the whole test case."""
+    """Return a resolution that mutes the test, or None if the test has no id.
+
+    A retry hash is preferred, since it names one variant in one environment. A history file has only the test case.
+    """
     comment = f"{name.title}: {why}"
     if name.retry_hash:
         return {"resolution": "muted", "retryHash": [name.retry_hash], "comment": comment}
@@ -107,7 +113,7 @@ def mute_rule_for(trend: Trend) -> dict[str, object] | None:
 
 
 def mute_rules(trends: Trends, resolved_ids: set[str]) -> list[str]:
-    """Return the lines of a list, for the flakiest tests that are worth muting and have no rule yet."""
+    """Return the lines of a list of resolutions, for the flakiest tests that are worth muting and have none yet."""
     worth_it = filter(_is_worth_muting, trends.flaky)
     unresolved = [each for each in worth_it if resolved_ids.isdisjoint((each.name.retry_hash, each.name.case_id))]
     rules = [pasteable(rule) for rule in map(mute_rule_for, unresolved[:_MOST_RULES]) if rule]
@@ -115,6 +121,6 @@ def mute_rules(trends: Trends, resolved_ids: set[str]) -> list[str]:
 
 
 def _is_worth_muting(trend: Trend) -> bool:
-    """It has turned a build red. If it fails now, and not as a flake, a rule might hide a regression."""
+    """Tell whether a flaky test has failed a build, and does not look broken now, when muting might hide a bug."""
     may_be_broken = trend.latest and trend.latest.failing and trend.latest not in trend.flakes
     return trend.red_builds > 0 and not may_be_broken

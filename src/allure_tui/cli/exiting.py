@@ -18,12 +18,12 @@ Act = Callable[[Request, ExitStack], int]
 
 
 def exit_code(number: int) -> int:
-    """The exit code by which a shell reports an end by that signal."""
+    """Return the exit code by which a shell reports that a process was ended by this signal."""
     return 128 + number
 
 
 def handle(handler: Callable[[int], object]) -> None:
-    """From now on, give the handler each signal's number. Under nohup, a hangup stays ignored."""
+    """Call the handler with the number of each signal that asks us to end. Under nohup, a hangup stays ignored."""
     for number in _ENDING:
         under_nohup = number == signal.SIGHUP and signal.getsignal(number) == signal.SIG_IGN
         if not under_nohup:
@@ -43,7 +43,7 @@ def handlers_restored() -> Iterator[None]:
 
 @contextmanager
 def put_off(ask_to_end: Callable[[], None]) -> Iterator[None]:
-    """Within this, a signal only asks the block to end. It takes effect afterwards, so that it cuts no step short."""
+    """Delay signals until the block has ended, so that no step is cut short. Each signal calls `ask_to_end`."""
     received: list[int] = []
 
     def note(number: int) -> None:
@@ -60,7 +60,7 @@ def put_off(ask_to_end: Callable[[], None]) -> Iterator[None]:
 
 
 def act_and_exit(act: Act, values: dict[str, Any]) -> NoReturn:
-    """Act, clean up and exit. A signal cuts the act short, but never the clean-up."""
+    """Do a command's work, clean up and exit. A signal cuts the work short, but never the clean-up."""
     received: list[int] = []
 
     def leave(number: int) -> None:

@@ -20,7 +20,7 @@ _ALIASES = {"quality-gate": "gate"}
 
 
 class Commands(click.Group):
-    """Without a command's name, the arguments are the explorer's."""
+    """The program's commands. If the first argument names none of them, all the arguments go to the explorer."""
 
     @property
     def names(self) -> list[str]:

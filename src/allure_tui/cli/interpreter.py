@@ -11,7 +11,7 @@ _M_ARENA_MAX = -8
 
 @contextmanager
 def seldom_collecting() -> Iterator[None]:
-    """Imports and results make many objects and no garbage, and each collection walks them all."""
+    """Collect garbage seldom. Imports and results make many objects and no garbage, and a collection walks them all."""
     gc.set_threshold(200_000)
     try:
         yield
@@ -20,7 +20,7 @@ def seldom_collecting() -> Iterator[None]:
 
 
 def never_free(large: object) -> None:
-    """Keep it until the process ends, since freeing a million attempts one by one would take a second."""
+    """Keep an object until the process ends, since freeing a million attempts one by one would take a second."""
     cycle = [large]
     cycle.append(cycle)
     gc.freeze()

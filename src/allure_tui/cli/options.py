@@ -1,4 +1,4 @@
-"""Make Click's options from the fields of a request, and show each command's in groups."""
+"""Make Click's options from the fields of a request, and show them in groups in each command's help."""
 
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any, get_args, get_origin, get_type_hints
@@ -18,7 +18,7 @@ _DECLARED: dict[str, tuple[Any, Flag]] = {
     **{key: (str, flag) for key, flag in FLAGS.items()},
     **{name: (parts[0], parts[-1]) for name, parts in _FIELDS.items() if parts and isinstance(parts[-1], Flag)},
 }
-"""By name, each option's type and flag."""
+"""Each option's type and flag, by the option's name."""
 _OF_EVERY_COMMAND = (
     *(name for name in _DECLARED if name in FLAGS or name in Options.__struct_fields__),
     *("demo", "cwd", "allow_unreadable", "allow_empty", "known_issues", "ascii_only"),
@@ -32,7 +32,7 @@ _TYPES: dict[str, Any] = {
     "SECONDS": click.IntRange(1),
     "github": click.Choice(["github"]),
 }
-"""By the name of the value."""
+"""Click's type for each metavar."""
 
 
 def _themes() -> Iterable[str]:
@@ -49,7 +49,10 @@ _COMPLETIONS: dict[str, Callable[[], Iterable[str]]] = {
 
 
 class Command(click.Command):
-    """`groups` has the options that its help shows, by heading. Those of every command work too, as do `hidden`."""
+    """A command whose help shows the options in `groups`, by heading.
+
+    It also accepts the `hidden` options and those that every command has, but does not show them.
+    """
 
     def __init__(
         self,

@@ -87,12 +87,12 @@ def warn(message: str) -> None:
 
 
 def printable(message: str) -> str:
-    """The message as one line that is safe on standard error."""
+    """Return the message as one line that is safe to print on standard error."""
     return _render([(message, "text")], coloured=False, ascii_only=not speaks_utf8())
 
 
 def _wrapped(lines: Iterable[Line]) -> Iterator[Line]:
-    """The lines, broken to the terminal's width."""
+    """Yield the lines, wrapped to the terminal's width."""
     import shutil
 
     from allure_tui.model.text.wrap import wrap
@@ -106,7 +106,7 @@ def _wrapped(lines: Iterable[Line]) -> Iterator[Line]:
 
 
 def _is_for_copying(line: Line) -> bool:
-    """Whether it is a path or part of a config. The terminal breaks those, so that they can be copied in one piece."""
+    """Tell whether the line is a path or part of a config. We do not wrap those, so that they copy in one piece."""
     if len(line) != 1:
         return False
     text, role = line[0]
@@ -114,7 +114,7 @@ def _is_for_copying(line: Line) -> bool:
 
 
 def _render(line: Line, coloured: bool, ascii_only: bool) -> str:
-    """The line as it is written: sanitised, inert, and with the codes for its colours."""
+    """Return the line as text that is safe for a terminal and a CI log, with colour codes if wanted."""
     if not coloured:
         line = [(text, "text") for text, _ in line]
     spans = []
@@ -132,7 +132,7 @@ def _styled(text: str, role: str) -> str:
 
 
 def _ascii(text: str) -> str:
-    """The text with our symbols replaced, and any other letter beyond ASCII spelled as an escape."""
+    """Return the text with our symbols replaced, and any other character beyond ASCII written as an escape."""
     replaced = to_ascii(text.replace("…", "..."))
     return replaced.encode("ascii", "backslashreplace").decode()
 

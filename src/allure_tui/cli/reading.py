@@ -56,14 +56,14 @@ def open_pipeline(request: Request, cleanup: ExitStack) -> Pipeline:
 
 
 def check_the_inputs(request: Request, pipeline: Pipeline) -> None:
-    """Raise InputError if they cannot lead to results. A rerun that was cut off may be why, so that is said first."""
+    """Raise InputError if the inputs cannot give results. First warn of any cut-off rerun, which may be the reason."""
     for notice in pipeline.left_by_reruns():
         warn(notice)
     pipeline.feed.source.check(may_appear=bool(request.command))
 
 
 def read_finished(pipeline: Pipeline) -> Run:
-    """Read all that is there. Raises InputError if that is nothing."""
+    """Read all the results. Raises InputError if there are none."""
     with progress() as update:
         run = pipeline.read(update)
     if run.is_empty:

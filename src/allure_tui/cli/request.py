@@ -1,4 +1,4 @@
-"""What a command is asked to do. Each option is declared once, as a field here or in `config/options.py`."""
+"""What a command is asked to do. Each option is declared once, as a field of `Request` or of its base, `Options`."""
 
 import os
 import re
@@ -20,7 +20,7 @@ from allure_tui.verdict.rules.base import Flag
 TEST_COMMAND = "allure_tui.command"
 """The key in the context's `meta` for the words after `--`."""
 WORDS = "allure_tui.words"
-"""The key for the words before it."""
+"""The key in the context's `meta` for the words before `--`."""
 _ORDERS = "name (default), written, oldest, newest, shuffle[:SEED], worst or best"
 
 
@@ -118,7 +118,10 @@ def _check_the_past(request: Request) -> None:
 
 
 def _could_match_one_pattern(first: str, second: str) -> bool:
-    """Whether both lie in one subfolder, or differ only in their numbers."""
+    """Tell whether the shell may have expanded one pattern into both paths.
+
+    That is likely if both lie in one subfolder, or differ only in their numbers.
+    """
     if not (os.path.lexists(first) and os.path.lexists(second)):
         return False
     parent = Path(first).parent
@@ -144,7 +147,7 @@ def _change_directory(directory: str) -> None:
 
 
 def _in_the_demo(request: Request, cleanup: ExitStack) -> Request:
-    """Move to the demo's folder, and return the request as it must read from there."""
+    """Move to the demo's folder, and return the request with its paths adjusted to that."""
     from allure_tui.inputs.demo import PAST, enter_demo
 
     if request.results or request.command:

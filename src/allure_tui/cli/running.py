@@ -29,7 +29,7 @@ def run_tests(
 ) -> tuple[Run, Verdict]:
     """Run the test command, and judge what it wrote.
 
-    With `may_stop`, a certain breach ends it early, and `warn_of_budget` is told if a test exceeds --max-attempts.
+    With `may_stop`, stop it once a rule fails for certain. `warn_of_budget` is told if a test exceeds --max-attempts.
     """
     if notice := pipeline.leave_out_present():
         warn(notice)
@@ -50,7 +50,7 @@ def run_tests(
 
 
 def warn_of_gaps(run: Run) -> None:
-    """Say what makes it doubtful that the command wrote all its results."""
+    """Print each reason why the command may not have written all its results."""
     for gap in run.command_gaps:
         warn(f"The results may be incomplete: {gap}.")
 
@@ -78,7 +78,7 @@ def _start_command(request: Request, cleanup: ExitStack) -> Command:
 
 
 def _early_exit_advice(setup: Setup) -> str:
-    """Why the tests cannot be stopped early, if the user seems to expect that. Otherwise empty."""
+    """Say why the tests cannot be stopped early, if the user seems to expect that. Otherwise return ""."""
     fast = [rule for rule in setup.rules if rule.fast]
     if fast and all(rule.tolerance is None for rule in fast):
         return f"Later results can always satisfy {some([rule.name for rule in fast])}, so the tests run to their end."

@@ -1,4 +1,4 @@
-"""Ask once whether a config that is code may run. Only `explain` and the explorer do, so no gate depends on it."""
+"""Ask once whether a config that is code may run. Only `explain` and the explorer ask, so no gate depends on it."""
 
 import sys
 

@@ -25,12 +25,12 @@ _DRAFT = ".allure-tui.tmp"
 
 
 class Backup:
-    """Its methods raise OSError."""
+    """The copies of the user's results, and the means to put them back. Every method may raise OSError."""
 
     def __init__(self, hold: Hold, lock: int) -> None:
         self.hold = hold
         self.lock = lock
-        """The test command inherits it, so that the hold outlives us for as long as the command does."""
+        """The descriptor of the hold's lock. The test command inherits it, so the hold lasts as long as the command."""
         self.is_put_back = True
         self.names_set_aside: list[str] = []
         self._saved: dict[str, os.stat_result] = {}
@@ -67,7 +67,7 @@ class Backup:
         return list(changed)
 
     def adopt(self, file: str) -> None:
-        """From now on keep somebody else's file as it is. The version that it replaced is set aside."""
+        """Keep another job's file as it is now, from here on. The version that it replaced is set aside."""
         copy = self.hold.original_of(file)
         if os.path.isfile(copy) and not _starts_with(file, copy):
             self._move_aside(copy, file)
@@ -84,7 +84,7 @@ class Backup:
             os.rmdir(folder)
 
     def put_back(self) -> None:
-        """Make every saved path as it was."""
+        """Restore every saved path to what it was."""
         for path, saved in self._saved.items():
             if stat.S_ISDIR(saved.st_mode):
                 self._put_back_folder(path)
@@ -160,7 +160,10 @@ class Backup:
 def backed_up(
     results: Sequence[str], earlier_runs: Sequence[str], check: Callable[[], None], tell: Callable[[str], None]
 ) -> Iterator[Backup]:
-    """Hold the paths, and copy them. `tell` hears of all that stays in the hold's folder. Raises InputError."""
+    """Lock and copy the paths for the length of the block. Raises InputError.
+
+    `tell` is called with a notice if any file is left in the hold's folder afterwards.
+    """
     current = list(dict.fromkeys(map(os.path.abspath, results)))
     earlier = [path for path in dict.fromkeys(map(os.path.abspath, earlier_runs)) if path not in current]
     with ExitStack() as cleanup:

@@ -34,9 +34,9 @@ _MOST_RUNS_OF_A_SHORT_LIST = 29
 class Conclusion(NamedTuple, Generic[T]):
     outcome: Outcome
     before: Sequence[T] = ()
-    """The fewest earlier tests after which it was seen to fail."""
+    """The fewest earlier tests after which the test was seen to fail."""
     is_narrowed: bool = True
-    """False if it takes more of those than there were runs to find."""
+    """False if the search ran out of runs before it had found the smallest such list."""
 
 
 def narrow_down(earlier: Sequence[T], fails_after: Callable[[Sequence[T]], bool]) -> Conclusion[T]:
@@ -63,7 +63,7 @@ class _Search(Generic[T]):
         return self._try_for_luck()
 
     def _try_for_luck(self) -> Conclusion[T]:
-        """It has not failed yet. The whole list is slow, so that gets only one more run."""
+        """Run a test that has not failed yet a few more times. The whole list is slow, so it gets only one more run."""
         while self._runs < _RUNS_TO_RULE_OUT_CHANCE - 1:
             if self._fails_after([]):
                 return Conclusion("flaky")
@@ -119,7 +119,7 @@ class Observation(NamedTuple):
 
 
 class Bisection:
-    """Another thread may look at it while it runs."""
+    """The search for the tests that make one test fail. Another thread may look at it while it runs."""
 
     def __init__(self, test: Test, lanes: Lanes, trials: Trials, timeout: int | None) -> None:
         """Raises InputError if the test never failed, or cannot be run by itself."""
@@ -136,7 +136,7 @@ class Bisection:
         """Earlier tests that the command did not run."""
         self.conclusion: Conclusion[Attempt] | None = None
         self.command: list[str] | None = None
-        """The shortest that shows the failure."""
+        """The shortest command that shows the failure."""
         self._timeout = timeout
         self._last_trial_after: dict[tuple[Attempt, ...], Trial] = {}
 
@@ -146,7 +146,10 @@ class Bisection:
         return found.before if found and found.outcome == "polluted" and found.is_narrowed else ()
 
     def _earlier_tests(self) -> list[Attempt]:
-        """Where no worker is known, take all that may have run before it. Each comes once, where it last ran."""
+        """Return the tests that ran before the failure on its worker, each once, in the order in which they last ran.
+
+        If no worker is known, return all that may have run before it.
+        """
         failure = self.failure
         if self.lane:
             latest_first = list(self.lane.before(failure))
@@ -168,7 +171,7 @@ class Bisection:
         return list(distinct.values())[:0:-1]
 
     def run(self, on_progress: Callable[[Observation], None]) -> None:
-        """Raises InputError and Stopped."""
+        """Run the search, and report each trial to `on_progress`. Raises InputError and Stopped."""
 
         def fails_after(before: Sequence[Attempt]) -> bool:
             observation = self._observe(before)
@@ -212,7 +215,7 @@ class Bisection:
         return pytest_command.command_for(self.trials.words, without_secrets, trial.collection)
 
     def _shows_the_failure(self, command: list[str], before: Sequence[Attempt]) -> bool:
-        """Try it once. It has lost some options, and a plugin or a conftest.py may reorder its tests."""
+        """Run the command once to see that it fails too. It lacks some options, and a plugin may reorder its tests."""
         try:
             observation = self._observe(before, command)
         except InputError:
@@ -222,10 +225,10 @@ class Bisection:
 
 
 def _selector_of(test: Attempt) -> object:
-    """A test plan cannot tell variants apart."""
+    """Return what a trial selects the test by. Only pytest can select one variant, and a test plan cannot."""
     return (test.key or test) if is_of_pytest(test) else test.identity.full_name
 
 
 def _did_something(attempt: Attempt) -> bool:
-    """pytest writes an expected failure as a skip, and may skip a test halfway."""
+    """Tell whether the attempt may have run any code. In pytest a skip may be an expected failure, or come halfway."""
     return attempt.status != "skipped" or is_of_pytest(attempt)

@@ -33,7 +33,7 @@ _CURSOR_CODE = re.compile(r"\x1b\[[0-?]*[ -/]*[@-~]")
 
 
 class Command:
-    """Starts the command at once, in a session of its own. Time spent suspended counts against none of its limits."""
+    """The running test command, in a session of its own. Time spent suspended counts against none of its limits."""
 
     def __init__(
         self,
@@ -51,7 +51,7 @@ class Command:
         self.ended = Event()
         """Set once the command has exited, and what it left running has ended too or has had its time."""
         self.interrupted_by: signal.Signals | None = None
-        """The signal to us that was passed on to it."""
+        """The signal that we received and passed on to the command."""
         self.stopped_on_request = False
         mark = uuid.uuid4().hex
         self.process = _start(words, output, columns, {**variables, MARKER: mark}, lock)
@@ -60,7 +60,7 @@ class Command:
         self._began = self._suspension.clock()
         self._stopping = Lock()
         self._is_gone = False
-        """Once it is, the number of its group may be another's."""
+        """Whether all its processes have ended. After that, another process may have the number of its group."""
         self._ended_by_us: set[str] = set()
         """The names of the processes that outlived the command."""
         Thread(target=self._await_the_end, daemon=True).start()
@@ -77,7 +77,7 @@ class Command:
 
     @property
     def outcome(self) -> str:
-        """Finishes the sentence "The command …"."""
+        """The words that complete the sentence "The command …"."""
         code = self.process.returncode
         if code is None:
             return "is running"
@@ -91,7 +91,7 @@ class Command:
             self._suspension.begin()
 
     def resume(self) -> None:
-        """Undo `suspend`. Without one, it does nothing."""
+        """Undo `suspend`. If the command is not suspended, do nothing."""
         self._suspension.end()
 
     def interrupt(self, number: int) -> None:
@@ -112,7 +112,7 @@ class Command:
         self._stop(has_been_asked=False)
 
     def gaps(self, failing: int) -> list[str]:
-        """Why the results of the ended command may not be all of them, given how many tests fail."""
+        """Return the reasons why the ended command may not have written all its results, given how many tests fail."""
         if self.interrupted_by:
             return [f"the command was interrupted by {self.interrupted_by.name}"]
         if self.stopped_on_request:
@@ -129,7 +129,10 @@ class Command:
         return gaps
 
     def _unexplained_exit(self, failing: int) -> str:
-        """What is wrong with the exit code. Runners exit with 1, or with the number of tests that still fail."""
+        """Say what is odd about the exit code, or return "".
+
+        Runners exit with 1, or with the number of failing tests.
+        """
         code = self.process.returncode
         if code == 0:
             return ""
@@ -206,18 +209,18 @@ def _start(
 
 
 class Output:
-    """Reads a stream in a thread."""
+    """The last lines that a command has printed, which a thread keeps reading."""
 
     def __init__(self, stream: IO[bytes]) -> None:
         self.lines: deque[str] = deque([""], MOST_LINES)
-        """The last is unfinished, so that a runner's row of dots is shown as it grows."""
+        """The last line is unfinished, so that a runner's row of dots is shown as it grows."""
         self.version = 0
-        """Goes up with every change."""
+        """A number that goes up with every change."""
         self._reader = Thread(target=self._read, args=(stream,), daemon=True)
         self._reader.start()
 
     def last_lines(self, most: int) -> list[str]:
-        """Return the last that have any text, of a command that has ended."""
+        """Return the last lines that are not blank. The command must have ended."""
         self._reader.join(_FLUSH_SECONDS)
         return [line.strip() for line in list(self.lines) if line.strip()][-most:]
 

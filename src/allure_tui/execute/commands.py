@@ -57,7 +57,7 @@ _REPORT_FILES = {
     "JEST_JUNIT_OUTPUT_FILE": "report.xml",
     "MOCHA_FILE": "report.xml",
 }
-"""Reporters that run beside the adapter. Each of these variables goes before the runner's config."""
+"""The variables that redirect reporters which run beside the adapter. Each overrides the runner's config."""
 _ROBOT_LISTENER = re.compile(r"^((?:--listener=)?allure_robotframework)(?:[:;].*)?$")
 
 
@@ -66,7 +66,10 @@ def is_of_jest(test: Attempt) -> bool:
 
 
 def command_for(words: Sequence[str], tests: Sequence[Attempt]) -> list[str]:
-    """A full name is such as `shop:cart.test.js#Cart adds`, without the title's `@allure` tags. Raises InputError."""
+    """Return the Jest command that runs only these tests. Raises InputError.
+
+    A full name looks like `shop:cart.test.js#Cart adds`, and lacks the title's `@allure` tags.
+    """
     programs = {os.path.basename(word) for word in words}
     if programs.isdisjoint(_PASS_OPTIONS_ON):
         raise InputError("This command may not pass options on, so Jest would run every test. Give one like npx jest.")
@@ -89,7 +92,7 @@ def suggested_command(test: Attempt) -> str:
 
 
 def parse_command(typed: str) -> list[str]:
-    """Raises InputError."""
+    """Split a command that the user typed into words. Raises InputError."""
     try:
         words = shlex.split(typed)
     except ValueError:
@@ -102,7 +105,7 @@ def parse_command(typed: str) -> list[str]:
 
 
 def check_can_run(tests: Sequence[Attempt]) -> None:
-    """Raise InputError unless one command can run just these."""
+    """Raise InputError unless one command can run just these tests."""
     others = [test for test in tests if not is_of_pytest(test)]
     if not tests:
         raise InputError("There is no test to run.")

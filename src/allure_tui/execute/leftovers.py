@@ -26,7 +26,7 @@ _QUOTED = re.compile(r'"([^"\\/]{1,255})"')
 
 
 class Leftovers:
-    """One for all the trials of a rerun."""
+    """Tells a trial's files from another job's. One object serves all the trials of a rerun."""
 
     def __init__(self, backup: Backup, store: RetryStore) -> None:
         self._backup = backup
@@ -75,7 +75,11 @@ class Leftovers:
         return found | {file for file in files if is_written_by_an_adapter(file) and os.path.basename(file) in names}
 
     def _is_a_result_of_others(self, file: str, trial: Trial, follows_its_plan: bool = True) -> bool:
-        """It is, if it began before the trial, or tells news of a test that the trial was not asked to run."""
+        """Tell whether another job wrote this result.
+
+        It did if the trial was not asked to run the test, and the result began before the trial, is a new failure, or
+        is of a test that the run does not have.
+        """
         for attempt in trial.read(file):
             if trial.was_asked_for(attempt):
                 return False
@@ -88,7 +92,7 @@ class Leftovers:
         return False
 
     def _may_be_of(self, trial: Trial, file: str) -> bool:
-        """Say it of any file but the trial's own results."""
+        """Tell whether the trial may have written this file, which is not one of its results."""
         if is_a_report(file):
             failures = (attempt for attempt in trial.read(file) if attempt.failing)
             return not trial.has_its_reports_redirected and all(map(trial.has_a_namesake_of, failures))
@@ -109,7 +113,7 @@ def _strings_in(file: str) -> set[str]:
 
 
 def _being_written(files: list[str]) -> set[str]:
-    """Return those that some process has open for writing. The trial's processes have all ended."""
+    """Return the files that some process has open for writing. The trial's own processes have all ended."""
     if not files:
         return set()
     processes = psutil.process_iter(["open_files"], ad_value=[])

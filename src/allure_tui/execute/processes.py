@@ -24,7 +24,7 @@ class ProcessTree:
         self._leader = leader
         self._mark = mark
         self._seen: set[psutil.Process] = set()
-        """These count even if they have since lost every tie to the others."""
+        """The processes found so far. They still count if they have since lost every tie to the others."""
 
     def find(self) -> set[psutil.Process]:
         """Return the command's processes that are still alive."""
@@ -85,7 +85,7 @@ class ProcessTree:
 
 
 def name_of(process: psutil.Process) -> str:
-    """The program's name, and never its arguments, which may hold secrets."""
+    """Return the name of the process's program. Its arguments are left out, since they may hold secrets."""
     try:
         return process.name()
     except psutil.Error:
@@ -93,7 +93,7 @@ def name_of(process: psutil.Process) -> str:
 
 
 class Suspension:
-    """Any thread may use it, and so may a signal handler."""
+    """Suspends and resumes a tree of processes. Any thread may use it, and so may a signal handler."""
 
     def __init__(self, tree: ProcessTree) -> None:
         self._tree = tree
@@ -103,7 +103,7 @@ class Suspension:
         self._seconds_suspended = 0.0
 
     def clock(self) -> float:
-        """Seconds on a clock that stands still while the processes are suspended."""
+        """Return the seconds on a clock that stands still while the processes are suspended."""
         with self._lock:
             now = time.monotonic() if self._began is None else self._began
             return now - self._seconds_suspended

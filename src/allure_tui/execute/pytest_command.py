@@ -35,12 +35,12 @@ _TAKES_A_PATH = r"-c|-p|-o|--rootdir|--confcutdir|--cov|--ignore(-glob)?|--baset
 
 
 class Collection(Struct):
-    """What the plugin tells of a trial."""
+    """What our pytest plugin reports about the tests that a trial collected."""
 
     node_ids: list[str]
-    """In the order of running, and from the working directory."""
+    """The tests in the order of running, with paths relative to the working directory."""
     places: list[list[int]]
-    """For each planned test, where it is among those."""
+    """For each planned test, its indexes in `node_ids`."""
     chose_the_same: bool
     """Whether the command would have run just these, in this order, without the plugin."""
     command: list[str]
@@ -53,20 +53,20 @@ def is_of_pytest(test: Attempt) -> bool:
 
 
 def function_of(test: Attempt) -> str:
-    """Return such as `tests.test_pay.TestCard.test_visa`, from either kind of results."""
+    """Return the test's dotted name, such as `tests.test_pay.TestCard.test_visa`, from a result or a report."""
     full_name = test.identity.full_name or test.name
     function = full_name.partition("[")[0].replace("#", ".")
     return function.partition("@")[0] if test.shares_its_file else function
 
 
 def name_of(test: Attempt) -> str:
-    """With `--dist loadgroup`, a report has the group's name after the test's."""
+    """Return pytest's name for the test, without the group that `--dist loadgroup` appends in a report."""
     name = test.written_name
     return re.sub(r"@[^\]]*$", "", name) if test.shares_its_file else name
 
 
 def _has_its_id(test: Attempt) -> bool:
-    """False where a title has taken the place of pytest's name."""
+    """Tell whether the test still has pytest's own name, and not a title in its place."""
     return name_of(test).partition("[")[0] == function_of(test).rpartition(".")[2]
 
 
@@ -136,7 +136,7 @@ def command_for(words: Sequence[str], node_ids: Sequence[str], seen: Collection 
 
 
 def _against_writing_results(defaults: str) -> list[str]:
-    """An empty value switches each off. `--clean-alluredir` would otherwise empty the user's results."""
+    """Return options that turn off any default output of results, so `--clean-alluredir` cannot empty the user's."""
     return [f"{option}=" for option in ("--alluredir", "--junitxml", "--junit-xml") if option in defaults]
 
 
@@ -168,7 +168,7 @@ def _holds_tests(word: str) -> bool:
 
 
 def node_id_of(test: Attempt) -> str | None:
-    """Work it out with no help from pytest. For a test with a title, it names all the variants."""
+    """Work out the test's node id without running pytest. For a test with a title, the id covers all its variants."""
     parts = function_of(test).split(".")[:_MOST_PARTS]
     for count, path in reversed(list(enumerate(accumulate(parts[:-1], os.path.join), 1))):
         if file := source_file(f"{path}.py"):
@@ -177,7 +177,7 @@ def node_id_of(test: Attempt) -> str | None:
 
 
 def without_secrets(node_id: str, test: Attempt) -> str:
-    """A node id can hold a masked value that the test's title, or our stars, keep out of sight."""
+    """Return the node id without its variant if that could show a masked value which the test's name hides."""
     hides_one = any(parameter.secret for parameter in test.parameters) and not _shows_its_id(test)
     file, _, inside = node_id.partition("::")
     return f"{file}::{inside.partition('[')[0]}" if hides_one else node_id

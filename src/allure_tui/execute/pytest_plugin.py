@@ -66,7 +66,7 @@ def pytest_itemcollected(item: pytest.Item) -> None:
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_finish(session: pytest.Session) -> None:
-    """By now every other plugin has shuffled and deselected."""
+    """Replace the selection with the planned tests, now that every other plugin has shuffled and deselected."""
     by_function: dict[str, list[pytest.Item]] = {}
     for item in _collected:
         by_function.setdefault(_function_of(item), []).append(item)
@@ -104,7 +104,7 @@ def _items_of(test: dict[str, Any], by_function: dict[str, list[pytest.Item]]) -
 
 
 def _has_parameters(item: pytest.Item, recorded: dict[str, str]) -> bool:
-    """A test with a title is known only by its values, as allure-pytest writes them."""
+    """Tell whether the item has the recorded values. They are all that identifies a variant that has a title."""
     values = item.callspec.params if hasattr(item, "callspec") else {}
     return all(_as_recorded(value, recorded[name]) for name, value in values.items() if name in recorded)
 

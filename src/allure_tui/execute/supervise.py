@@ -19,13 +19,13 @@ class Followed(NamedTuple):
 
     removed: list[Attempt]
     certain: Settlement | None = None
-    """If a breach became certain before the end."""
+    """The settlement, if a rule failed for certain before the command ended."""
 
 
 def follow_command(
     pipeline: Pipeline, command: Command, may_stop: bool, warn: Callable[[str], None], poll: bool
 ) -> Followed:
-    """Read the results as they are written, until the command has ended or, if it `may_stop`, a breach is certain."""
+    """Read results as they are written, until the command ends or, if it `may_stop`, a rule fails for certain."""
     run = Run(pipeline.setup)
     may_stop = may_stop and any(rule.fast and rule.tolerance is not None for rule in run.rules)
     settlement = Settlement(run)

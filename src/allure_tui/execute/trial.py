@@ -19,7 +19,7 @@ from allure_tui.model.text.wording import SECOND
 
 
 class Trial:
-    """All its files lie in one folder of its own."""
+    """One run of the test command. All its files lie in a folder of its own."""
 
     def __init__(self, tests: Sequence[Attempt], folder: Path, key_of: KeyOf) -> None:
         self.tests = tests
@@ -69,7 +69,10 @@ class Trial:
         return attempt.identity.full_name in self._full_names
 
     def has_a_namesake_of(self, attempt: Attempt) -> bool:
-        """A report may put a test's suites before its name, or leave out its title's end."""
+        """Tell whether a report's attempt is named like one of the trial's tests.
+
+        A report may add to a name, or cut it.
+        """
         name = attempt.written_name
         return any(test.written_name in name or name in test.written_name for test in self.tests)
 
@@ -82,7 +85,7 @@ class Trial:
         return []
 
     def look(self, elsewhere: Iterable[str]) -> None:
-        """Read the results that are whole by now, in its own folder or in these files."""
+        """Read the results that are complete by now, in the trial's own folder and among the files `elsewhere`."""
         own = map(str, self.results_folder.glob("*"))
         for path in (*own, *elsewhere):
             if is_a_result(path) and path not in self._read:
@@ -110,7 +113,7 @@ class Trial:
                 self._by_name.setdefault(each, []).append(attempt)
 
     def attempts_of(self, test: Attempt) -> list[Attempt]:
-        """Return what it wrote for one of its tests, oldest first."""
+        """Return the attempts that the trial wrote for one of its tests, oldest first."""
         names: list[object] = [test.key] if test.key else []
         if self.is_of_pytest or not test.key:
             names.append(_names_of(test))
@@ -123,7 +126,7 @@ class Trial:
         return [seen.node_ids[place] for place in seen.places[self._index_of[test]]] if seen else []
 
     def unplanned(self) -> set[str]:
-        """Return the full names of the other tests that it ran."""
+        """Return the full names of the tests that the trial ran without being asked to."""
         ran = {attempt.identity.full_name for attempt in self.attempts if attempt.status in ("passed", "failed")}
         return ran - self._full_names
 
@@ -142,7 +145,7 @@ def _name_in(node_id: str) -> str:
 
 
 def _ranks_of(tests: Sequence[Attempt]) -> list[int]:
-    """Tests that started in the same millisecond share a rank, but for the last, which is what the trial is about."""
+    """Rank the tests in their order. Tests with the same times share a rank, but the last test always ranks last."""
     first_with: dict[object, int] = {}
     times = ((test.start, test.duration) if test.has_start else index for index, test in enumerate(tests[:-1]))
     return [*(first_with.setdefault(time, index) for index, time in enumerate(times)), len(tests)]

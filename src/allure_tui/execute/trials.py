@@ -31,7 +31,7 @@ _POLL_SECONDS_FOR_EACH_RESULT = 2e-5
 _SECONDS_TO_START = 60
 _TIMES_AS_SLOW = 5
 _MOST_UNPLANNED = 20
-"""A few are normal, as when a Playwright project depends on another."""
+"""A few unplanned tests are normal, as when one Playwright project depends on another."""
 _LINES_QUOTED = 3
 _PYTEST_HAS_STARTED = "= test session starts ="
 
@@ -44,12 +44,12 @@ class Stopped(Exception):
 
 
 class Trials:
-    """One thread runs them, and any other may watch, suspend or stop them."""
+    """The trials of one rerun or bisection. One thread runs them, and any other may watch, suspend or stop them."""
 
     def __init__(
         self, words: Sequence[str], pipeline: Pipeline, run: Run, tell: Callable[[str], None], columns: int = 0
     ) -> None:
-        """`tell` hears where files of the user's have been left, when the trials end."""
+        """When the trials end, `tell` is called with a notice if any of the user's files was left elsewhere."""
         self.words = list(words)
         self.count = 0
         self.command: Command | None = None
@@ -63,7 +63,10 @@ class Trials:
 
     @contextmanager
     def guarding_the_results(self) -> Iterator[None]:
-        """All trials run within this. Raises InputError and Stopped."""
+        """Keep the user's results safe during the block, in which all trials must run.
+
+        Raises InputError and Stopped.
+        """
         feed = self._pipeline.feed
         history = self._pipeline.setup.config.history_path
         results = [*feed.source.paths(), *filter(None, [history]), *likely_outputs(self.words)]
@@ -93,7 +96,7 @@ class Trials:
         is_in_order: bool = False,
         words: Sequence[str] = (),
     ) -> Trial:
-        """`watch` is called a few times a second, and may raise. Raises InputError and Stopped."""
+        """Run one trial of these tests. `watch` is called a few times a second. Raises InputError and Stopped."""
         assert self._guard
         backup, leftovers = self._guard
         check_can_run(tests)
@@ -168,7 +171,7 @@ class Trials:
             )
 
     def no_result(self, trial: Trial, test: Attempt) -> InputError:
-        """Say that the last trial has none for the test, and why that may be."""
+        """Return the error that says the last trial wrote no result for the test, and why that may be."""
         assert self.command and self.output
         if not trial.is_of_pytest:
             advice = "Does it use its Allure adapter, and write to allure-results or to one of the RESULTS?"
@@ -216,7 +219,10 @@ def _time_in_fixtures(tests: Sequence[Attempt]) -> float:
 
 
 def repeat(trials: Trials, tests: Sequence[Attempt], rounds: int, tell: Callable[[Results, bool], None]) -> None:
-    """Each round is a new process. `tell` also hears whether it is the last. Raises InputError and Stopped."""
+    """Run the tests `rounds` times, each time in a new process. Raises InputError and Stopped.
+
+    `tell` is called with the results so far, and with whether this is the last round.
+    """
     earlier: Results = {}
     finished = 0
 

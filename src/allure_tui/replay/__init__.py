@@ -1,4 +1,4 @@
-"""Allure's streaming gate, in one order and in all, and the advice that follows.
+"""Replay Allure's streaming gate in one order, find its odds over all orders, and give the advice that follows.
 
 Allure reads results in batches. After each batch it adds to every rule's *running total* the attempts of that batch
 that are no retry at that moment, and it never takes one back. A fast rule whose running total fails stops the run.
@@ -10,16 +10,13 @@ An attempt is outranked by a newer one at the same test, and by an equally new o
 final pass judges only the *survivors*, which nothing outranks. The gate is *red* if Allure exits 1 either way.
 
 The ground
-    columns.py        a fact about every attempt, as an array
+    columns.py        a fact about every attempt as an array, and what Allure makes of a file of many results
     contributions.py  which attempts add to which totals of a rule
-    reports.py        what Allure makes of a file of many results
 
 One order
     orders.py         the names of the standard orders
     arrange.py        puts a run into one of them
-    report_orders.py  the same for a run with reports, and its odds
-    batching.py       which attempts are counted in that order
-    track.py          one rule's running total and true recount, at any position
+    track.py          which attempts are counted in that order, and one rule's running total and true recount
     replay.py         the gate over that order: where it stops, and on what
 
 All orders

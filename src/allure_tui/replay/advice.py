@@ -1,4 +1,4 @@
-"""Which rules may fast-fail without ever stopping a run that would pass, and a config that does just that."""
+"""Find the fast-fail rules that can stop a run that would pass, and suggest a config in which none can."""
 
 import io
 import json
@@ -19,7 +19,7 @@ class Suggestion(NamedTuple):
 
 
 def expected_of(rule: Rule, infinite: float | None = None) -> Any:
-    """The limit as a config spells it. JSON has no infinity, so `infinite` stands in for it."""
+    """Return the rule's limit as a config spells it. JSON has no infinity, so `infinite` stands in for that."""
     limit = rule.limit
     if isinstance(limit, float) and math.isinf(limit):
         limit = None if infinite is None else math.copysign(infinite, limit)
@@ -27,7 +27,7 @@ def expected_of(rule: Rule, infinite: float | None = None) -> Any:
 
 
 def unsafe_fast_rules(run: Run) -> list[Rule]:
-    """The rules by which Allure's gate could stop a run that would pass."""
+    """Return the rules by which Allure's gate could stop a run that would pass."""
     return [rule for rule in _rules_in_allure(run) if rule.fast and not rule.safety(run).safe]
 
 
@@ -36,7 +36,7 @@ def _rules_in_allure(run: Run) -> list[Rule]:
 
 
 def suggested_groups(run: Run) -> list[dict[str, Any]]:
-    """The user's own groups, in which only the safe rules still fast-fail. A group that has both kinds is split."""
+    """Return the user's groups with fastFail kept only for the safe rules. A group with both kinds is split."""
     groups: dict[tuple[int, bool], dict[str, Any]] = {}
     for rule in _rules_in_allure(run):
         fast = rule.fast and rule.safety(run).safe
@@ -50,7 +50,7 @@ def suggested_groups(run: Run) -> list[dict[str, Any]]:
 
 
 def suggestion(run: Run) -> Suggestion:
-    """How to make Allure's gate safe, in the format of the user's config. Nothing of it is shown but its rules."""
+    """Say how to make Allure's gate safe, in the format of the user's config. Only the config's rules are shown."""
     setup = run.setup
     path = setup.config_path or setup.untrusted_path
     if setup.origin == "flags" and not run.rules_edited:
@@ -89,7 +89,7 @@ def _yaml_key(run: Run) -> list[str]:
 
 
 def _for_a_script(path: str) -> Suggestion:
-    """A script's filters, custom rules and computed limits cannot be printed, so the fix builds on the script."""
+    """Suggest a config that imports the script, whose filters, custom rules and limits cannot be printed."""
     folder, name = os.path.split(path)
     extension = "mts" if name.lower().endswith("ts") else "mjs"
     fixed = os.path.join(folder, f"allurerc.fixed.{extension}")

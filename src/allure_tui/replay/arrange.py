@@ -1,4 +1,7 @@
-"""Put a run's files into one of the standard orders, and tell whether Allure is red in it."""
+"""Put a run's files into one of the standard orders, and tell whether Allure's gate is red in that order.
+
+`Arranger` moves each result by itself. `ReportArranger` is for a run with reports, whose results move together.
+"""
 
 import math
 import os
@@ -28,7 +31,7 @@ _MOST_RESULTS_REPLAYED = 3_000_000
 
 class Arranger:
     def __init__(self, run: Run, columns: Columns, batch: int) -> None:
-        """`run` is as it was read, by file name."""
+        """`run` must be in the order in which it was read, by file name."""
         self.run = run
         self.input_items = InputItems(run, columns)
         self.batches = Batches.of_size(batch, self.input_items.size)
@@ -42,7 +45,7 @@ class Arranger:
         return find_odds(self.input_items, Batches.of_size(batch, self.input_items.size))
 
     def arranged(self, order: Order) -> Run:
-        """The same run, read in that order."""
+        """Return the same run, read in that order."""
         if order.name == "name":
             return self.run
         # Metrics files whose place does not matter are no items, and come first.
@@ -50,12 +53,12 @@ class Arranger:
         return self.run.arranged([*unplaced, *self.files(self.order(order))], self.run.store.dialect)
 
     def files(self, order: Numbers) -> list[Attempt | MetricsFile]:
-        """The items that an order's numbers stand for."""
+        """Return the attempts and metrics files that an order's numbers stand for."""
         items = self.input_items.items
         return [items[number] for number in order.tolist()]
 
     def order(self, order: Order) -> Numbers:
-        """The numbers of the items. `written`, `oldest` and `newest` cross directories; the others do not."""
+        """Return the numbers of all items in that order. Only `written`, `oldest` and `newest` mix directories."""
         match order.name:
             case "name":
                 return self._as_read()
@@ -84,7 +87,7 @@ class Arranger:
         return np.lexsort((names, self.input_items.directory_of_item))
 
     def _starts(self) -> Numbers:
-        """For each item. A metrics file is newer than any attempt."""
+        """Return the start of each item. A metrics file counts as newer than any attempt."""
         store = self.run.store
         of_attempts = self._columns.numbers(store, store.dialect.rank, "d")
         return np.append(of_attempts, np.full(len(self.input_items.metrics), np.inf))
@@ -108,7 +111,7 @@ class Arranger:
 
     @cached_property
     def _simulator_for_any_order(self) -> Simulator | None:
-        """One that is right for any order and any batches. None if the final pass fails in every order."""
+        """A simulator that is right for any order and any batches, or None if the final pass fails in every order."""
         input_items = self._as_one_directory()
         # With one directory and batches of two, only the sure survivors are taken to be always counted.
         bounds = Bounds(input_items, Batches.of_size(2, input_items.size))
@@ -138,6 +141,8 @@ def arranger_of(run: Run, columns: Columns, batch: int) -> Arranger:
 
 
 class ReportArranger(Arranger):
+    """An arranger that keeps the results of each report together, and so finds its odds over orders of files."""
+
     def __init__(self, run: Run, columns: Columns, batch: int) -> None:
         super().__init__(run, columns, batch)
         self._batch = batch
@@ -210,7 +215,7 @@ class ReportArranger(Arranger):
         return self._with_files_at(self._directory_of_file + names)
 
     def _kept_whole(self, order: Numbers) -> Numbers:
-        """Each file takes the place of its first item."""
+        """Return the order with all the items of each file moved up to the file's first item."""
         _, first_places = np.unique(self._file_of[order], return_index=True)
         return self._with_files_at(first_places)
 

@@ -1,9 +1,11 @@
-"""Facts about every attempt as arrays, each worked out once and extended as attempts arrive.
+"""Facts about every attempt as arrays, and those facts as Allure sees them.
 
-Think of the store as a table with a row for each attempt. A *column* holds what one function says of every row.
+Think of the store as a table with a row for each attempt. A *column* holds what one function says of every row. It is
+worked out once, and extended as attempts arrive.
 
-It misses some results and gives others the wrong status. It knows no start for most, so the one that it reads last
-survives. And it never ends a batch inside a file.
+Allure reads a report, which is a file of many results, differently from us. It misses some results and gives others the
+wrong status. It knows no start for most, so the one that it reads last survives. And it never ends a batch inside a
+file. The functions after `Columns` model that.
 """
 
 import math
@@ -37,7 +39,7 @@ def duration_of(attempt: Attempt) -> float:
 
 
 def union(parts: Iterable[Flags], size: int) -> Flags:
-    """The rows that are flagged in any of the parts."""
+    """Flag the rows that are flagged in any of the parts."""
     found = np.zeros(size, bool)
     for flags in parts:
         found |= flags
@@ -57,14 +59,14 @@ class Columns:
     def __init__(self) -> None:
         self._lineage: object = None
         self._known: dict[Fact, array[Any]] = {}
-        """The one that was used last comes last."""
+        """The cached columns, with the most recently used last."""
         self._lock = Lock()
 
     def flags(self, store: RetryStore, predicate: Predicate) -> Flags:
         return self.numbers(store, predicate, "b").view(np.bool_)
 
     def numbers(self, store: RetryStore, function: Fact, typecode: str, deadline: float = math.inf) -> Numbers:
-        """Return the column. It is shorter than the store if the deadline comes first, and the next call goes on."""
+        """Return the function's column. If the deadline cuts it short, the next call continues from there."""
         with self._lock:
             column = self._column(store, function, typecode)
         while (start := len(column)) < len(store) and time.monotonic() < deadline:
@@ -76,7 +78,7 @@ class Columns:
             return np.array(column)[: len(store)]  # a copy, because an array that numpy looks into cannot grow
 
     def _column(self, store: RetryStore, function: Fact, typecode: str) -> "array[Any]":
-        """As much as is known of it. To make room, the column that has gone unused for longest is dropped."""
+        """Return the cached part of a column. To make room, drop the column that has gone unused for longest."""
         if store.lineage is not self._lineage:
             self._lineage = store.lineage
             self._known = {}
@@ -109,7 +111,7 @@ def tests_in_allure(run: Run) -> Numbers:
 
 
 def superseded_in_allure(run: Run, superseded_at: Numbers) -> Numbers:
-    """The store's `superseded_at`, worked out again by Allure's ranks."""
+    """Return the store's `superseded_at` as it would be if attempts were ranked as Allure ranks them."""
     found = superseded_at.copy()
     never = np.iinfo(found.dtype).max
     store = run.store
@@ -124,7 +126,7 @@ def superseded_in_allure(run: Run, superseded_at: Numbers) -> Numbers:
 
 
 def file_of(item: Attempt | MetricsFile) -> int:
-    """A number that only the items of one file share."""
+    """Return a number that only the items of one file share."""
     return hash((item.folder, item.file_name))
 
 
@@ -133,7 +135,10 @@ def files_of(store: RetryStore, columns: Columns) -> Numbers:
 
 
 def ends_of_batches(files: Numbers, batch: int, finished: bool = True) -> Numbers:
-    """Given each result's file: where batches end, if each goes on to the end of the file in which it gets full."""
+    """Return the position at which each batch ends, given each result's file.
+
+    A full batch runs on to its file's end.
+    """
     ends_of_files = np.append(np.flatnonzero(np.diff(files)) + 1, len(files))
     full_at = np.arange(batch, len(files) + 1, batch)
     ends = ends_of_files[np.searchsorted(ends_of_files, full_at)]

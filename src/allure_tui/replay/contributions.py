@@ -22,13 +22,13 @@ class GroupShare(NamedTuple):
     by_counter: list[Flags]
     """For each of the rule's counters, the attempts that add one to it."""
     kind: Hashable
-    """Equal for shares with the same flags."""
+    """A key that is equal for shares with the same flags."""
     groups: int = 1
-    """How many groups add just this."""
+    """How many groups add exactly this share."""
 
 
 class Contributions:
-    """Groups with the same rule and no id add to one running total, so a rule may have several `shares`."""
+    """What each attempt adds to one rule. Groups with the same rule and no id share a total, hence several `shares`."""
 
     def __init__(self, rule: Rule, run: Run, columns: Columns) -> None:
         alike: dict[Hashable, list[Rule]] = {}
@@ -48,17 +48,17 @@ class Contributions:
         self.recounted = (
             _share_of(rule, rule, run, columns, as_allure_reads=False) if run.may_differ_in_allure else self.own
         )
-        """The same for the results as they really are. The other shares hold what Allure makes of them."""
+        """The own group's share for the results as they really are. The other shares hold what Allure makes of them."""
         self.harmful = [counter.harmful for counter in rule.counters]
-        """For each counter, whether one more moves the rule towards a breach."""
+        """For each counter, whether a higher count moves the rule towards failing."""
 
     def any(self, harmful: bool) -> Flags:
-        """The attempts that add to any harmful running total, or to any helpful one."""
+        """Flag the attempts that add to a harmful running total or, if not `harmful`, to a helpful one."""
         parts = [flags for share in self.shares for flags in self.counters_of(share, harmful)]
         return union(parts, len(self.own.seen))
 
     def counters_of(self, share: GroupShare, harmful: bool) -> list[Flags]:
-        """A share's flags for the harmful counters only, or for the helpful ones."""
+        """Return a share's flags for the harmful counters or, if not `harmful`, for the helpful ones."""
         pairs = zip(share.by_counter, self.harmful, strict=True)
         return [flags for flags, is_harmful in pairs if is_harmful == harmful]
 
@@ -69,7 +69,7 @@ def moving_any(rules: list[Contributions], harmful: bool, size: int) -> Flags:
 
 
 def _without_copied_results(share: GroupShare, run: Run) -> GroupShare:
-    """Allure counts a result while it reads, and then takes it for a retry of its own copy."""
+    """Take the results that have a copy out of a share, since Allure ends up taking each for a retry of its copy."""
     copied = {original for copy, original in run.copies.copies if status_in_allure(copy)}
     kept = np.array([attempt not in copied for attempt in run.store.attempts], bool)
     return share._replace(seen=share.seen & kept, by_counter=[flags & kept for flags in share.by_counter])
@@ -87,5 +87,5 @@ def _share_of(peer: Rule, rule: Rule, run: Run, columns: Columns, as_allure_read
 
 @cache
 def _visible_through(mask: int) -> Predicate:
-    """One function for each mask, so that its column is worked out once."""
+    """Return a predicate for the attempts that this mask lets through. It is cached, so that its column is too."""
     return lambda attempt: not attempt.hidden_from & mask

@@ -19,10 +19,10 @@ from allure_tui.verdict.run import Run
 
 
 class Explanation:
-    """Each part is worked out when it is first asked for."""
+    """How Allure's gate on one run depends on order. Each part is worked out when it is first asked for."""
 
     def __init__(self, run: Run, order: Order, batch: int, arranged: Run | None = None) -> None:
-        """`run` is as it was read. `arranged` is the same run in that order, if the caller has it."""
+        """`run` is in the order in which it was read. `arranged` is that run in `order`, if the caller has it."""
         self.order = order
         self.batch = batch
         columns = Columns()
@@ -129,7 +129,7 @@ class Explanation:
         return [each.rule for each in self._input_items.fast_rules if not self._finest_bounds.while_reading(each)]
 
     def suspects(self, rules: list[Rule]) -> list[int]:
-        """Superseded attempts that one of these rules would hold against the run, by their arrival as read."""
+        """Return the arrivals, as read, of the retried attempts that could count against one of these rules."""
         input_items = self._input_items
         chosen = [each for each in input_items.rules if each.rule in rules]
         harmful = moving_any(chosen, harmful=True, size=input_items.size)

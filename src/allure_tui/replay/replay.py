@@ -26,7 +26,7 @@ class Replay(Batching):
 
     @cached_property
     def breach(self) -> Breach | None:
-        """Where Allure would stop. Of rules that fail at the same position, it is the first."""
+        """Where Allure would stop, and on which rule. If several fail at the same position, the first is named."""
         positions = {track: track.first_breach for track in self._fast_tracks if track.first_breach}
         if not positions:
             return None
@@ -36,7 +36,10 @@ class Replay(Batching):
 
     @cached_property
     def trigger(self) -> int | None:
-        """The arrival to name for the breach: the last that was counted, of those that the run can be rid of."""
+        """The arrival to blame for the stop: the last offender that was counted.
+
+        If the rule holds in the end, an offender that was later retried is preferred.
+        """
         if not self.breach:
             return None
         track = self.tracks[self.breach.rule]
@@ -62,7 +65,7 @@ class Replay(Batching):
 
     @cached_property
     def culprits(self) -> Numbers:
-        """Arrivals that a fast rule held against the run, and that were later retracted."""
+        """The arrivals that counted against a fast-fail rule, though a retry later replaced them."""
         fast_rules = [track.contributions for track in self._fast_tracks]
         harmful = moving_any(fast_rules, harmful=True, size=self.size)
         return self.counted(harmful & (self.superseded_at != NEVER)).arrivals

@@ -21,11 +21,11 @@ from allure_tui.verdict.rules.limits import Cause, Example, JsonObject
 
 _FILLER_FILES = 400
 _FIXTURES_IN_EACH = 150
-"""Together about ten batches' worth of reading, so that a much quicker machine still ends one."""
+"""The filler takes about ten batches to read, so that even a much quicker machine ends a batch inside it."""
 
 
 def check_destination(folder: Path) -> None:
-    """Raises InputError unless the folder is new or empty."""
+    """Raise InputError unless the folder is new or empty."""
     if not folder.exists():
         return
     if not folder.is_dir() or any(folder.iterdir()):
@@ -33,7 +33,7 @@ def check_destination(folder: Path) -> None:
 
 
 def reproduction_of(explanation: Explanation) -> Example | None:
-    """An example with the same cause as this run's false red. None if Allure's gate cannot be falsely red on it."""
+    """Return an example with the same cause as this run's false red, or None if the run can have no false red."""
     if not (explanation.final_passed and explanation.can_disagree) or explanation.is_misread:
         return None
     rule = _tripped_rule(explanation)
@@ -46,7 +46,7 @@ def reproduction_of(explanation: Explanation) -> Example | None:
 
 
 def _tripped_rule(explanation: Explanation) -> Rule | None:
-    """The rule that stops the replay, or else one that stops it in another order."""
+    """Return the rule that stops the replay, or else one that stops it in another order."""
     if explanation.replay.breach:
         return explanation.replay.breach.rule
     at_worst = Replay(explanation.arranger.arranged(Order("worst")), Columns(), batch=1)

@@ -37,11 +37,14 @@ from allure_tui.verdict.run import Run
 class Counted(NamedTuple):
     arrivals: Numbers
     positions: Numbers
-    """Where each enters the running total."""
+    """The position at which each arrival enters the running total."""
 
 
 class Batching:
-    """Holds for the attempts that the run had when it was made. A *boundary* is a position at which a batch ends."""
+    """Cuts a run into batches. It covers only the attempts that the run had when it was made.
+
+    A *boundary* is a position at which a batch ends.
+    """
 
     def __init__(self, run: Run, columns: Columns, batch: int, finished: bool = True) -> None:
         """Unless the run is `finished`, a last batch that is not full is still waiting for results."""
@@ -56,7 +59,7 @@ class Batching:
             self.superseded_in_allure = superseded_in_allure(run, self.superseded_at)
 
     def boundary_after(self, arrivals: Numbers) -> Numbers:
-        """The position at which each arrival's batch is judged. Beyond the end if it never is."""
+        """Return the position at which each arrival's batch is judged, or one beyond the end if it never is."""
         if self.run.has_reports:
             ends = self._ends_of_whole_files
             or_never: Numbers = np.append(ends, self.size + self.batch)
@@ -102,25 +105,24 @@ class Reading(NamedTuple):
 
 
 class Track:
-    """Its subclasses differ in where the totals come from."""
+    """One rule's running totals and recount at every position. Subclasses differ in where the totals come from."""
 
     def __init__(self, rule: Rule, replay: Batching) -> None:
         self.rule = rule
-        self.replay: Batching = weakref.proxy(
-            replay
-        )  # a cycle would keep each stale replay's arrays until a collection
+        # A cycle would keep each stale replay's arrays until a collection.
+        self.replay: Batching = weakref.proxy(replay)
         self.contributions = Contributions(rule, replay.run, replay.columns)
 
     def running_totals(self, positions: Numbers) -> Totals:
-        """An array for each total, with its running value at each position."""
+        """Return an array for each total, with its running value at each position."""
         raise NotImplementedError
 
     def now_totals(self, positions: Numbers) -> Totals:
-        """An array for each total, with its recount at each position."""
+        """Return an array for each total, with its recount at each position."""
         raise NotImplementedError
 
     def _worsens_at(self) -> list[Numbers]:
-        """All positions at which the running totals may get worse."""
+        """Return all positions at which the running totals may get worse."""
         raise NotImplementedError
 
     def running(self, position: int) -> Reading:
@@ -156,13 +158,16 @@ class Track:
         return int(failing.min()) if failing.size else None
 
     def offenders(self, position: int) -> Numbers:
-        """Arrivals that the running total holds against the run at this position."""
+        """Return the arrivals that the running total holds against the run at this position."""
         counted = self.replay.counted(self.contributions.any(harmful=True))
         offenders: Numbers = counted.arrivals[counted.positions <= position]
         return offenders
 
     def behind(self, position: int) -> Numbers:
-        """Arrivals that count against the rule, in either total. If none can, those that count for it."""
+        """Return the arrivals that count against the rule in either total.
+
+        If none can, return those that count for it.
+        """
         can_be_harmed = any(self.contributions.harmful)
         recounted = self.contributions.counters_of(self.contributions.recounted, can_be_harmed)
         flags = union([self.contributions.any(can_be_harmed), *recounted], self.replay.size)
@@ -171,7 +176,7 @@ class Track:
         return np.flatnonzero(flags)
 
     def final_offenders(self) -> Numbers:
-        """Arrivals of the survivors that count against the rule."""
+        """Return the arrivals of the survivors that count against the rule."""
         harmful_counters = self.contributions.counters_of(self.contributions.recounted, harmful=True)
         survives = self.replay.superseded_at == NEVER
         return np.flatnonzero(union(harmful_counters, self.replay.size) & survives)
@@ -188,7 +193,7 @@ def track_of(rule: Rule, replay: Batching) -> Track:
 
 
 def _how_many_by(positions: Numbers | int, events: Numbers) -> Numbers:
-    """How many of the events, which are sorted positions, have happened at each position."""
+    """Return how many events have happened by each position. The events are sorted positions."""
     return np.asarray(np.searchsorted(events, positions, side="right"))
 
 
@@ -233,7 +238,10 @@ class _CountTrack(Track):
         return [self._changes_of(flags) for flags in self.contributions.recounted.by_counter]
 
     def _changes_of(self, flags: Flags) -> _Changes:
-        """An attempt is in the recount from its own arrival to the one that makes it a retry."""
+        """Return where the recount of the flagged attempts changes.
+
+        Each is in it from its arrival until it is retried.
+        """
         arrivals = np.flatnonzero(flags)
         superseded_at = self.replay.superseded_at[arrivals]
         retractions = np.sort(superseded_at[superseded_at != NEVER])
@@ -269,7 +277,7 @@ class _PeakTrack(_CountTrack):
 
 
 class _FlakyTrack(Track):
-    """Allure keeps no running total of flaky tests, so the recount stands in for one."""
+    """The track of a rule on flaky tests. Allure keeps no running total of those, so the recount stands in for one."""
 
     def __init__(self, rule: Rule, replay: Batching) -> None:
         super().__init__(rule, replay)
@@ -297,7 +305,7 @@ class _FlakyTrack(Track):
 
 
 class _SampleTrack(Track):
-    """Nothing retracts a sample, so the two values differ only in that the running one waits for its batch to end."""
+    """The track of a rule on a metric. No sample is taken back, so the running value only lags by a batch."""
 
     def __init__(self, rule: Rule, replay: Batching, samples: Samples) -> None:
         super().__init__(rule, replay)

@@ -27,12 +27,12 @@ _JOB_SUMMARIES = ("GITHUB_STEP_SUMMARY", "GITEA_STEP_SUMMARY", "FORGEJO_STEP_SUM
 
 
 def is_a_stream(file: Path) -> bool:
-    """Whether it is a device, a pipe, or a file that we were given open, as /dev/stdout is after `> ci.log`."""
+    """Tell whether the path is a device, a pipe or an open file of ours, like /dev/stdout after `> ci.log`."""
     return _descriptor_of(file) is not None or (file.exists() and not (file.is_file() or file.is_dir()))
 
 
 def _descriptor_of(file: Path) -> int | None:
-    """Return the descriptor that it names, or that of the standard stream which leads to it."""
+    """Return our open descriptor for the file, if the path names one or a standard stream leads to the file."""
     named = [int(file.name)] if file.parent in _DESCRIPTORS and file.name.isdecimal() else []
     for descriptor in (*named, *_STANDARD_STREAMS):
         with suppress(OSError):
@@ -42,7 +42,7 @@ def _descriptor_of(file: Path) -> int | None:
 
 
 def _write_to_stream(file: Path, text: str) -> None:
-    """To open a log again would write over it, so its own descriptor is used."""
+    """Write to a stream through its open descriptor, if it has one. Opening a log again would overwrite it."""
     descriptor = _descriptor_of(file)
     with open(file if descriptor is None else os.dup(descriptor), "w", encoding="utf-8") as stream:
         stream.write(text)
@@ -87,7 +87,7 @@ class Kind(NamedTuple):
 
     name: str
     describes: Callable[[Path], bool]
-    """Whether a regular file that has something in it is of this kind. Raises Unreadable."""
+    """Tells whether a regular file that is not empty holds this kind of output. Raises Unreadable."""
 
     def is_kind_of(self, file: Path) -> bool:
         try:
@@ -105,7 +105,10 @@ def _is_a_test_plan(file: Path) -> bool:
 
 
 def _is_markdown(file: Path) -> bool:
-    """Any text is valid Markdown, so the name has to tell. A CI's job summary has no suffix, but a variable."""
+    """Tell whether the file is Markdown.
+
+    Any text is valid Markdown, so this goes by its suffix, by a heading of ours, or by its being a CI's job summary.
+    """
     text = read_text(str(file))
     if _DATA_OR_CODE.match(text):
         return False
@@ -115,7 +118,7 @@ def _is_markdown(file: Path) -> bool:
 
 
 def _is_our_junit_report(file: Path) -> bool:
-    """A runner's own report may be the only record of its run."""
+    """Tell whether we wrote this JUnit report. A runner's own may be the only record of its run, and must stay."""
     with opened(str(file), sys.maxsize) as stream:
         return f'<testsuite name="{MERGED_SUITE}" '.encode() in stream.read(_START_OF_A_REPORT)
 

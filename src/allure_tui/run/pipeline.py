@@ -31,7 +31,7 @@ class Producer(Protocol):
 
 class Milestone(Enum):
     LOADED = auto()
-    """All that was there at first has been read."""
+    """The results that were there at the start have been read."""
     COMMAND_ENDED = auto()
     """All that the test command wrote has been read."""
 
@@ -45,17 +45,20 @@ class Pipeline:
         self.setup = cleanup.enter_context(open_setup(options))
         self.feed = Feed(self._source(), options.dialect.key, UnreadSearch(options.past))
         self.hint = ""
-        """Where the results may be, if `follow` found none at first."""
+        """A hint about where the results may be, if `follow` found none at first."""
 
     def trust_config(self) -> None:
-        """Run the config that was only found. On InputError, all stays as it was."""
+        """Run the script config that was found but not yet trusted. On InputError, nothing changes."""
         options = structs.replace(self.setup.options, config=self.setup.untrusted_path)
         self.setup = self._cleanup.enter_context(open_setup(options))
         if not self._arguments:
             self.feed.source = self._source()
 
     def temporary_folder(self) -> Path:
-        """Make one that is removed with the rest. It is in the cache, as a build may clean TMPDIR. Raises OSError."""
+        """Make a folder that is removed on clean-up.
+
+        It is in the cache, as a build may empty TMPDIR. Raises OSError.
+        """
         from tempfile import TemporaryDirectory
 
         cache = user_cache_path("allure-tui", ensure_exists=True)
@@ -71,12 +74,12 @@ class Pipeline:
         return list(holds.left_by_reruns(self.feed.source.arguments))
 
     def leave_out_present(self) -> str:
-        """Ignore what is there before the test command starts. Returns a notice, if that is anything."""
+        """Ignore the results that exist before the test command starts. Return a notice if there are any."""
         files = self.feed.leave_out_present()
         return f"Leaving out {plural(files, 'result file')} from before the command started." if files else ""
 
     def read(self, on_progress: Callable[[Run], None] = lambda run: None) -> Run:
-        """A run of everything that is there now."""
+        """Read all the results that are there now into a run."""
         run = Run(self.setup)
         for chunk in self._classified(self.feed.read()):
             run.add(chunk)
@@ -84,7 +87,7 @@ class Pipeline:
         return run
 
     def follow(self, stop: Event, command: Producer | None, poll: bool) -> Iterator[Chunk | Milestone]:
-        """Everything that is there now, and then all that changes, until `stop` is set."""
+        """Yield the results that are there now, and then every change, until `stop` is set."""
         feed = self.feed
         found_any = False
         for chunk in self._classified(feed.read(live=True)):
@@ -116,7 +119,7 @@ class Pipeline:
             yield chunk
 
     def idle_arguments(self) -> list[str]:
-        """Warnings about arguments that have had no effect on what was read, and so may be mistyped."""
+        """Return warnings about arguments that had no effect on what was read, and so may be mistyped."""
         source = self.feed.source
         warnings = [f"Nothing matches {pattern}." for pattern in source.unmatched]
         if source.plain_files:
@@ -133,7 +136,7 @@ class Pipeline:
 
 
 def _end_of(command: Producer, stop: Event) -> Event:
-    """An event that is set once none of the command's processes is left, or `stop` is set."""
+    """Return an event that is set once none of the command's processes is left, or `stop` is set."""
     over = Event()
 
     def wait() -> None:
@@ -148,7 +151,7 @@ def _end_of(command: Producer, stop: Event) -> Event:
 
 
 def _last_look(feed: Feed) -> Iterator[Chunk]:
-    """All that a watch may have missed, now that nothing more will be written."""
+    """Yield whatever watching may have missed, now that nothing more will be written."""
     for folder in feed.folders.union(feed.source.folders(afresh=True)):
         yield from feed.rescan(folder, thorough=True)
     yield from feed.give_up(after=0)

@@ -1,4 +1,8 @@
-"""The verdict: every rule over the survivors, and then again as if the failures that no rule saw had counted."""
+"""Reach the verdict on a run.
+
+Every rule is checked against the last attempt of each test. If all hold, they are checked again as if the failures in
+doubt had counted. A rule that fails only then makes the verdict incomplete.
+"""
 
 from typing import Any, Literal
 
@@ -31,9 +35,9 @@ class Verdict(Struct):
     at_risk: list[Rule] = []
     """The rules that hold, and would not if the hidden failures had counted."""
     hidden: list[Fate] = []
-    """The hidden failures that count against those."""
+    """The hidden failures that count against the rules at risk."""
     stopped_by: Rule | None = None
-    """The rule whose certain breach ended the run early."""
+    """The rule that failed for certain, and so ended the run early."""
 
     @property
     def breaches(self) -> list[Judgement]:
@@ -93,7 +97,7 @@ def _judge(rule: Rule, run: JudgedRun, survivors: list[Attempt]) -> Judgement:
 
 
 def _split_by_mask(survivors: list[Attempt], mask: int) -> tuple[list[Attempt], list[Attempt]]:
-    """Those that a rule with this mask sees, and the others."""
+    """Return the attempts that a rule with this mask sees, and the attempts that are hidden from it."""
     unseen = [attempt for attempt in survivors if attempt.hidden_from & mask]
     if not unseen:
         return survivors, []

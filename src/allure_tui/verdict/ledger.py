@@ -1,4 +1,4 @@
-"""The ledger: every failure that the files show, with its one fate, and all that went unjudged."""
+"""The ledger gives every failure in the files exactly one fate. Gaps list whatever could not be judged."""
 
 from collections.abc import Collection, Iterator
 from functools import cached_property
@@ -26,7 +26,7 @@ _CODE_OF = {
     "foreign-failures": "unread-format",
     "unread": "unread-results",
 }
-"""The problems with files that show a failure, or may hide one."""
+"""The finding for each kind of problem with a file that shows a failure, or may hide one."""
 
 _GAPS = {
     "unreadable": ("{} could not be read", "unreadable-file"),
@@ -42,10 +42,12 @@ CODES_OF_GAPS = {code for kind, (_, code) in _GAPS.items() if kind != "foreign"}
 
 
 class Inventory(Struct):
+    """What reading found besides attempts: problems with files, errors outside tests and counts of files."""
+
     problems: dict[str, Problem] = {}
-    """By file."""
+    """The problem with each file that has one, by the file's name."""
     omissions: list[Problem] = []
-    """What the arguments name in vain."""
+    """The problems with inputs: those that gave no results, were left unread or are held by a rerun."""
     outside_errors: dict[File, list[OutsideTestError]] = {}
     announced: int = 0
     files_read: int = 0
@@ -84,12 +86,12 @@ class Inventory(Struct):
         return list(dict.fromkeys(problem for problem in problems if problem.kind in kinds))
 
     def snapshot(self) -> "Inventory":
-        """A view for another thread, which later chunks leave as it is."""
+        """Return a copy for another thread, which later chunks do not change."""
         return structs.replace(self, problems=self.problems.copy(), outside_errors=self.outside_errors.copy())
 
 
 class Ledger:
-    """Raises InputError if the config fails on a failure."""
+    """The fate of every failure in a run. Working the fates out raises InputError if the config fails on one."""
 
     def __init__(self, repeats: Repeats, inventory: Inventory, folders: list[Folder], setup: Setup) -> None:
         self._repeats = repeats
@@ -115,7 +117,7 @@ class Ledger:
 
     @cached_property
     def hidden(self) -> list[Fate]:
-        """Those, and the ones that only --allow has excused."""
+        """The failures in doubt, together with those that only --allow has excused."""
         doubted = (fate for fate in self.fates if fate.code and fate.kind in ("in doubt", "excused"))
         return [fate for fate in doubted if not fate.failure.hidden_from & RESOLVED]
 
@@ -179,7 +181,7 @@ class Ledger:
                 yield Fate(failure, "in doubt", problem.reason, _CODE_OF[problem.kind], count=count)
 
     def problems_in_doubt(self, *kinds: str) -> list[Problem]:
-        """Return those that do not only tell of the run's own failures, as a runner's second report does."""
+        """Return the problems of these kinds, except files that only repeat failures which the run already counts."""
         problems = self._inventory.problems_of(*kinds)
         return [each for each in problems if not each.failures or not all(map(self._has_failed_here, each.failures))]
 
@@ -192,13 +194,16 @@ class Ledger:
         return {(each.identity.full_name or each.written_name).replace("#", ".") for each in failing}
 
     def _as_rules_would_see(self, fates: list[Fate]) -> None:
-        """Give each failure that has another status that of a failure, and apply the config to it."""
+        """Mark each of these skipped or unknown failures as broken, and apply the config to it."""
         for fate in fates:
             fate.failure = structs.replace(fate.failure, status="broken", hidden_from=0)
         self._setup.classifier.classify([fate.failure for fate in fates])
 
     def _least_hidden(self, alternatives: list[Fate]) -> Fate:
-        """An error counts once, and is muted only if it is so for all the tests behind it."""
+        """Pick one fate for an error that lies behind several tests: the one that the most rules see.
+
+        So the error counts once, and is muted only if it is muted for all of those tests.
+        """
         if alternatives[0].kind == "in doubt":
             self._setup.classifier.classify([fate.failure for fate in alternatives])
         masks = {fate: fate.failure.hidden_from for fate in alternatives}
@@ -217,12 +222,12 @@ class Ledger:
 
 
 def _name_of(attempt: Attempt) -> bytes | str:
-    """Leave out the leg, which a test loses or gains with the other reports."""
+    """Return a name for the attempt's test without its leg, since the leg depends on which other reports exist."""
     return key_in_leg(attempt.key, None) if attempt.key else attempt.title
 
 
 def gaps_in_reading(ledger: Ledger, store: RetryStore) -> Iterator[Gap]:
-    """Yield the results that may be missing."""
+    """Yield a gap for each reason why results may be missing."""
     for kind, (text, code) in _GAPS.items():
         if problems := ledger.problems_in_doubt(kind):
             yield Gap(text.format(some([problem.file for problem in problems], 2)), code)
@@ -236,7 +241,7 @@ def has_no_test_that_ran(store: RetryStore) -> bool:
 
 
 def gaps_in_judging(setup: Setup, rules: list[Rule], store: RetryStore) -> Iterator[Gap]:
-    """Yield the parts of the config that were not applied."""
+    """Yield a gap for each part of the config that was not applied."""
     custom = [rule for rule in rules if not rule.evaluated]
     if custom:
         yield Gap(f"{plural(len(custom), 'custom rule')} could not be evaluated", "rule-not-evaluated")
@@ -250,7 +255,7 @@ def gaps_in_judging(setup: Setup, rules: list[Rule], store: RetryStore) -> Itera
 
 
 def gaps_in_the_past(setup: Setup, rules: list[Rule], store: RetryStore) -> Iterator[Gap]:
-    """Yield what a rule or a filter lacks of the earlier runs."""
+    """Yield a gap if a rule or a filter needs earlier runs, and they are missing, unordered or damaged."""
     past = setup.past.if_read if setup.needs_the_past else None
     needy = some([rule.name for rule in rules if rule.needs_the_past])
     is_damaged = setup.baseline_problems or (past and past.problems)

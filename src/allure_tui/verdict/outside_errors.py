@@ -29,7 +29,7 @@ ErrorsByFile = dict[File, list[OutsideTestError]]
 
 
 class StandingError(NamedTuple):
-    """One that no failing test shows, and that nothing has made up for."""
+    """An error outside the tests that no failing test shows, and that no retry has made up for."""
 
     error: OutsideTestError
     file: File
@@ -45,7 +45,7 @@ class _Weighing(NamedTuple):
 
 
 class OutsideErrors:
-    """What an error is weighed against is gathered only if one needs it."""
+    """Gives each global error and failed fixture its fate. The evidence is gathered only when an error needs it."""
 
     def __init__(self, errors: ErrorsByFile, repeats: Repeats, folders: list[Folder]) -> None:
         self._errors = errors
@@ -118,7 +118,7 @@ class OutsideErrors:
         return bool(retry_number(later)) or self._repeats.across_executions(attempt, later).kind == "retried"
 
     def _weigh_by_later_executions(self, error: OutsideTestError, file: File, doubt: _Weighing) -> _Weighing:
-        """Look for a later attempt of its whole job."""
+        """Forgive an error in doubt if its whole job was retried. Otherwise return the doubt."""
         name = Name.of(file.folder.shown)
         if later := next((folder for folder in self._folders if name.precedes(Name.of(folder.shown))), None):
             return _Weighing("retried", f"{later} is named as a later attempt")
@@ -133,12 +133,12 @@ class OutsideErrors:
         return doubt._replace(evidence=f"{doubt.evidence}, and then the suite ran again", other_codes=("several-runs",))
 
     def is_of_an_earlier_run(self, time: float | None) -> bool:
-        """Whether some run began more than six hours later. Only tests that never failed show that."""
+        """Tell whether the last run began more than six hours after this time."""
         return bool(time) and PAUSE_BETWEEN_RUNS < self._start_of_the_last_run - (time or 0) < LONGEST_REAL_PAUSE
 
     @cached_property
     def _start_of_the_last_run(self) -> float:
-        """0 if no test of it has simply passed."""
+        """When the last run began, or 0 unless it has a test that passed without ever failing."""
         executions = self._repeats.executions
         store = self._store
         last = [each for each in scan.all_attempts(store) if executions.run_of(each) == len(executions.run_starts)]
@@ -148,14 +148,14 @@ class OutsideErrors:
         return min((attempt.start for attempt in last if attempt.start), default=0)
 
     def _is_excused(self, survivor: Attempt) -> bool:
-        """Whether it was expected to fail, or was retried. Jest gives a test whose hook failed another key."""
+        """Tell whether a skipped test was expected to fail, or was retried under another key, as Jest does."""
         if survivor.status != "skipped":
             return False
         passed_later = self._last_pass.get(_where_it_ran(survivor), 0) > (survivor.start or 0)
         return (passed_later and not survivor.identity.history_id) or survivor.message.startswith("XFAIL")
 
     def _arrivals_under(self, children: list[str]) -> list[int]:
-        """The attempts among the children, and among the children of those that are containers."""
+        """Return the arrivals of a container's attempts, including those in nested containers."""
         arrivals = []
         seen = set(children)
         waiting = list(seen)
@@ -170,7 +170,7 @@ class OutsideErrors:
         return sorted(arrivals)
 
     def _is_told_elsewhere(self, error: OutsideTestError) -> bool:
-        """Some adapters write a hook's failure as a global error, and also into the attempt or its container."""
+        """Tell whether an attempt or a fixture shows this global error too. Some adapters write it in both places."""
         line = _first_line(error.message)
         for other, times in self._other_errors.items():
             if _overlap(line, other) and any(_is_during(error.time, start, stop) for start, stop in times):
@@ -178,7 +178,7 @@ class OutsideErrors:
         return False
 
     def _passed_later(self, error: OutsideTestError) -> bool:
-        """Whether a later container of the same class or suite has it as passed."""
+        """Tell whether the failed fixture passed later, in a container of the same class or suite."""
         if error.scope in ("", error.fixture) or error.time is None:
             return False
         return self._last_passed.get((error.scope, error.fixture or ""), error.time) > error.time
@@ -195,7 +195,7 @@ class OutsideErrors:
 
     @cached_property
     def _other_errors(self) -> dict[str, list[tuple[float | None, float | None]]]:
-        """By their first lines, when attempts and fixtures failed."""
+        """The times at which attempts and fixtures failed, by the first line of their message."""
         times: dict[str, list[tuple[float | None, float | None]]] = {}
         for attempt in scan.all_attempts(self._store):
             if attempt.went_wrong:
@@ -215,7 +215,7 @@ class OutsideErrors:
 
     @cached_property
     def _last_passed(self) -> dict[tuple[str, str], float]:
-        """By the names of a container and of its fixture."""
+        """When each fixture last passed, by its container's name and its own."""
         times: dict[tuple[str, str], float] = {}
         for container in self._containers():
             for fixture in records(container.get("befores")) + records(container.get("afters")):
@@ -234,7 +234,7 @@ def _share_a_message(attempt: Attempt, error: OutsideTestError) -> bool:
 
 
 def _first_written_line(attempt: Attempt) -> str:
-    """An error outside tests has no stars for masked values."""
+    """Return the first line of the message before masking, to compare it with an error that is not masked."""
     return _first_line(written_message(attempt) if STARS in attempt.message else attempt.message)
 
 
@@ -243,7 +243,7 @@ def _first_line(message: str) -> str:
 
 
 def _overlap(one: str, other: str) -> bool:
-    """Whether one is the other with something in front, such as the name of an exception or of a hook."""
+    """Tell whether one line is the other with a prefix, such as the name of an exception or of a hook."""
     return bool(one and other) and (one.endswith(other) or other.endswith(one))
 
 

@@ -1,4 +1,4 @@
-"""Everything that has been read, in the order in which it arrived, under one set-up."""
+"""A run: the log of everything that was read, in order, with the set-up by which it is judged."""
 
 from bisect import bisect_left
 from collections.abc import Callable, Iterable, Sequence
@@ -36,15 +36,15 @@ Entry = Attempt | MetricsFile
 
 
 class Log(Struct, eq=False):
-    """A log only grows. To take something out or to change the order is to make another."""
+    """The attempts and metrics that were read. A log only grows, so removing or reordering makes a new log."""
 
     store: RetryStore
     copies: Copies = field(default_factory=Copies)
     metrics: dict[MetricsFile, int] = {}
-    """Each with the position at which it was read."""
+    """The metrics files, each with the position at which it was read."""
 
     def add_attempts(self, attempts: Sequence[Attempt], has_reports: bool = True) -> None:
-        """Store the attempts, but for those that are copies of earlier ones."""
+        """Store the attempts, except those that are copies of earlier ones."""
         store = self.store
         if has_reports:
             attempts = self.copies.without_copied_reports(attempts)
@@ -58,18 +58,18 @@ class Log(Struct, eq=False):
         self.metrics[file] = len(self.store)
 
     def entries(self) -> list[Entry]:
-        """The attempts, with the metrics in their places between them."""
+        """Return the attempts and the metrics files, in the order in which they were read."""
         entries: list[Entry] = list(self.store.attempts)
         for file, position in reversed(self.metrics.items()):
             entries.insert(position, file)
         return entries
 
     def snapshot(self) -> "Log":
-        """A view for another thread, which later arrivals leave as it is."""
+        """Return a copy for another thread, which later results do not change."""
         return Log(self.store.snapshot(), self.copies.snapshot(), self.metrics.copy())
 
     def without(self, files: set[str]) -> "Log":
-        """A log of all that came from other files. A copy whose original goes takes its place, at the end."""
+        """Return a log without these files. If a copy's original is removed, the copy is added at the end."""
         left_out = [copy for copy, _ in self.copies.copies]
         left_out += [attempt for report, _ in self.copies.of_reports for attempt in report]
         log = Log(RetryStore(self.store.dialect))
@@ -81,7 +81,7 @@ class Log(Struct, eq=False):
         return log
 
     def with_reports_sorted_out(self, again: bool) -> "Log":
-        """Return this log, or another in which the legs of a matrix are apart and reruns are newest."""
+        """Return a log in which the legs of a matrix are separate and reruns rank newest. It may be this one."""
         corrections = sort_out_reports(self.store, self.stand_ins(), again)
         if not corrections:
             return self
@@ -92,7 +92,7 @@ class Log(Struct, eq=False):
         return self.copies.stand_ins(self.store.attempts)
 
     def arranged(self, entries: Iterable[Entry], store: RetryStore) -> "Log":
-        """A log of this one's entries in another order. It fills the given store, which is empty."""
+        """Return a log of these items in the given order. The store must be empty, and is filled with them."""
         log = Log(store, self.copies)
         for entry in paced(entries):
             if isinstance(entry, Attempt):
@@ -102,7 +102,7 @@ class Log(Struct, eq=False):
         return log
 
     def extend(self, arranged: "Log") -> "Log":
-        """This log in the order of an earlier arrangement, whose store takes the later arrivals at its end."""
+        """Return this log in the order of `arranged`. Attempts that came since are appended to that log's store."""
         store = arranged.store
         for attempt in self.store.attempts[len(store) :]:
             store.add(attempt)
@@ -125,12 +125,12 @@ class Run:
         folders: Iterable[Folder] = (),
         command_gaps: Iterable[str] = (),
     ) -> None:
-        """With only a set-up, the run is empty."""
+        """Make a run. With only a set-up, it is empty."""
         self.setup = setup
         self.rules = setup.rules if rules is None else rules
         self.folders = list(folders)
         self.command_gaps = list(command_gaps)
-        """Reasons from outside the files to doubt that these are all the results."""
+        """The reasons why the test command may not have written all its results."""
         self._has_corrections = False
         self.removed: list[Attempt] = []
         """The last attempt at each test in the files that were written again or removed."""
@@ -140,7 +140,7 @@ class Run:
     def _use(self, log: Log) -> None:
         self._log = log
         self.store = log.store
-        """It is another object after a file has been removed."""
+        """The store is replaced by a new object whenever a file is removed."""
         self.copies = log.copies
         self.metrics = log.metrics
 
@@ -171,7 +171,7 @@ class Run:
         self._use(log)
 
     def account_for(self, gaps_of_the_command: Callable[[int], list[str]], exit_code: int | None) -> None:
-        """Note how the test command ended. Its gaps depend on how many tests fail."""
+        """Record how the test command ended. `gaps_of_the_command` is called with the number of failing tests."""
         counts = self.store.counts()
         self.command_gaps = gaps_of_the_command(counts["failed"] + counts["broken"])
         self._inventory.overwritten = self.removed.copy()
@@ -193,12 +193,12 @@ class Run:
 
     @property
     def announced(self) -> int:
-        """How many files to read have been found."""
+        """How many files have been found, whether or not they have been read yet."""
         return self._inventory.announced
 
     @property
     def has_reports(self) -> bool:
-        """Whether some file holds many results."""
+        """Whether any input is a report, which is a file of many results."""
         return self._inventory.has_reports
 
     @cached_property
@@ -208,7 +208,7 @@ class Run:
 
     @property
     def may_differ_in_allure(self) -> bool:
-        """Whether Allure 3 may miss some of the results, or read them otherwise."""
+        """Whether Allure 3 may miss some of the results, or read them differently."""
         return self._inventory.has_reports or self._inventory.has_losses or bool(self.copies.copies)
 
     @property
@@ -217,7 +217,7 @@ class Run:
 
     @property
     def gaps(self) -> list[Gap]:
-        """What went unjudged, and was not allowed to."""
+        """Everything that could not be judged, except what --allow accepts."""
         gaps = [
             *gaps_in_reading(self.ledger, self.store),
             *gaps_in_judging(self.setup, self.rules, self.store),
@@ -228,7 +228,7 @@ class Run:
 
     @property
     def lost_results(self) -> list[Gap]:
-        """Those of the gaps by which results may be missing."""
+        """The gaps that mean results may be missing."""
         gaps = [*gaps_in_reading(self.ledger, self.store), *map(Gap, self.command_gaps)]
         return [gap for gap in gaps if gap.code != "no-test-ran" and not self.allows(gap.code)]
 
@@ -246,17 +246,17 @@ class Run:
 
     @property
     def doubts(self) -> list[Fate]:
-        """The failures that no rule sees and nothing forgives, but for those that a gap tells of."""
+        """The failures that no rule sees and nothing forgives, except those that a gap already reports."""
         return [fate for fate in self.ledger.doubts if fate.code not in CODES_OF_GAPS]
 
     @cached_property
     def flaky(self) -> dict[Attempt, Attempt]:
-        """By its survivor, the first failure of each test that passed on a retry."""
+        """The first failure of each test that passed on a retry, by the test's last attempt."""
         return self.repeats.flaky
 
     @cached_property
     def flaky_from(self) -> list[int]:
-        """For each flaky test, the arrival by which its failure and its pass have both come, in order."""
+        """For each flaky test, the arrival at which both its failure and its pass had been read. Sorted."""
         store = self.store
         tests = (test for test in store.retried() if test.survivor in self.flaky) if self.flaky else ()
         firsts = ((test, test.as_they_arrived.index(self.flaky[test.survivor])) for test in tests)
@@ -266,7 +266,7 @@ class Run:
         return bisect_left(self.flaky_from, position)
 
     def flaky_tests(self, position: int = NEVER) -> list[Test]:
-        """Return them in the order of their first attempts."""
+        """Return the tests that are flaky at this position, in the order of their first attempts."""
         arrivals = sorted(self.flaky_from[: self.flaky_count(position)], key=self.store.test_of.__getitem__)
         return [self.store.test(arrival, position) for arrival in arrivals]
 
@@ -285,7 +285,7 @@ class Run:
         return read_build(self.folders)
 
     def onsets(self) -> "Onsets | None":
-        """Return what finds where its failures began, if there is a past."""
+        """Return the object that finds since when each test has failed, or None if there are no earlier runs."""
         past = self.past
         if past is None:
             return None
@@ -321,28 +321,28 @@ class Run:
         )
 
     def snapshot(self) -> "Run":
-        """A view for another thread, which later arrivals leave as it is."""
+        """Return a copy for another thread, which later results do not change."""
         return self._view(self._log.snapshot(), self._inventory.snapshot())
 
     def regrouped(self, dialect: Dialect) -> "Run":
-        """The same run in the same order, grouped by this dialect."""
+        """Return the same run in the same order, with its retries grouped by this dialect."""
         if dialect is self.store.dialect:
             return self
         return self.arranged(self._log.entries(), dialect)
 
     def with_only(self, tests: Iterable[Test]) -> "Run":
-        """A view of some of its tests, to list and count. It must not be judged."""
+        """Return a run of only these tests, for listing and counting. It must not be judged."""
         part = self.arranged((attempt for test in tests for attempt in test.as_they_arrived), self.store.dialect)
         part.flaky = self.flaky
         return part
 
     def arranged(self, entries: Iterable[Entry], dialect: Dialect) -> "Run":
-        """The same run, read in another order or grouped by another dialect."""
+        """Return the same run, read in another order or grouped by another dialect."""
         store = RetryStore(dialect, rekey=dialect is not self.setup.options.dialect)
         return self._view(self._log.arranged(entries, store), self._inventory)
 
     def extend(self, arranged: "Run") -> "Run":
-        """This run in the order of an earlier arrangement, whose store takes the later arrivals at its end."""
+        """Return this run in the order of `arranged`. Attempts that came since are appended to that run's store."""
         return self._view(self._log.extend(arranged._log), self._inventory)
 
     def _view(self, log: Log, inventory: Inventory) -> "Run":

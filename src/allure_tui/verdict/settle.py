@@ -1,8 +1,8 @@
-"""Which breaches no further result can undo, so that a run may be stopped early.
+"""Tell when a rule has failed for certain, so that the tests may be stopped early.
 
-A test is settled when it has failed as often as the runner tries. That says nothing of a key that several tests
-share, as data rows with one title do: the next row may supersede them all. So a key that shows any sign of being
-shared is never settled.
+A test is settled when it has failed as often as the runner tries. That does not hold for a key that several tests
+share, as data rows with one title do, since the next row would replace the earlier ones. So a key that shows any sign
+of being shared is never settled.
 """
 
 from allure_tui.model.attempt import Attempt
@@ -14,7 +14,7 @@ from allure_tui.verdict.rules.base import JudgedRun
 
 
 class Settlement:
-    """Follows a run arrival by arrival. Only a rule that counts harm can be breached for certain."""
+    """Follows a run result by result. Only a rule that sets a ceiling on bad tests can fail for certain."""
 
     def __init__(self, run: JudgedRun) -> None:
         self.run = run
@@ -35,7 +35,7 @@ class Settlement:
         self._observed = 0
 
     def follow(self, run: JudgedRun) -> "Settlement":
-        """This one, caught up; or a new one if results were removed or the rules have changed."""
+        """Catch up with the run, and return self. Return a new settlement if results were removed or rules changed."""
         if run.store.lineage is not self.store.lineage or run.rules != self.rules:
             return Settlement(run).follow(run)
         self.run = run
@@ -47,7 +47,7 @@ class Settlement:
         return self
 
     def warning(self) -> str:
-        """A sentence if the budget has proved too low, or else nothing."""
+        """Return a warning if a test had more attempts than --max-attempts, or else ""."""
         if self.over_budget is None:
             return ""
         name = self.store.attempts[self.over_budget].name
@@ -72,11 +72,11 @@ class Settlement:
         return rule in self.certain_at and self.certain_at[rule] <= position
 
     def stopping_rule(self) -> Rule | None:
-        """The fast rule that justifies ending the run now."""
+        """Return the fast-fail rule that justifies ending the run now, if there is one."""
         return next((rule for rule in self.certain_at if rule.fast and self.is_certain(rule)), None)
 
     def tests_behind(self, rule: Rule) -> list[Attempt]:
-        """The survivors of the settled tests that count against a rule."""
+        """Return the last attempt of each settled test that counts against the rule."""
         return list(self._settled[rule].values())
 
     def _observe(self, arrival: int) -> None:
@@ -95,7 +95,7 @@ class Settlement:
                     self.certain_at.setdefault(rule, arrival + 1)
 
     def _final_survivors(self, rule: Rule, arrival: int) -> list[Attempt]:
-        """The attempts that the rule may see of this arrival's test in the end. Empty while that is open."""
+        """Return the attempts that may end up counting for this arrival's test, or [] if more may come."""
         attempt = self.store.attempts[arrival]
         if self._is_final_at_once(rule):
             return [attempt]
@@ -121,12 +121,16 @@ class Settlement:
             self.over_budget = arrival
 
     def _key_omits_a_parameter(self, attempt: Attempt) -> bool:
-        """Allure 3 hashes only values that are text, so rows that differ by a number have one key."""
+        """Tell whether several data rows may share the attempt's key. Allure 3 hashes only the values that are text."""
         values = (each for each in attempt.parameters if each.value is not None and not each.excluded)
         return self.store.dialect is ALLURE3 and not all(each.is_text for each in values)
 
     def _is_final_at_once(self, rule: Rule) -> bool:
-        """Retries share their environment, so only muting or a filter could take such a test out again."""
+        """Tell whether a test's first attempt already decides how the rule counts it.
+
+        That holds for a rule on environments, since retries share theirs, unless muting or a filter could hide the
+        test.
+        """
         if not (rule.counters[0].by_environment and self.store.dialect.splits_environments):
             return False
         return not (rule.filtered or self.run.can_mute or self._flag_seen)
@@ -137,21 +141,21 @@ def _counts_against(rule: Rule, attempt: Attempt) -> bool:
 
 
 def _are_several_tests(oldest_first: list[Attempt]) -> bool:
-    """Whether these cannot be one test and its retries."""
+    """Tell whether the attempts must belong to several tests, and not to one test and its retries."""
     if not all(map(_spends_a_retry, oldest_first[:-1])):
         return True
     return len(set(map(_what_ran, oldest_first))) > 1
 
 
 def _spends_a_retry(attempt: Attempt) -> bool:
-    """TestNG reports a failure that it will retry as skipped. Elsewhere a skip ends a test, as a pass does."""
+    """Tell whether a runner would retry after this attempt. TestNG marks a failure that it will retry as skipped."""
     if attempt.status == "skipped":
         return attempt.label("framework").lower() == "testng"
     return attempt.failing
 
 
 def _what_ran(attempt: Attempt) -> object:
-    """All that a retry has in common with the attempt before it."""
+    """Return all that a retry has in common with the attempt before it."""
     parameters = frozenset((each.name, each.value) for each in attempt.parameters if not each.excluded)
     labels = frozenset((name, value) for name, value in attempt.labels if not changes_on_retry(name))
     return attempt.name, attempt.identity.full_name, parameters, labels

@@ -1,15 +1,8 @@
 """The share of all file orders in which Allure's gate is red.
 
-Start at `share.py`, which tries these in turn:
-    bounds.py        a proof that a rule holds in every order, or in none
-    simulator.py     many orders judged at once, with placements.py and ranking.py
-    formula.py       the exact share for the commonest gate
-    extremes.py      guesses at a red and a green order
+Start at `find_odds` in share.py. It tries a proof from bounds.py first. Failing that, it uses a formula, or has
+simulator.py judge many orders at once, which placements.py lists or draws. All of them rest on items.py, which holds
+what is the same in every order.
 
-They rest on:
-    items.py         what is the same in every order: directories, tests, which attempt is newer
-    batches.py       where Allure stops reading to judge
-    segments.py      how one array operation serves many tests
-
-`command_odds.py` has the odds for the batches that Allure's real commands make.
+command_odds.py gives the odds for the batches that Allure's real commands make.
 """

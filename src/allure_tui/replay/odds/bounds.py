@@ -1,4 +1,4 @@
-"""The least and the most that any order can add up to, and the orders that get there.
+"""Batches, the least and the most that any order of them can add up to, and guesses at the extreme orders.
 
 A rule gets no better as a harmful total rises or a helpful one falls. So if it holds with every harmful total at
 its most and every helpful one at its least, it holds in every order. If it fails with each at the other extreme,
@@ -8,8 +8,8 @@ give a wrong one.
 Take `maxFailures: 1` and two failures in one directory. If both have a retry, the total ends between 0 and 2, which
 proves nothing. If neither has, it ends at 2, and every order is red.
 
-Random orders would hardly ever meet a rare red or green one. These are guesses: each is believed only when the
-simulator has judged it, so a poor guess can lose a witness and never give a wrong one.
+Random sampling would hardly ever meet a rare red or green order, so `harsh_orders` and `kind_orders` guess at them.
+A guess is believed only when the simulator has judged it, so a poor one can miss an example but never give a wrong one.
 """
 
 from collections.abc import Hashable, Iterator
@@ -39,17 +39,17 @@ class Batches:
         self._last_has_room = last_has_room
         self.starts = np.append(0, ends[:-1])
         self.judged = len(ends) if last_is_judged else len(ends) - 1
-        """How many of them are judged while reading."""
+        """How many of the batches are judged while reading."""
 
     @classmethod
     def of_size(cls, size: int, results: int) -> "Batches":
-        """Equal batches, as in a replay: each is judged, the last one too."""
+        """Make equal batches, as in a replay. Each is judged, including the last."""
         ends = np.minimum(np.arange(size, results + size, size), results)
         return cls(ends, last_is_judged=True, last_has_room=results % size > 0)
 
     @classmethod
     def cut_at(cls, positions: Numbers, results: int) -> "Batches":
-        """Batches as the real commands have them: what follows the last cut is left to the final pass."""
+        """Make batches as the real commands do. What follows the last cut is left to the final pass."""
         cuts = positions[(positions > 0) & (positions < results)]
         ends = np.append(np.unique(cuts), results).astype(int)
         return cls(ends, last_is_judged=False)
@@ -60,7 +60,10 @@ class Batches:
         return self.judged == int(self.ends[-1])
 
     def number_at(self, places: Numbers) -> Numbers:
-        """The batch of the result at each place. A file after the last result joins the last batch if that has room."""
+        """Return the batch of the result at each place.
+
+        A file after the last result joins the last batch if it fits.
+        """
         numbers: Numbers = self._numbers.take(places)
         return numbers
 
@@ -73,19 +76,21 @@ class Batches:
 
 
 class _Range(NamedTuple):
-    """Of one total: a number, or an array with one for each batch."""
+    """The bounds of one total. Each is a number, or an array with a number for each batch."""
 
     least: Numbers | int
     most: Numbers | int
 
 
 class Bounds:
+    """Proves, where it can, that a rule holds in every order or in none."""
+
     def __init__(self, input_items: InputItems, batches: Batches) -> None:
         self.input_items = input_items
         self.batches = batches
         self._judged_at = batches.ends[: batches.judged]
         self._counted: dict[Hashable, _Range] = {}
-        """For the groups that count the same attempts."""
+        """The ranges worked out so far, which groups that count the same attempts share."""
 
         # An attempt lies somewhere between the first and the last batch of its directory.
         last_place = np.maximum(input_items.results_before + input_items.results_in - 1, 0)
@@ -97,7 +102,7 @@ class Bounds:
         self.can_count: Flags = input_items.newest | can_come_first
         """Every attempt that is counted in some order is among these."""
         self.must_count: Flags = input_items.newest | must_come_first
-        """These are counted in every order."""
+        """The attempts that are counted in every order."""
         if not batches.one_by_one:  # an equally new attempt may follow in the same batch
             self.must_count &= ~input_items.tied
 
@@ -114,7 +119,7 @@ class Bounds:
         return _prove(rule, ranges)
 
     def at_the_end(self, contributions: Contributions) -> Proof:
-        """Whether the rule holds in the final pass, which only tied attempts make depend on order."""
+        """Prove whether the rule holds in the final pass. Only tied attempts can make that depend on order."""
         rule = contributions.rule
         if rule.samples:
             return self._samples_at_the_end(rule, rule.samples)
@@ -122,7 +127,10 @@ class Bounds:
         return _prove(rule, ranges)
 
     def _final_range(self, flags: Flags) -> _Range:
-        """How many survivors are flagged. A test with contenders surely is if all are, and may be if any is."""
+        """Return the fewest and the most survivors that can be flagged.
+
+        A test with tied attempts surely counts if all of them are flagged, and may count if any is.
+        """
         input_items = self.input_items
 
         def tests_with_a_contender(among: Flags) -> int:
@@ -133,7 +141,7 @@ class Bounds:
         return _Range(sure + all_flagged, sure + tests_with_a_contender(flags))
 
     def _running_range(self, contributions: Contributions, counter: int) -> _Range:
-        """One running total at each batch that is judged, summed over the groups that add to it."""
+        """Return the bounds of one running total at each judged batch, summed over the groups that add to it."""
         least = np.zeros_like(self._judged_at)
         most = np.zeros_like(self._judged_at)
         a_batch_earlier = self.batches.starts[: self.batches.judged]
@@ -195,7 +203,10 @@ class Bounds:
         return bool(rule.holds([total, count_of_samples]))
 
     def _samples_while_reading(self, rule: Rule, samples: Samples) -> Proof:
-        """A mean can move either way, so it is known only at a batch where each file is surely read or surely not."""
+        """Prove whether a rule on a metric holds at every judged batch.
+
+        A mean can move either way, so it is known only at a batch where each file is surely read or surely unread.
+        """
         input_items = self.input_items
         sums = np.zeros(self.batches.judged)
         numbers = np.zeros(self.batches.judged)
@@ -230,7 +241,7 @@ def _prove(rule: Rule, ranges: list[_Range]) -> Proof:
 
 
 def harsh_orders(input_items: InputItems) -> Iterator[Numbers]:
-    """Orders that are likely to be red, the plainest first."""
+    """Yield orders that are likely to be red, the simplest first."""
     harmless = ~moving_any(input_items.fast_rules, harmful=True, size=input_items.size)
     yield input_items.sorted_by(_retries_far_apart(input_items), harmless, metrics_last=True)
     for helps in _helpful_counters(input_items):
@@ -245,7 +256,7 @@ def harsh_orders(input_items: InputItems) -> Iterator[Numbers]:
 
 
 def kind_orders(input_items: InputItems) -> Iterator[Numbers]:
-    """Orders that are likely to be green, the plainest first."""
+    """Yield orders that are likely to be green, the simplest first."""
     harmful = moving_any(input_items.fast_rules, harmful=True, size=input_items.size)
     counters_helped = np.zeros(input_items.size, int)
     for helps in _helpful_counters(input_items):
@@ -261,14 +272,14 @@ def kind_orders(input_items: InputItems) -> Iterator[Numbers]:
 
 
 def _retries_far_apart(input_items: InputItems) -> Numbers:
-    """A key from 0 to 1 that reads a test's oldest attempt first and its newest last, with the other tests between."""
+    """Return a sort key that puts each test's oldest attempt first and its newest last, with other tests between."""
     by_age = 1 - input_items.newer / np.maximum(input_items.siblings, 1)
     evenly = (np.arange(input_items.size) + 0.5) / input_items.size
     return np.where(input_items.siblings > 0, by_age, evenly)
 
 
 def _openers(input_items: InputItems, harmful: Flags, counters_helped: Numbers) -> Flags:
-    """The attempts to read first: one for each thing that a rule needs to have seen, the rarest thing first."""
+    """Flag the attempts to read first: one for each thing that a rule needs to have seen, the rarest thing first."""
     openers = np.zeros(input_items.size, bool)
     for helps in sorted(_helpful_counters(input_items), key=count):
         if not (helps & openers).any():
@@ -284,7 +295,7 @@ def _helpful_counters(input_items: InputItems) -> list[Flags]:
 
 
 def _merit(input_items: InputItems) -> Numbers:
-    """Higher for an attempt that the final pass would rather have as the survivor. Harm outweighs help."""
+    """Score each attempt by how much it would help the final pass as a survivor. Harm outweighs help."""
     merit = np.zeros(input_items.size, int)
     merit[moving_any(input_items.rules, harmful=False, size=input_items.size)] += 1
     merit[moving_any(input_items.rules, harmful=True, size=input_items.size)] -= 2

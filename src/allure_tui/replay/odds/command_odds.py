@@ -41,7 +41,7 @@ class GateOdds(NamedTuple):
 class RunOdds(NamedTuple):
     word: Literal["red", "green", "uncertain"]
     chance: float | None
-    """None if the results lack the times to tell it by."""
+    """The chance of red, or None if the results lack the times to work it out."""
 
 
 class CommandOdds(NamedTuple):
@@ -50,7 +50,10 @@ class CommandOdds(NamedTuple):
 
 
 def odds_with_reports(by_batch_size: list[Odds]) -> CommandOdds:
-    """Reports keep their names from run to run, and race to be read. So the share of red orders is no chance."""
+    """Return always, never or uncertain for a run with reports.
+
+    Reports keep their names from run to run and race to be read, so the share of red orders is not a probability.
+    """
     if all(odds.red is None for odds in by_batch_size):
         return CommandOdds(GateOdds(0, 0), RunOdds("green", 0))
     if all(odds.green is None for odds in by_batch_size):
@@ -103,7 +106,7 @@ def run_odds(arranger: Arranger) -> RunOdds:
 
 
 def _chance_of_red(arranger: Arranger, stops: Numbers, period: int) -> float:
-    """The share of red replays with a look every `period`, over first looks that are spread evenly across one."""
+    """Return the share of red replays if Allure looks every `period` ms, over evenly spread times of its first look."""
     input_items = arranger.input_items
     by_stop = np.argsort(stops, kind="stable")
     metrics_files = np.arange(input_items.size, len(input_items.items))

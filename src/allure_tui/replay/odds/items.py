@@ -1,8 +1,10 @@
-"""What each test adds to a running total, as the odds need it.
+"""What is the same in every order of a run's files: the directories, the tests and which attempt is newer.
 
-values               7  7  7  4  9  9
-starts_of_segments  T  F  F  T  T  F
-first_of_own         0  0  0  3  4  4
+One array operation serves many tests if their attempts are lined up in *segments*, which are runs of equal values:
+
+    values              7  7  7  4  9  9
+    starts_of_segments  T  F  F  T  T  F
+    first_of_own        0  0  0  3  4  4
 """
 
 from functools import cached_property, partial
@@ -17,7 +19,7 @@ from allure_tui.verdict.run import Run
 
 
 def starts_of_segments(*keys: Numbers) -> Flags:
-    """Flags the first index, and each at which one of the keys changes."""
+    """Flag the first index, and each index at which one of the keys changes."""
     starts = np.zeros(len(keys[0]), bool)
     starts[:1] = True
     for key in keys:
@@ -57,14 +59,14 @@ class InputItems:
         self.fast_rules = [each for each in self.rules if each.rule.fast]
         streams_metrics = any(each.rule.samples for each in self.fast_rules)
         self.metrics = list(run.metrics) if streams_metrics else []
-        """They are items only if their place can matter."""
+        """The metrics files, which are items only if their place can matter."""
         self.items: list[Attempt | MetricsFile] = [*run.store.attempts, *self.metrics]
 
         self.directory_of_item = self._number_directories()
         self.directory_of = self.directory_of_item[: self.size]
-        """For each attempt."""
+        """The number of each attempt's directory."""
         self.results_in = np.bincount(self.directory_of, minlength=max(1, len(run.folders)))
-        """For each directory."""
+        """The number of results in each directory."""
         self.results_before = np.cumsum(self.results_in) - self.results_in
         """For each directory, the results in those that are read before it."""
 
@@ -116,7 +118,10 @@ class InputItems:
         return self.newest & self.tied
 
     def least_among_newer(self, by_directory: Numbers) -> Numbers:
-        """For each attempt, the least value of a directory that holds a newer attempt. Above all if there is none."""
+        """Given a value for each directory, return for each attempt the least among those that hold a newer attempt.
+
+        An attempt that has no newer one gets a value above all others.
+        """
         above_all = int(by_directory.max(initial=0)) + 1
         values = by_directory[self.directory_of[self._lined_up]]
         least_so_far = running_minimum(values, self._starts_a_test, above_all)
@@ -127,7 +132,7 @@ class InputItems:
         return least
 
     def in_same_test(self, flags: Flags) -> Flags:
-        """The flagged attempts and their siblings."""
+        """Flag every attempt of the tests that have a flagged attempt."""
         tests = np.zeros(self.size, bool)
         tests[self.test_of[flags]] = True
         return tests.take(self.test_of)

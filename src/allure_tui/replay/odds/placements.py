@@ -1,4 +1,4 @@
-"""Random places in the reading order for the attempts that matter.
+"""List or draw places in the reading order for the attempts that matter, and tell which are then counted.
 
 Line up a test's attempts with the highest in rank first. The first survives. Each other is counted if its batch
 comes before that of all to its left, since those are the ones that outrank it:
@@ -28,19 +28,19 @@ _MOST_PLACES_SHUFFLED = 1000
 
 
 class Fates(NamedTuple):
-    """Each has a row for each order, and a column for each of `Ranking.attempts`."""
+    """Which attempts are counted, and which survive. Each has a row per order and a column per `Ranking.attempts`."""
 
     counted: Flags
     survives: Flags
 
 
 class Ranking:
-    """Its answers for an attempt are right if all that could outrank it are among the chosen."""
+    """Tells which of the chosen attempts are counted. Every attempt that could outrank one must be chosen too."""
 
     def __init__(self, input_items: InputItems, chosen: Flags) -> None:
         arrivals = np.flatnonzero(chosen)
         self.attempts = arrivals[np.lexsort((input_items.newer[arrivals], input_items.test_of[arrivals]))]
-        """Test by test, newest first."""
+        """The chosen arrivals, test by test, newest first."""
         tests = input_items.test_of[self.attempts]
         self._starts_a_test = starts_of_segments(tests)
         self._tiers = np.cumsum(starts_of_segments(tests, input_items.newer[self.attempts]))
@@ -50,7 +50,10 @@ class Ranking:
         """More than any place, and than any batch's number."""
 
     def fates(self, places: Numbers, batch_of: Numbers) -> Fates:
-        """Both arguments have a row for each order, and a column for each of `attempts`."""
+        """Return which attempts are counted and which survive.
+
+        Each argument has a row per order, a column per attempt.
+        """
         if not self._has_ties:
             return self._fates_in_line(batch_of)
         # Of tied attempts the one that is read later ranks higher, so each order has a line of its own.
@@ -72,7 +75,7 @@ class Ranking:
 
 class _Directory(NamedTuple):
     columns: Numbers
-    """Those of the chosen items that it holds."""
+    """The columns of the chosen items that lie in this directory."""
     first_place: int
     places: int
 
@@ -101,7 +104,7 @@ class Placements:
         return logarithm <= math.log(most)
 
     def every_one(self) -> Numbers:
-        """Each way to fill one directory, with each way to fill the others."""
+        """Return every placement: each way to fill one directory, combined with each way to fill the others."""
         placements = np.zeros((1, len(self.items)), int)
         for columns, first_place, places in self._directories:
             ways = np.array(list(permutations(range(first_place, first_place + places), len(columns))))
@@ -120,13 +123,13 @@ class Placements:
         return placements
 
     def of_order(self, order: Numbers) -> Numbers:
-        """A matrix whose one row is the placement of this order."""
+        """Return a matrix whose one row is the placement of this order."""
         place_of = np.empty_like(order)
         place_of[order] = np.arange(len(order))
         return place_of[self.items].reshape(1, -1)
 
     def to_order(self, placement: Numbers) -> Numbers:
-        """One of the orders that a placement stands for: the other items stay as they were read."""
+        """Return one of the orders that a placement stands for. The other items stay in the order of reading."""
         as_read = np.argsort(self._input_items.directory_of_item, kind="stable")
         is_free = np.ones(len(as_read), bool)
         is_free[placement] = False
@@ -137,7 +140,7 @@ class Placements:
 
 
 def _draw(directory: _Directory, rows: int, random: np.random.Generator) -> Numbers:
-    """In each row, a different place for each of the directory's chosen items."""
+    """Draw, for each row, a different place for each of the directory's chosen items."""
     needed = len(directory.columns)
     drawn: Numbers
     if directory.places <= _MOST_PLACES_SHUFFLED:

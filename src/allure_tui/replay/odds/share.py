@@ -1,5 +1,15 @@
 """The share of orders in which Allure is red: by a formula where there is one, and else by sampling.
 
+The first of these that applies gives the answer:
+
+1. The bounds prove that some rule fails in every order, or that all hold in every order.
+2. There are few enough placements to judge them all.
+3. The gate is one that the formula covers.
+4. Random placements are judged until the share is known to within `MARGIN`, with 95% confidence.
+
+Only the first three are exact. Sampling can miss a rare order, so it never claims "always" or "never".
+
+The formula covers a single ceiling that is judged after every result, with no ties among the attempts that harm it.
 An attempt is then counted if it is read before all newer attempts at its test. With a newer one in an earlier
 directory it never is, and those in later directories do not matter. So if it is the j-th newest of its test in its
 own directory, it has to be the first of those j, which has the chance 1/j. Whether it is says nothing of the order
@@ -10,15 +20,6 @@ That number is a sum of independent draws, and its distribution is the convoluti
 
 Take `maxFailures: 0`, and two tests that each fail once and then pass. Each failure is the second newest, so it is
 counted with the chance 1/2. Neither is with the chance 1/4, and 3/4 of all orders are red.
-
-The first of these that applies gives the answer:
-
-1. The bounds prove that some rule fails in every order, or that all hold in every order.
-2. There are few enough placements to judge them all.
-3. The gate is one that the formula covers.
-4. Random placements are judged until the share is known to within `MARGIN`, with 95% confidence.
-
-Only the first three are exact. Sampling can miss a rare order, so it never claims "always" or "never".
 """
 
 import math
@@ -67,7 +68,7 @@ def exact_share(bounds: Bounds, streamed: list[Contributions]) -> float | None:
 
 
 def _rank_in_directory(input_items: InputItems) -> Numbers:
-    """For each attempt, its j: 1 for the newest of its test in its directory, 2 for the next, and so on."""
+    """Return each attempt's rank among those of its test in its directory: 1 for the newest, 2 for the next."""
     line = np.lexsort((input_items.newer, input_items.directory_of, input_items.test_of))
     starts = starts_of_segments(input_items.test_of[line], input_items.directory_of[line])
     ranks = np.empty_like(line)
@@ -103,7 +104,7 @@ class Odds(Struct):
     low: float
     high: float
     samples: int = 0
-    """0 if the value is exact."""
+    """How many orders were sampled, or 0 if the value is exact."""
     red: Numbers | None = None
     """An order that is red, if one is known."""
     green: Numbers | None = None
@@ -161,7 +162,7 @@ class _Trials:
         self.green: Numbers | None = None
 
     def first_of(self, orders: Iterable[Numbers], red: bool) -> Numbers | None:
-        """The first of the orders that is red, or the first that is not."""
+        """Return the first of the orders that is red or, if not `red`, the first that is green."""
         for order in orders:
             if self._simulator.is_red(order, self._batches) == red:
                 return order

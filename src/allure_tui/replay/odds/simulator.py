@@ -32,10 +32,10 @@ from allure_tui.verdict.rules.base import Floor
 class _Filler(NamedTuple):
     attempts: Flags
     example: int | None
-    """One of them. None if filler adds nothing to any total."""
+    """One of the filler attempts, or None if filler adds nothing to any total."""
 
     def adds(self, flags: Flags) -> int:
-        """What each adds to the counter with these flags."""
+        """Return what one filler attempt adds to the counter with these flags."""
         return 0 if self.example is None else int(flags[self.example])
 
 
@@ -52,7 +52,7 @@ class _Total(NamedTuple):
 
 class Simulator:
     def __init__(self, bounds: Bounds, streamed: list[Contributions], at_the_end: list[Contributions]) -> None:
-        """Judges `streamed` while reading and `at_the_end` in the final pass. The caller answers for all others."""
+        """Judge the `streamed` rules while reading, and those `at_the_end` in the final pass. All others must hold."""
         input_items = bounds.input_items
         self._input_items = input_items
         self._streamed = _the_strictest(streamed)
@@ -117,7 +117,7 @@ class Simulator:
         batches: Batches,
         known: dict[Hashable, Numbers],
     ) -> Numbers:
-        """A total of harm only grows, so the last batch that is judged decides. Groups share what is `known`."""
+        """Return a ceiling's total at the last judged batch, which decides since it only grows. `known` is a cache."""
         total = np.zeros(len(counted), int)
         for share in contributions.shares:
             key = (share.kind, share.late)
@@ -184,7 +184,7 @@ class Simulator:
 
 
 def _the_strictest(rules: list[Contributions]) -> list[Contributions]:
-    """Of floors on the very same totals, only the highest can decide."""
+    """Drop each floor that has the same totals as a higher one, since only the highest can decide."""
     kept: dict[Hashable, Contributions] = {}
     for each in rules:
         totals = (each.rule.key, *((share.kind, share.late, share.groups) for share in each.shares))

@@ -1,1 +1,1 @@
-"""The user's allurerc and flags: scripts, environments and resolutions."""
+"""Read the user's allurerc and flags, and apply their environments, resolutions, filters and categories."""

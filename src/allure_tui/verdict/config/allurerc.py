@@ -1,4 +1,4 @@
-"""Check an allurerc and turn it into a Config, with a word on each likely slip."""
+"""Turn an allurerc into a Config. Refuse what is wrong in it, and warn of what is probably a mistake."""
 
 import os
 import re
@@ -25,7 +25,7 @@ _KEYED_BY_ID = ("environments", "plugins")
 _DEEPEST = 8
 _NAME = re.compile(r"[A-Za-z_$][\w$-]{0,39}")
 _INNER_PART = re.compile(r"\\.|\[(?:\\.|[^\]])*\]|\(.*\)")
-"""An escape, a class or the groups of a regular expression, in which a `|` does not divide the whole."""
+"""An escape, a class or a group in a regular expression. A `|` inside one does not split the whole expression."""
 
 _Path = tuple[str | int, ...]
 
@@ -50,12 +50,12 @@ _T = TypeVar("_T")
 
 
 def spell_key(key: object) -> str:
-    """A key that is no plain name may be part of a value that lacks its quotes, and is not shown."""
+    """Return a key as an error may show it. An odd key is hidden, since it may be part of an unquoted secret."""
     return key if isinstance(key, str) and _NAME.fullmatch(key) else "(a key)"
 
 
 def refuse_misplaced_rules(document: dict[Any, Any]) -> None:
-    """Raises InputError if a rule stands where nothing would judge by it."""
+    """Raise InputError if a rule is outside qualityGate.rules, where it would have no effect."""
     rule_names = {_folded(name): name for name in config_keys()}
     for path in _paths(document, (), set()):
         name = rule_names.get(_folded(path[-1]))
@@ -67,7 +67,7 @@ def refuse_misplaced_rules(document: dict[Any, Any]) -> None:
 
 
 def resolution_warnings(section: dict[Any, Any]) -> Iterator[str]:
-    """What makes a resolution match more failures than was probably meant. The section has been validated."""
+    """Yield a warning for each thing that makes a valid resolution match more failures than was probably meant."""
     yield from unknown_keys(section, "resolutions", _SECTION_KEYS)
     for number, rule in enumerate(records(section.get("rules"))):
         where = f"resolutions.rules[{number}]"
@@ -83,7 +83,7 @@ def resolution_warnings(section: dict[Any, Any]) -> Iterator[str]:
 
 
 def unknown_keys(part: dict[Any, Any], where: str, known: tuple[str, ...] = _RESOLUTION_KEYS) -> Iterator[str]:
-    """A sentence for each key of the part that is not known."""
+    """Yield a warning for each key in this part of the config that is not known."""
     for key in part:
         if key not in known:
             yield f"{where}.{spell_key(key)} is unknown, and is ignored. {did_you_mean(str(key), known)}"
@@ -99,7 +99,7 @@ def _has_empty_alternative(pattern: object) -> bool:
 
 
 def _paths(part: object, path: _Path, seen: set[int]) -> Iterator[_Path]:
-    """The way to every value outside the gate's own rules. YAML aliases can form cycles."""
+    """Yield the path to every value outside the gate's own rules. `seen` guards against cycles of YAML aliases."""
     if not isinstance(part, dict | list) or id(part) in seen or len(path) > _DEEPEST:
         return
     if path in (("qualityGate", "rules"), ("qualityGate", "use")):
@@ -126,7 +126,7 @@ def _is_freely_named(path: _Path) -> bool:
 
 
 def _folded(key: str | int) -> str:
-    """The key without case and separators, so that max_failures is taken for maxFailures."""
+    """Return the key without case and separators, so that max_failures is taken for maxFailures."""
     return re.sub(r"[-_ ]", "", str(key)).lower()
 
 
@@ -141,7 +141,7 @@ class Resolution(Struct):
     where: str
     kind: Literal["issue", "muted", "accepted"]
     pattern: tuple[str, str] | None
-    """The source and the flags."""
+    """The source and the flags of its messageRegexp."""
     test_case_ids: list[str] | None
     retry_hashes: list[str] | None
     environments: list[str] | None
@@ -150,24 +150,24 @@ class Resolution(Struct):
 class Config(Struct):
     rules: list[Rule] = []
     filters: dict[int, int] = {}
-    """For each filtered group: its bit, and the number of its function."""
+    """The number of each filter's function, by the bit that the filter sets in `Attempt.hidden_from`."""
     resolutions: list[Resolution] = []
     environment: str = ""
     environments: dict[Environment, int | None] = {}
-    """Each with the number of its matcher."""
+    """Each environment, with the number of its matcher function."""
     allowed_environments: list[str] | None = None
     default_labels: dict[str, list[str]] = {}
     results_dirs: list[str] = []
     history_path: str = ""
     history_limit: int | None = None
     baseline_problems: list[Problem] = []
-    """What could not be read of the history, if a rule on a metric's change has asked."""
+    """The problems with the history file, which is read only for a rule on a metric's change."""
     categories: list[Category] = []
     warnings: list[str] = []
 
 
 def parse_config(document: object, launch_directory: str = "", history_path: str = "") -> Config:
-    """What a document says, with `history_path` in place of its own. Raises InputError with the key at fault."""
+    """Turn a document into a Config. `history_path` overrides its historyPath. Raises InputError."""
     if not isinstance(document, dict):
         raise InputError("The config must be one object. A script must have it as its default export.")
     refuse_misplaced_rules(document)
@@ -227,7 +227,7 @@ class _History:
 
 
 def _typed(value: object, kind: type[_T], where: str) -> _T:
-    """The value if it is of that kind, and an empty one if it is absent."""
+    """Return the value, or an empty one if it is None. Raises InputError if it is of another type."""
     if value is None:
         return kind()
     if not isinstance(value, kind):
@@ -257,7 +257,7 @@ def _default_labels(labels: dict[Any, Any]) -> dict[str, list[str]]:
 
 
 def _function(value: object, where: str) -> int | None:
-    """The number by which a script knows one of its functions. None if there is none."""
+    """Return the number by which a script knows one of its functions, or None if no function is given."""
     if not value:
         return None
     number = record(value).get("$function")
@@ -267,7 +267,7 @@ def _function(value: object, where: str) -> int | None:
 
 
 def _custom_keys(use: list[Any]) -> set[str]:
-    """The rules in `use` that are not Allure's own. A script may replace one of those under the same key."""
+    """Return the keys of the custom rules in `use`. A custom rule may have the key of one of Allure's own."""
     is_built_in = {text(entry.get("rule")): entry.get("builtIn") is True for entry in records(use)}
     defined = {key for key, built_in in is_built_in.items() if not built_in}
     only_named = {entry for entry in use if isinstance(entry, str)}
@@ -347,7 +347,7 @@ def _resolution(value: object, where: str) -> Resolution:
 
 
 def _source_and_flags(regexp: object, where: str) -> tuple[str, str]:
-    """Of a script's regular expression, or of text. YAML reads a bare 503 as a number."""
+    """Return the source and the flags of a messageRegexp. It may be a number, since YAML reads a bare 503 as one."""
     literal = record(regexp)
     if "$regexp" in literal:
         return text(literal["$regexp"]), text(literal.get("flags"))

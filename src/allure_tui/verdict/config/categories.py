@@ -17,7 +17,7 @@ _SHORT_KEYS = {"matchedStatuses": "statuses", "messageRegex": "message", "traceR
 
 
 class Matcher(Struct, kw_only=True):
-    """All its conditions must hold. None is no condition."""
+    """The conditions that a test must all meet to be in a category. A condition that is None is not checked."""
 
     statuses: list[Any] | None = None
     flaky: bool | None = None
@@ -37,7 +37,7 @@ class Matcher(Struct, kw_only=True):
 class Category(Struct):
     name: str
     matchers: list[Matcher]
-    """Any may match."""
+    """A test is in the category if any of these matches."""
     hidden: bool = False
 
 
@@ -98,7 +98,7 @@ def rules_in(folder: Folder, problems: list[Problem]) -> list[Category]:
 
 
 def _category_of_allure2(rule: dict[str, Any], where: str) -> Category:
-    """There, an empty list of statuses matches all. Raises InputError."""
+    """Read one rule of categories.json, in which an empty list of statuses matches all. Raises InputError."""
     matcher = _matcher({short: rule.get(key) for key, short in _SHORT_KEYS.items()}, where)
     matcher.statuses = [text(status).lower() for status in matcher.statuses or ()] or None
     return Category(text(rule.get("name")) or "(no name)", [matcher])

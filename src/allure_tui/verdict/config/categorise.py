@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 
 class Categorised(Struct):
     by_status: dict[str, str]
-    """For the attempts that no rule of the user's claims."""
+    """The default category for each status, for the attempts that none of the user's rules claims."""
     claimed: dict[Attempt, str] = {}
     hidden: set[str] = set()
     """The categories that a report does not list."""
@@ -41,7 +41,7 @@ class Categoriser:
         self._labels_of = labels_of
 
     def categorise(self, attempts: list[Attempt], folders: list[Folder], past: Past) -> Categorised:
-        """Raises InputError if a rule of the config fails."""
+        """Return the category of each attempt. Raises InputError if a rule of the config fails."""
         with closing(Patterns()) as patterns:
             sieve = _Sieve(past, patterns, self._script, self._labels_of)
             if past.dialect is ALLURE3:
@@ -134,7 +134,7 @@ class _Sieve:
         return body.trace if self._is_allure3 else body.error_trace
 
     def _view(self, attempt: Attempt) -> dict[str, object]:
-        """What a matcher that is a function is given."""
+        """Return the attempt as the object that a matcher function is called with."""
         record = self._past.record_of(attempt)
         view = {
             "status": attempt.status,

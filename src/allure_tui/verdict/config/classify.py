@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 from allure_tui.formats.registry import own_message, read_written_detail
 from allure_tui.history.lazy import LazyPast
 from allure_tui.history.past import Past
-from allure_tui.model.attempt import DEFAULT_ENVIRONMENT, FAILING, FROM_A_DUMP, Attempt, Environment
+from allure_tui.model.attempt import DEFAULT_ENVIRONMENT, FAILING, Attempt, Environment
 from allure_tui.model.detail import Step
 from allure_tui.model.dialects import ALLURE3, case_hash, hex_md5
 from allure_tui.model.errors import InputError, NeedsField, Unreadable
@@ -26,12 +26,12 @@ FIELDS_OF_THE_PAST = ("flaky", "transition")
 
 
 def label_views(labels: Labels) -> list[View]:
-    """The labels as JavaScript objects."""
+    """Return the labels as JavaScript objects."""
     return [_defined({"name": name, "value": value}) for name, value in labels]
 
 
 def result_view(attempt: Attempt, labels: Labels, brief: bool, past: Past | None) -> View:
-    """The attempt as a JavaScript object. A `brief` one leaves out what would have to be read from disk."""
+    """Return the attempt as a JavaScript object. If `brief`, leave out what would have to be read from disk."""
     identity = attempt.identity
     view = {
         "id": hex_md5(identity.uuid or f"{attempt.file}#{attempt.place}"),
@@ -126,7 +126,7 @@ class Resolver:
         self._rules = rules
         self._patterns = patterns
         self._first_case_ids: dict[str, str] = {}
-        """For a case named by an Allure id: its first result's testCaseId, the only one that Allure keeps."""
+        """The testCaseId of the first result with each Allure id. Allure keeps only that one."""
         for rule in rules:
             self._with_the_message(rule, [], [])  # a bad pattern is refused before any result is read
 
@@ -178,7 +178,7 @@ class Resolver:
         return not rule.retry_hashes or ALLURE3.retry_hash(attempt) in rule.retry_hashes
 
     def _case_ids(self, attempt: Attempt) -> set[str]:
-        """Every id by which a rule may name the attempt's test case."""
+        """Return every id by which a rule may name the attempt's test case."""
         _, case = ALLURE3.case_of(attempt)
         if not case:
             return set()
@@ -199,7 +199,7 @@ class Classifier:
         env_label: str,
         past: LazyPast,
     ) -> None:
-        """The environment is the `forced` one, else the value of `env_label`, else up to the config's matchers."""
+        """An attempt's environment is `forced` if given, else its `env_label`, else what the config's matchers say."""
         self.filters_need_the_past = False
         self._past = past
         self._config = config
@@ -236,7 +236,7 @@ class Classifier:
         return labels
 
     def assign_environments(self, attempts: list[Attempt]) -> None:
-        """Many attempts have the same labels, so each set of labels is looked at only once."""
+        """Set each attempt's environment. Many attempts have the same labels, so each set is looked at only once."""
         if not (self._forced or self._env_label or self._environment_by_matcher):
             return
         known = self._environment_by_labels
@@ -247,7 +247,7 @@ class Classifier:
                 # The store knows the default by identity.
                 known[raw_labels] = DEFAULT_ENVIRONMENT if environment == DEFAULT_ENVIRONMENT else environment
         for attempt in attempts:
-            if not attempt.marks & FROM_A_DUMP:
+            if not attempt.was_judged_by_allure:
                 attempt.environment = known[attempt.raw_labels]
 
     def _check_allowed(self, environment: Environment) -> None:
@@ -271,14 +271,14 @@ class Classifier:
         return DEFAULT_ENVIRONMENT
 
     def _environment_called(self, word: str) -> Environment:
-        """The config's environment with that id or name, or else a new one."""
+        """Return the config's environment with that id or name, or else a new one."""
         for environment in self._config.environments:
             if word in (environment.id, environment.name):
                 return environment
         return Environment(word, word)
 
     def _environments_from_matchers(self, label_sets: list[Labels]) -> list[Environment]:
-        """For each set of labels, the first environment whose matcher accepts it."""
+        """Return, for each set of labels, the first environment whose matcher accepts it."""
         assert self._script
         matchers = list(self._environment_by_matcher)
         candidates = list(self._environment_by_matcher.values())
@@ -296,7 +296,10 @@ class Classifier:
                     attempt.hidden_from |= bit
 
     def _ask_filters(self, attempts: list[Attempt]) -> list[list[bool]]:
-        """Every filter's answer for each attempt. No file and no past is read until a filter turns out to need it."""
+        """Return every filter's answer for each attempt.
+
+        Files and earlier runs are read only if a filter needs them.
+        """
         assert self._script
         brief = not self._filters_need_detail
         past = self._past.read() if self.filters_need_the_past else None

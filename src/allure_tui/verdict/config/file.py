@@ -18,7 +18,7 @@ _SUFFIXES = _CODE + _DATA
 
 
 def find_config() -> str | None:
-    """The allurerc in the working directory. Of several, a script comes first."""
+    """Return the allurerc in the working directory. If there are several, a script is preferred."""
     for suffix in _SUFFIXES:
         name = f"allurerc{suffix}"
         if os.path.isfile(name):
@@ -57,7 +57,7 @@ def check_exists(path: str) -> None:
 
 
 def read_data(path: str) -> tuple[Any, list[str]]:
-    """The document in a JSON or YAML config, and warnings about it."""
+    """Return the document in a JSON or YAML config, and warnings about it."""
     try:
         data = read_bytes(path)
         if path.lower().endswith(".json"):
@@ -70,7 +70,7 @@ def read_data(path: str) -> tuple[Any, list[str]]:
 
 
 def _repeated_json_keys(data: bytes) -> list[str]:
-    """A warning for each key that appears twice in one object. Allure takes the last of them, and so do we."""
+    """Return a warning for each key that appears twice in one object. As in Allure, the last one counts."""
     warnings = []
 
     def warn_of_repeats(pairs: list[tuple[str, Any]]) -> None:

@@ -1,4 +1,8 @@
-"""Match a config's regular expressions as JavaScript and Java do, within a time limit."""
+"""Match the user's regular expressions within a time limit.
+
+An allurerc has JavaScript's syntax, and is matched in a child process that an alarm can end. Allure 2's categories.json
+has Java's syntax, and is matched in this process.
+"""
 
 import json
 import signal
@@ -23,7 +27,7 @@ class Pattern(NamedTuple):
     source: str
     flags: str
     where: str
-    """Its place in the config, for messages."""
+    """Where the pattern is in the config, for error messages."""
 
 
 class Patterns:
@@ -39,9 +43,9 @@ class Patterns:
             self._child.close()
 
     def search(self, source: str, flags: str, messages: list[str], where: str) -> list[int]:
-        """The indexes of the messages that hold the pattern. `where` is its place in the config, for an InputError.
+        """Return the indexes of the messages that hold the pattern. `where` names the pattern in an InputError.
 
-        The same list of messages, given again, is not sent again.
+        If `messages` is the same list as in the last call, it is not sent to the child again.
         """
         with self._turn:
             return self._ask(source, flags, messages, where)
@@ -96,7 +100,7 @@ if __name__ == "__main__":
 
 @cache
 def compiled(pattern: Pattern) -> "regex.Pattern[str]":
-    """Raises InputError."""
+    """Compile a pattern that has Java's syntax. Raises InputError."""
     source = _QUOTED.sub(_unquoted, pattern.source)
     try:
         return regex.compile(source, regex.DOTALL)
@@ -109,7 +113,7 @@ def _unquoted(match: "regex.Match[str]") -> str:
 
 
 def matches_whole(pattern: Pattern, text: str) -> bool:
-    """No text matches no pattern. Raises InputError."""
+    """Tell whether a Java pattern matches the whole text. An empty text never matches. Raises InputError."""
     try:
         return bool(text and compiled(pattern).fullmatch(COLOUR_CODE.sub("", text), timeout=PATIENCE_SECONDS))
     except TimeoutError:

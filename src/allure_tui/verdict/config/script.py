@@ -23,7 +23,7 @@ class Script:
     def __init__(self, path: str) -> None:
         self.path = path
         self.printed = False
-        """Whether it wrote any output while it loaded."""
+        """Whether the config printed anything while it loaded."""
         self._turn = Lock()
         node = shutil.which("node")
         if not node:
@@ -84,7 +84,7 @@ class _Thrown(NamedTuple):
     code: str
     message: str
     line: int
-    """In the config, or 0 if that is unknown."""
+    """The line in the config, or 0 if that is unknown."""
 
     @property
     def where(self) -> str:
@@ -92,7 +92,7 @@ class _Thrown(NamedTuple):
 
 
 def _explain(error: _Thrown, subject: str, node_version: str) -> str:
-    """What went wrong and, where that is known, what to do."""
+    """Say what went wrong in the config and, where that is known, what to do."""
     if error.code in _NO_TYPESCRIPT:
         return f"Node {node_version} cannot run TypeScript by itself. Install Allure 3, or use Node 22.18 or later."
     quoted = re.search(r"'([^']+)'", error.message)
@@ -104,7 +104,7 @@ def _explain(error: _Thrown, subject: str, node_version: str) -> str:
 
 
 def _explain_syntax_error(error: _Thrown, subject: str) -> str:
-    """Say it in our own words, since Node's would quote the config."""
+    """Describe a syntax error in our own words, since Node's message would quote the config."""
     cause = "imports a name that its module lacks" if "export named" in error.message else "has a syntax error"
     sentence = f"{subject} {cause}{error.where}."
     if re.search("token 'export'|import stat", error.message):

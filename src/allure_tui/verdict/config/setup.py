@@ -1,4 +1,4 @@
-"""The options, and the set-up that they come to together with the config."""
+"""Combine the command line's options and the config into the set-up by which a run is judged."""
 
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
@@ -26,7 +26,7 @@ Origin = Literal["flags", "config", "assumed"]
 
 class Options(Struct, frozen=True, kw_only=True):
     limits: dict[str, str] = {}
-    """By rule key, as typed. Each rule declares its own flag."""
+    """The limit that each rule flag was given, as typed, by the rule's key."""
     fast_fail: Annotated[bool, Flag("--fast-fail/--no-fast-fail", "", "Turn fastFail on for every rule.")] = False
     config: Annotated[
         str | None, Flag("-c --config", "FILE", "Use this allurerc. A script runs only if you name it here.")
@@ -82,7 +82,7 @@ class Setup(Struct):
 
     @property
     def needs_the_past(self) -> bool:
-        """Whether the verdict can depend on it."""
+        """Whether the verdict can depend on earlier runs."""
         return self.classifier.filters_need_the_past or any(rule.needs_the_past for rule in self.rules)
 
     @property
@@ -92,7 +92,7 @@ class Setup(Struct):
 
     @property
     def resolved_ids(self) -> set[str]:
-        """The retry hashes and test cases of which the config resolves every failure."""
+        """The retry hashes and test case ids whose failures the config resolves, whatever their message."""
         broad = (rule for rule in self.config.resolutions if not rule.pattern and not rule.environments)
         return {each for rule in broad for each in rule.retry_hashes or rule.test_case_ids or ()}
 
@@ -111,7 +111,7 @@ class _Loaded(NamedTuple):
 
 @contextmanager
 def open_setup(options: Options) -> Iterator[Setup]:
-    """The set-up that the options come to. Leaving it ends the processes that a config needs. Raises InputError."""
+    """Give the set-up for these options. On leaving, end the processes that the config needed. Raises InputError."""
     flag_rules = _flag_rules(options)
     flags_replace_config = any(rule.in_allure for rule in flag_rules)
     path, untrusted_path = _config_paths(options)
@@ -146,7 +146,10 @@ def _flag_rules(options: Options) -> list[Rule]:
 def _choose_rules(
     flag_rules: list[Rule], config: Config, fast_fail: bool, has_untrusted_script: bool
 ) -> tuple[Origin, list[Rule]]:
-    """A flag for one of Allure's rules replaces the config's rules, as it does in Allure. Any other adds to them."""
+    """Return where the rules come from, and the rules.
+
+    A flag for one of Allure's rules replaces the config's rules, as it does in Allure. Any other flag adds to them.
+    """
     if any(rule.in_allure for rule in flag_rules):
         return "flags", flag_rules
     if config.rules:
@@ -158,7 +161,7 @@ def _choose_rules(
 
 
 def _config_paths(options: Options) -> tuple[str, str]:
-    """The config to load, and the script to leave alone because it was only found. At most one is not empty."""
+    """Return the config to load, and the script that was found but may not run. At least one of them is ""."""
     if options.config:
         return options.config, ""
     found = find_config() or ""
@@ -168,7 +171,7 @@ def _config_paths(options: Options) -> tuple[str, str]:
 
 
 def _load(path: str, options: Options, cleanup: ExitStack) -> _Loaded:
-    """Read or run the config. With no path, it is an empty one."""
+    """Read or run the config. With no path, return an empty config."""
     script = None
     document: object = {}
     warnings: list[str] = []
@@ -210,7 +213,7 @@ def _open_resolver(config: Config, cleanup: ExitStack) -> Resolver:
 
 
 def _forced_environment(options: Options, config: Config) -> Environment | None:
-    """The environment that every result is put in, if a flag or the config names one."""
+    """Return the environment that every result is put in, if a flag or the config names one."""
     if options.env_label:
         if options.environment or options.environment_name:
             raise InputError("--env-label and --environment both set the environment. Give one of them.")
@@ -225,7 +228,7 @@ def _forced_environment(options: Options, config: Config) -> Environment | None:
 
 
 def _environment_named(typed: str, config: Config) -> Environment | None:
-    """The config's environment with this name, which has to exist. None for no name."""
+    """Return the config's environment with this name, or None for no name. Raises InputError if there is none."""
     name = typed.strip()
     if not name:
         return None
@@ -237,7 +240,7 @@ def _environment_named(typed: str, config: Config) -> Environment | None:
 
 
 def _environment_called(typed: str, config: Config) -> Environment | None:
-    """The config's environment with this id or name, or else a new one. None for no id."""
+    """Return the config's environment with this id or name, or else a new one. Return None for no id."""
     word = typed.strip()
     if not word:
         return None

@@ -24,7 +24,7 @@ class Doubt(Struct):
     keys: list[str]
     """The keys of the config that could fail the gate."""
     attempts: list[Attempt] = []
-    """Those that would have to count, or not count, for that."""
+    """The attempts that the script would have to make count, or stop counting, to fail the gate."""
 
 
 class _Answer(Struct):
@@ -44,7 +44,7 @@ class UntrustedScript:
         self._latest = _Answer(question=None, doubt=None)
 
     def doubt(self, store: RetryStore, rules: Sequence[Rule]) -> Doubt | None:
-        """How the script could fail the gate. None if it fails as it is, or would pass whatever the script holds."""
+        """Return how the script could fail the gate, or None if the gate already fails or no script could fail it."""
         question = (store.lineage, len(store), *rules)
         answer = self._latest
         if answer.question != question:  # the explorer asks for every frame
@@ -96,12 +96,12 @@ def _survivors_if_split(test: Test) -> list[Attempt]:
 
 
 def _labels_to_match(attempt: Attempt) -> frozenset[tuple[str, str | None]]:
-    """An environment may be a set of hosts, but never a thread or the number of a retry."""
+    """Return the labels that a matcher might go by. It might use the host, but not a thread or a retry's number."""
     return frozenset((name, value) for name, value in attempt.labels if name == "host" or not changes_on_retry(name))
 
 
 def _causes_of_a_breach(rule: Rule, totals: list[int], gained: Changes, lost: Changes) -> Changes:
-    """The gains and losses that harm the rule, if together they breach it."""
+    """Return the changes that harm the rule, if together they make it fail. Otherwise return none."""
     causes: Changes = {}
     worst = []
     for counter, total in zip(rule.counters, totals, strict=True):
@@ -120,7 +120,7 @@ def _counted_by(counts: Predicate, changes: Changes) -> Changes:
 
 
 def _superseded_if_labelled(store: RetryStore, survivors: list[Attempt]) -> list[Attempt]:
-    """The survivors that could become retries if those with no environment were given one."""
+    """Return the survivors that could become retries if the results with no environment were given one."""
     unlabelled = {each.key: each for each in survivors if each.key and each.environment is DEFAULT_ENVIRONMENT}
     older = []
     for attempt in survivors:

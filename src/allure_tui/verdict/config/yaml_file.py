@@ -60,7 +60,7 @@ class _Constructor(SafeConstructor):
 
 
 def _refuse_repeated_keys(mapping: MappingNode) -> None:
-    """The library's own check quotes both values, and passes over a mapping that has a merge key."""
+    """Raise Unreadable if a key appears twice. ruamel's own check quotes the values, and misses some repeats."""
     line_of: dict[str, int] = {}
     for key, _ in mapping.value:
         if not isinstance(key, ScalarNode):

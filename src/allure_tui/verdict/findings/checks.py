@@ -1,4 +1,4 @@
-"""The lists of checks. Each yields its one finding, or nothing."""
+"""The list of all checks. Each check yields its one finding, or nothing."""
 
 from collections.abc import Callable, Collection, Iterable
 
@@ -49,15 +49,15 @@ CHECKS: tuple[Check, ...] = (
     merged.several_runs,
     split.versions_disagree,
 )
-"""Each is named as its finding is."""
+"""The name of each check is the code of its finding, with underscores for hyphens."""
 COSTLY = ("versions-disagree",)
-"""These would slow `gate --json` down on a large run. It leaves them out there, and says so."""
+"""The findings that would slow `gate --json` down on a large run. There it leaves them out, and says so."""
 _ABOUT_WHAT_WAS_JUDGED = ("tests-missing", "flags-replace-rules", "config-not-run", "unreadable-file")
 _BEHIND_A_BREACH = (
     *("counted-twice", "hook-outlives-retry", "no-retry-key", "split-by-parameter", "split-by-id"),
     *("tied-start", "missing-start", "several-runs"),
 )
-"""These may say why a failure counts though its test passed."""
+"""The findings that may explain why a failure counts though its test passed."""
 
 
 def find(run: Run, left_out: Collection[str] = ()) -> list[Finding]:
@@ -71,7 +71,7 @@ def find(run: Run, left_out: Collection[str] = ()) -> list[Finding]:
 
 
 def bearing_on(verdict: Verdict, run: Run) -> list[Finding]:
-    """Return the findings that `gate` prints: why it does not pass, or what a pass has left unjudged."""
+    """Return the findings that `gate` prints: why the run does not pass, or what a pass did not check."""
     codes = {*_ABOUT_WHAT_WAS_JUDGED, *(gap.code for gap in verdict.gaps), *(fate.code for fate in run.doubts)}
     codes |= {"several-runs"} if run.repeats.executions.run_starts else set()
     codes |= {"own-run-in-history"} if run.setup.needs_the_past else set()

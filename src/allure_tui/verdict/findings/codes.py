@@ -40,4 +40,4 @@ CODES = (
     "written-twice",
 )
 OF_UNREAD_FILES = ("unreadable-file", "unreadable-fixtures", "unread-format")
-"""What --allow-unreadable accepts."""
+"""The findings that --allow-unreadable accepts."""

@@ -1,4 +1,4 @@
-"""Results that were lost, that came twice, or that Allure reads otherwise."""
+"""Findings about results that were lost, that came twice, or that Allure reads differently."""
 
 import re
 from collections.abc import Iterator
@@ -16,7 +16,7 @@ _OF_ANY_SUITE = {"com", "org", "js", "ts", "mjs", "py", "java", "test", "tests",
 _MOST_NAMESAKES = 20
 _MOST_WORDS_BEFORE_A_NAME = 12
 _MOST_IN_ONE_SET = 200_000
-"""A set is the quickest way to tell that all differ, and beyond this takes too much memory."""
+"""A set is the quickest way to tell that all uuids differ, but with more than this it takes too much memory."""
 
 
 def unreadable_file(run: Run) -> Iterator[Finding]:
@@ -145,7 +145,11 @@ def counted_twice(run: Run) -> Iterator[Finding]:
 
 
 def _twin_of(test: Attempt, by_name: dict[str, list[Attempt]]) -> Attempt | None:
-    """A result with its name, or with the end of it, since a report may put the suites in front, and of its suite."""
+    """Return the Allure result that is the same test as this one from a report, if there is one.
+
+    The two must share a word of their suites. A report may put the suites in front of the name, so the result's name
+    has only to match the end of it.
+    """
     words = test.name.split(" ")
     for skipped in range(min(len(words), _MOST_WORDS_BEFORE_A_NAME)):
         name = " ".join(words[skipped:])
@@ -156,7 +160,7 @@ def _twin_of(test: Attempt, by_name: dict[str, list[Attempt]]) -> Attempt | None
 
 
 def _surroundings(attempt: Attempt, name: str) -> set[str]:
-    """The words of its suite, file and class."""
+    """Return the words of the attempt's suite, file and class."""
     words = set(_WORD.findall(f"{attempt.identity.full_name} {attempt.title}".casefold()))
     return words - set(_WORD.findall(name.casefold())) - _OF_ANY_SUITE
 
@@ -174,7 +178,7 @@ def duplicate_uuid(run: Run) -> Iterator[Finding]:
 
 
 def _copied_files(run: Run) -> Iterator[Case]:
-    """One case for a file and its copy, however many attempts they hold."""
+    """Yield one case for each file and its copy, however many attempts they hold."""
     originals_by_files: dict[tuple[str, str], list[Attempt]] = {}
     for copy, original in run.copies.copies:
         originals_by_files.setdefault((copy.file, original.file), []).append(original)
@@ -186,7 +190,7 @@ def _copied_files(run: Run) -> Iterator[Case]:
 
 
 def _different_results(store: RetryStore) -> Iterator[Case]:
-    """One case for each uuid that several attempts in the store have."""
+    """Yield one case for each uuid that several attempts in the store have."""
     if all(attempt.shares_its_file for attempt in scan.all_attempts(store)):  # those have none
         return
     if len(store) <= _MOST_IN_ONE_SET and len(set(map(Attempt.uuid, scan.all_attempts(store)))) == len(store):
@@ -262,7 +266,10 @@ def _misread_survivors(run: Run) -> Iterator[tuple[Attempt, Loss]]:
 
 
 def _loss_by_file_order(test: Test) -> tuple[Attempt, Status | None, Loss] | None:
-    """With no start, the attempt that Allure reads last wins, and beats any that has one."""
+    """Return the test's last attempt, the status that Allure shows instead and why, if the two differ.
+
+    Among attempts with no start, Allure keeps the one that it reads last, and prefers it to any that has a start.
+    """
     survivor = test.survivor
     untimed = [attempt for attempt in test.as_they_arrived if attempt.shares_its_file and status_in_allure(attempt)]
     if loss_of(survivor) or not untimed or status_in_allure(untimed[-1]) == survivor.status:
@@ -271,7 +278,7 @@ def _loss_by_file_order(test: Test) -> tuple[Attempt, Status | None, Loss] | Non
 
 
 def _lost_namesakes(run: Run) -> Iterator[tuple[Attempt, None, Loss]]:
-    """Yield the survivors of each set of namesakes, but for the one that Allure reads last."""
+    """Yield the tests that Allure loses because it reads another test with the same name after them."""
     store = run.store
     for arrivals in run.namesakes:
         seen = [arrival for arrival in arrivals if status_in_allure(store.attempts[arrival])]

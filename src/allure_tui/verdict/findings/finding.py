@@ -13,41 +13,41 @@ _CASES_IN_MESSAGE = 3
 
 
 class Case(Struct):
-    """One time that it happened."""
+    """One occurrence of a finding."""
 
     text: str
     attempts: Sequence[Attempt] = ()
-    """Those that it is about. Choosing the case on the screen leads to the last."""
+    """The attempts that the case is about. Choosing the case on the screen leads to the last of them."""
     file: str = ""
-    """The file that it is about, if that is not simply where its attempts lie."""
+    """The file that the case is about, if that is not simply the file of its attempts."""
     hides_failure: bool = False
 
     @classmethod
     def of_problem(cls, problem: Problem, hides_failure: bool = False) -> "Case":
-        """The case of a file or an input, with what is wrong with it."""
+        """Return a case that names a file or an input, and says what is wrong with it."""
         return cls(f"{problem.file}: {problem.reason}", file=problem.file, hides_failure=hides_failure)
 
 
 class Finding(Struct):
-    """What `happened`, its `effect` on the counts and the `fix`: a sentence each, without its full stop."""
+    """What `happened`, its `effect` on the counts and the `fix`. Each is written without its last full stop."""
 
     code: str
     happened: str
     effect: str
     fix: str
     cases: list[Case]
-    """Those that hide a failure are moved to the front."""
+    """The cases that hide a failure are moved to the front."""
     notes: Sequence[str] = ()
     """Figures that belong with the finding as a whole."""
     each_case_matters: bool = False
-    """Whether a few examples would not say enough, as of input that the counts leave out."""
+    """Whether every case must be listed, because a few examples would not say enough."""
 
     def __post_init__(self) -> None:
         self.cases.sort(key=lambda case: not case.hides_failure)
 
     @property
     def hides_failure(self) -> bool:
-        """Whether any of its cases does."""
+        """Whether any of the cases hides a failure."""
         return bool(self.cases) and self.cases[0].hides_failure
 
     def is_about(self, attempts: Iterable[Attempt]) -> bool:
@@ -82,12 +82,12 @@ def flagged_by(findings: Iterable[Finding]) -> set[Attempt]:
 
 
 def consequence(run: Run, code: str) -> str:
-    """Return the end of the effect of a finding that makes a pass incomplete."""
+    """Return the clause that ends a finding's effect: that the gate cannot pass, or that the user allowed this."""
     return ", which you have allowed" if run.allows(code) else ", so the gate cannot pass"
 
 
 def way_out(run: Run, code: str) -> str:
-    """Return the end of its fix."""
+    """Return the sentence that ends a finding's fix with the flag that accepts it, unless that flag was given."""
     if run.allows(code):
         return ""
     if code in OF_UNREAD_FILES:

@@ -1,4 +1,4 @@
-"""Attempts that share a key and are not simply retries, and survivors that are in doubt."""
+"""Findings about attempts that Allure merges into one test, though they may not be retries."""
 
 from collections import Counter
 from collections.abc import Iterator
@@ -114,14 +114,14 @@ def tied_start(run: Run) -> Iterator[Finding]:
 
 
 def _repeat_a_start(attempts: list[Attempt]) -> bool:
-    """Whether two of them have one start. That is rare, and quicker to tell than which are the newest."""
+    """Tell whether two of the attempts have the same start. That is rare, and quicker to check than a real tie."""
     if are_in_one_report(attempts):  # which gives their order
         return False
     return len({attempt.start for attempt in attempts}) < len(attempts)
 
 
 def _tie_in(test: Test) -> str:
-    """Describe an attempt with another status that is as new as the survivor, if there is one."""
+    """Describe the tie if an attempt with another status is as new as the one that counts. Otherwise return ""."""
     survivor = test.survivor
     contenders = test.contenders
     if survivor.shares_its_file:  # within a report, the order is that of the attempts
@@ -163,7 +163,7 @@ def _labels_of_settings(run: Run) -> list[str]:
 
 
 def _cases(run: Run, code: str, others: _Reasons | None = None) -> list[Case]:
-    """Make one case for each test whose attempts mismatch so, that has such a doubt, or that is among the others."""
+    """Return one case for each test that has a mismatch or a doubt with this code, or that is listed in `others`."""
     mismatches = run.repeats.mismatches if code in _OF_MISMATCHES else []
     reasons = (others or []) + [(test, each.text) for test, each in mismatches if each.code == code]
     cases = {test.survivor: Case(f"{test.survivor.full_title}: {text}", test.attempts) for test, text in reasons}
@@ -177,7 +177,7 @@ def _cases(run: Run, code: str, others: _Reasons | None = None) -> list[Case]:
 
 
 def several_runs(run: Run) -> Iterator[Finding]:
-    """Legs in folders of their own raise it only where they leave a failure in doubt."""
+    """Report results from more than one run. Legs in separate folders count only if they leave a failure in doubt."""
     doubts = _cases(run, "several-runs")
     rounds = _rounds(run)
     if len(rounds) < 2 and not doubts:

@@ -1,4 +1,4 @@
-"""What went wrong outside tests, and tests that have no outcome."""
+"""Findings about errors outside the tests, and about tests that have no outcome."""
 
 import re
 from collections import Counter
@@ -88,7 +88,7 @@ def hook_outlives_retry(run: Run) -> Iterator[Finding]:
 
 
 def _is_hook(attempt: Attempt) -> bool:
-    """The JUnit Platform names the failure of a class's set-up after the class."""
+    """Tell whether a result is really a hook. The JUnit Platform names a class's failed set-up after the class."""
     is_a_class = attempt.identity.full_name == attempt.label("testClass") != ""
     return is_a_class or bool(_HOOK.search(attempt.name))
 
@@ -102,7 +102,7 @@ def _places_of(attempt: Attempt) -> set[str]:
 
 
 def _case_of_hook(hook: Attempt, suite: list[Attempt], retried: set[Attempt]) -> Case | None:
-    """A case if tests of the hook's suite ran after it, and all of them passed."""
+    """Return a case if tests of the hook's suite ran after the hook failed, and all of them passed."""
     if writes_no_retries(hook.writer) and all(test.file == hook.file for test in suite):
         return None
     later = [test for test in suite if test is not hook and _is_later_alike(test, hook)]
@@ -115,7 +115,11 @@ def _case_of_hook(hook: Attempt, suite: list[Attempt], retried: set[Attempt]) ->
 
 
 def _is_later_alike(test: Attempt, hook: Attempt) -> bool:
-    """The tests of one report share their start, so there their order has to tell. TestNG's means nothing."""
+    """Tell whether the test ran after the hook, in the same environment.
+
+    The tests of one report share their start, so their order in the report decides. In TestNG's reports the order means
+    nothing, and any test may be later.
+    """
     if test.environment != hook.environment:
         return False
     if are_in_one_report([hook, test]):
@@ -132,7 +136,11 @@ def _runs_for_each_test(hook: Attempt) -> bool:
 
 
 def _was_retried(hook: Attempt, passed: list[Attempt], retried: set[Attempt]) -> bool:
-    """No test follows the failed set-up of its suite, but for a retry. After any other hook, a runner may go on."""
+    """Tell whether the tests that passed after a failed hook belong to a retry.
+
+    After a suite's set-up fails, only a retry can run its tests. After any other hook the runner may simply go on, so
+    there must be another sign of a retry.
+    """
     if not _TEAR_DOWN.search(hook.name):
         names_a_test_that_passed = any(test.name in hook.name for test in passed)
         if names_a_test_that_passed or not _runs_for_each_test(hook):

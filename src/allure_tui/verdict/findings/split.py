@@ -1,4 +1,4 @@
-"""Retries that are counted as tests of their own, since their keys differ."""
+"""Findings about retries that are counted as separate tests, because their keys differ."""
 
 import re
 from collections.abc import Hashable, Iterator
@@ -27,9 +27,9 @@ _OF_THE_LAUNCH = {"parentSuite"}
 """Labels that differ when a test is started by itself, and not through a suite."""
 _INVOCATION = re.compile(r"#\d+")
 _NEIGHBOURS = 20
-"""How many variants away a retry is looked for, which keeps a huge parametrized test linear."""
+"""How many variants away a retry is looked for. The limit keeps the search linear in a huge parametrized test."""
 _Disagreements = dict[int, bool]
-"""The arrivals that survive in just one of two dialects, ours and another. True for those that survive there."""
+"""The arrivals that survive in only one of two dialects. True means the other dialect, and False means ours."""
 
 
 def split_by_id(run: Run) -> Iterator[Finding]:
@@ -72,7 +72,10 @@ def _is_retry(failure: Attempt, candidate: Attempt, dialect: Dialect) -> bool:
 
 
 def _are_one_function(first: Attempt, second: Attempt) -> bool:
-    """pytest names a function from its root directory, which a rerun may find elsewhere."""
+    """Tell whether two attempts ran the same test function.
+
+    pytest names a function from its root directory, and a rerun may have a different root.
+    """
     shorter, longer = sorted((first.identity.full_name, second.identity.full_name), key=len)
     changed = changed_labels(first, second).keys() - _OF_THE_LAUNCH
     if shorter == longer:
@@ -108,7 +111,7 @@ def split_by_parameter(run: Run) -> Iterator[Finding]:
 
 
 def _key_without_parameters(attempt: Attempt, dialect: Dialect) -> tuple[str, ...] | None:
-    """What the members of a family have in common. None for an attempt that names no test case."""
+    """Return what all variants of a test have in common, or None if the attempt names no test case."""
     identity = attempt.identity
     if dialect.hashes_parameters:
         _, case = dialect.case(identity, attempt.raw_labels)
@@ -126,7 +129,7 @@ def _cases_in(family: list[Test]) -> Iterator[Case]:
 
 
 def _case_of_failure(family: list[Test], index: int) -> Case | None:
-    """A case if one of the next tests in the family looks like a retry of the failure at `index`."""
+    """Return a case if one of the next tests in the family looks like a retry of the failure at `index`."""
     failure = family[index].survivor
     first_neighbour = max(0, index - _NEIGHBOURS)
     for later in range(index + 1, min(index + _NEIGHBOURS, len(family))):
@@ -162,7 +165,10 @@ def _differ_only_in(names: set[str], first: Attempt, second: Attempt) -> bool:
 
 
 def _may_change_on_retry(difference: Difference) -> bool:
-    """Whether the failure came before the parameter was set, or its name or values show it to be new each time."""
+    """Tell whether a retry could explain this difference in a parameter.
+
+    It could if the failure came before the parameter was set, or if the parameter's value is new in every attempt.
+    """
     if not difference.left:
         return True
     if not difference.right:
@@ -209,7 +215,7 @@ def _likeness(attempt: Attempt) -> Hashable:
 
 
 def _look_retried(oldest_first: list[Attempt]) -> bool:
-    """Whether one followed a failure. Without starts, any may have."""
+    """Tell whether an attempt followed a failure. If some have no start, any of them may have come last."""
     is_ordered = all(attempt.has_start for attempt in oldest_first)
     followed = oldest_first[:-1] if is_ordered else oldest_first
     return len(oldest_first) > 1 and any(attempt.went_wrong for attempt in followed)
@@ -250,7 +256,7 @@ def _disagreements(ours: RetryStore, retried: set[int], dialect: Dialect) -> _Di
 
 
 def _cases(store: RetryStore, disagreements: dict[Dialect, _Disagreements]) -> list[Case]:
-    """One case for each of our tests: its first that hides a failure, or else its first."""
+    """Return one case for each disputed test, and prefer a case that hides a failure."""
     by_test: dict[int, Case] = {}
     for dialect, survives_there in disagreements.items():
         for arrival, attempt in scan.attempts_at(store, survives_there):
@@ -272,7 +278,7 @@ def _counts_there(store: RetryStore, disagreements: _Disagreements) -> dict[Stat
 
 
 def _describe(dialect: Dialect, counts: dict[Status, int]) -> str:
-    """A dialect's counts, lined up with those of the others."""
+    """Return a line with a dialect's counts, padded to line up with the other dialects."""
     longest_name = max(len(name) for name in DIALECTS)
     name = f"{dialect.name}:".ljust(longest_name + 1)
     by_status = ", ".join(f"{count:,} {status}" for status, count in counts.items() if count)

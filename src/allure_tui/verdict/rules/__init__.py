@@ -1,12 +1,7 @@
 """The rules of the gate. All that differs between them is here, so no other code asks which rule it has.
 
-    base.py       `Rule`: what the rest of the program may ask of any rule
-    counting.py   the two families of rules on tests, `Ceiling` and `Floor`
-    metrics.py    the family of rules on performance metrics, with its four rules
-    limits.py     how a limit is read from a flag, a config or a prompt
-    example.py    the parts from which a rule builds a small run that is falsely red
-
-Each other file is one rule. A new rule is a new file, and an entry in `_KINDS`.
+`Rule`, in base.py, says what the rest of the program may ask of any rule. The rules themselves are in counts.py,
+environments.py and metrics.py. A new rule is a class in one of those, and an entry in `_KINDS`.
 """
 
 from collections.abc import Sequence
@@ -77,17 +72,17 @@ FLAGS = {kind.key: kind.flag for kind in _KINDS if kind.flag}
 
 
 def config_keys() -> list[str]:
-    """The rules that an allurerc may name. Allure reads that file too, so they are only its own."""
+    """Return the rules that an allurerc may name. Allure reads that file too, so only Allure's rules may be in it."""
     return [key for key, kind in RULES.items() if kind.in_allure]
 
 
 def limit_text(rule: Rule) -> str:
-    """The limit as the user would type it."""
+    """Return the rule's limit as the user would type it."""
     return rule.limit_kind.to_text(rule.limit)
 
 
 def with_limit(rules: Sequence[Rule], index: int, typed: str) -> list[Rule]:
-    """The rules, with the typed limit for one of them. Raises InputError."""
+    """Return the rules, with the typed limit given to the rule at `index`. Raises InputError."""
     limit = rules[index].limit_kind.from_text(typed)
     return _replaced(rules, index, limit=limit)
 
@@ -103,7 +98,7 @@ def _replaced(rules: Sequence[Rule], index: int, **fields: object) -> list[Rule]
 
 
 def addable_rules(run: JudgedRun) -> list[Rule]:
-    """The rules that the user may add, each in a new group and with a limit to start from."""
+    """Return the rules that the user may add, each in a new group and with a limit to start from."""
     group = max((rule.group for rule in run.rules), default=0) + 1
     names_taken = {rule.name for rule in run.rules}
     metrics = dict.fromkeys(key for file in run.metrics for key in file.values)

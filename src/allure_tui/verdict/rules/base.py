@@ -1,4 +1,4 @@
-"""What every rule is, and what the rest of the program may ask of one."""
+"""What the rest of the program may ask of any rule, and the base classes for ceilings, floors and custom rules."""
 
 import collections
 import math
@@ -26,15 +26,15 @@ class Counter(NamedTuple):
 
     counts: Predicate
     harmful: bool
-    """Whether one more moves the rule towards a breach. If not, it moves it away."""
+    """Whether a higher count moves the rule towards failing. If not, a higher count helps."""
     by_environment: bool = False
-    """Whether it looks at nothing but the environment, which a retry has in common with its failure."""
+    """Whether the counter looks only at the environment, which is the same for a failure and its retry."""
     of_failures: bool = False
     """Whether it counts only failed and broken attempts."""
 
 
 class Peak(NamedTuple):
-    """The greatest of some number among the attempts. It is only reported: the counters decide."""
+    """The highest value of some measure among the attempts. It is only shown, and the counters decide."""
 
     of: Callable[[Attempt], float]
     remark: Callable[[Attempt], str]
@@ -61,7 +61,7 @@ class Scale(NamedTuple):
     """How a chart shows a rule's `level`."""
 
     measure: str
-    """What the level is a number of."""
+    """What the level counts, such as "failures"."""
     lower_is_worse: bool = False
     first_position: int = 0
     """The level means nothing before this many results."""
@@ -79,7 +79,7 @@ class MetricHistory(Protocol):
         """Return the metric's value in the newest earlier run that has one."""
 
     def better(self, metric: str) -> str:
-        """`lower`, `higher` or nothing."""
+        """Return which direction of the metric is better: `lower`, `higher`, or "" if the config does not say."""
 
 
 class JudgedRun(Protocol):
@@ -91,11 +91,11 @@ class JudgedRun(Protocol):
 
     @property
     def gaps(self) -> list[Gap]:
-        """What went unjudged, and was not allowed to."""
+        """Everything that could not be judged, except what --allow accepts."""
 
     @property
     def doubts(self) -> list[Fate]:
-        """The failures that no rule sees and nothing forgives, but for those that a gap tells of."""
+        """The failures that no rule sees and nothing forgives, except those that a gap already reports."""
 
     def flaky_tests(self, position: int = ...) -> list[Test]:
         """Return the tests that passed on a retry."""
@@ -132,20 +132,20 @@ class Rule(Struct, frozen=True):
     limit_kind: ClassVar[LimitKind] = Amount()
     peak: ClassVar[Peak | None] = None
     offence: ClassVar[tuple[str, str]] = ("fails", "fail")
-    """What one offending test does, and what several do."""
+    """The verb for one offending test, and the verb for several."""
     evaluated: ClassVar[bool] = True
     in_allure: ClassVar[bool] = True
-    """If not, its flag adds to the config's rules, and it has no part in what Allure's gate is said to do."""
+    """Whether Allure has this rule. If not, its flag adds to the config's rules, and Allure's replay ignores it."""
     needs_the_past: ClassVar[bool] = False
     on_flaky_tests: ClassVar[bool] = False
-    """Whether its one total is of the flaky tests that it `counts_flaky`. No single attempt could tell that."""
+    """Whether the rule's only total is the number of flaky tests, which no counter of single attempts can give."""
 
     limit: Any
     group: int = 0
     group_id: str = ""
     fast: bool = False
     mask: int = RESOLVED
-    """An attempt with any of these bits in `hidden_from` is not seen."""
+    """The rule does not see an attempt that has any of these bits in `hidden_from`."""
 
     # What it is called.
 
@@ -156,7 +156,7 @@ class Rule(Struct, frozen=True):
 
     @property
     def label(self) -> str:
-        """Its key, with the metric's name for a rule on a metric."""
+        """The rule's key, followed by the metric's name for a rule on a metric."""
         return f"{self.key} {self.samples.metric}" if self.samples else self.key
 
     # What it adds up.
@@ -170,12 +170,12 @@ class Rule(Struct, frozen=True):
         return ()
 
     def counters_fed_by(self, peer: "Rule") -> tuple[Counter, ...]:
-        """What a rule of the same name adds to this one's running total."""
+        """Return the counters by which a rule of the same name adds to this rule's running total."""
         return self.counters
 
     @property
     def is_about_failures(self) -> bool:
-        """Whether the tests that count against it do so by failing, so that they are best listed by cause."""
+        """Whether the rule counts failing tests, so that its offenders are best listed by cause."""
         return any(counter.harmful and counter.of_failures for counter in self.counters)
 
     def counts_flaky(self, test: Test) -> bool:
@@ -190,15 +190,15 @@ class Rule(Struct, frozen=True):
         return [file for file in metrics if self.samples and self.samples.metric in file.values]
 
     def given(self, metrics: Sequence[MetricsFile]) -> Self:
-        """This rule, completed by what the run's metrics files say."""
+        """Return this rule, completed by what the run's metrics files say."""
         return self
 
     def with_history(self, history: MetricHistory) -> Self:
-        """This rule, completed by earlier runs. They are read only if some rule asks."""
+        """Return this rule, completed by earlier runs. They are read only if some rule asks."""
         return self
 
     def with_past(self, is_new_failure: Predicate) -> Self:
-        """This rule, able to tell a new failure from an old one."""
+        """Return this rule, made able to tell a new failure from an old one."""
         return self
 
     # What passes.
@@ -208,22 +208,22 @@ class Rule(Struct, frozen=True):
 
     @property
     def tolerance(self) -> float | None:
-        """For a rule that only counts harm: how much of it passes. No other rule can be breached for certain."""
+        """How many bad tests the rule allows, or None if it is no ceiling. Only a ceiling can fail for certain."""
         return None
 
     @property
     def fewest_results(self) -> int:
-        """A number of results below which it cannot hold, where its counters, taken one by one, do not show that."""
+        """The fewest results with which the rule can hold, if its counters do not show that one by one."""
         return 0
 
     def safety(self, run: JudgedRun) -> Safety:
-        """Whether it may fast-fail without ever stopping a run that would pass under this set-up."""
+        """Tell whether the rule can fast-fail without ever stopping a run that would pass, and why."""
         return Safety(False, self.risk)
 
     # How it is shown.
 
     def level(self, totals: Totals) -> Any:
-        """The one number to chart."""
+        """Return the one number that a chart shows for these totals."""
         return totals[0]
 
     @property
@@ -234,36 +234,36 @@ class Rule(Struct, frozen=True):
         return f"{round(level):,}"
 
     def actual(self, totals: Totals) -> Any:
-        """The value that Allure reports."""
+        """Return the value that Allure reports for these totals."""
         return self.level(totals)
 
     def show(self, actual: Any) -> str:
         return f"{actual:,}"
 
     def expected(self, limit: Any) -> Any:
-        """What a config would hold for this rule with that limit."""
+        """Return what a config would hold for this rule with that limit."""
         return limit
 
     def show_limit(self) -> str:
         return f"≤ {spell_limit(self.limit, self.show)}"
 
     def note(self, totals: Totals, unseen: Sequence[Attempt], run: JudgedRun) -> str:
-        """What the actual value is made of, and what it leaves out. `unseen` are the survivors hidden from it."""
+        """Say what the actual value is made of, and what it leaves out. `unseen` are the tests hidden from the rule."""
         return ""
 
     # Why Allure's gate can be falsely red.
 
     def why_too_early(self, read: str, actual: Any, has_offender: bool) -> str:
-        """How it came to be breached with no retry to blame. `read` is such as "3 results"."""
+        """Say why the rule failed while reading, when no retry is to blame. `read` is a phrase like "3 results"."""
         return ""
 
     def false_red(self, cause: Cause) -> Example | None:
-        """A small run that passes this kind of rule, and that Allure's gate fails for the same cause."""
+        """Return a small run that passes this kind of rule, but that Allure's gate fails for the given cause."""
         return None
 
 
 def ratio_or_zero(part: Any, count: Any) -> Any:
-    """`part / count`, where a count of 0 has a part of 0 and gives 0. For numbers or arrays."""
+    """Return `part / count` for numbers or arrays. Where the count is 0, the part must be 0, and so is the result."""
     one_if_zero = count == 0  # an `if` cannot choose within an array
     return part / (count + one_if_zero)
 
@@ -275,7 +275,7 @@ def spell_limit(limit: float, show: Callable[[Any], str]) -> str:
 
 
 def peers_of(rule: Rule, rules: Sequence[Rule]) -> list[Rule]:
-    """The rules that feed this one's running total, itself included: Allure keeps one count for each name."""
+    """Return the rules that share this rule's running total, itself included. Allure keeps one total for each name."""
     if not rule.counters:
         return [rule]
     return [peer for peer in rules if peer.name == rule.name]
@@ -285,7 +285,7 @@ FAILURES = Counter(lambda attempt: attempt.status in FAILING, harmful=True, of_f
 
 
 class Ceiling(Rule, frozen=True):
-    """Allows only so many bad tests. It has one counter, a harmful one, so no other test can repair a breach."""
+    """A rule that allows only so many bad tests. Once it fails, no other test can make it hold again."""
 
     @property
     def tolerance(self) -> float:
@@ -300,7 +300,7 @@ class Ceiling(Rule, frozen=True):
 
 
 class Floor(Rule, frozen=True):
-    """Asks for enough good tests, so later results can always repair a breach."""
+    """A rule that asks for enough good tests. Later results can always make it hold."""
 
     def holds(self, totals: Totals) -> Any:
         return self.level(totals) >= self.limit
@@ -315,7 +315,7 @@ class Floor(Rule, frozen=True):
 
 
 def count_by_reason(unseen: Iterable[Attempt]) -> dict[str, int]:
-    """How many of the attempts that a rule does not see are muted, accepted or filtered out."""
+    """Count how many of the attempts that a rule does not see are muted, accepted and filtered out."""
     return collections.Counter(map(_why_unseen, unseen))
 
 

@@ -63,7 +63,7 @@ class MaxFailures(Ceiling, frozen=True):
         )
 
     def _counted_twice(self, limit: int) -> Example:
-        """As many failures as are allowed, which two groups add to one total."""
+        """Return an example with just as many failures as are allowed, which two groups both add to one total."""
         return Example(
             groups=[{self.key: limit}, fast_group(self.key, limit)],
             first=[result(test, "failed") for test in range(limit)],

@@ -37,7 +37,7 @@ class AllTestsContainEnv(Ceiling, frozen=True):
         return (_outside_environment(self.limit),)
 
     def counters_fed_by(self, peer: Rule) -> tuple[Counter, ...]:
-        """Each group adds the tests outside the environment that it names itself."""
+        """Return the peer's own counters, since each group counts the tests outside the environment that it names."""
         return peer.counters
 
     @property
@@ -100,7 +100,7 @@ class EnvironmentsTested(Floor, frozen=True):
 
     @property
     def fewest_results(self) -> int:
-        """A result is in one environment only."""
+        """Each environment needs a result of its own."""
         return len(set(self.limit))
 
     def level(self, totals: Totals) -> Any:
@@ -111,7 +111,7 @@ class EnvironmentsTested(Floor, frozen=True):
         return 0
 
     def actual(self, totals: Totals) -> list[str]:
-        """The names that are missing."""
+        """Return the names of the environments that have no test."""
         return [name for name, total in zip(self.limit, totals, strict=True) if total == 0]
 
     def show(self, actual: Any) -> str:
@@ -131,6 +131,6 @@ class EnvironmentsTested(Floor, frozen=True):
         return f"no test in {some(actual)} is among the first {read}"
 
     def false_red(self, cause: Cause) -> Example:
-        """A JSON config has one environment for all results, so the first batch holds only a muted one."""
+        """Return an example whose first result is muted, since a JSON config puts all results in one environment."""
         groups = [fast_group(self.key, ["wanted"])]
         return Example(groups, first=[muted_failure(0)], last=[result(1, "passed")], environment="wanted")

@@ -1,6 +1,7 @@
-"""What a rule's limit may be, and small runs that show how a rule can go falsely red.
+"""How a rule's limit is read, and the parts from which a rule builds an example of a false red.
 
-An example has the user's kind of rule and the same cause, and nothing else of theirs.
+An example is a small run that Allure's gate wrongly fails. It has the same kind of rule and the same cause as the
+user's run, and nothing else from it.
 """
 
 import math
@@ -24,27 +25,27 @@ _BEYOND_ANY_RESULT = 1e300
 
 JsonObject = dict[str, Any]
 MOST_TESTS = 50
-"""A larger limit is scaled down to this, so that the first results fit into the first batch."""
+"""An example scales a larger limit down to this, so that its first results fit into the first batch."""
 BEGAN = 1_700_000_000_000
 _MS_BETWEEN_ATTEMPTS = 10**8
 
 
 class LimitKind:
-    """What may stand as the limit of a rule. Whatever reads one raises InputError."""
+    """The values that a rule accepts as its limit. Every method that reads a value may raise InputError."""
 
     first: ClassVar[object] = 0
     """The limit that a rule has when it is added in the explorer."""
 
     def read(self, value: object, where: str) -> Any:
-        """The limit that a value stands for. `where` names the flag or the config key."""
+        """Return the limit that a value stands for. `where` names the flag or the config key, for errors."""
         raise NotImplementedError
 
     def fields(self, value: object, where: str) -> Fields:
-        """All that a flag's or a config's value says of a rule."""
+        """Return the arguments for a rule's constructor that a flag's or a config's value gives."""
         return {"limit": self.read(value, where)}
 
     def from_text(self, text: str) -> Any:
-        """The limit that a user typed in the explorer."""
+        """Read a limit that the user typed in the explorer."""
         return self.read(text.strip(), TYPED)
 
     def to_text(self, limit: Any) -> str:
@@ -52,13 +53,13 @@ class LimitKind:
         return str(limit)
 
     def offers(self, metrics: Iterable[str]) -> list[Fields]:
-        """The rules that the explorer offers to add to a run with these metrics."""
+        """Return the arguments for each rule that the explorer offers to add to a run with these metrics."""
         return [{"limit": self.first}]
 
 
 class Number(LimitKind):
     units: ClassVar[Mapping[str, float]] = {}
-    """What each multiplies a number by. Only the explorer's prompt takes a unit, since Allure does not."""
+    """The factor for each unit. Only the explorer's prompt takes a unit, since Allure does not."""
 
     def read(self, value: object, where: str) -> float:
         if isinstance(value, str):  # as from process.env; JavaScript compares it as a number
@@ -95,7 +96,7 @@ class Number(LimitKind):
         return float(match["digits"])
 
     def _with_unit_applied(self, text: str) -> float | None:
-        """None unless the text is a number with one of the `units`."""
+        """Return the number times its unit's factor, or None unless the text is a number with one of the `units`."""
         match = _NUMBER.fullmatch(text)
         if not match or match["unit"] not in self.units:
             return None
@@ -113,7 +114,7 @@ class Amount(Number):
 
 
 def whole_if_exact(number: float) -> float:
-    """An int for a whole number that a float holds exactly, so that it is shown as 5 and not as 5.0."""
+    """Turn a whole number into an int, so that it is shown as 5 and not as 5.0."""
     if abs(number) < 2**53 and number == math.floor(number):
         return int(number)
     return float(number)
@@ -137,9 +138,9 @@ class Example(Struct):
     first: list[JsonObject]
     """The results that trip the gate, and are read in the first batch."""
     last: list[JsonObject]
-    """The results that repair it, and are read too late."""
+    """The results that make the rule hold again, and are read too late."""
     metrics: list[JsonObject] = []
-    """Samples, which are read last too."""
+    """Samples of metrics, which are also read last."""
     environment: str = ""
 
 

@@ -24,7 +24,7 @@ from allure_tui.verdict.rules.limits import BEGAN, Cause, Example, Fields, Numbe
 
 
 class _MetricLimit(Number):
-    """A config gives the metric's name together with the number."""
+    """A limit that a config gives together with the name of its metric."""
 
     def fields(self, value: object, where: str) -> Fields:
         if not isinstance(value, dict) or not is_name(value.get("key")):
@@ -120,7 +120,7 @@ class MetricMin(MetricRule, frozen=True):
 
 
 class MetricMaxDelta(MetricRule, frozen=True):
-    """Its level is the change of the mean. With no earlier value, any mean passes."""
+    """Limits how much the mean has changed since the run before. With no earlier value, any mean passes."""
 
     key = "metricMaxDelta"
     limit_kind = _ChangeLimit()
@@ -134,7 +134,7 @@ class MetricMaxDelta(MetricRule, frozen=True):
         return structs.replace(self, previous=history.previous(self.metric), better=history.better(self.metric))
 
     def given(self, metrics: Sequence[MetricsFile]) -> Self:
-        """Where the config names no direction, the first sample does."""
+        """Return this rule with the direction that the first sample calls better, unless the config names one."""
         if self.better:
             return self
         stated = (file.better[self.metric] for file in metrics if self.metric in file.better)
