@@ -14,6 +14,7 @@ from math import ceil, prod
 from allure_tui.analysis.causes import Cause
 from allure_tui.analysis.lanes import Lanes, stop_of
 from allure_tui.analysis.shards import short_input_names
+from allure_tui.model import scan
 from allure_tui.model.attempt import Attempt, Folder
 from allure_tui.model.pacing import paced
 from allure_tui.model.text.wording import SECOND
@@ -115,7 +116,7 @@ class Clusters:
 
     @cached_property
     def _stops(self) -> list[float]:
-        return sorted(stop_of(attempt) for attempt in paced(self._run.store.attempts) if attempt.has_start)
+        return sorted(stop_of(attempt) for attempt in scan.all_attempts(self._run.store) if attempt.has_start)
 
 
 def _function_of(attempt: Attempt) -> tuple[str, str]:

@@ -14,6 +14,7 @@ from typing import NamedTuple
 
 from allure_tui.analysis.shards import input_names, short_input_names
 from allure_tui.formats.containers import containers_in
+from allure_tui.model import scan
 from allure_tui.model.attempt import Attempt, Folder
 from allure_tui.model.fields import labels_of, milliseconds, records, text, texts
 from allure_tui.model.pacing import checkpoint, paced
@@ -80,8 +81,9 @@ class Lanes:
     def __init__(self, run: Run) -> None:
         reruns = run.repeats.reruns
         attempts = run.store.attempts
-        has_earlier = reruns.repeated_by or reruns.executions.run_starts
-        self.current = [each for each in paced(attempts) if not reruns.is_left_over(each)] if has_earlier else attempts
+        self.current = attempts
+        if reruns.repeated_by or reruns.executions.run_starts:
+            self.current = [each for each in scan.all_attempts(run.store) if not reruns.is_left_over(each)]
         self.left_over = len(attempts) - len(self.current)
         """How many results are of an earlier run."""
         timed = _with_real_starts(self.current)

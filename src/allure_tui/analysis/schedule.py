@@ -8,8 +8,9 @@ from typing import NamedTuple
 import numpy as np
 
 from allure_tui.analysis.lanes import FixtureRun, Lane, Lanes, fixtures_by_lane, most_at_once, start_of, stop_of
+from allure_tui.model import scan
 from allure_tui.model.attempt import Attempt
-from allure_tui.model.pacing import checkpoint, paced
+from allure_tui.model.pacing import paced
 from allure_tui.replay.columns import Flags, Numbers
 from allure_tui.verdict.run import Run
 
@@ -82,10 +83,7 @@ class Schedule:
         retried = _repeats_on_a_lane(run, lanes)
         flaky = {failure for test in run.flaky_tests() for failure in test.failures}
         self.lanes = lanes
-        self.times = []
-        for lane in lanes.all:
-            checkpoint()
-            self.times.append(LaneTimes(lane, fixtures[lane], retried, flaky))
+        self.times = [LaneTimes(lane, fixtures[lane], retried, flaky) for lane in lanes.all]
 
         self.start = min((each.start for each in self.times), default=0)
         self.stop = max((each.stop for each in self.times), default=0)
@@ -115,7 +113,7 @@ class Schedule:
 
 def _repeats_on_a_lane(run: Run, lanes: Lanes) -> set[Attempt]:
     repeats: set[Attempt] = set()
-    for test in paced(run.store.retried()):
+    for test in scan.retried_tests(run.store):
         one_for_each_lane = {lanes.lane_of(attempt): attempt for attempt in test.attempts}
         repeats |= set(test.attempts) - set(one_for_each_lane.values())
     return repeats

@@ -8,8 +8,8 @@ from pathlib import PurePath
 
 from msgspec import Struct
 
+from allure_tui.model import scan
 from allure_tui.model.attempt import DEFAULT_ENVIRONMENT, Attempt, Folder, Status
-from allure_tui.model.pacing import paced
 from allure_tui.model.text.names import differing_words, natural_key
 from allure_tui.verdict.run import Run
 
@@ -57,18 +57,18 @@ class Shard(Struct):
         return self.counts["failed"] + self.counts["broken"]
 
 
-_Place = tuple[Folder, str, str]
+_ShardKey = tuple[Folder, str, str]
 
 
 def shards_of(run: Run) -> list[Shard]:
     """Return the run's shards sorted by name, or none if there is only one."""
-    members: dict[_Place, list[Attempt]] = {}
-    for attempt in paced(run.store.attempts):
-        members.setdefault(_place_of(attempt), []).append(attempt)
+    members: dict[_ShardKey, list[Attempt]] = {}
+    for attempt in scan.all_attempts(run.store):
+        members.setdefault(_shard_key_of(attempt), []).append(attempt)
     empty = run.problems_of("empty")
     if len(members) + len(empty) < 2:
         return []
-    superseded, flaky = _retried_in_their_own_place(run)
+    superseded, flaky = _retried_in_their_own_shard(run)
     inputs = short_input_names(run.folders) if len(run.folders) + len(empty) > 1 else {}
     short = {str(folder): name for folder, name in inputs.items()}
     shards = [Shard(short.get(each.file, each.file), Folder("", ""), Counter(), 0, 0, is_empty=True) for each in empty]
@@ -79,20 +79,20 @@ def shards_of(run: Run) -> list[Shard]:
     return sorted(shards, key=lambda shard: natural_key(shard.name))
 
 
-def _place_of(attempt: Attempt) -> _Place:
+def _shard_key_of(attempt: Attempt) -> _ShardKey:
     return attempt.folder, attempt.leg, attempt.environment.name
 
 
-def _retried_in_their_own_place(run: Run) -> tuple[set[Attempt], set[Attempt]]:
+def _retried_in_their_own_shard(run: Run) -> tuple[set[Attempt], set[Attempt]]:
     """Return the attempts that were retried within their own shard, and the attempts that passed on such a retry."""
     superseded = set()
     flaky = set()
     retried = {failure for failure, fate in run.repeats.fates.items() if fate.kind == "retried"}
-    for test in paced(run.store.retried()):
-        by_place: dict[_Place, list[Attempt]] = {}
+    for test in scan.retried_tests(run.store):
+        by_shard: dict[_ShardKey, list[Attempt]] = {}
         for attempt in test.attempts:
-            by_place.setdefault(_place_of(attempt), []).append(attempt)
-        for *earlier, last in by_place.values():
+            by_shard.setdefault(_shard_key_of(attempt), []).append(attempt)
+        for *earlier, last in by_shard.values():
             superseded.update(earlier)
             if last.status == "passed" and any(attempt in retried for attempt in earlier):
                 flaky.add(last)

@@ -24,9 +24,6 @@ from allure_tui.model.errors import InputError
 from allure_tui.model.text import some
 from allure_tui.run.destination import writing_to
 
-_PASS_OPTIONS_ON = {"jest", "jest.js", "react-scripts", "yarn", "pnpm", "npm"}
-_SPECIAL = re.compile(r"[\\^$.*+?()\[\]{}|]")
-
 PLAN_VARIABLE = "ALLURE_TESTPLAN_PATH"
 _BY_FRAMEWORK = {
     "playwright": "npx playwright test",
@@ -58,30 +55,9 @@ _REPORT_FILES = {
     "MOCHA_FILE": "report.xml",
 }
 """The variables that redirect reporters which run beside the adapter. Each overrides the runner's config."""
+_PASS_OPTIONS_ON = {"jest", "jest.js", "react-scripts", "yarn", "pnpm", "npm"}
+_SPECIAL = re.compile(r"[\\^$.*+?()\[\]{}|]")
 _ROBOT_LISTENER = re.compile(r"^((?:--listener=)?allure_robotframework)(?:[:;].*)?$")
-
-
-def is_of_jest(test: Attempt) -> bool:
-    return test.label("framework") == "jest"
-
-
-def command_for(words: Sequence[str], tests: Sequence[Attempt]) -> list[str]:
-    """Return the Jest command that runs only these tests. Raises InputError.
-
-    A full name looks like `shop:cart.test.js#Cart adds`, and lacks the title's `@allure` tags.
-    """
-    programs = {os.path.basename(word) for word in words}
-    if programs.isdisjoint(_PASS_OPTIONS_ON):
-        raise InputError("This command may not pass options on, so Jest would run every test. Give one like npx jest.")
-    parts = [test.identity.full_name.partition("#") for test in tests]
-    files = sorted({"/" + _escaped(file.rpartition(":")[2]) for file, _, _ in parts})
-    names = sorted({_escaped(name) for _, _, name in parts})
-    dashes = ["--"] if "npm" in programs and "--" not in words else []
-    return [*words, *dashes, f"--testNamePattern=^({'|'.join(names)})( @allure.*)?$", *files]
-
-
-def _escaped(text: str) -> str:
-    return _SPECIAL.sub(r"\\\g<0>", text)
 
 
 def suggested_command(test: Attempt) -> str:
@@ -125,7 +101,7 @@ def command_to_paste(words: Sequence[str], tests: Sequence[Attempt]) -> list[str
     if not words:
         raise InputError("The test command is not known. To give it, press : and type command.")
     if is_of_jest(tests[0]):
-        return command_for(words, tests)
+        return jest_command(words, tests)
     if not is_of_pytest(tests[0]):
         return ["env", f"{PLAN_VARIABLE}={_kept_plan(tests)}", *words]
     node_ids = {test: pytest_command.node_id_of(test) for test in tests}
@@ -141,6 +117,29 @@ def _kept_plan(tests: Sequence[Attempt]) -> str:
         file.parent.mkdir(parents=True, exist_ok=True)
         file.write_text(plan)
     return str(file)
+
+
+def is_of_jest(test: Attempt) -> bool:
+    return test.label("framework") == "jest"
+
+
+def jest_command(words: Sequence[str], tests: Sequence[Attempt]) -> list[str]:
+    """Return the Jest command that runs only these tests. Raises InputError.
+
+    A full name looks like `shop:cart.test.js#Cart adds`, and lacks the title's `@allure` tags.
+    """
+    programs = {os.path.basename(word) for word in words}
+    if programs.isdisjoint(_PASS_OPTIONS_ON):
+        raise InputError("This command may not pass options on, so Jest would run every test. Give one like npx jest.")
+    parts = [test.identity.full_name.partition("#") for test in tests]
+    files = sorted({"/" + _escaped(file.rpartition(":")[2]) for file, _, _ in parts})
+    names = sorted({_escaped(name) for _, _, name in parts})
+    dashes = ["--"] if "npm" in programs and "--" not in words else []
+    return [*words, *dashes, f"--testNamePattern=^({'|'.join(names)})( @allure.*)?$", *files]
+
+
+def _escaped(text: str) -> str:
+    return _SPECIAL.sub(r"\\\g<0>", text)
 
 
 def likely_outputs(words: Sequence[str]) -> list[str]:

@@ -50,7 +50,7 @@ class Trial:
         if self.is_of_pytest:
             return pytest_command.guarded(words)
         if commands.is_of_jest(self.tests[0]):
-            return commands.command_for(words, self.tests)
+            return commands.jest_command(words, self.tests)
         return commands.redirected(words, self.folder)
 
     @property

@@ -17,7 +17,7 @@ from allure_tui.replay.explanation import Explanation
 from allure_tui.replay.orders import Order
 from allure_tui.replay.replay import Replay
 from allure_tui.verdict.rules import Rule, peers_of
-from allure_tui.verdict.rules.limits import Cause, Example, JsonObject
+from allure_tui.verdict.rules.limits import Example, FalseRedCause, JsonObject
 
 _FILLER_FILES = 400
 _FIXTURES_IN_EACH = 150
@@ -42,7 +42,7 @@ def reproduction_of(explanation: Explanation) -> Example | None:
     suspects = explanation.suspects([rule])
     survivor = explanation.test_of(suspects[0]).survivor if suspects else None
     shares_its_total = len(peers_of(rule, explanation.run.rules)) > 1
-    return rule.false_red(Cause(survivor, shares_its_total))
+    return rule.false_red(FalseRedCause(survivor, shares_its_total))
 
 
 def _tripped_rule(explanation: Explanation) -> Rule | None:

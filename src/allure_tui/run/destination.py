@@ -82,7 +82,7 @@ def append_paragraph(file: Path, text: str) -> None:
         raise
 
 
-class Kind(NamedTuple):
+class OutputKind(NamedTuple):
     """A kind of output."""
 
     name: str
@@ -123,12 +123,12 @@ def _is_our_junit_report(file: Path) -> bool:
         return f'<testsuite name="{MERGED_SUITE}" '.encode() in stream.read(_START_OF_A_REPORT)
 
 
-JUNIT = Kind("a JUnit report from allure-tui", _is_our_junit_report)
-TEST_PLAN = Kind("a test plan", _is_a_test_plan)
-MARKDOWN = Kind("Markdown", _is_markdown)
+JUNIT = OutputKind("a JUnit report from allure-tui", _is_our_junit_report)
+TEST_PLAN = OutputKind("a test plan", _is_a_test_plan)
+MARKDOWN = OutputKind("Markdown", _is_markdown)
 
 
-def check_destination(file: Path, kind: Kind, pipeline: Pipeline) -> None:
+def check_destination(file: Path, kind: OutputKind, pipeline: Pipeline) -> None:
     """Raise InputError unless output of that kind may go to the file."""
     if is_a_stream(file):
         return

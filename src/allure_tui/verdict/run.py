@@ -32,7 +32,7 @@ from allure_tui.verdict.rules import Rule
 if TYPE_CHECKING:
     from allure_tui.history.since import Onsets
 
-Entry = Attempt | MetricsFile
+LogItem = Attempt | MetricsFile
 
 
 class Log(Struct, eq=False):
@@ -57,12 +57,12 @@ class Log(Struct, eq=False):
     def add_metrics(self, file: MetricsFile) -> None:
         self.metrics[file] = len(self.store)
 
-    def entries(self) -> list[Entry]:
+    def in_order(self) -> list[LogItem]:
         """Return the attempts and the metrics files, in the order in which they were read."""
-        entries: list[Entry] = list(self.store.attempts)
+        items: list[LogItem] = list(self.store.attempts)
         for file, position in reversed(self.metrics.items()):
-            entries.insert(position, file)
-        return entries
+            items.insert(position, file)
+        return items
 
     def snapshot(self) -> "Log":
         """Return a copy for another thread, which later results do not change."""
@@ -73,10 +73,10 @@ class Log(Struct, eq=False):
         left_out = [copy for copy, _ in self.copies.copies]
         left_out += [attempt for report, _ in self.copies.of_reports for attempt in report]
         log = Log(RetryStore(self.store.dialect))
-        for file, entries in groupby((*self.entries(), *left_out), key=lambda entry: entry.file):
-            kept = [] if file in files else list(entries)
-            log.add_attempts([entry for entry in kept if isinstance(entry, Attempt)])
-            for metrics in (entry for entry in kept if isinstance(entry, MetricsFile)):
+        for file, items in groupby((*self.in_order(), *left_out), key=lambda item: item.file):
+            kept = [] if file in files else list(items)
+            log.add_attempts([item for item in kept if isinstance(item, Attempt)])
+            for metrics in (item for item in kept if isinstance(item, MetricsFile)):
                 log.add_metrics(metrics)
         return log
 
@@ -85,20 +85,20 @@ class Log(Struct, eq=False):
         corrections = sort_out_reports(self.store, self.stand_ins(), again)
         if not corrections:
             return self
-        entries = (corrections.get(entry, entry) if isinstance(entry, Attempt) else entry for entry in self.entries())
-        return self.arranged(entries, RetryStore(self.store.dialect))
+        items = (corrections.get(item, item) if isinstance(item, Attempt) else item for item in self.in_order())
+        return self.arranged(items, RetryStore(self.store.dialect))
 
     def stand_ins(self) -> dict[File, File]:
         return self.copies.stand_ins(self.store.attempts)
 
-    def arranged(self, entries: Iterable[Entry], store: RetryStore) -> "Log":
+    def arranged(self, items: Iterable[LogItem], store: RetryStore) -> "Log":
         """Return a log of these items in the given order. The store must be empty, and is filled with them."""
         log = Log(store, self.copies)
-        for entry in paced(entries):
-            if isinstance(entry, Attempt):
-                store.add(entry)
+        for item in paced(items):
+            if isinstance(item, Attempt):
+                store.add(item)
             else:
-                log.add_metrics(entry)
+                log.add_metrics(item)
         return log
 
     def extend(self, arranged: "Log") -> "Log":
@@ -328,7 +328,7 @@ class Run:
         """Return the same run in the same order, with its retries grouped by this dialect."""
         if dialect is self.store.dialect:
             return self
-        return self.arranged(self._log.entries(), dialect)
+        return self.arranged(self._log.in_order(), dialect)
 
     def with_only(self, tests: Iterable[Test]) -> "Run":
         """Return a run of only these tests, for listing and counting. It must not be judged."""
@@ -336,10 +336,10 @@ class Run:
         part.flaky = self.flaky
         return part
 
-    def arranged(self, entries: Iterable[Entry], dialect: Dialect) -> "Run":
+    def arranged(self, items: Iterable[LogItem], dialect: Dialect) -> "Run":
         """Return the same run, read in another order or grouped by another dialect."""
         store = RetryStore(dialect, rekey=dialect is not self.setup.options.dialect)
-        return self._view(self._log.arranged(entries, store), self._inventory)
+        return self._view(self._log.arranged(items, store), self._inventory)
 
     def extend(self, arranged: "Run") -> "Run":
         """Return this run in the order of `arranged`. Attempts that came since are appended to that run's store."""

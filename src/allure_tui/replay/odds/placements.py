@@ -27,7 +27,7 @@ _MOST_PLACES_SHUFFLED = 1000
 """In a larger directory it is quicker to draw a few places than to shuffle them all."""
 
 
-class Fates(NamedTuple):
+class Standings(NamedTuple):
     """Which attempts are counted, and which survive. Each has a row per order and a column per `Ranking.attempts`."""
 
     counted: Flags
@@ -49,28 +49,28 @@ class Ranking:
         self._above_all = len(input_items.items) + 1
         """More than any place, and than any batch's number."""
 
-    def fates(self, places: Numbers, batch_of: Numbers) -> Fates:
+    def standings(self, places: Numbers, batch_of: Numbers) -> Standings:
         """Return which attempts are counted and which survive.
 
         Each argument has a row per order, a column per attempt.
         """
         if not self._has_ties:
-            return self._fates_in_line(batch_of)
+            return self._standings_in_line(batch_of)
         # Of tied attempts the one that is read later ranks higher, so each order has a line of its own.
         line = np.argsort(self._tiers * self._above_all - places, axis=1)
-        in_line = self._fates_in_line(np.take_along_axis(batch_of, line, axis=1))
+        in_line = self._standings_in_line(np.take_along_axis(batch_of, line, axis=1))
         back = np.argsort(line, axis=1)
-        return Fates(
+        return Standings(
             counted=np.take_along_axis(in_line.counted, back, axis=1),
             survives=np.take_along_axis(in_line.survives, back, axis=1),
         )
 
-    def _fates_in_line(self, batch_of: Numbers) -> Fates:
+    def _standings_in_line(self, batch_of: Numbers) -> Standings:
         earliest_so_far = running_minimum(batch_of, self._starts_a_test, self._above_all)
         survives = np.broadcast_to(self._starts_a_test, batch_of.shape)
         counted = survives.copy()
         counted[:, 1:] |= batch_of[:, 1:] < earliest_so_far[:, :-1]
-        return Fates(counted, survives)
+        return Standings(counted, survives)
 
 
 class _Directory(NamedTuple):

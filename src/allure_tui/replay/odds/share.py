@@ -46,58 +46,6 @@ _CELLS_PER_ROUND = 100_000
 _MOST_PER_ROUND = 5000
 
 
-def exact_share(bounds: Bounds, streamed: list[Contributions]) -> float | None:
-    """The share of orders in which the rules fail while reading, or None where the formula does not apply.
-
-    The bounds must have left the rules open, so that those sure to be counted are within the tolerance.
-    """
-    if not bounds.batches.one_by_one or len(streamed) != 1:
-        return None
-    contributions = streamed[0]
-    tolerance = contributions.rule.tolerance
-    if tolerance is None or len(contributions.shares) > 1:
-        return None
-    harmful = contributions.shares[0].by_counter[0] & bounds.can_count
-    if (harmful & bounds.input_items.tied).any():
-        return None
-
-    ranks = _rank_in_directory(bounds.input_items)[harmful]
-    room = math.floor(tolerance) - count(ranks == 1)
-    red = 1 - _chance_of_at_most(room, ranks[ranks > 1])
-    return min(1.0, max(0.0, round(red, 12)))
-
-
-def _rank_in_directory(input_items: InputItems) -> Numbers:
-    """Return each attempt's rank among those of its test in its directory: 1 for the newest, 2 for the next."""
-    line = np.lexsort((input_items.newer, input_items.directory_of, input_items.test_of))
-    starts = starts_of_segments(input_items.test_of[line], input_items.directory_of[line])
-    ranks = np.empty_like(line)
-    ranks[line] = np.arange(len(line)) - first_of_own(starts) + 1
-    return ranks
-
-
-def _chance_of_at_most(most: int, ranks: Numbers) -> float:
-    """The chance that no more than `most` of the attempts with these ranks are counted."""
-    chance_by_number = np.ones(1)
-    for rank, attempts in zip(*np.unique(ranks, return_counts=True), strict=True):
-        for_this_rank = _binomial(int(attempts), 1 / rank)
-        # Numbers beyond `most` never come back below it, so they can be dropped at once.
-        chance_by_number = np.convolve(chance_by_number, for_this_rank[: most + 1])[: most + 1]
-    return float(chance_by_number.sum())
-
-
-def _binomial(trials: int, chance: float) -> Numbers:
-    """The chance of each number of hits from 0 to `trials`. In logarithms, since the factors would overflow."""
-    hits = np.arange(trials + 1)
-    misses = trials - hits
-    # There are (n - k) / (k + 1) times as many ways to have k + 1 hits as to have k.
-    more_ways = misses[:-1] / hits[1:]
-    log_ways = np.append(0, np.cumsum(np.log(more_ways)))
-    chances: Numbers = np.exp(log_ways + hits * math.log(chance) + misses * math.log1p(-chance))
-    chances /= chances.sum()
-    return chances
-
-
 class Odds(Struct):
     value: float
     """The share of orders that are red. It lies between `low` and `high`."""
@@ -207,3 +155,55 @@ def wilson_interval(hits: int, trials: int) -> tuple[float, float]:
     low = centre - half_width if hits else 0
     high = centre + half_width if misses else 1
     return low, high
+
+
+def exact_share(bounds: Bounds, streamed: list[Contributions]) -> float | None:
+    """The share of orders in which the rules fail while reading, or None where the formula does not apply.
+
+    The bounds must have left the rules open, so that those sure to be counted are within the tolerance.
+    """
+    if not bounds.batches.one_by_one or len(streamed) != 1:
+        return None
+    contributions = streamed[0]
+    tolerance = contributions.rule.tolerance
+    if tolerance is None or len(contributions.shares) > 1:
+        return None
+    harmful = contributions.shares[0].by_counter[0] & bounds.can_count
+    if (harmful & bounds.input_items.tied).any():
+        return None
+
+    ranks = _rank_in_directory(bounds.input_items)[harmful]
+    room = math.floor(tolerance) - count(ranks == 1)
+    red = 1 - _chance_of_at_most(room, ranks[ranks > 1])
+    return min(1.0, max(0.0, round(red, 12)))
+
+
+def _rank_in_directory(input_items: InputItems) -> Numbers:
+    """Return each attempt's rank among those of its test in its directory: 1 for the newest, 2 for the next."""
+    line = np.lexsort((input_items.newer, input_items.directory_of, input_items.test_of))
+    starts = starts_of_segments(input_items.test_of[line], input_items.directory_of[line])
+    ranks = np.empty_like(line)
+    ranks[line] = np.arange(len(line)) - first_of_own(starts) + 1
+    return ranks
+
+
+def _chance_of_at_most(most: int, ranks: Numbers) -> float:
+    """The chance that no more than `most` of the attempts with these ranks are counted."""
+    chance_by_number = np.ones(1)
+    for rank, attempts in zip(*np.unique(ranks, return_counts=True), strict=True):
+        for_this_rank = _binomial(int(attempts), 1 / rank)
+        # Numbers beyond `most` never come back below it, so they can be dropped at once.
+        chance_by_number = np.convolve(chance_by_number, for_this_rank[: most + 1])[: most + 1]
+    return float(chance_by_number.sum())
+
+
+def _binomial(trials: int, chance: float) -> Numbers:
+    """The chance of each number of hits from 0 to `trials`. In logarithms, since the factors would overflow."""
+    hits = np.arange(trials + 1)
+    misses = trials - hits
+    # There are (n - k) / (k + 1) times as many ways to have k + 1 hits as to have k.
+    more_ways = misses[:-1] / hits[1:]
+    log_ways = np.append(0, np.cumsum(np.log(more_ways)))
+    chances: Numbers = np.exp(log_ways + hits * math.log(chance) + misses * math.log1p(-chance))
+    chances /= chances.sum()
+    return chances

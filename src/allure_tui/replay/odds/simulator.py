@@ -85,8 +85,8 @@ class Simulator:
         places = self._results_before(placements)
         attempts = len(self._attempts)
         batch_of_attempt, batch_of_metrics = np.hsplit(batches.number_at(places), [attempts])
-        fates = self._ranking.fates(places[:, :attempts], batch_of_attempt)
-        counted = fates.counted | self._always_counted
+        standings = self._ranking.standings(places[:, :attempts], batch_of_attempt)
+        counted = standings.counted | self._always_counted
 
         red = np.zeros(len(placements), bool)
         judged_sums: dict[Hashable, Numbers] = {}
@@ -106,7 +106,7 @@ class Simulator:
                 totals = self._counter_totals(contributions, counted)
             red |= _breaches(rule, totals, batch_of_step, batches)
         for contributions in self._at_the_end:
-            red |= ~self._passes_at_the_end(contributions, fates.survives)
+            red |= ~self._passes_at_the_end(contributions, standings.survives)
         return red
 
     def _last_total(

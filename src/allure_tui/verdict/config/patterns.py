@@ -94,10 +94,6 @@ class _Searcher:
         return json.dumps(found).encode()
 
 
-if __name__ == "__main__":
-    serve(_Searcher().answer)
-
-
 @cache
 def compiled(pattern: Pattern) -> "regex.Pattern[str]":
     """Compile a pattern that has Java's syntax. Raises InputError."""
@@ -118,3 +114,7 @@ def matches_whole(pattern: Pattern, text: str) -> bool:
         return bool(text and compiled(pattern).fullmatch(COLOUR_CODE.sub("", text), timeout=PATIENCE_SECONDS))
     except TimeoutError:
         raise InputError(f"{pattern.where} ran for {PATIENCE_SECONDS} seconds on one text and was stopped.") from None
+
+
+if __name__ == "__main__":
+    serve(_Searcher().answer)

@@ -12,7 +12,7 @@ from allure_tui.model.attempt import FAILING, Attempt
 from allure_tui.model.chunk import MetricsFile
 from allure_tui.model.fate import Fate, Gap
 from allure_tui.model.store import RetryStore, Test
-from allure_tui.verdict.rules.limits import Amount, Cause, Example, LimitKind
+from allure_tui.verdict.rules.limits import Amount, Example, FalseRedCause, LimitKind
 
 Totals = Sequence[Any]
 """What a rule has added up. Each total is a plain number, or an array with one for each of many cases."""
@@ -257,7 +257,7 @@ class Rule(Struct, frozen=True):
         """Say why the rule failed while reading, when no retry is to blame. `read` is a phrase like "3 results"."""
         return ""
 
-    def false_red(self, cause: Cause) -> Example | None:
+    def false_red(self, cause: FalseRedCause) -> Example | None:
         """Return a small run that passes this kind of rule, but that Allure's gate fails for the given cause."""
         return None
 

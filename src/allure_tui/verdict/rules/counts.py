@@ -29,7 +29,7 @@ from allure_tui.verdict.rules.base import (
     left_out,
     ratio_or_zero,
 )
-from allure_tui.verdict.rules.limits import MOST_TESTS, Amount, Cause, Example, fast_group, result, retry
+from allure_tui.verdict.rules.limits import MOST_TESTS, Amount, Example, FalseRedCause, fast_group, result, retry
 
 _TESTS = Counter(lambda attempt: True, harmful=False)
 
@@ -51,7 +51,7 @@ class MaxFailures(Ceiling, frozen=True):
     def note(self, totals: Totals, unseen: Sequence[Attempt], run: JudgedRun) -> str:
         return left_out(count_by_reason(attempt for attempt in unseen if attempt.failing))
 
-    def false_red(self, cause: Cause) -> Example:
+    def false_red(self, cause: FalseRedCause) -> Example:
         limit = int(min(self.limit, MOST_TESTS - 1))
         if cause.shares_its_total and not cause.survivor:
             return self._counted_twice(max(1, limit))
@@ -132,7 +132,7 @@ class MinTestsCount(Floor, frozen=True):
     def why_too_early(self, read: str, actual: Any, has_offender: bool) -> str:
         return f"{self.name} is judged after only {read}"
 
-    def false_red(self, cause: Cause) -> Example:
+    def false_red(self, cause: FalseRedCause) -> Example:
         limit = max(2, math.ceil(min(self.limit, MOST_TESTS)))
         passes = [result(test, "passed") for test in range(limit)]
         return Example([fast_group(self.key, limit)], first=passes[:1], last=passes[1:])
@@ -191,7 +191,7 @@ class SuccessRate(Floor, frozen=True):
             return f"after {read} the rate is {self.show(actual)}, and the passes come later"
         return f"after {read} none has passed or failed, which makes the rate 0, and the passes come later"
 
-    def false_red(self, cause: Cause) -> Example:
+    def false_red(self, cause: FalseRedCause) -> Example:
         rate = self.limit
         groups = [fast_group(self.key, rate)]
         if cause.survivor:
@@ -242,7 +242,7 @@ class MaxDuration(Ceiling, frozen=True):
         rounds_to_limit = actual != self.limit and duration(actual) == duration(self.limit)
         return f"{actual:,} ms" if rounds_to_limit else duration(actual)
 
-    def false_red(self, cause: Cause) -> Example:
+    def false_red(self, cause: FalseRedCause) -> Example:
         limit = min(self.limit, _LONGEST_IN_AN_EXAMPLE)
         slow = result(0, "failed", took=math.floor(limit) + 1000)
         quick_retry = result(0, "passed", attempt=2, took=0)

@@ -8,7 +8,16 @@ from allure_tui.model.attempt import Attempt
 from allure_tui.model.errors import InputError
 from allure_tui.model.text import some
 from allure_tui.verdict.rules.base import Ceiling, Counter, Floor, JudgedRun, Rule, Safety, Scale, Totals, peers_of
-from allure_tui.verdict.rules.limits import TYPED, Cause, Example, LimitKind, fast_group, is_name, muted_failure, result
+from allure_tui.verdict.rules.limits import (
+    TYPED,
+    Example,
+    FalseRedCause,
+    LimitKind,
+    fast_group,
+    is_name,
+    muted_failure,
+    result,
+)
 
 
 class _EnvironmentName(LimitKind):
@@ -59,7 +68,7 @@ class AllTestsContainEnv(Ceiling, frozen=True):
     def show_limit(self) -> str:
         return str(self.limit)
 
-    def false_red(self, cause: Cause) -> Example:
+    def false_red(self, cause: FalseRedCause) -> Example:
         groups = [fast_group(self.key, "wanted")]
         return Example(groups, first=[result(0, "failed")], last=[muted_failure(0, attempt=2)])
 
@@ -130,7 +139,7 @@ class EnvironmentsTested(Floor, frozen=True):
     def why_too_early(self, read: str, actual: Any, has_offender: bool) -> str:
         return f"no test in {some(actual)} is among the first {read}"
 
-    def false_red(self, cause: Cause) -> Example:
+    def false_red(self, cause: FalseRedCause) -> Example:
         """Return an example whose first result is muted, since a JSON config puts all results in one environment."""
         groups = [fast_group(self.key, ["wanted"])]
         return Example(groups, first=[muted_failure(0)], last=[result(1, "passed")], environment="wanted")

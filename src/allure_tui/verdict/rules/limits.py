@@ -124,7 +124,7 @@ def is_name(value: object) -> bool:
     return isinstance(value, str) and bool(value.strip())
 
 
-class Cause(NamedTuple):
+class FalseRedCause(NamedTuple):
     """Why a rule tripped on the user's run."""
 
     survivor: Attempt | None
@@ -158,7 +158,7 @@ def muted_failure(test: int, attempt: int = 1) -> JsonObject:
     return result(test, "failed", attempt) | {"statusDetails": {"muted": True}}
 
 
-def retry(test: int, cause: Cause) -> JsonObject:
+def retry(test: int, cause: FalseRedCause) -> JsonObject:
     """Return a retry that passes or, if that is how the user's run passes, one that is muted."""
     if cause.survivor and cause.survivor.failing:
         return muted_failure(test, attempt=2)

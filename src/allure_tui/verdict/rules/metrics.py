@@ -20,7 +20,7 @@ from allure_tui.verdict.rules.base import (
     ratio_or_zero,
     spell_limit,
 )
-from allure_tui.verdict.rules.limits import BEGAN, Cause, Example, Fields, Number, fast_group, is_name, result
+from allure_tui.verdict.rules.limits import BEGAN, Example, FalseRedCause, Fields, Number, fast_group, is_name, result
 
 
 class _MetricLimit(Number):
@@ -95,7 +95,7 @@ class MetricRule(Rule, frozen=True):
     def why_too_early(self, read: str, actual: Any, has_offender: bool) -> str:
         return f"the samples of {self.metric} are not all read after {read}"
 
-    def false_red(self, cause: Cause) -> Example:
+    def false_red(self, cause: FalseRedCause) -> Example:
         sample = {"id": "sample", "key": "metric", "value": 1, "start": BEGAN, "stop": BEGAN + 1}
         groups = [fast_group(self.key, {"key": "metric", "value": 1})]
         return Example(groups, first=[result(0, "passed")], last=[], metrics=[sample])
