@@ -94,5 +94,5 @@ def test_an_interrupt_ends_the_runner(runner):
 
 def test_a_report_of_another_runner_is_refused_before_anything_runs():
     Path("junit.xml").write_text('<testsuite><testcase classname="a" name="pay"><failure/></testcase></testsuite>')
-    assert "junit.xml is neither" in refusal("bisect pay junit.xml -- touch ran")
+    assert "not those in junit.xml" in refusal("bisect pay junit.xml -- touch ran")
     assert not Path("ran").exists()
