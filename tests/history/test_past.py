@@ -47,7 +47,7 @@ def test_known_flaky(letters, is_known):
 def test_a_failure_is_new_unless_it_failed_the_last_time_that_it_ran(letters, words):
     write_runs(pay=letters, other="ppp")
     assert f"✗ pay  {words}" in call(f"summary results {PAST}").out
-    assert f"({words}" in call(f"summary results {PAST} --markdown -").out
+    assert f"✗ `pay` · {words}" in call(f"summary results {PAST} --markdown -").out
     assert call(f"gate results {PAST} --max-new-failures 0").code == (words == "new")
 
 

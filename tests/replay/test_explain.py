@@ -38,7 +38,10 @@ def test_the_json_names_the_breach_the_culprit_and_the_odds():
 def test_the_text_leads_with_what_the_real_commands_do():
     write(*false_red())
     lines = call("explain results --max-failures 0 --fast-fail").out.splitlines()
-    assert lines[0] == ("FALSE RED RISK  The run passes, but Allure can fail it, and allure run usually will.")
+    assert lines[0] == (
+        "FALSE RED RISK  All tests passed in the end. Allure counts a failure before it sees the retry, "
+        "so allure run will usually fail this run."
+    )
     assert "  ✗ test_pay  passed 2.0 s later" in lines
 
 
@@ -63,7 +66,7 @@ def test_with_no_rules_the_headline_is_the_run_s_own_result():
 def test_a_run_that_really_fails_is_headed_by_its_failures_and_not_by_a_flaky_test():
     write(*false_red(), result("test_tax", "failed"))
     out = call("explain results --max-failures 0 --fast-fail").out
-    assert out.splitlines()[0] == "FAILED  1 test fails: test_tax. The run breaches maxFailures."
+    assert out.splitlines()[0] == "FAILED  1 test fails: test_tax. Breached: maxFailures."
     assert "test_pay" not in out.partition("Replayed")[0]
 
 

@@ -58,10 +58,11 @@ def test_the_summary_has_each_first_error_and_the_time_lost():
         "Flaky  failed and then passed; 4.1 s lost",
         "  ✗✓ slow  4.0 s lost",
         "    timed out",
-        "  ✗!✓ quick  110 ms lost",
+        "  ✗!✓ quick",
         "    first",
     ]
-    assert sum("steady" in line for line in lines) == 5
+    assert "↻ 11 retried" in lines[1]
+    assert not any("steady" in line for line in lines)
 
 
 def test_an_adapter_s_own_mark_is_only_a_mark():

@@ -34,7 +34,10 @@ def test_a_row_for_each_shard_with_its_own_job_s_link(shards):
     assert "s-12  ✓ 1  ✗ 0  ≈ 1  ○ 1  2.5 s" in call(f"summary {shards}").out
     for shard in shards.split():
         make(f"{shard}/executor.json", json.dumps({"buildUrl": f"https://ci.test/{shard}"}))
-    assert "| `s-1` <https://ci.test/s-1> | 0 | 3 | 0 | 0 | 10 ms |" in call(f"summary {shards} --markdown -").out
+    assert (
+        "| `s-1` | ✓ 0 | ✗ 3 | ≈ 0 | ○ 0 | 10 ms | <https://ci.test/s-1> |"
+        in call(f"summary {shards} --markdown -").out
+    )
     assert "Shard" not in call("summary s-1").out
 
 

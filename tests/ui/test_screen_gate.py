@@ -17,14 +17,14 @@ def results():
 
 async def test_one_glance_tells_the_false_red():
     async with explore() as screen:
-        assert "The run passes, but Allure can fail it" in screen.row_with("FALSE RED RISK")
+        assert "All tests passed in the end. Allure counts a failure before" in screen.row_with("FALSE RED RISK")
         assert screen.row_with("maxFailures  fast-fail").endswith("≤ 0 ✗ 1 ✓ 0 ✓ 0 │")
         assert "✓ test_pay flaky ✗✓ ⇄" in screen.row_with("▸")
         await screen.press("tab")
         assert "1 ✗ failed arrival 2" in screen.row_with("superseded")
         assert "2 ✓ passed arrival 4" in screen.row_with("shown in report")
         assert "expected 200, got 503" in screen.text
-        assert "usually will" in screen.text
+        assert "will usually fail this run" in screen.text
 
 
 async def test_stepping_shows_the_counts_flip():
@@ -97,7 +97,7 @@ async def test_editing_the_gate_answers_at_once():
 async def test_a_rule_lists_its_tests_and_explains_itself():
     async with explore() as screen:
         await screen.press("tab", "tab")
-        assert "✗ test_pay at 2," in screen.row_with("retracted at 4")
+        assert "✗ test_pay at 2," in screen.row_with("retried at 4")
         await screen.press("x")
         assert "passed 2.0 s later" in screen.text
 
@@ -142,13 +142,13 @@ async def test_a_script_runs_once_the_user_agrees():
         assert "was not run" in screen.text
         await screen.choose("config")
         await screen.press("y")
-        await screen.until("The run breaches minTestsCount")
+        await screen.until("Breached: minTestsCount")
 
 
 async def test_a_hidden_failure_makes_the_verdict_incomplete():
     write(result(status="failed"), result(status="skipped", at=1), result("test_b"))
     async with explore(limits={"maxFailures": "0"}) as screen:
-        assert "INCOMPLETE No rule is breached, but 1 failure" in screen.row_with("INCOMPLETE")
+        assert "INCOMPLETE No rule is broken, but 1 failure" in screen.row_with("INCOMPLETE")
         assert "test_a: failed, then skipped" in screen.row_with("skip-hides-failure")
 
 
@@ -164,7 +164,7 @@ async def test_a_first_rule_replaces_the_what_if_and_escape_takes_it_back():
     async with explore() as screen:
         await screen.choose("add a rule")
         await screen.press(*"min", "enter", "9")
-        assert ("breaches minTestsCount" in screen.text, "maxFailures" in screen.text) == (True, False)
+        assert ("Breached: minTestsCount" in screen.text, "maxFailures" in screen.text) == (True, False)
         await screen.press("escape", "escape")
         assert ("PASSED" in screen.text, "Gate" in screen.text) == (True, False)
 

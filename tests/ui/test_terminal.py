@@ -203,7 +203,7 @@ def test_the_demo_goes_red_and_then_flips():
 def test_the_explorer_runs_real_pytest_and_shows_its_output():
     with Terminal("results", "--", *suite_command(FLAKY), size=(140, 40)) as terminal:
         terminal.wait_for("Leaving out 4 result files")
-        for text in ("3 passed, 1 rerun", "the command exited with 0", "arrival 4 of 4", "The run passes"):
+        for text in ("3 passed, 1 rerun", "the command exited with 0", "arrival 4 of 4", "All tests passed in the end"):
             terminal.wait_for(text)
         terminal.send("q")
         assert terminal.exit_code() == 0
@@ -222,7 +222,7 @@ def test_keys_typed_ahead_reach_the_palette_and_a_page():
     with opened() as terminal:
         terminal.send(":add a\rmin\r9\r1\x1b[B:why\r\x1by")
         terminal.wait_for("Copied the name: test_cart")
-        terminal.wait_for("breaches minTestsCount")
+        terminal.wait_for("Breached: minTestsCount")
 
 
 @pytest.mark.parametrize(("key", "shown"), [("3", "retracts 2"), ("b", "arrival 2 of"), ("/", "status:failed")])

@@ -45,7 +45,7 @@ def test_the_last_lines_name_the_test_the_error_the_finding_and_the_way_out(code
     ended = call("gate results --max-failures 0")
     last = ended.out[ended.out.index("INCOMPLETE") :]
     assert ended.code == 3
-    assert "1 failure that no rule saw would breach maxFailures" in last
+    assert "1 failure that no rule saw would break maxFailures" in last
     assert ("(outside any test)" if code == "error-outside-tests" else "test_a") in last
     assert ERROR in last
     assert f"--allow {code}" in last

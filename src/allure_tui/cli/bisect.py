@@ -19,11 +19,12 @@ from allure_tui.model.text import plain
 from allure_tui.report.bisect import bisect_document, conclusion_lines, observation_line, opening
 from allure_tui.report.documents import encode
 from allure_tui.report.parts import findings_section
+from allure_tui.report.section import section_lines
 from allure_tui.verdict.findings.files import unreadable_file
 
 
 def bisect(request: Request, cleanup: ExitStack) -> int:
-    """Return 0 whatever the outcome."""
+    """Look for the earlier tests that make a test fail, and return 0 whatever the outcome."""
     pipeline = open_pipeline(structs.replace(request, command=()), cleanup)
     run = read_finished(pipeline)
     test = Search(run).the_one_test(request.test)
@@ -44,5 +45,5 @@ def bisect(request: Request, cleanup: ExitStack) -> int:
     if request.as_json:
         show_json(encode(bisect_document(bisection), findings))
     else:
-        show([*conclusion_lines(bisection), *findings_section(findings)], request.ascii_only)
+        show([*conclusion_lines(bisection), *section_lines(findings_section(findings))], request.ascii_only)
     return 0

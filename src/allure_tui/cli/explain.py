@@ -17,8 +17,10 @@ from allure_tui.replay import reproduce
 from allure_tui.replay.explanation import Explanation
 from allure_tui.report.documents import encode, explain_document
 from allure_tui.report.explain import explain_lines
-from allure_tui.report.markdown import run_markdown
+from allure_tui.report.markdown import summary_markdown
 from allure_tui.report.parts import findings_section, scope_line
+from allure_tui.report.section import section_lines
+from allure_tui.report.summary import Summary
 from allure_tui.run.pipeline import Pipeline
 from allure_tui.verdict.findings.checks import find
 from allure_tui.verdict.run import Run
@@ -55,12 +57,12 @@ def _print_report(request: Request, pipeline: Pipeline, run: Run, explanation: E
     if request.as_json:
         show_json(encode(explain_document(explanation), findings))
     elif not request.prints_markdown:
-        lines = chain(explain_lines(explanation), findings_section(findings), [[], scope_line(run)])
+        lines = chain(explain_lines(explanation), section_lines(findings_section(findings)), [[], scope_line(run)])
         show(lines, request.ascii_only)
     verdict = None if run.rules_assumed else explanation.verdict
 
     def markdown() -> str:
-        return run_markdown(run, verdict, causes_of(run), findings, list(explain_lines(explanation)))
+        return summary_markdown(Summary(run, causes_of(run), findings), verdict, list(explain_lines(explanation)))
 
     export(request, pipeline, run, markdown)
 
@@ -94,6 +96,6 @@ def _write_reproduction(explanation: Explanation, folder: Path) -> None:
         return
     reproduce.write(reproduction, folder)
     warn(
-        f"Wrote {folder}. In it, allure quality-gate is red, and green with no fastFail in allurerc.json. "
+        f"Wrote {folder}. There, allure quality-gate is red, and turns green if allurerc.json has no fastFail. "
         "Keep it away from a gate that looks for **/allure-results."
     )

@@ -53,7 +53,7 @@ def export(
 
 
 def _unaccepted(run: Run, shown: Run) -> list[Fate]:
-    """Return the hidden failures of the tests that are shown, and those of no test."""
+    """Return the hidden failures that belong to a test that is shown, or to no test at all."""
     is_red = any(fate.kind == "counted" for fate in run.ledger.fates)
     hidden = [fate for fate in run.doubts if not (is_red and fate.code == "unread-format")]  # that may repeat them
     survivors = set(shown.store.survivors()) if hidden else set()

@@ -19,7 +19,7 @@ from allure_tui.verdict.judge import EXIT_CODES, Verdict, judge
 from allure_tui.verdict.run import Run
 
 COSTLY_FINDINGS_UP_TO = 10_000
-"""Results, beyond which `gate --json` leaves the costly checks to `summary`."""
+"""With more results than this, `gate --json` leaves the costly checks to `summary`."""
 
 
 def gate(request: Request, cleanup: ExitStack) -> int:
@@ -70,7 +70,7 @@ def _print_report(request: Request, pipeline: Pipeline, run: Run, verdict: Verdi
         if verdict.stopped_by:  # the command was stopped in the middle of a line
             show([[], []])
         show(gate_lines(run, verdict, findings(), request.all_failures), request.ascii_only)
-    export(request, pipeline, run, lambda: _markdown(run, verdict, findings()))
+    export(request, pipeline, run, lambda: _markdown(run, verdict, findings(), request.all_failures))
 
 
 def _print_json(run: Run, verdict: Verdict) -> None:
@@ -81,10 +81,11 @@ def _print_json(run: Run, verdict: Verdict) -> None:
     show_json(encode(gate_document(run, verdict, left_out), findings))
 
 
-def _markdown(run: Run, verdict: Verdict, findings: list[Finding]) -> str:
-    from allure_tui.report.markdown import run_markdown
+def _markdown(run: Run, verdict: Verdict, findings: list[Finding], all_failures: bool) -> str:
+    from allure_tui.report.markdown import summary_markdown
+    from allure_tui.report.summary import Summary
 
-    return run_markdown(run, verdict, causes_of(run), findings)
+    return summary_markdown(Summary(run, causes_of(run), findings, all_failures=all_failures), verdict)
 
 
 def require_rules(setup: Setup) -> None:

@@ -2,7 +2,6 @@
 
 import shutil
 from contextlib import ExitStack
-from itertools import chain
 
 from allure_tui.analysis.lanes import Lanes
 from allure_tui.analysis.schedule import Schedule
@@ -15,9 +14,9 @@ from allure_tui.history.trends import trends_of
 from allure_tui.model.errors import InputError
 from allure_tui.report.documents import encode
 from allure_tui.report.parts import findings_section, scope_line
+from allure_tui.report.section import section_lines
 from allure_tui.report.show import whole_test_lines
-from allure_tui.report.trends import NO_PAST, muting_lines, trend_lines, trends_markdown
-from allure_tui.report.trends_document import trends_document
+from allure_tui.report.trends import NO_PAST, muting_section, trend_lines, trends_document, trends_markdown
 from allure_tui.report.workers import workers_document, workers_lines
 from allure_tui.run.pipeline import Pipeline
 from allure_tui.verdict.findings.files import empty_input, unreadable_file
@@ -37,7 +36,7 @@ def show_test(request: Request, cleanup: ExitStack) -> int:
     test = search.the_one_test(request.test)
     findings = [each for each in search.findings if each.code == "unreadable-file" or each.is_about(test.attempts)]
     show(whole_test_lines(test, run, history), request.ascii_only)
-    show(findings_section(findings), request.ascii_only)
+    show(section_lines(findings_section(findings)), request.ascii_only)
     return 0
 
 
@@ -51,7 +50,8 @@ def workers(request: Request, cleanup: ExitStack) -> int:
         show_json(encode(workers_document(schedule), findings))
     else:
         width = shutil.get_terminal_size(_SIZE_OF_A_LOG).columns
-        show([scope_line(run), *workers_lines(schedule, width), *findings_section(findings)], request.ascii_only)
+        show([scope_line(run), *workers_lines(schedule, width)], request.ascii_only)
+        show(section_lines(findings_section(findings)), request.ascii_only)
     return 0
 
 
@@ -71,13 +71,14 @@ def trends(request: Request, cleanup: ExitStack) -> int:
     if request.as_json:
         show_json(encode(trends_document(found), findings))
     elif not request.prints_markdown:
-        show(chain(trend_lines(found), muting_lines(found, resolved), findings_section(findings)), request.ascii_only)
+        show(trend_lines(found), request.ascii_only)
+        show(section_lines(muting_section(found, resolved), findings_section(findings)), request.ascii_only)
     export(request, pipeline, run, lambda: trends_markdown(found, resolved))
     return 0
 
 
 def _current_run(request: Request, pipeline: Pipeline) -> Run:
-    """It is empty if the newest of the earlier runs is the latest. Results that merely lie about may be of any age."""
+    """Return the run to compare with the past. With only --past it is empty, as stray results may be of any age."""
     if request.results:
         return read_finished(pipeline)
     return Run(pipeline.setup) if request.past else pipeline.read()

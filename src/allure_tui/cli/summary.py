@@ -12,9 +12,8 @@ from allure_tui.cli.reading import open_pipeline, read_finished
 from allure_tui.cli.request import Request
 from allure_tui.model.text import plain, plural
 from allure_tui.report.documents import encode
-from allure_tui.report.markdown import run_markdown
-from allure_tui.report.summary import summary_lines
-from allure_tui.report.summary_document import summary_document
+from allure_tui.report.markdown import summary_markdown
+from allure_tui.report.summary import Summary, summary_document, summary_lines
 from allure_tui.report.verdict import doubt_lines, verdict_line
 from allure_tui.run.pipeline import Pipeline
 from allure_tui.verdict.judge import EXIT_CODES, Verdict, judge
@@ -24,8 +23,8 @@ from allure_tui.verdict.run import Run
 def summary(request: Request, cleanup: ExitStack, for_explorer: bool = False) -> int:
     """Print the summary, and return 0 whatever the tests did.
 
-    Where it stands in for the explorer and is given rule flags, or rules and a test command, it returns the verdict's
-    exit code: that is a CI job which left out the word `gate`.
+    There is one exception, for a CI job that left out the word `gate`. If the summary stands in for the explorer, and
+    is given rule flags, or rules and a test command, it returns the verdict's exit code.
     """
     checked_query(request.filter)  # before any test is run
     pipeline = open_pipeline(request, cleanup)
@@ -54,7 +53,7 @@ def _read_or_run(request: Request, pipeline: Pipeline, cleanup: ExitStack) -> tu
 
 
 def _print_summary(request: Request, pipeline: Pipeline, run: Run, verdict: Verdict | None) -> None:
-    """A filter narrows what is counted and listed. The verdict and the findings stay those of the whole run."""
+    """Print the tests that the filter leaves, with the verdict and the findings of the whole run."""
     search = Search(run)
     history = search.history
     findings = search.findings
@@ -63,16 +62,16 @@ def _print_summary(request: Request, pipeline: Pipeline, run: Run, verdict: Verd
     causes = with_clusters(causes_of(shown), run)
     if history.past.kind == "results" and not history.past.runs:
         warn(f"--past {history.past.source} gives no earlier run of these tests.")
+    report = Summary(shown, causes, findings, history.categories, request.all_failures, note)
     if request.as_json:
         show_json(encode(summary_document(shown, causes, history), findings))
     elif not request.prints_markdown:
-        show(summary_lines(shown, causes, findings, history.categories, request.all_failures, note), request.ascii_only)
+        show(summary_lines(report), request.ascii_only)
         if verdict:
             show([[], verdict_line(verdict), *doubt_lines(verdict)], request.ascii_only)
     if verdict and request.as_json and (request.limits or request.command):
         warn(plain(verdict_line(verdict)))
-    story = [[(note, "text")]] if note else []
-    export(request, pipeline, run, lambda: run_markdown(shown, verdict, causes, findings, story), shown)
+    export(request, pipeline, run, lambda: summary_markdown(report, verdict), shown)
 
 
 def _filter_note(text: str, shown: Run, run: Run) -> str:

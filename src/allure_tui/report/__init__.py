@@ -1,1 +1,1 @@
-"""Text and JSON."""
+"""What the commands print and the explorer draws: sections as text or Markdown, and JSON, JUnit and annotations."""

@@ -10,7 +10,8 @@ from allure_tui.execute.pytest_command import is_of_pytest
 from allure_tui.model.attempt import Attempt
 from allure_tui.model.text import GLYPHS, Line, Span, plural, some
 from allure_tui.report.neighbours import alongside_lines
-from allure_tui.report.parts import attempt_line, heading
+from allure_tui.report.parts import attempt_line
+from allure_tui.report.section import heading
 
 _MOST_ALONGSIDE = 20
 _WORDS: dict[Outcome, Span] = {

@@ -1,10 +1,11 @@
-"""Everything about one attempt, and about the run as a whole."""
+"""The page about one attempt, and the page about the whole run."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from allure_tui.formats.attachments import AttachedFile, inspect
-from allure_tui.formats.run_info import RunInfo
+from allure_tui.formats.run_info import RunInfo, read_run_info
 from allure_tui.model.attempt import Attempt, File
 from allure_tui.model.detail import Attachment, Detail, Fixtures, Step
 from allure_tui.model.fate import Fate
@@ -24,7 +25,9 @@ from allure_tui.model.text import (
     status_span,
     table,
 )
-from allure_tui.report.parts import address_span, and_more, heading, title_spans
+from allure_tui.report.parts import address_span, and_more, title_spans
+from allure_tui.report.section import heading, section_lines
+from allure_tui.report.summary import Summary
 from allure_tui.report.trace import folded_trace, holds_a_diff, message_line
 
 _MOST_LINES = 60
@@ -32,7 +35,7 @@ _MOST_STEPS = 1000
 _MOST_ATTACHMENTS = 1000
 _MOST_CONTAINERS = 10
 _LONGEST = 1000
-"""Characters in a line or a value."""
+"""The most characters that a line or a value shows."""
 
 
 class LongText(NamedTuple):
@@ -43,7 +46,7 @@ class LongText(NamedTuple):
 
 
 def text_lines(title: str, text: str, role: str = "text", indent: str = "  ") -> Iterator[Line]:
-    """The start of a text and, if there is more, a line that leads to all of it."""
+    """Yield the start of a text and, if there is more, a line that opens all of it."""
     start = text[: _MOST_LINES * _LONGEST]
     rows = start.rstrip().splitlines()
     is_diff = holds_a_diff(COLOUR_CODE.sub("", start))
@@ -58,19 +61,8 @@ def text_lines(title: str, text: str, role: str = "text", indent: str = "  ") ->
         yield Linked([(f"{indent}▸ open all {len(text):,} characters", "accent")], LongText(title, text))
 
 
-def _trace_lines(trace: str, attempt: Attempt) -> Iterator[Line]:
-    """The trace with the frames of libraries folded, and a line that leads to all of it."""
-    lines = list(folded_trace(trace, attempt.identity.full_name))
-    for line in lines[:_MOST_LINES]:
-        yield [("  ", "text"), *line]
-    rows = len(trace.rstrip().splitlines())
-    is_whole = rows <= _MOST_LINES and "\n".join(map(plain, lines)).split() == trace.split()
-    if not is_whole:
-        yield Linked([(f"  ▸ open the whole trace, {plural(rows, 'line')}", "accent")], LongText("Trace", trace))
-
-
 def link_lines(links: Sequence[Link], indent: str = "") -> Iterator[Line]:
-    """Each link with its address, which is a hyperlink if it leads to the web."""
+    """Yield each link with its address, which is a hyperlink if it leads to the web."""
     for link in links[:_MOST_LINES]:
         name = link.name if link.name != link.url else ""
         label = shorten(" ".join(part for part in (link.type or "link", name) if part), 80)
@@ -80,19 +72,106 @@ def link_lines(links: Sequence[Link], indent: str = "") -> Iterator[Line]:
 
 
 def pair_lines(pairs: Iterable[tuple[str, str]]) -> list[Line]:
-    """Names and their values, in two columns."""
+    """Lay out names and their values in two columns."""
     rows = [[(shorten(name, 30), "dim"), (shorten(value, _LONGEST), "text")] for name, value in pairs]
     return table(rows, "<<", indent="  ")
 
 
 def title_line(attempt: Attempt) -> Line:
-    """The attempt's title, as the first line of a page."""
+    """Return an attempt's title as the first line of a page."""
     return [(text, "strong" if role == "text" else role) for text, role in title_spans(attempt)]
 
 
 def shown_parameters(parameters: Iterable[Parameter]) -> list[Parameter]:
-    """All but the hidden ones, of which not even the name is shown."""
+    """Leave out the hidden parameters, because not even their names may be shown."""
     return [parameter for parameter in parameters if parameter.mode != "hidden"]
+
+
+@dataclass
+class AttemptLayout:
+    """Lays out how an attempt went, for the screen: long texts are cut, and only the `opened` steps are unfolded.
+
+    `show` prints the same parts in the same order, and overrides only the methods that cut or fold.
+    """
+
+    attempt: Attempt
+    detail: Detail
+    opened: set[Step] = field(default_factory=set)
+
+    def lines(self, fixtures: Fixtures | None, since: Iterable[Line] = ()) -> Iterator[Line]:
+        """Yield the parts under their headings. `fixtures` is None while they are being read."""
+        attempt = self.attempt
+        body = self.detail.body
+        message_role = attempt.status if attempt.failing else "text"
+        yield from _titled("Message", self.text("Message", body.message or attempt.message, message_role))
+        yield from _titled("Expected", self.text("Expected", body.expected, "passed"))
+        yield from _titled("Actual", self.text("Actual", body.actual, "failed"))
+        if fixtures is None:
+            yield from _titled("Set-up", [[("  reading…", "dim")]])
+            fixtures = Fixtures()
+        yield from _titled("Set-up", self._steps(fixtures.befores))
+        yield from _titled("Steps", self._steps(body.steps))
+        yield from _titled("Tear-down", self._steps(fixtures.afters))
+        yield from _titled("Attachments", self.attachments(body.attachments, "  "))
+        yield from since
+        yield from _titled("Trace", self.trace(body.error_trace))
+        yield from _titled("Containers that cannot be read", _container_lines(fixtures.unreadable))
+
+    def _steps(self, steps: Sequence[Step], indent: str = "  ") -> Iterator[Line]:
+        shown = self.steps_to_show(steps)
+        under_name = indent + "    "
+        for step in shown:
+            yield self.step_line(step, indent)
+            if self.is_open(step):
+                for parameter in shown_parameters(step.parameters):
+                    yield [(f"{under_name}{parameter.name} = {self.value(parameter.shown)}", "dim")]
+                yield from self._steps(step.steps, indent + "  ")
+                yield from self.step_error(step, under_name)
+                yield from self.attachments(step.attachments, under_name)
+        yield from and_more(len(steps), len(shown), indent)
+
+    def text(self, title: str, text: str, role: str, indent: str = "  ") -> Iterator[Line]:
+        return text_lines(title, text, role, indent)
+
+    def value(self, text: str) -> str:
+        return shorten(text, _LONGEST)
+
+    def trace(self, trace: str) -> Iterator[Line]:
+        """Yield the trace with the frames of libraries folded, and a line that opens all of it."""
+        lines = list(folded_trace(trace, self.attempt.identity.full_name))
+        for line in lines[:_MOST_LINES]:
+            yield [("  ", "text"), *line]
+        rows = len(trace.rstrip().splitlines())
+        is_whole = rows <= _MOST_LINES and "\n".join(map(plain, lines)).split() == trace.split()
+        if not is_whole:
+            yield Linked([(f"  ▸ open the whole trace, {plural(rows, 'line')}", "accent")], LongText("Trace", trace))
+
+    def is_open(self, step: Step) -> bool:
+        return step in self.opened
+
+    def steps_to_show(self, steps: Sequence[Step]) -> Sequence[Step]:
+        """Return the first of very many steps, and any later steps that are open."""
+        later_and_open = [step for step in steps[_MOST_STEPS:] if step in self.opened]
+        return [*steps[:_MOST_STEPS], *later_and_open[:_MOST_STEPS]]
+
+    def step_line(self, step: Step, indent: str) -> Line:
+        """Return a step's own line, which folds or unfolds the step if there is anything inside it."""
+        if not any((step.steps, step.attachments, shown_parameters(step.parameters), step.message, step.trace)):
+            return [(f"{indent}  ", "dim"), *step_spans(step)]
+        marker = "▾" if self.is_open(step) else "▸"
+        return Linked([(f"{indent}{marker} ", "dim"), *step_spans(step)], step)
+
+    def step_error(self, step: Step, indent: str) -> Iterator[Line]:
+        """Yield the first line of a step's error, unless the step only passes on the error of an inner step."""
+        if any(inner.message == step.message for inner in step.steps):
+            return
+        yield from text_lines("Message", first_line(step.message, _LONGEST), step.status, indent)
+        if step.trace or "\n" in step.message.strip():
+            whole = LongText(first_line(step.name), f"{step.message}\n\n{step.trace}")
+            yield Linked([(f"{indent}▸ open the message and trace", "accent")], whole)
+
+    def attachments(self, attachments: Sequence[Attachment], indent: str) -> Iterator[Line]:
+        return attachment_lines(attachments, File(self.attempt.folder, self.attempt.file_name), indent)
 
 
 def detail_lines(
@@ -104,57 +183,38 @@ def detail_lines(
     neighbours: Iterable[Line],
     fate: Fate | None,
 ) -> Iterator[Line]:
-    """An attempt's page, with the `opened` steps unfolded. `fixtures` is None while they are being read."""
-    body = detail.body
-    origin = File(attempt.folder, attempt.file_name)
-    message_role = attempt.status if attempt.failing else "text"
+    """Yield an attempt's page, with the `opened` steps unfolded. `fixtures` is None while they are being read."""
     yield title_line(attempt)
-    yield facts_line(attempt, detail)
-    yield from fate_lines(fate)
-    yield from section("Message", text_lines("Message", body.message or attempt.message, message_role))
-    yield from section("Expected", text_lines("Expected", body.expected, "passed"))
-    yield from section("Actual", text_lines("Actual", body.actual, "failed"))
-    if fixtures is None:
-        yield from section("Set-up", [[("  reading…", "dim")]])
-        fixtures = Fixtures()
-    yield from section("Set-up", _step_lines(fixtures.befores, origin, opened))
-    yield from section("Steps", _step_lines(body.steps, origin, opened))
-    yield from section("Tear-down", _step_lines(fixtures.afters, origin, opened))
-    yield from section("Attachments", attachment_lines(body.attachments, origin, "  "))
-    yield from since
-    yield from section("Trace", _trace_lines(body.error_trace, attempt))
+    yield from status_lines(attempt, detail, fate)
+    yield from AttemptLayout(attempt, detail, opened).lines(fixtures, since)
     yield from neighbours
     yield from about_lines(attempt, detail)
-    yield from section("Containers that cannot be read", _container_lines(fixtures.unreadable))
 
 
 def about_lines(attempt: Attempt, detail: Detail) -> Iterator[Line]:
-    """What describes the test, rather than how it went."""
-    yield from section("Parameters", pair_lines(_parameter_pairs(attempt)))
-    yield from section("Description", text_lines("Description", detail.description))
-    yield from section("Links", link_lines(detail.links, "  "))
-    yield from section("Labels", pair_lines((name, value or "") for name, value in attempt.shown_labels))
-    yield from section("Source", pair_lines(_source_pairs(attempt, detail)))
+    """Yield what describes the test itself: its parameters, description, links, labels and source."""
+    yield from _titled("Parameters", pair_lines(_parameter_pairs(attempt)))
+    yield from _titled("Description", text_lines("Description", detail.description))
+    yield from _titled("Links", link_lines(detail.links, "  "))
+    yield from _titled("Labels", pair_lines((name, value or "") for name, value in attempt.shown_labels))
+    yield from _titled("Source", pair_lines(_source_pairs(attempt, detail)))
 
 
-def section(title: str, lines: Iterable[Line]) -> list[Line]:
-    """The lines under a heading, or nothing if there are none."""
+def _titled(title: str, lines: Iterable[Line]) -> list[Line]:
+    """Put lines under a heading, or return nothing if there are no lines."""
     body = list(lines)
     return heading(title) + body if body else []
 
 
-def facts_line(attempt: Attempt, detail: Detail) -> Line:
+def status_lines(attempt: Attempt, detail: Detail, fate: Fate | None) -> Iterator[Line]:
+    """Yield an attempt's status and times, and why its failure does not count or is in doubt."""
     start = "no start" if attempt.start is None else clock(attempt.start)
     facts = [duration(attempt.duration), start]
     if attempt.resolution:
         facts.append(attempt.resolution)
     if detail.flaky:
         facts.append("marked flaky")
-    return [status_span(attempt.status), (" · " + " · ".join(facts), "dim")]
-
-
-def fate_lines(fate: Fate | None) -> Iterator[Line]:
-    """Yield why a failure does not count, or is in doubt."""
+    yield [status_span(attempt.status), (" · " + " · ".join(facts), "dim")]
     if fate and fate.kind != "counted":
         role = "warning" if fate.kind == "in doubt" else "accent"
         yield [(f"{fate.kind.capitalize()}: ", role), (f"{fate.evidence}.", "text")]
@@ -177,76 +237,40 @@ def _container_lines(files: Sequence[str]) -> Iterator[Line]:
     yield from and_more(len(files), _MOST_CONTAINERS)
 
 
-def _step_lines(steps: Sequence[Step], origin: File, opened: set[Step], indent: str = "  ") -> Iterator[Line]:
-    """The tree of steps. Of very many, the first are shown, and as many later ones again if they are opened."""
-    later_and_opened = [step for step in steps[_MOST_STEPS:] if step in opened]
-    shown = [*steps[:_MOST_STEPS], *later_and_opened[:_MOST_STEPS]]
-    for step in shown:
-        yield _step_line(step, step in opened, indent)
-        if step in opened:
-            yield from _inside_step(step, origin, opened, indent)
-    yield from and_more(len(steps), len(shown), indent)
-
-
-def _step_line(step: Step, is_open: bool, indent: str) -> Line:
-    """A step's own line, which leads to the step if there is anything to unfold."""
-    folds = any((step.steps, step.attachments, shown_parameters(step.parameters), step.message, step.trace))
-    if not folds:
-        marker = " "
-    elif is_open:
-        marker = "▾"
-    else:
-        marker = "▸"
-    line = [(f"{indent}{marker} ", "dim"), *step_spans(step)]
-    return Linked(line, step) if folds else line
-
-
 def step_spans(step: Step) -> Line:
     name = first_line(step.name, _LONGEST) or "(no name)"
     took = "" if step.duration is None else f"  {duration(step.duration)}"
     return [(f"{GLYPHS[step.status]} ", step.status), (name, "text"), (took, "dim")]
 
 
-def _inside_step(step: Step, origin: File, opened: set[Step], indent: str) -> Iterator[Line]:
-    """What an opened step holds: its parameters, steps, error and attachments."""
-    under_name = indent + "    "
-    for parameter in shown_parameters(step.parameters):
-        yield [(f"{under_name}{parameter.name} = {shorten(parameter.shown, _LONGEST)}", "dim")]
-    yield from _step_lines(step.steps, origin, opened, indent + "  ")
-    error_is_inherited = any(inner.message == step.message for inner in step.steps)
-    if not error_is_inherited:
-        yield from _step_error_lines(step, under_name)
-    yield from attachment_lines(step.attachments, origin, under_name)
-
-
-def _step_error_lines(step: Step, indent: str) -> Iterator[Line]:
-    yield from text_lines("Message", first_line(step.message, _LONGEST), step.status, indent)
-    if step.trace or "\n" in step.message.strip():
-        whole = LongText(first_line(step.name), f"{step.message}\n\n{step.trace}")
-        yield Linked([(f"{indent}▸ open the message and trace", "accent")], whole)
-
-
 def attachment_lines(attachments: Sequence[Attachment], origin: File, indent: str) -> Iterator[Line]:
-    """A line for each attachment, which leads to its file or says why it cannot be shown."""
+    """Yield a line for each attachment, which opens its file or says why it cannot be shown."""
     for attachment in attachments[:_MOST_ATTACHMENTS]:
-        yield _attachment_line(inspect(origin.folder, attachment, origin.shown), indent)
+        yield attachment_line(inspect(origin.folder, attachment, origin.shown), indent)
     yield from and_more(len(attachments), _MOST_ATTACHMENTS, indent)
 
 
-def _attachment_line(file: AttachedFile, indent: str) -> Line:
+def attachment_line(file: AttachedFile, indent: str, can_open: bool = True) -> Line:
+    """Return an attachment's name, type and size. A file that the reader cannot open here also gets its path."""
     name = shorten(file.name, 200)
     if file.problem:
         return [(f"{indent}□ {name}", "text"), (f"  not shown: {file.problem}", "warning")]
     facts = f"  {file.type or 'unknown type'}, {file_size(file.size)}"
-    if file.is_image:
+    if can_open and file.is_image:
         return Linked([(f"{indent}▣ {name}", "accent"), (facts, "dim")], file)
-    if file.is_text:
+    if can_open and file.is_text:
         return Linked([(f"{indent}▸ {name}", "accent"), (facts, "dim")], file)
     return Linked([(f"{indent}■ {name}", "text"), (f"{facts}, {file.shown}", "dim")], file)
 
 
-def run_info_lines(info: RunInfo) -> Iterator[Line]:
-    """The page of what belongs to no test: global errors, the environment, the executor and attachments."""
+def run_page_lines(summary: Summary) -> Iterator[Line]:
+    """Yield the explorer's page about the run, which ends with the summary's sections. This reads files."""
+    yield from _run_info_lines(read_run_info(summary.run.folders))
+    yield from section_lines(*summary.sections())
+
+
+def _run_info_lines(info: RunInfo) -> Iterator[Line]:
+    """Yield what belongs to no test: global errors, the environment, the executor and attachments."""
     for error in info.errors:
         yield from heading("Error outside any test")
         yield from text_lines("Error", error.message, "broken")

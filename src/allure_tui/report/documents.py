@@ -1,4 +1,4 @@
-"""Encode a document, and make those of `gate` and `explain`. Programs rely on every key here: add, never change."""
+"""Encode JSON, and make the JSON of `gate` and `explain`. Programs rely on it: add keys, but never change one."""
 
 import json
 from collections.abc import Iterator, Sequence
@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
 SCHEMA = 1
 JsonObject = dict[str, Any]
-"""A value in it that is an iterator stands for a list, which is never held whole."""
+"""A value that is an iterator is written as a list, so that the list is never held in memory."""
 _ITEMS_AT_A_TIME = 1000
 _NO_TEXT_OF_RESULTS = {
     *(
@@ -41,7 +41,7 @@ _NO_TEXT_OF_RESULTS = {
 
 
 def encode(document: JsonObject, findings: Sequence[Finding]) -> Iterator[str]:
-    """The document as JSON, between its schema and the findings.
+    """Yield a document as JSON, with the schema before it and the findings after it.
 
     It is in ASCII, so no control code reaches a terminal, and in pieces, so a million tests need not be held.
     """
@@ -81,7 +81,7 @@ def _finding(finding: Finding) -> JsonObject:
 
 
 def gate_document(run: Run, verdict: Verdict, left_out: Sequence[str]) -> JsonObject:
-    """The verdict, and how each rule fared."""
+    """Return the verdict, and how each rule fared."""
     return {
         "verdict": verdict.word,
         "stopped_early": verdict.stopped_by is not None,
@@ -130,7 +130,7 @@ def _files_behind(judgement: Judgement, run: Run) -> list[str]:
 
 
 def explain_document(explanation: "Explanation") -> JsonObject:
-    """What Allure's streaming gate does in the chosen order, and in all others."""
+    """Return what Allure's streaming gate does in the chosen order, and in all others."""
     odds = explanation.odds
     run = explanation.run
     gate_odds, run_odds = explanation.real_odds
@@ -171,7 +171,7 @@ def _files_in_order(explanation: "Explanation", order: "Numbers | None") -> Iter
 
 
 def _culprit(explanation: "Explanation", arrival: int) -> JsonObject:
-    """An attempt that counted towards the breach, and the one that superseded it. JSON counts arrivals from 1."""
+    """Describe an attempt that tripped the gate, and the retry that replaced it. JSON counts results from 1."""
     attempts = explanation.run.store.attempts
     superseded_at = int(explanation.replay.superseded_at[arrival])
     return {

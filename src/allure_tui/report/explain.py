@@ -2,41 +2,42 @@
 
 from collections.abc import Iterator
 
-from allure_tui.model.attempt import FROM_A_DUMP, Attempt
+from allure_tui.model.attempt import Attempt
 from allure_tui.model.text import Line, duration
 from allure_tui.replay.advice import suggestion, unsafe_fast_rules
 from allure_tui.replay.explanation import Explanation
-from allure_tui.report.gate import offender_lines
-from allure_tui.report.parts import and_more, attempt_line, heading, message_lines
+from allure_tui.report.gate import offender_rows
+from allure_tui.report.parts import attempt_item, message_lines
+from allure_tui.report.section import Listing, heading, row_lines
 from allure_tui.report.story import WHAT_IF, Risk, cause, false_red_sentence, headline
-from allure_tui.report.verdict import doubt_lines
+from allure_tui.report.verdict import Headline, doubt_lines, rules_unknown
 from allure_tui.verdict.rules import peers_of
 from allure_tui.verdict.run import Run
 
 
 def explain_lines(explanation: Explanation, most: int = 5) -> Iterator[Line]:
-    """The whole explanation. `most` is the number of tests that a list shows."""
+    """Yield the whole explanation. `most` is the number of tests that a list shows."""
     replay = explanation.replay
     risk = Risk.of(explanation)
     run = explanation.run
     verdict = explanation.verdict
-    word, role, sentence = headline(replay, replay.size, risk)
+    found = headline(replay, replay.size, risk)
     script = run.setup.untrusted_path if run.rules_assumed else ""
     if script:
-        unseen = f"  The rules in {script} were not seen: it is code. If you trust it, add --config {script}."
-        yield [("RULES UNKNOWN", "warning"), (unseen, "strong")]
-        yield [(sentence, "text")]
+        unseen = f"The rules in {script} were not seen, because it is code. If you trust it, add --config {script}."
+        yield _emphasised(rules_unknown(unseen))
+        yield [(found.sentence, "text")]
     else:
-        yield [(word, role), (f"  {sentence}", "strong")]
+        yield _emphasised(found)
     yield from doubt_lines(verdict, most)
     if ours := [rule.name for rule in run.rules if not rule.in_allure]:
-        yield [(f"Allure has no {' or '.join(ours)}, so what follows is about its gate without that.", "text")]
+        yield [(f"Allure has no {' or '.join(ours)}, so what follows is about the other rules.", "text")]
     if not explanation.final_passed:
         yield from _real_failure(explanation)
     if run.rules_assumed:
         yield from _what_if(explanation, risk)
     elif explanation.final_passed and verdict.word == "incomplete" and risk.can_disagree:
-        yield [(f"As far as it was judged, the run passes; {false_red_sentence(risk)}", "text")]
+        yield [(f"As far as it was judged, the run passes. {false_red_sentence(risk)}", "text")]
     yield from _where_allure_is_wrong(explanation)
     if explanation.final_passed and risk.can_disagree and not explanation.is_misread:
         yield from _why(explanation, most)
@@ -44,46 +45,57 @@ def explain_lines(explanation: Explanation, most: int = 5) -> Iterator[Line]:
     yield from _detail(explanation, risk)
 
 
+def _emphasised(found: Headline) -> Line:
+    return [(found.word, found.role), (f"  {found.sentence}", "strong")]
+
+
 def _real_failure(explanation: Explanation) -> Iterator[Line]:
-    """The tests behind the first breach that has any."""
+    """Yield the tests behind the first broken rule that has any."""
     for breach in explanation.verdict.breaches:
         if breach.offenders and breach.rule.in_allure:
-            yield from offender_lines(explanation.run, breach)
+            yield from row_lines(offender_rows(explanation.run, breach), indent="  ")
             break
     if not explanation.can_disagree and not explanation.run.rules_assumed:
         yield [("Allure's gate is rightly red, whatever the order of the files.", "text")]
 
 
 def _where_allure_is_wrong(explanation: Explanation) -> Iterator[Line]:
-    """Yield how its final pass can differ from our verdict."""
+    """Say how Allure's last check of the finished run can differ from our verdict."""
     run = explanation.run
     if explanation.is_falsely_green or explanation.is_misread:
         word = "FALSE GREEN" if explanation.is_falsely_green else "FALSE RED"
-        yield [(word, "warning"), (f"  {_what_allure_misses(explanation)}", "strong")]
-        yield [("No change to fastFail mends that. Use allure-tui gate in place of Allure's.", "text")]
+        yield _emphasised(Headline(word, "warning", _what_allure_misses(explanation)))
+        yield [("Changing fastFail does not help. Use allure-tui gate in place of Allure's.", "text")]
     if explanation.decided_by_a_tie and not run.has_reports:
-        yield [("Attempts with equal starts make Allure's final pass depend on the order of the files.", "text")]
+        yield [("Some attempts share a start time, so Allure's verdict depends on the order of the files.", "text")]
     if any(folder.is_unpacked or folder.only for folder in run.folders) or _has_dumps(run):
-        yield [("allure quality-gate reads only folders, and no dumps. This replay gives it all that we read.", "text")]
+        yield [
+            (
+                "allure quality-gate reads only folders, and no dumps. The replay lets it read everything.",
+                "text",
+            )
+        ]
 
 
 def _what_allure_misses(explanation: Explanation) -> str:
     verdict = explanation.verdict
     if explanation.is_falsely_green and explanation.final_passed:
         if verdict.breaches:
-            return "Allure's gate passes this run, since it lacks the rule."
-        return f"Allure's gate can pass this run: it overlooks {'such a failure' if verdict.hidden else 'that'}."
+            return "Allure's gate passes this run, because it does not have that rule."
+        return (
+            f"Allure's gate can pass this run: it overlooks {'such a failure' if verdict.hidden else 'this problem'}."
+        )
     if explanation.decided_by_a_tie:
         return "Allure cannot tell which attempt is the newest, and counts the one that it reads last."
     return "Allure misses or misreads some of the results; the findings say which."
 
 
 def _has_dumps(run: Run) -> bool:
-    return run.has_reports and any(attempt.marks & FROM_A_DUMP for attempt in run.store.attempts)
+    return run.has_reports and any(attempt.was_judged_by_allure for attempt in run.store.attempts)
 
 
 def _what_if(explanation: Explanation, risk: Risk) -> Iterator[Line]:
-    """What the assumed rule would make of a run that was given none."""
+    """Say what the assumed rule would do to a run that was given no rules."""
     answer = false_red_sentence(risk)
     if not explanation.final_passed:
         answer = "It should be red." if risk.can_disagree else "It would be red, and rightly so."
@@ -93,7 +105,7 @@ def _what_if(explanation: Explanation, risk: Risk) -> Iterator[Line]:
 
 
 def _why(explanation: Explanation, most: int) -> Iterator[Line]:
-    """The rules that can trip on a run that passes, and the attempts that trip them."""
+    """Yield the rules that can trip on a run that passes, and the attempts that trip them."""
     rules = explanation.risky_rules or unsafe_fast_rules(explanation.run)
     if not rules:
         return
@@ -106,16 +118,16 @@ def _why(explanation: Explanation, most: int) -> Iterator[Line]:
     breach = explanation.replay.breach
     if breach and not suspects:
         yield [(f"  {cause(explanation.replay, breach)}", "text")]
+    items = []
     for suspect in suspects[:most]:
         attempt = explanation.arranger.run.store.attempts[suspect]
         survivor = explanation.test_of(suspect).survivor
-        yield attempt_line(attempt, _retraction(attempt, survivor))
-        yield from message_lines(attempt)
-    yield from and_more(len(suspects), most)
+        items.append(attempt_item(attempt, _how_it_ended(attempt, survivor), message_lines(attempt)))
+    yield from row_lines([Listing(items, len(suspects))], indent="  ")
 
 
-def _retraction(attempt: Attempt, survivor: Attempt) -> Line:
-    """How the test ended, and how long after this attempt."""
+def _how_it_ended(attempt: Attempt, survivor: Attempt) -> Line:
+    """Say how the test ended, and how long after this attempt."""
     if attempt is survivor:
         return []
     outcome = survivor.resolution or survivor.status
@@ -125,7 +137,7 @@ def _retraction(attempt: Attempt, survivor: Attempt) -> Line:
 
 
 def _fix(explanation: Explanation, risk: Risk) -> Iterator[Line]:
-    """How to change a gate that could stop a passing run, this one or a later one."""
+    """Say how to change a gate that could stop this passing run, or a later one."""
     run = explanation.run
     unsafe = unsafe_fast_rules(run)
     if not unsafe or explanation.is_misread:
@@ -150,11 +162,12 @@ def _fix(explanation: Explanation, risk: Risk) -> Iterator[Line]:
 
 
 def _detail(explanation: Explanation, risk: Risk) -> Iterator[Line]:
-    """The replay, which alone depends on --order and --batch."""
+    """Say where the replay stops. Only this line depends on --order and --batch."""
     replay = explanation.replay
     if not (replay.breach or risk.can_disagree):
         return
-    stop = f"can stop at arrival {replay.breach.position:,}" if replay.breach else "does not stop early"
-    replayed = f"Replayed by {explanation.order} in batches of {explanation.batch:,}, it {stop}."
+    breach = replay.breach
+    stop = f"can stop at result {breach.position:,} of {replay.size:,}" if breach else "does not stop early"
+    replayed = f"Replayed by {explanation.order} in batches of {explanation.batch:,}, Allure's gate {stop}."
     yield []
     yield [(replayed, "dim")]

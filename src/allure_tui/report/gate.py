@@ -1,13 +1,14 @@
-"""`allure-tui gate`, as text."""
+"""The report of `gate`: the rules, the tests behind each broken rule, the findings and the verdict."""
 
 from collections.abc import Iterator, Sequence
 from heapq import nsmallest
 
 from allure_tui.analysis.causes import by_name, causes_among
-from allure_tui.model.text import Line, Span, some, table
-from allure_tui.report.causes import cause_lines
-from allure_tui.report.parts import and_more, attempt_line, findings_section, flaky_lines, heading, scope_line
-from allure_tui.report.verdict import doubt_lines, verdict_line
+from allure_tui.model.text import Line, Span, some
+from allure_tui.report.causes import cause_rows, flaky_listing
+from allure_tui.report.parts import attempt_item, findings_section, scope_line
+from allure_tui.report.section import Listing, Quoted, Row, Section, Table, section_lines
+from allure_tui.report.verdict import doubt_lines, verdict_line, without_the_doubts
 from allure_tui.verdict.findings.finding import Finding
 from allure_tui.verdict.judge import Judgement, Verdict
 from allure_tui.verdict.run import Run
@@ -17,24 +18,27 @@ _MARKS: dict[bool | None, Span] = {True: ("✓", "passed"), False: ("✗", "fail
 
 
 def gate_lines(run: Run, verdict: Verdict, findings: Sequence[Finding], all_failures: bool) -> Iterator[Line]:
-    """A table of the rules, the tests behind each breach, the findings, and last the verdict."""
+    """Yield the whole report. The verdict comes last, where a reader of the log looks first."""
+    groups = with_the_same_offenders(verdict.breaches)
     yield scope_line(run)
     yield []
-    header: list[Span] = [(text, "dim") for text in (" ", "rule", "limit", "actual", "")]
-    rows = [rule_row(judgement, verdict, run) for judgement in verdict.judgements]
-    yield from table([header, *rows], "<<<<<")
-    behind = "Settled tests behind" if verdict.stopped_by else "Behind"
-    for breaches in _by_offenders(verdict.breaches):
-        yield from heading(f"{behind} {some([each.rule.name for each in breaches], 5)}")
-        yield from offender_lines(run, breaches[0], all_failures)
-    yield from findings_section(findings)
+    yield from section_lines(
+        rules_section(run, verdict),
+        *(offenders_section(run, verdict, group, all_failures) for group in groups),
+        findings_section(without_the_doubts(findings, verdict)),
+    )
     yield []
     yield verdict_line(verdict)
     yield from doubt_lines(verdict)
 
 
-def rule_row(judgement: Judgement, verdict: Verdict, run: Run) -> list[Span]:
-    """A rule's mark, name, limit, actual value and note."""
+def rules_section(run: Run, verdict: Verdict) -> Section:
+    cells = [_rule_cells(judgement, verdict, run) for judgement in verdict.judgements]
+    header = [" ", "rule", "limit", "actual", ""]
+    return Section("", [Table(header, "<<<<<", cells, len(cells), "rule", needs_header=True)])
+
+
+def _rule_cells(judgement: Judgement, verdict: Verdict, run: Run) -> list[Span]:
     rule = judgement.rule
     if judgement.passed is None:
         actual = "not judged" if verdict.stopped_by else "not evaluated"
@@ -43,11 +47,11 @@ def rule_row(judgement: Judgement, verdict: Verdict, run: Run) -> list[Span]:
         actual = rule.show(judgement.actual)
         note = rule.note(judgement.totals, judgement.unseen, run)
     mark, role = _MARKS[judgement.passed]
-    return [(mark, role), (rule.name, "text"), (rule.show_limit(), "text"), (actual, role), (note, "dim")]
+    return [(mark, role), (Quoted(rule.name), "text"), (rule.show_limit(), "text"), (actual, role), (note, "dim")]
 
 
-def _by_offenders(breaches: Sequence[Judgement]) -> list[list[Judgement]]:
-    """The breaches that have tests behind them. Those with the same tests come together."""
+def with_the_same_offenders(breaches: Sequence[Judgement]) -> list[list[Judgement]]:
+    """Group the broken rules by the tests behind them, and leave out the rules that have no such tests."""
     alike: dict[object, list[Judgement]] = {}
     for breach in breaches:
         if breach.offenders:
@@ -55,17 +59,23 @@ def _by_offenders(breaches: Sequence[Judgement]) -> list[list[Judgement]]:
     return list(alike.values())
 
 
-def offender_lines(run: Run, judgement: Judgement, everything: bool = False) -> Iterator[Line]:
-    """The tests that count against a rule: by cause if it is for failing, and else the worst first."""
+def offenders_section(run: Run, verdict: Verdict, group: Sequence[Judgement], everything: bool = False) -> Section:
+    """List the tests behind a group of broken rules."""
+    behind = "Settled tests behind" if verdict.stopped_by else "Behind"
+    names = some([judgement.rule.name for judgement in group], 5)
+    return Section(f"{behind} {names}", offender_rows(run, group[0], everything))
+
+
+def offender_rows(run: Run, judgement: Judgement, everything: bool = False) -> list[Row]:
+    """List the tests that count against a rule. Failures go by cause, and other tests with the worst first."""
     rule = judgement.rule
     offenders = judgement.offenders
     most = len(offenders) if everything else _MOST_OFFENDERS
     if rule.on_flaky_tests:
-        yield from flaky_lines(list(filter(rule.counts_flaky, run.flaky_tests())), most, run.past)
-    elif rule.is_about_failures:
-        yield from cause_lines(causes_among(offenders, run), run, everything)
-    else:
-        peak = rule.peak
-        for attempt in nsmallest(most, offenders, key=lambda each: (-peak.of(each) if peak else 0, by_name(each))):
-            yield attempt_line(attempt, [(f"  {peak.remark(attempt)}", "warning")] if peak else None)
-        yield from and_more(len(offenders), most)
+        return [flaky_listing(list(filter(rule.counts_flaky, run.flaky_tests())), most, run.past)]
+    if rule.is_about_failures:
+        return cause_rows(causes_among(offenders, run), run, everything)
+    peak = rule.peak
+    worst = nsmallest(most, offenders, key=lambda each: (-peak.of(each) if peak else 0, by_name(each)))
+    items = [attempt_item(each, [(f"  {peak.remark(each)}", "warning")] if peak else None) for each in worst]
+    return [Listing(items, len(offenders), "test")]

@@ -18,7 +18,7 @@ from allure_tui.model.text.wording import SECOND
 from allure_tui.verdict.run import Run
 
 MOST_TRACES = 2000
-"""Each is read from disk again, and CI systems refuse a large report."""
+"""Traces are limited because each is read from disk again, and CI systems refuse a large report."""
 _LONGEST_TEXT = 2**15
 _LONGEST_SECONDS = 10**9
 _NO_CHARACTERS = str.maketrans(dict.fromkeys("\ufffe\uffff", "\ufffd"))
@@ -69,7 +69,7 @@ class JUnitReport:
                 yield _case(survivor, self._skip(survivor))
 
     def _failures(self, survivor: Attempt) -> str:
-        """Readers disagree on which element decides, so all are of the survivor's kind. `type` has each one's own."""
+        """Give all elements the last attempt's kind, as readers disagree on which decides. `type` has the real kind."""
         tag = "failure" if survivor.status == "failed" else "error"
         self._totals[f"{tag}s"] += 1
         first, *reruns = self._failed_attempts(self._retried[survivor]) if survivor in self._retried else [survivor]
@@ -97,7 +97,7 @@ class JUnitReport:
         return _error("error", hidden.failure, hidden.code, f"{self._text_of(hidden.failure)}\n\n{why}".lstrip())
 
     def _gap(self, gap: Gap) -> _Case:
-        """Without it, a run that lost a shard would look green."""
+        """Report lost results as an error, or a run that lost a shard would look green."""
         self._totals["errors"] += 1
         code = gap.code or "incomplete"
         text = _clean(f"The run is incomplete: {gap.text}.")
@@ -110,7 +110,7 @@ class JUnitReport:
         return _error(tag, attempt, attempt.status, f"<stackTrace>{self._text_of(attempt)}</stackTrace>")
 
     def _text_of(self, attempt: Attempt) -> str:
-        """Return its trace, escaped. Some systems show only that, so the message is in it too."""
+        """Return an attempt's escaped trace. It includes the message, because some systems show only the trace."""
         self._traces_wanted += 1
         try:
             trace = "" if self.traces_left_out else read_detail(attempt).body.error_trace

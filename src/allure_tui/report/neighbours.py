@@ -6,14 +6,15 @@ from itertools import islice
 from allure_tui.analysis.lanes import Lanes, restarts_the_worker
 from allure_tui.model.attempt import Attempt
 from allure_tui.model.text import Line
-from allure_tui.report.parts import and_more, attempt_line, heading
+from allure_tui.report.parts import and_more, attempt_line
+from allure_tui.report.section import heading
 
 _MOST_BEFORE = 3
 MOST_ALONGSIDE = 5
 
 
 def just_before(attempt: Attempt, lanes: Lanes, most: int) -> list[Attempt]:
-    """Return the last so many tests on its worker, the latest first. A shard's lane has no order."""
+    """Return the tests that ran just before an attempt on its worker, the latest first. A shard has no order."""
     lane = lanes.lane_of(attempt)
     earlier = lane.before(attempt) if lane and lane.thread else ()
     others = (each for each in earlier if each.status != "skipped" and (each.key is None or each.key != attempt.key))

@@ -1,19 +1,18 @@
-"""Lines that several reports have in common."""
+"""The spans, lines and items that several reports have in common."""
 
 import re
 import string
 import time
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import lru_cache
-from heapq import nsmallest
 from urllib.parse import quote
 
-from allure_tui.analysis.causes import by_name
 from allure_tui.analysis.shards import end_of
 from allure_tui.formats.registry import full_message
 from allure_tui.history.past import Past
 from allure_tui.history.record import WINDOW, Entry, Record
 from allure_tui.model.attempt import MARKED_FLAKY, Attempt, Status
+from allure_tui.model.chunk import Build
 from allure_tui.model.store import Test
 from allure_tui.model.text import (
     GLYPHS,
@@ -21,7 +20,6 @@ from allure_tui.model.text import (
     Linked,
     Span,
     age,
-    brief,
     clock,
     duration,
     gist,
@@ -33,6 +31,7 @@ from allure_tui.model.text import (
 from allure_tui.model.text.lines import FLAKY
 from allure_tui.model.text.names import Title, fitted
 from allure_tui.model.text.wording import DAY, SECOND
+from allure_tui.report.section import Item, Listing, Quoted, Row, Section, row_lines
 from allure_tui.verdict.findings.finding import Case, Finding
 from allure_tui.verdict.run import Run
 
@@ -47,7 +46,7 @@ _WEB_ADDRESS = re.compile(r"https?://\S", re.IGNORECASE)
 
 
 def past_spans(attempt: Attempt, past: Past | None) -> Line:
-    """The words, and a strip of the earlier runs."""
+    """Return what the past says of a test, and then a strip of its earlier runs."""
     if not past:
         return []
     record = past.record_of(attempt)
@@ -56,14 +55,14 @@ def past_spans(attempt: Attempt, past: Past | None) -> Line:
 
 
 def record_line(attempt: Attempt, past: Past) -> Line:
-    """A strip of all the recent runs, and then the words."""
+    """Return a strip of all a test's recent runs, and then what they say of it."""
     record = past.record_of(attempt)
     earlier = [("earlier ", "dim"), *runs_strip(record, WINDOW)] if record.entries else [("in no earlier run", "dim")]
     return [*earlier, *((f"  {text}", role) for text, role in past_words(attempt, record))]
 
 
 def past_words(attempt: Attempt, record: Record) -> Line:
-    """Whether its failure is new, and whether it is known to be flaky."""
+    """Say whether a test's failure is new, and whether the test is known to be flaky."""
     words = []
     if attempt.failing:
         runs = record.failing_runs
@@ -84,51 +83,45 @@ def _cell(entry: Entry | None) -> Span:
     return (FLAKY, "flip") if entry.passed_on_a_retry else (GLYPHS[entry.status], entry.status)
 
 
-def heading(title: str, aside: str = "") -> list[Line]:
-    """A blank line, and a section's title."""
-    line = [(title, "strong")]
-    if aside:
-        line.append((f"  {aside}", "dim"))
-    return [[], line]
-
-
 def and_more(total: int, shown: int, indent: str = "  ") -> list[Line]:
-    """A line that counts what a list left out, if it left out any."""
-    if total <= shown:
-        return []
-    return [[(f"{indent}and {total - shown:,} more", "dim")]]
-
-
-def indented(lines: Iterable[Line], indent: str = "    ") -> Iterator[Line]:
-    return ([(indent, "text"), *line] for line in lines)
+    """Return a line that counts what a list left out, if it left out anything."""
+    return list(row_lines([Listing([], total - shown)], indent))
 
 
 def scope_line(run: Run) -> Line:
-    """What was read: the folders, the dialect, how many tests and results, and when they ran."""
+    """Say what was read: the folders, the dialect, how many tests and results, and when they ran."""
     folders = some([str(folder) for folder in run.folders]) or "no folder"
     tests = plural(sum(run.store.counts().values()), "test")
     results = plural(len(run.store), "result")
-    line = [(f"{folders} · {run.store.dialect.name} · {tests} from {results}", "dim")]
+    line: Line = [(Quoted(folders), "dim"), (f" · {run.store.dialect.name} · {tests} from {results}", "dim")]
     if ended := end_of(run):
-        line += [(" · ", "dim"), age_span(ended), (f" ({clock(ended, seconds=False)})", "dim")]
+        line += [(" · ", "dim"), age_span(ended), (" ", "dim"), (Quoted(f"({clock(ended, seconds=False)})"), "dim")]
     return line
 
 
+def build_lines(build: Build) -> list[Line]:
+    """Return a line with the build's name and link, if it has either."""
+    if not (build.name or build.url):
+        return []
+    name: Line = [(Quoted(build.name), "text"), (" ", "text")] if build.name else []
+    return [[("Build: ", "dim"), *name, address_span(build.url)]]
+
+
 def age_span(ended: float) -> Span:
-    """As in "ran 2 h ago". Results from another day stand out."""
+    """Return words such as "ran 2 h ago". They stand out if the results are over a day old."""
     is_old = time.time() * SECOND - ended > DAY
     return f"ran {age(ended)}", "warning" if is_old else "dim"
 
 
 def address_span(url: str) -> Span:
-    """On the screen it is a hyperlink if it leads to the web. That is quoted, so that it cannot end the link's code."""
+    """Return an address, as a hyperlink if it leads to the web. The target is escaped, so it cannot end the link."""
     if not _WEB_ADDRESS.match(url) or len(url) > _LONGEST_ADDRESS or not url.isprintable():
-        return shorten(url, _LONGEST_ADDRESS), "text"
+        return Quoted(shorten(url, _LONGEST_ADDRESS)), "text"
     return url, f"accent underline link={quote(url, safe=string.punctuation)}"
 
 
 def count_span(status: Status, count: int) -> Span:
-    """As in "✓ 12 passed". A count of none is dimmed."""
+    """Return words such as "✓ 12 passed". A count of zero is dimmed."""
     role = status if count else "dim"
     return f"{GLYPHS[status]} {count:,} {status}", role
 
@@ -138,7 +131,7 @@ def flaky_span(count: int) -> Span:
 
 
 def short_counts(counts: Mapping[Status, int], flaky: int) -> Line:
-    """The cells of a table's row: passed, failing, flaky and skipped, each behind its sign."""
+    """Return four cells of a table: the passed, failing, flaky and skipped tests, each behind its sign."""
     cells = [
         (GLYPHS["passed"], counts["passed"], "passed"),
         (GLYPHS["failed"], counts["failed"] + counts["broken"], "failed"),
@@ -149,27 +142,28 @@ def short_counts(counts: Mapping[Status, int], flaky: int) -> Line:
 
 
 def title_spans(attempt: Attempt, room: int | None = None, neighbours: Sequence[Attempt] = ()) -> Line:
-    """The title, with what tells this variant from its namesakes. It is whole, unless there is only so much `room`."""
+    """Return a test's title and its variant. The title is shortened only if `room` is given."""
     title = _title_of(attempt)
     if room is not None:
         title = fitted(title, room, tuple(map(_title_of, neighbours)))
-    return [(shorten(str(title._replace(variant="")), _LONGEST_TEXT), "text"), (title.variant, "dim")]
+    name = shorten(str(title._replace(variant="")), _LONGEST_TEXT)
+    return [(Quoted(name), "text"), (Quoted(title.variant), "dim")]
 
 
 @lru_cache(512)
 def _title_of(attempt: Attempt) -> Title:
-    """A row's title is asked for again by each of its neighbours, at each key."""
+    """Cache the title, because each neighbouring row asks for it again at each key."""
     return attempt.title_parts
 
 
 def mark_spans(attempt: Attempt) -> Line:
-    """What the config and the adapter say of an attempt."""
+    """Return an attempt's marks: its resolution from the config, and "marked flaky" from the adapter."""
     marks = [attempt.resolution, "marked flaky" if attempt.marks & MARKED_FLAKY else None]
     return [(f"  {mark}", "warning") for mark in marks if mark]
 
 
 def attempt_strip(test: Test, most: int = _MOST_IN_STRIP) -> Line:
-    """Its attempts, oldest first, in at most `most` cells."""
+    """Return a sign for each attempt at a test, oldest first, in at most `most` cells."""
     statuses = [attempt.status for attempt in test.attempts]
     if len(statuses) <= most:
         return strip(statuses)
@@ -177,61 +171,59 @@ def attempt_strip(test: Test, most: int = _MOST_IN_STRIP) -> Line:
 
 
 def attempt_line(attempt: Attempt, note: Line | None = None, indent: str = "  ") -> Line:
-    """An attempt in a list: its status, its title and its marks, and then the `note`."""
+    """Return an attempt's line in a list: its status, its title, its marks and then the `note`."""
     glyph = (f"{indent}{GLYPHS[attempt.status]} ", attempt.status)
     return Linked([glyph, *title_spans(attempt), *mark_spans(attempt), *(note or [])], attempt)
 
 
-def message_lines(attempt: Attempt, indent: str = "    ") -> list[Line]:
-    """The telling part of a failure's message."""
-    lines = gist(full_message(attempt)) if attempt.failing else []
-    return [[(indent + line, "text")] for line in lines]
+def attempt_item(attempt: Attempt, note: Line | None = None, rows: Sequence[Row] = ()) -> Item:
+    """Return an attempt as an item of a section."""
+    return Item(attempt_line(attempt, note, indent=""), rows)
 
 
-def costliest(tests: Sequence[Test], most: int) -> list[Test]:
-    """Return the tests that have lost the most time."""
-    return nsmallest(most, tests, key=lambda test: (-test.time_lost, by_name(test.survivor)))
+def quoted_lines(*texts: str, role: str = "text") -> list[Line]:
+    """Return a line for each text from the results that is not empty."""
+    return [[(Quoted(text), role)] for text in texts if text]
 
 
-def flaky_lines(tests: Sequence[Test], most: int, past: Past | None) -> Iterator[Line]:
-    """The flaky tests that cost the most time, each with its first error."""
-    for test in costliest(tests, most):
-        lost = (f"  {duration(test.time_lost)} lost", "dim")
-        line = [("  ", "text"), *attempt_strip(test), (" ", "text"), *title_spans(test.survivor)]
-        yield Linked([*line, *mark_spans(test.survivor), lost, *past_spans(test.survivor, past)], test.failures[0])
-        if error := brief(full_message(test.failures[0])):
-            yield [(f"    {error}", "text")]
-    yield from and_more(len(tests), most)
+def message_lines(attempt: Attempt) -> list[Line]:
+    """Return the lines of a failure's message that tell the most."""
+    return quoted_lines(*gist(full_message(attempt))) if attempt.failing else []
+
+
+def time_lost(milliseconds: float) -> str:
+    """Return words such as "4.1 s lost", or nothing if the time is too short to matter."""
+    return f"{duration(milliseconds)} lost" if milliseconds >= SECOND else ""
+
+
+def findings_section(findings: Sequence[Finding]) -> Section | None:
+    if not findings:
+        return None
+    items = [_finding_item(each, MOST_LISTED if each.each_case_matters else _MOST_EXAMPLES) for each in findings]
+    return Section("Findings", [Listing(items, len(items), "finding")])
 
 
 def finding_lines(finding: Finding, most: int, indent: str = "  ") -> Iterator[Line]:
-    """A finding with its fix, and at most `most` of its cases."""
+    """Draw a finding with its fix, and at most `most` of its cases."""
+    return row_lines([_finding_item(finding, most)], indent)
+
+
+def _finding_item(finding: Finding, most: int) -> Item:
     tag = "  hides a failure" if finding.hides_failure else ""
-    yield [(f"{indent}⚑ {finding.code}", "warning"), (tag, "failed")]
-    yield [(f"{indent}  {finding.happened}. {finding.effect}.", "text")]
-    yield [(f"{indent}  Fix: ", "accent"), (f"{finding.fix}.", "text")]
-    for note in finding.notes:
-        yield [(f"{indent}    {note}", "text")]
-    for case in finding.cases[:most]:
-        yield from _case_lines(case, indent + "  ")
-    yield from and_more(len(finding.cases), most, indent + "    ")
+    rows: list[Row] = [
+        [(f"{finding.happened}. {finding.effect}.", "text")],
+        [("Fix: ", "accent"), (f"{finding.fix}.", "text")],
+        *quoted_lines(*(f"  {note}" for note in finding.notes)),
+        Listing(list(map(_case_item, finding.cases[:most])), len(finding.cases), "case", bullet="- "),
+    ]
+    return Item([(f"⚑ {finding.code}", "warning"), (tag, "failed")], rows)
 
 
-def _case_lines(case: Case, indent: str) -> Iterator[Line]:
-    line = [(f"{indent}- {shorten(case.text, _LONGEST_TEXT)}", "text")]
+def _case_item(case: Case) -> Item:
+    line: Line = [(Quoted(shorten(case.text, _LONGEST_TEXT)), "text")]
     if not case.attempts:
-        yield line
-        return
-    yield Linked(line, case.attempts[-1])
+        return Item(line)
+    # Only a report is worth naming. A result's own file is called by a uuid, which tells nobody anything.
     reports = dict.fromkeys(attempt.file for attempt in reversed(case.attempts) if attempt.shares_its_file)
-    if reports and not case.file:  # a result's file is called by a uuid, which tells nobody anything
-        yield [(f"{indent}  {some(list(reports), 1)}", "dim")]
-
-
-def findings_section(findings: Sequence[Finding]) -> Iterator[Line]:
-    """The findings under their heading, or nothing if there are none."""
-    if findings:
-        yield from heading("Findings")
-    for finding in findings:
-        most = MOST_LISTED if finding.each_case_matters else _MOST_EXAMPLES
-        yield from finding_lines(finding, most)
+    where = some(list(reports), 1) if reports and not case.file else ""
+    return Item(Linked(line, case.attempts[-1]), quoted_lines(where, role="dim"))

@@ -1,4 +1,4 @@
-"""`allure-tui show`: one test with nothing folded, for a log or a pipe."""
+"""The report of `show`: one test with nothing folded, for a log or a pipe."""
 
 import os
 from collections.abc import Iterator, Sequence
@@ -8,25 +8,15 @@ from allure_tui.analysis.past import HistoryAndCategories
 from allure_tui.formats.attachments import AttachedFile, inspect
 from allure_tui.formats.containers import Containers
 from allure_tui.formats.registry import read_detail
-from allure_tui.model.attempt import Attempt
-from allure_tui.model.detail import Attachment, Detail, Step
+from allure_tui.model.detail import Attachment, Step
 from allure_tui.model.errors import Unreadable
-from allure_tui.model.fate import Fate
 from allure_tui.model.secrets import masked
 from allure_tui.model.store import Test
 from allure_tui.model.text import COLOUR_CODE, Line, file_size
-from allure_tui.report.detail import (
-    about_lines,
-    facts_line,
-    fate_lines,
-    section,
-    shown_parameters,
-    step_spans,
-    title_line,
-)
+from allure_tui.report.detail import AttemptLayout, about_lines, attachment_line, status_lines, step_spans, title_line
 from allure_tui.report.neighbours import neighbour_lines
-from allure_tui.report.parts import heading, indented, record_line
-from allure_tui.report.shards import build_lines
+from allure_tui.report.parts import build_lines, record_line
+from allure_tui.report.section import heading, row_lines
 from allure_tui.report.since import since_section
 from allure_tui.verdict.run import Run
 
@@ -43,66 +33,62 @@ def whole_test_lines(test: Test, run: Run, history: HistoryAndCategories) -> Ite
     containers = Containers()
     detail = None
     for number, attempt in enumerate(test.attempts, 1):
-        remark = "the one that counts" if attempt is survivor else "superseded"
+        remark = "the one that counts" if attempt is survivor else "replaced by a later attempt"
         yield from heading(f"Attempt {number:,} of {len(test.attempts):,}", remark if test.retries else "")
         try:
             detail = read_detail(attempt)
         except Unreadable as error:
             yield [(f"  {attempt.file} cannot be read now: {error}.", "warning")]
             continue
-        yield from indented(_attempt_lines(attempt, detail, containers, run.ledger.fate_of(attempt)), "  ")
+        status = status_lines(attempt, detail, run.ledger.fate_of(attempt))
+        parts = _Unfolded(attempt, detail).lines(detail.fixtures or containers.fixtures_of(attempt))
+        yield from row_lines([*status, [(attempt.file, "dim")], *parts], indent="  ")
     if test.failures:
         yield from neighbour_lines(test.failures[-1], Lanes(run))
     if detail:
         yield from about_lines(survivor, detail)
 
 
-def _attempt_lines(attempt: Attempt, detail: Detail, containers: Containers, fate: Fate | None) -> Iterator[Line]:
-    body = detail.body
-    fixtures = detail.fixtures or containers.fixtures_of(attempt)
-    yield facts_line(attempt, detail)
-    yield from fate_lines(fate)
-    yield [(attempt.file, "dim")]
-    yield from section("Message", _text(body.message or attempt.message, attempt.status if attempt.failing else "text"))
-    yield from section("Expected", _text(body.expected))
-    yield from section("Actual", _text(body.actual))
-    yield from section("Set-up", _steps(fixtures.befores, attempt, body))
-    yield from section("Steps", _steps(body.steps, attempt, body))
-    yield from section("Tear-down", _steps(fixtures.afters, attempt, body))
-    yield from section("Trace", _text(body.error_trace))
-    yield from section("Attachments", _attachments(body.attachments, attempt))
-    yield from section("Containers that cannot be read", _text("\n".join(fixtures.unreadable), "warning"))
+class _Unfolded(AttemptLayout):
+    """Lays out an attempt with nothing cut or folded, because the reader of a log cannot open anything."""
 
+    def text(self, title: str, text: str, role: str, indent: str = "  ") -> Iterator[Line]:
+        rows = COLOUR_CODE.sub("", text).rstrip().expandtabs(4).splitlines()
+        return ([(indent, "dim"), (row, role)] for row in rows)
 
-def _steps(steps: Sequence[Step], attempt: Attempt, body: Step, indent: str = "  ") -> Iterator[Line]:
-    """An error is left out where the test's `body` has it too."""
-    for step in steps:
-        yield [(indent, "text"), *step_spans(step)]
-        inside = indent + "  "
-        for parameter in shown_parameters(step.parameters):
-            yield [(f"{inside}{parameter.name} = {parameter.shown}", "dim")]
-        yield from _steps(step.steps, attempt, body, inside)
+    def value(self, text: str) -> str:
+        return text
+
+    def trace(self, trace: str) -> Iterator[Line]:
+        return self.text("Trace", trace, "text")
+
+    def is_open(self, step: Step) -> bool:
+        return True
+
+    def steps_to_show(self, steps: Sequence[Step]) -> Sequence[Step]:
+        return steps
+
+    def step_line(self, step: Step, indent: str) -> Line:
+        return [(indent, "text"), *step_spans(step)]
+
+    def step_error(self, step: Step, indent: str) -> Iterator[Line]:
+        """Yield a step's message and trace, unless the test's own message and trace hold them."""
+        body = self.detail.body
         if step.message.strip() not in body.error_message:
-            yield from _text(step.message, step.status, inside)
+            yield from self.text("Message", step.message, step.status, indent)
         if step.trace.strip() not in body.error_trace:
-            yield from _text(step.trace, "text", inside)
-        yield from _attachments(step.attachments, attempt, inside)
+            yield from self.text("Trace", step.trace, "text", indent)
 
-
-def _attachments(attachments: Sequence[Attachment], attempt: Attempt, indent: str = "  ") -> Iterator[Line]:
-    for attachment in attachments:
-        file = inspect(attempt.folder, attachment, attempt.file)
-        if file.problem:
-            yield [(f"{indent}□ {file.name}", "text"), (f"  not shown: {file.problem}", "warning")]
-            continue
-        facts = f"  {file.type or 'unknown type'}, {file_size(file.size)}, {file.shown}"
-        yield [(f"{indent}■ {file.name}", "accent"), (facts, "dim")]
-        if file.is_text and not file.is_image:
-            yield from _text(masked(_end_of(file), file.secrets), "text", indent + "  │ ")
+    def attachments(self, attachments: Sequence[Attachment], indent: str) -> Iterator[Line]:
+        for attachment in attachments:
+            file = inspect(self.attempt.folder, attachment, self.attempt.file)
+            yield attachment_line(file, indent, can_open=False)
+            if file.is_text and not (file.is_image or file.problem):
+                yield from self.text(file.name, masked(_end_of(file), file.secrets), "text", indent + "  │ ")
 
 
 def _end_of(file: AttachedFile) -> str:
-    """A log tells of the failure at its end."""
+    """Return the end of an attached text, which is where a log tells of the failure."""
     try:
         with file.open_text() as stream:
             left_out = stream.seek(max(0, stream.seek(0, os.SEEK_END) - _MOST_BYTES_ATTACHED))
@@ -110,8 +96,3 @@ def _end_of(file: AttachedFile) -> str:
     except Unreadable as error:
         return f"(It cannot be read: {error}.)"
     return f"(The first {file_size(left_out)} are left out.)\n{text}" if left_out else text
-
-
-def _text(text: str, role: str = "text", indent: str = "  ") -> Iterator[Line]:
-    rows = COLOUR_CODE.sub("", text).rstrip().expandtabs(4).splitlines()
-    return ([(indent, "dim"), (row, role)] for row in rows)

@@ -1,12 +1,12 @@
-"""Since when something has failed and what changed then, as text, Markdown and JSON."""
+"""Since when something has failed, and what changed then."""
 
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
 from allure_tui.history.record import THIS_RUN, PastRun
 from allure_tui.model.text import Line, Span
-from allure_tui.report.markup import address, code
-from allure_tui.report.parts import address_span, heading
+from allure_tui.report.parts import address_span
+from allure_tui.report.section import Quoted, heading
 
 if TYPE_CHECKING:
     from allure_tui.history.since import Since
@@ -20,22 +20,22 @@ def run_title(run: PastRun) -> str:
 
 
 def since_line(since: "Since", word: str = "since") -> Line:
-    """As in "since nightly #414 · taxlib 2.3.1 → 3.0.0"."""
-    line = [(f"{word} ", "dim"), (run_title(since.first), "text"), (_or_earlier(since), "dim")]
+    """Return a line such as "since nightly #414 · taxlib 2.3.1 → 3.0.0"."""
+    line: Line = [(f"{word} ", "dim"), (Quoted(run_title(since.first)), "text"), (_or_earlier(since), "dim")]
     for change in _changes(since, _MOST_CHANGES):
-        line += [(" · ", "dim"), (change, "accent")]
+        line += [(" · ", "dim"), (Quoted(change), "accent")]
     return line
 
 
 def since_lines(since: "Since") -> Iterator[Line]:
-    """Yield that line, and the link of an earlier build."""
+    """Yield the line that says since when, and the link of that build if it is an earlier one."""
     yield since_line(since)
     if since.first.build.url and since.first.name != THIS_RUN:
         yield [address_span(since.first.build.url)]
 
 
 def since_section(since: "Since | None") -> list[Line]:
-    """Return both runs with their links, and all that changed."""
+    """Return the first run that failed and the last that passed, with their links and all that changed."""
     if since is None:
         return []
     lines = [*heading("Since when"), *_run_lines("first failed in", since.first, _or_earlier(since))]
@@ -54,13 +54,6 @@ def _run_lines(label: str, run: PastRun, remark: str = "") -> Iterator[Line]:
 
 def _label(text: str) -> Span:
     return f"  {text:<17}", "dim"
-
-
-def since_markdown(since: "Since", word: str = "since") -> str:
-    url = since.first.build.url if since.first.name != THIS_RUN else ""
-    link = f" ({address(url)})" if url else ""
-    changes = ", ".join(map(code, _changes(since, 2 * _MOST_CHANGES)))
-    return f"{word} {code(run_title(since.first))}{_or_earlier(since)}{link}{changes and f': {changes}'}"
 
 
 def since_document(since: "Since | None") -> dict[str, Any] | None:

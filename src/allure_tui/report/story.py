@@ -1,4 +1,4 @@
-"""The gate's story in plain words: of the finished run, and at any position of a replay."""
+"""What Allure's gate does with a run, in plain words: at the end, and at any position of a replay."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -10,24 +10,27 @@ from allure_tui.replay.explanation import Explanation
 from allure_tui.replay.odds.command_odds import CommandOdds
 from allure_tui.replay.replay import Breach, Replay
 from allure_tui.replay.track import Track
-from allure_tui.report.verdict import why_incomplete
+from allure_tui.report.verdict import (
+    PASSED,
+    STILL_JUDGING,
+    Headline,
+    failed,
+    false_red_risk,
+    incomplete,
+    passed_without_rules,
+)
 from allure_tui.verdict.judge import Verdict
 from allure_tui.verdict.rules import Rule, peers_of
 
 WHAT_IF = "What if Allure's gate had maxFailures: 0 with fastFail?"
+_NOT_TRIPPED = "Nothing has tripped the gate yet."
 _USUAL = 0.7
-"""The chance of a red gate from which that is called usual."""
+"""A red gate is called usual if its chance is above this."""
 _MOST_NAMED = 2
 _LONGEST_NAME = 60
 _LONGEST_NAMES = 50
 _VERBS = {"broken": "broke", "skipped": "was skipped", "unknown": "has no status"}
-"""For the statuses that are no verb themselves."""
-
-
-class Headline(NamedTuple):
-    word: str
-    role: str
-    sentence: str
+"""The verbs for the statuses that are not verbs themselves."""
 
 
 class Risk(NamedTuple):
@@ -37,10 +40,14 @@ class Risk(NamedTuple):
     undecided: bool
     odds: CommandOdds
     verdict: Verdict
+    is_from_retries: bool
+    """Whether every test passed in the end, so that only the failures before their retries can trip the gate."""
 
     @classmethod
     def of(cls, explanation: Explanation) -> "Risk":
-        return cls(explanation.can_disagree, explanation.undecided, explanation.real_odds, explanation.verdict)
+        is_from_retries = explanation.can_disagree and _only_retried_failures_trip(explanation)
+        odds = explanation.real_odds
+        return cls(explanation.can_disagree, explanation.undecided, odds, explanation.verdict, is_from_retries)
 
     @property
     def is_real(self) -> bool:
@@ -48,8 +55,16 @@ class Risk(NamedTuple):
         return self.odds.quality_gate.high > 0 or self.odds.run.word != "green"
 
 
+def _only_retried_failures_trip(explanation: Explanation) -> bool:
+    run = explanation.run
+    counts = run.store.counts()
+    if explanation.is_misread or not run.flaky_count() or counts["passed"] < sum(counts.values()):
+        return False
+    return all(rule.is_about_failures for rule in explanation.risky_rules)
+
+
 def headline(replay: Replay, position: int, risk: Risk | None) -> Headline:
-    """The verdict at a position, in a word and a sentence.
+    """Return the verdict at a position of the replay.
 
     At the end it is about the finished run, whatever the replay's order. `risk` is None until it is known.
     """
@@ -57,15 +72,16 @@ def headline(replay: Replay, position: int, risk: Risk | None) -> Headline:
         return _during_the_replay(replay, position)
     breached = [track for track in replay.tracks.values() if not track.now(replay.size).passed]
     if breached:
-        falsely_green = risk and risk.can_disagree and replay.run.may_differ_in_allure
-        in_allure = f" {false_green_sentence(risk)}" if risk and falsely_green else ""
-        return Headline("FAILED", "failed", _failure(replay, breached) + in_allure)
-    if reason := why_incomplete(replay.run.gaps, risk.verdict if risk else None):
-        return Headline("INCOMPLETE", "warning", reason)
+        found = _failure(replay, breached)
+        if risk and risk.can_disagree and replay.run.may_differ_in_allure:
+            return found.adding(false_green_sentence(risk))
+        return found
+    if in_doubt := incomplete(replay.run.gaps, risk.verdict if risk else None):
+        return in_doubt
     if not risk:
-        return Headline("NO VERDICT YET", "dim", "No rule is breached. Looking for failures that no rule saw…")
+        return STILL_JUDGING
     if replay.run.rules_assumed:
-        return Headline("PASSED", "passed", _own_result(replay))
+        return passed_without_rules(replay.run)
     return _of_a_run_that_passes(risk)
 
 
@@ -73,57 +89,54 @@ def headline_so_far(replay: Replay, position: int, word: str) -> Headline:
     """Say how things stand while results still come in. Nothing is said of how the run will end."""
     breach = replay.breach
     if position < replay.size and breach and breach.position <= position:
-        return Headline(word, "failed", f"Allure can stop at arrival {breach.position:,}.")
+        return Headline(word, "failed", f"Allure can stop at result {breach.position:,}.")
     if position < replay.size:
-        return Headline(word, "accent", "Nothing has tripped the gate yet.")
+        return Headline(word, "accent", _NOT_TRIPPED)
     if breached := [track for track in replay.tracks.values() if not track.now(position).passed]:
-        sentence = _failure(replay, breached)
+        sentence = _failure(replay, breached).sentence
         return Headline(word, "failed", f"So far, {sentence[0].lower()}{sentence[1:]}")
-    return Headline(
-        word, "accent", "No test fails so far." if replay.run.rules_assumed else "No rule is breached so far."
-    )
+    sentence = "No test fails so far." if replay.run.rules_assumed else "No rule is broken so far."
+    return Headline(word, "accent", sentence)
 
 
 def _of_a_run_that_passes(risk: Risk) -> Headline:
+    if risk.can_disagree and risk.is_real:
+        return false_red_risk(false_red_sentence(risk), all_passed=risk.is_from_retries)
     if risk.can_disagree:
-        if risk.is_real:
-            return Headline("FALSE RED RISK", "warning", f"The run passes, but {false_red_sentence(risk)}")
-        return Headline("PASSED", "passed", f"The run passes, and {false_red_sentence(risk)}")
-    if not risk.undecided:
-        return Headline("PASSED", "passed", "Every rule holds, and no order of these files makes Allure fail them.")
-    return Headline("PASSED", "passed", "Every rule holds on the finished run.")
+        return PASSED.adding(false_red_sentence(risk))
+    return PASSED if risk.undecided else PASSED.adding("Allure passes it too, whatever the order of the files.")
 
 
 def _during_the_replay(replay: Replay, position: int) -> Headline:
     what_if = "WHAT IF: " if replay.run.rules_assumed else ""
     breach = replay.breach
     if not breach or position < breach.position:
-        return Headline(f"{what_if}GREEN SO FAR", "passed", "Nothing has tripped the gate yet.")
+        return Headline(f"{what_if}GREEN SO FAR", "passed", _NOT_TRIPPED)
     trigger = replay.trigger
     on = "" if trigger is None else f", on {_name(replay, trigger)}"
-    can_stop = f"Allure can stop at arrival {breach.position:,}{on}"
+    can_stop = f"Allure can stop at result {breach.position:,}{on}"
     if not replay.passes_at(replay.size):
-        return Headline(f"{what_if}RED", "failed", f"{can_stop}; the run fails in the end.")
+        return Headline(f"{what_if}RED", "failed", f"{can_stop}. The run fails in the end.")
     if trigger is None or position <= replay.superseded_at[trigger]:
-        return Headline(f"{what_if}RED", "failed", f"{can_stop}; a false red, since the run passes.")
-    return Headline(f"{what_if}FALSE RED", "warning", f"{can_stop}; the run passes.")
+        return Headline(f"{what_if}RED", "failed", f"{can_stop}. That is a false red: the run passes.")
+    return Headline(f"{what_if}FALSE RED", "warning", f"{can_stop}. The run passes in the end.")
 
 
-def _failure(replay: Replay, breached: Sequence[Track]) -> str:
-    """The tests that stand against the finished run, and then the rules."""
-    rules = _listed([track.rule.name for track in breached], len(breached))
+def _failure(replay: Replay, breached: Sequence[Track]) -> Headline:
+    """Name the tests that fail the run, and then the broken rules, unless the rules are only assumed."""
+    rules = [track.rule.name for track in breached]
     is_a_what_if = replay.run.rules_assumed and all(track.rule.in_allure for track in breached)
-    breaches = "" if is_a_what_if else f" The run breaches {rules}."
     for track in breached:
         offenders = track.final_offenders()
         if len(offenders):
             first_names = [_name(replay, arrival) for arrival in offenders[:_MOST_NAMED]]
             names = _listed(first_names, len(offenders))
             are_worth_naming = len(offenders) == 1 or len(names) <= _LONGEST_NAMES
-            return f"{_offence(track.rule, len(offenders))}{f': {names}' if are_worth_naming else ''}.{breaches}"
-    first = breached[0]
-    actual = first.rule.show(first.now(replay.size).actual)
-    return f"The run breaches {rules}: {actual}, against a limit of {first.rule.show_limit()}."
+            tests = f"{_offence(track.rule, len(offenders))}{f': {names}' if are_worth_naming else ''}."
+            return failed([] if is_a_what_if else rules, tests)
+    first = breached[0].rule
+    actual = first.show(breached[0].now(replay.size).actual)
+    return failed([f"{first.name} ({actual}, against a limit of {first.show_limit()})", *rules[1:]])
 
 
 def _offence(rule: Rule, tests: int) -> str:
@@ -132,80 +145,73 @@ def _offence(rule: Rule, tests: int) -> str:
 
 
 def _listed(names: list[str], total: int) -> str:
-    """The first few of `total` names, and how many more there are."""
+    """Join the first few of `total` names, and say how many more there are."""
     if total > _MOST_NAMED:
         return f"{', '.join(names[:_MOST_NAMED])} and {total - _MOST_NAMED:,} more"
     return " and ".join(names)
 
 
-def _own_result(replay: Replay) -> str:
-    """How the tests did, for a run that passes and was given no rules."""
-    counts = replay.run.store.counts()
-    passed = f"{counts['passed']:,} of {plural(sum(counts.values()), 'test')} passed"
-    resolved = counts["failed"] + counts["broken"]
-    if resolved:
-        return f"{passed}, and the {plural(resolved, 'failure')} muted or accepted."
-    return f"{passed}, and none fails."
-
-
 def false_red_sentence(risk: Risk) -> str:
     """Say whether Allure is likely to fail a run that passes. The figures are left to the JSON."""
     if not risk.can_disagree:
-        return "Allure failed it in no order that was tried." if risk.undecided else "Allure would pass it too."
+        return (
+            "Allure passed this run in every order that was tried."
+            if risk.undecided
+            else "Allure would pass this run too."
+        )
     if not risk.is_real:
-        return "Allure is unlikely to fail it, though it can on a slower machine or a larger run."
+        return "Allure is unlikely to fail this run, but it could on a slower machine or with more tests."
     gate, run = risk.odds
     is_usual_in = {"allure quality-gate": gate.low > _USUAL, "allure run": (run.chance or 0) > _USUAL}
     commands = [command for command, is_usual in is_usual_in.items() if is_usual]
-    if len(commands) == 1:
-        return f"Allure can fail it, and {commands[0]} usually will."
-    if commands:
-        return "Allure can fail it, and usually will."
-    return "Allure can fail it, depending on the order and the pace in which it reads the files."
+    who = commands[0] if len(commands) == 1 else "its gate"
+    outcome = f"{who} will usually fail this run" if commands else "its gate can still fail this run"
+    if risk.is_from_retries:
+        return f"Allure counts a failure before it sees the retry, so {outcome}."
+    return f"Allure can judge it differently, and {outcome}."
 
 
 def false_green_sentence(risk: Risk) -> str:
-    """For a run that fails, and that Allure can pass."""
+    """Say whether Allure always passes a run that fails, or only sometimes."""
     if risk.odds.quality_gate.high == 0:
         return "Allure's gate passes this run."
     return "Allure's gate can pass this run, depending on which file it reads last."
 
 
 def cause(replay: Replay, breach: Breach) -> str:
-    """Why the running total failed."""
+    """Say why Allure's count broke a rule."""
     rule = breach.rule
     track = replay.tracks[rule]
     trigger = replay.trigger
     if trigger is not None and replay.superseded_at[trigger] != NEVER:
-        return f"{_tripped_by(replay, trigger)}, {_retraction(replay, trigger)}."
+        return f"{_tripped_by(replay, trigger)}. {_what_the_retry_did(replay, trigger)}."
 
     groups = len(peers_of(rule, replay.run.rules))
     if groups > 1 and track.now(breach.position).passed:
-        return f"No retry is to blame: {groups} groups add to the one running total of {rule.name}."
+        return f"No retry is to blame: {groups} groups add to the one count that Allure keeps for {rule.name}."
 
     if trigger is not None and loss_of(replay.run.store.attempts[trigger]):
         return f"{_tripped_by(replay, trigger)}, which Allure misreads."
 
     if not track.now(replay.size).passed:
-        for_good = f"No result that came later repairs {rule.name}."
+        for_good = f"No later result repairs {rule.name}."
         return for_good if trigger is None else f"{_tripped_by(replay, trigger)}. {for_good}"
 
     read = plural(breach.position, "result")
     reason = rule.why_too_early(read, breach.actual, has_offender=trigger is not None)
-    return f"No retry is to blame: {reason}." if reason else f"{rule.name} is breached after {read}."
+    return f"No retry is to blame: {reason}." if reason else f"{rule.name} is broken after {read}."
 
 
 def _tripped_by(replay: Replay, trigger: int) -> str:
-    return f"Tripped by {_name(replay, trigger)} at {trigger + 1:,}"
+    return f"Tripped by {_name(replay, trigger)} at result {trigger + 1:,}"
 
 
-def _retraction(replay: Replay, trigger: int) -> str:
+def _what_the_retry_did(replay: Replay, trigger: int) -> str:
     arrival = int(replay.superseded_at[trigger])
     retry = replay.run.store.attempts[arrival]
     verb = _VERBS.get(retry.status, retry.status)
     resolution = f" and is {retry.resolution}" if retry.resolution else ""
-    fate = "superseded" if retry.failing and not retry.hidden_from else "retracted"
-    return f"{fate} at {arrival + 1:,} by a retry that {verb}{resolution}"
+    return f"Its retry, result {arrival + 1:,}, {verb}{resolution}"
 
 
 def _name(replay: Replay, arrival: int) -> str:

@@ -20,7 +20,7 @@ _IN_A_DIFF = re.compile(r"(?:E +)? {0,2}(?:([+-])(?: |\w|\+\+ |-- )|(@)@ )")
 
 
 def message_line(row: str, role: str = "text", is_diff: bool = False) -> Line:
-    """A row of a message. What a diff in it adds and removes has its own colours."""
+    """Return a row of a message. In a diff, added and removed rows have their own colours."""
     change = _IN_A_DIFF.match(row) if is_diff else None
     return [(row, _DIFF_ROLES[change[1] or change[2]] if change else role)]
 
@@ -33,7 +33,7 @@ def holds_a_diff(text: str) -> bool:
 
 
 def trace_line(row: str, frame: Frame | None, is_diff: bool = False) -> Line:
-    """A row of a trace, with the place in one of the user's frames standing out and a library's frame dimmed."""
+    """Return a row of a trace. A place in the user's code stands out, and a library's frame is dimmed."""
     if frame and not frame.is_own:
         return [(row, "dim")]
     if frame:
@@ -46,7 +46,7 @@ def trace_line(row: str, frame: Frame | None, is_diff: bool = False) -> Line:
 
 
 def folded_trace(trace: str, test_name: str) -> Iterator[Line]:
-    """The trace with each stretch of frames in libraries as one line, and the others without their packages."""
+    """Fold each stretch of library frames into one line, and show the other frames without their packages."""
     is_diff = holds_a_diff(trace)
     folded = 0
     for row, frame, is_in_a_library in _rows(trace, test_name):
@@ -67,7 +67,7 @@ def library_frames(count: int, indent: str = "") -> Line:
 
 
 def own_frames(trace: str, test_name: str, most: int, width: int) -> Iterator[Line]:
-    """The user's own frames, innermost first, and how many others there are."""
+    """Return the user's own frames, innermost first, and how many others there are."""
     frames = [(row.strip(), frame) for row, frame, _ in _rows(trace, test_name) if frame]
     own = list(dict.fromkeys(each for each in frames if each[1].is_own))
     if own and own[0][1].is_python:
@@ -80,7 +80,7 @@ def own_frames(trace: str, test_name: str, most: int, width: int) -> Iterator[Li
 
 
 def _rows(trace: str, test_name: str) -> list[tuple[str, Frame | None, bool]]:
-    """Each row with the frame that it names, and whether it belongs to a library's frame.
+    """Pair each row with the frame that it names, and whether it belongs to a library's frame.
 
     Python puts a frame's source under it, and pytest in its long style above it.
     """

@@ -14,7 +14,8 @@ from allure_tui.model.text import Line, Linked, duration, plural, shorten, short
 from allure_tui.model.text.lines import FLAKY, cells_of
 from allure_tui.model.text.wording import HOUR, MINUTE, SECOND
 from allure_tui.replay.columns import Numbers
-from allure_tui.report.parts import attempt_line, heading
+from allure_tui.report.parts import attempt_line
+from allure_tui.report.section import heading
 
 _IDLE, _TEST, _END_OF_A_TEST, _FIXTURE, _FLAKE, _FAILURE = range(6)
 _SIGNS = [(" ", "text"), ("▆", "passed"), ("▄", "passed"), ("░", "warning"), (FLAKY, "flip"), ("✗", "failed")]
@@ -41,7 +42,7 @@ _STEPS = [
 
 _MOST_LANES = 64
 _WORTH_SAYING = 0.1
-"""Of the wall time."""
+"""A delay or a saving is mentioned only if it is above this share of the wall time."""
 _LONGEST_NAME = 50
 _LEAST_FIXTURE_MS = 50
 _MOST_SLOW = 5
@@ -49,7 +50,7 @@ TIME_CELLS = 9
 
 
 class Window(NamedTuple):
-    """The stretch of time that so many cells show."""
+    """The stretch of time that a row of cells shows."""
 
     start: float
     length: float
@@ -76,14 +77,14 @@ def name_width(schedule: Schedule, width: int) -> int:
 
 
 def lane_name(times: LaneTimes, width: int) -> str:
-    """Return it in exactly so many cells."""
+    """Return a lane's name in exactly `width` cells."""
     name = times.lane.name
     name = shorten_in_the_middle(name, width if cells_of(name) == len(name) else max(1, width // 2))
     return name + " " * (width - cells_of(name))
 
 
 def bar(times: LaneTimes, window: Window, selected: range = range(0)) -> Line:
-    """A cell shows a failure if it has any, and else what took most of it. Those that are `selected` stand out."""
+    """Draw a lane. A cell shows a failure if it has one, or else what took most of its time."""
     edges = window.edges
     tests = times.tests
     kinds = np.where(tests.touch(edges), _TEST, _IDLE)
@@ -125,7 +126,7 @@ def _ticks(window: Window, origin: float) -> Iterator[tuple[int, str]]:
 
 
 def _since_the_start(ms: int) -> str:
-    """As in "2 min 30 s"."""
+    """Return a time such as "2 min 30 s"."""
     minutes, rest = divmod(ms, MINUTE)
     hours, minutes = divmod(minutes, 60)
     parts = ((hours, "h"), (minutes, "min"), (rest / SECOND, "s"))
@@ -177,7 +178,7 @@ def _worth_listing(fixtures: list[FixtureCost]) -> list[FixtureCost]:
 
 
 def what_is_missing(lanes: Lanes) -> str:
-    """Say why some or all of the results are on no known worker, and how to mend that."""
+    """Say why some or all of the results are on no known worker, and how to fix that."""
     untimed = next((attempt for attempt in lanes.current if not attempt.has_start), None) if lanes.untimed else None
     if untimed and untimed.shares_its_file:
         way = "install allure-pytest and add --alluredir" if untimed.writer == PYTEST.name else "add an Allure adapter"
@@ -192,9 +193,13 @@ def what_is_missing(lanes: Lanes) -> str:
 
 
 def notes(lanes: Lanes) -> list[Line]:
-    """What the lanes leave out."""
+    """Say what the lanes leave out."""
     missing = what_is_missing(lanes) if lanes.all else ""
-    earlier = f"Left out, as of an earlier run: {plural(lanes.left_over, 'result')}." if lanes.left_over else ""
+    earlier = (
+        f"Left out, because they are from an earlier run: {plural(lanes.left_over, 'result')}."
+        if lanes.left_over
+        else ""
+    )
     return [[(note, "warning")] for note in (missing, earlier) if note]
 
 
@@ -232,7 +237,7 @@ def slowest_lines(schedule: Schedule, most: int = _MOST_SLOW) -> Iterator[Line]:
         yield Linked([took, *attempt_line(test, [(f"  on {lane.name}", "dim")] if lane else [])], test)
 
     if fixtures := _worth_listing(schedule.slowest_fixtures)[:most]:
-        yield from heading("Slowest fixtures", "in all")
+        yield from heading("Slowest fixtures", "by total time")
     for fixture in fixtures:
         runs = f"  {fixture.runs:,} runs of up to {duration(fixture.longest)}" if fixture.runs > 1 else ""
         yield [(f"{duration(fixture.total):>{TIME_CELLS}}  {fixture.name}", "text"), (runs, "dim")]

@@ -15,7 +15,8 @@ from allure_tui.model.text import GLYPHS, Line, Linked, clock, duration, first_l
 from allure_tui.model.text.masking import STARS
 from allure_tui.model.text.wrap import fit, wrap
 from allure_tui.report.detail import pair_lines, shown_parameters, title_line
-from allure_tui.report.parts import and_more, heading
+from allure_tui.report.parts import and_more
+from allure_tui.report.section import heading
 from allure_tui.verdict.findings.finding import Finding
 
 _MOST_ATTEMPTS = 100
@@ -31,14 +32,14 @@ _STEPS_AFTER = 30
 
 
 def why_lines(test: Test, dialect: Dialect, findings: Sequence[Finding]) -> Iterator[Line]:
-    """A test's page: what its key is made of, why its survivor won, and the `findings` that point at it."""
+    """Yield what a test's key is made of, why its last attempt counts, and the `findings` about it."""
     yield title_line(test.survivor)
     yield from _key_section(test.survivor, dialect)
     yield from _survivor_section(test, dialect)
     for finding in findings:
         yield from _finding_section(finding, test)
     yield []
-    yield [("To see why two results are apart: m on one, then c on the other.", "dim")]
+    yield [("To see why two results are separate tests, mark one from the : menu, and press c on the other.", "dim")]
 
 
 def _key_section(attempt: Attempt, dialect: Dialect) -> Iterator[Line]:
@@ -103,13 +104,13 @@ def _why_it_won(test: Test, dialect: Dialect) -> str:
     if not test.retries:
         return "No other result has this key."
     if survivor.shares_its_file and len({attempt.file for attempt in test.contenders}) == 1:
-        return "Its report is the newest, and has it as the last attempt."
+        return "It is the last attempt in the newest report."
     if len(test.contenders) > 1:
         return f"{len(test.contenders):,} attempts rank as equally new, and this one was read last."
     if survivor.start is None:
         return f"It has neither start nor stop, which {dialect.release} takes for the newest."
     if not survivor.has_start:
-        return "It has no start, so its stop stands in, and that is the latest."
+        return "It has no start time, so its stop time is used, and that is the latest."
     reason = f"It started last of {plural(len(test.attempts), 'attempt')}"
     previous = test.retries[0]
     if previous.has_start:
@@ -119,7 +120,7 @@ def _why_it_won(test: Test, dialect: Dialect) -> str:
 
 
 def _finding_section(finding: Finding, test: Test) -> Iterator[Line]:
-    """The finding, with only those of its cases that are about this test."""
+    """Yield a finding with only the cases that are about this test."""
     attempts = set(test.attempts)
     cases = [case for case in finding.cases if not attempts.isdisjoint(case.attempts)]
     yield []
@@ -130,7 +131,7 @@ def _finding_section(finding: Finding, test: Test) -> Iterator[Line]:
 
 
 def key_difference(left: Attempt, right: Attempt, dialect: Dialect) -> list[str]:
-    """The parts of the key that differ. Empty if the two are attempts at one test."""
+    """Return the parts in which two results' keys differ, or nothing if they are attempts at one test."""
     left_key = dialect.retry_hash(left)
     right_key = dialect.retry_hash(right)
     if left_key is None or right_key is None:
@@ -172,7 +173,7 @@ class _Columns:
         self._value_width = max(4, (width - _LABEL_WIDTH - len(_DIVIDER)) // 2)
 
     def row(self, label: str, left: Line, right: Line, differs: bool) -> Iterator[Line]:
-        """The values, wrapped side by side. The label is marked if they differ."""
+        """Wrap two values side by side. The label is marked if they differ."""
         margin = [(f"◆ {label}", "warning")] if differs else [(f"  {label}", "dim")]
         for left_part, right_part in zip_longest(self._wrap(left), self._wrap(right)):
             yield [
@@ -185,7 +186,7 @@ class _Columns:
             margin = []
 
     def texts(self, label: str, left: str, right: str, differs: bool | None = None) -> Iterator[Line]:
-        """A row of two texts, or nothing if both are empty. They are compared, unless `differs` is given."""
+        """Yield a row of two texts, or nothing if both are empty. They are compared, unless `differs` is given."""
         if not left and not right:
             return
         if differs is None:
@@ -199,7 +200,7 @@ class _Columns:
 
 
 def compare_lines(one: AttemptDetail, other: AttemptDetail, dialect: Dialect, width: int) -> Iterator[Line]:
-    """Whether the two are one test and where their steps part; then their facts, parameters and steps."""
+    """Say whether two results are one test and where their steps differ. Then show them side by side."""
     left = one.attempt
     right = other.attempt
     pairs = list(zip_longest(_flatten(one.content.body.steps), _flatten(other.content.body.steps)))
@@ -239,7 +240,7 @@ def _start(attempt: Attempt) -> str:
 
 
 def _parameter_rows(left: Attempt, right: Attempt, columns: _Columns) -> Iterator[Line]:
-    """A row for each name. A parameter that is a secret on one side is kept secret on both."""
+    """Yield a row for each parameter. A value that is secret on one side is masked on both."""
     names = dict.fromkeys(parameter.name for parameter in left.parameters + right.parameters)
     if names:
         yield from heading("Parameters")
@@ -273,7 +274,7 @@ def _flatten(steps: Sequence[Step], depth: int = 0) -> Iterator[_FlatStep]:
 
 
 def _parting(pairs: Sequence[_StepPair]) -> int | None:
-    """The index of the first step that differs. One that only failed because a step inside it did gives way to that."""
+    """Return the index of the first step that differs. If it failed only through an inner step, return that step's."""
     parting = None
     parting_depth = -1
     for index, (left, right) in enumerate(pairs):
@@ -290,7 +291,7 @@ def _parting(pairs: Sequence[_StepPair]) -> int | None:
 
 
 def _are_one_step(left: _FlatStep | None, right: _FlatStep | None) -> bool:
-    """Whether they differ in no more than their status."""
+    """Return whether two steps are the same but for their status."""
     if left is None or right is None:
         return False
     return left.depth == right.depth and left.name == right.name

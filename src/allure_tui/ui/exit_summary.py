@@ -2,15 +2,15 @@
 
 from allure_tui.explorer.session import Session
 from allure_tui.model.text import Line
-from allure_tui.report import verdict as report
 from allure_tui.report.parts import count_span, flaky_span, scope_line
 from allure_tui.report.story import headline
+from allure_tui.report.verdict import LEFT_EARLY, TESTS_STOPPED, doubt_lines, headline_of
 from allure_tui.ui.gate_text import rerun_sentence, verdict_line
 from allure_tui.verdict.judge import judge
 
 
 def exit_summary(session: Session, in_a_hurry: bool) -> list[Line]:
-    """Return the counts and the verdict of all that was read. In a hurry, nothing more is worked out for that."""
+    """Return the counts and the verdict of all that was read. In a hurry, use only what is already worked out."""
     if session.is_stale and not in_a_hurry:
         session.options = session.view.options._replace(rules=session.options.rules)
         session.show(session.view_maker.make(session.latest, session.options))
@@ -33,15 +33,12 @@ def _verdict(session: Session, in_a_hurry: bool) -> list[Line]:
     analysis = session.analyses.gate
     risk = analysis.risk if analysis and analysis.view is view and not session.is_stale else None
     if view.live.running:
-        return [[("NO VERDICT", "warning"), ("  The tests were stopped before their end.", "text")]]
+        return [TESTS_STOPPED.line]
     if view.live.loading or (in_a_hurry and not risk):
-        return [[("NO VERDICT", "warning"), ("  The explorer was left before it had judged every result.", "text")]]
+        return [LEFT_EARLY.line]
     verdict = risk.verdict if risk else judge(view.run)
-    if risk or verdict.word == "failed":
-        word, role, sentence = headline(view, view.size, risk)
-        line = [(word, role), (f"  {sentence}", "text")]
-    else:
-        line = report.verdict_line(verdict)
+    found = headline(view, view.size, risk) if risk or verdict.word == "failed" else headline_of(verdict)
+    line = found.line
     if view.run.rules_edited:
-        line.append((" That is with the rules as they were edited in the explorer.", "warning"))
-    return [line, *report.doubt_lines(verdict)]
+        line.append((" This verdict uses the rules as you edited them in the explorer.", "warning"))
+    return [line, *doubt_lines(verdict)]

@@ -7,13 +7,21 @@ from allure_tui.model.text import GLYPHS, Line, Span, duration, shorten, table
 from allure_tui.model.text.wrap import clipped, spread, width_of, wrap
 from allure_tui.replay.track import Reading
 from allure_tui.report.parts import title_spans
-from allure_tui.report.story import Headline, cause, false_red_sentence, headline, headline_so_far
-from allure_tui.report.verdict import first_hidden
+from allure_tui.report.story import cause, false_red_sentence, headline, headline_so_far
+from allure_tui.report.verdict import (
+    NOTHING_READ,
+    NOTHING_READABLE,
+    PASSED,
+    Headline,
+    first_hidden,
+    no_results,
+    rules_unknown,
+)
 from allure_tui.verdict.rules import Rule
 
-_COLUMNS = ("limit", "running", "now", "final")
+_COLUMNS = ("limit", "Allure", "recount", "at end")
 _ROWS_TO_AFFORD_BLANKS = 9
-"""Besides one for each rule."""
+"""The pane has blank rows if it has this many rows, and one more for each rule."""
 _VERDICT_ROWS = 2
 _MOST_WARNING_ROWS = 4
 _MOST_FILES = 100
@@ -29,17 +37,19 @@ def verdict_line(session: Session) -> Line:
     """Return the verdict at the playhead."""
     view = session.view
     if not view.size:
-        if view.live.tests and not view.live.provisional and view.run.is_empty:
-            return [
-                ("NO VERDICT", "warning"),
-                (f"  The command {view.live.tests.command.outcome}, with no results.", "text"),
-            ]
-        if view.run.is_empty or view.live.provisional:
-            return [("NO VERDICT", "dim"), ("  No result has been read yet.", "text")]
-        return [("INCOMPLETE", "warning"), ("  No result can be read. Press 2 to see why.", "text")]
+        return _without_results(session).line
     word, role, sentence = _headline(session)
     provisional = " (provisional)" if view.run.problems_of("pending") and not session.tests_are_running else ""
     return [(word, f"{role} bold"), (provisional, "dim"), (f"  {sentence}", "text")]
+
+
+def _without_results(session: Session) -> Headline:
+    view = session.view
+    if view.live.tests and not view.live.provisional and view.run.is_empty:
+        return no_results(view.live.tests.command.outcome)
+    if view.run.is_empty or view.live.provisional:
+        return NOTHING_READ
+    return NOTHING_READABLE.adding("Press 2 to see why.")
 
 
 def _headline(session: Session) -> Headline:
@@ -48,12 +58,12 @@ def _headline(session: Session) -> Headline:
         return headline_so_far(view, session.position, "RUNNING" if session.tests_are_running else "READING")
     risk = session.analyses.gate.risk if session.analyses.gate else None
     found = headline(view, session.position, risk)
-    if found.word != "PASSED" or not view.run.rules_assumed:
+    if found.word != PASSED.word or not view.run.rules_assumed:
         return found
     if view.run.setup.untrusted_path:
-        return Headline("RULES UNKNOWN", "warning", found.sentence)
+        return rules_unknown(found.sentence)
     if risk and risk.can_disagree and not session.is_replay:
-        return found._replace(sentence=f"{found.sentence} Red in CI? Press t.")
+        return found.adding("Red in CI? Press t.")
     return found
 
 
@@ -81,7 +91,7 @@ def gate_text(session: Session, width: int, height: int) -> GateText:
 
 
 def rows_needed(session: Session, width: int, roomy: bool) -> int:
-    """It does not follow the verdict's length, so that the pane keeps still while that changes."""
+    """Return the pane's height. It ignores the verdict's length, so that the pane keeps still."""
     rules = len(session.view.run.rules)
     if session.is_replay:
         return rules + 8 if roomy else max(5, rules + 3)
@@ -89,7 +99,7 @@ def rows_needed(session: Session, width: int, roomy: bool) -> int:
 
 
 def _of_the_run(session: Session, width: int) -> GateText:
-    """The verdict, each rule's limit and value, and the warnings."""
+    """Lay out the verdict, each rule's limit and value, and the warnings."""
     rules = session.view.run.rules
     limits_and_finals = [[cells[0], cells[-1]] for cells in (_values(session, rule) for rule in rules)]
     values = table(limits_and_finals, ">>", "  ")
@@ -104,7 +114,7 @@ def _warning_rows(session: Session, width: int) -> list[Line]:
 
 
 def _with_the_replay(session: Session, width: int, height: int) -> GateText:
-    """The verdict and every rule's three values, and as much of the reasons as there is room for."""
+    """Lay out the verdict, every rule's three values, and as many reasons as there is room for."""
     rules = session.view.run.rules
     titles = [(title, "dim") for title in _COLUMNS]
     header, *values = table([titles, *(_values(session, rule) for rule in rules)], ">>>>", "  ")
@@ -157,7 +167,7 @@ def _values(session: Session, rule: Rule) -> list[Span]:
 
 
 def _reasons(session: Session) -> list[Line]:
-    """The most important first."""
+    """Return the sentences under the rules, the most important first."""
     view = session.view
     reasons = [[(warning, "warning")] for warning in _warnings(session)]
     analysis = session.analyses.gate
@@ -167,8 +177,8 @@ def _reasons(session: Session) -> list[Line]:
         reasons.append([(cause(view, view.breach), "text")])
     track = view.tracks.get(session.rule)
     if track and track.first_breach and not session.rule.fast:
-        reasons.append([(f"{session.rule.name} does not fast-fail, so its running total stops nothing.", "text")])
-    reasons.append([("Running is Allure's total, which never retracts; now, a recount.", "dim")])
+        reasons.append([(f"{session.rule.name} does not fast-fail, so Allure does not stop early for it.", "text")])
+    reasons.append([("Allure's count keeps a failure after its retry. The recount drops it.", "dim")])
     return reasons
 
 
@@ -193,11 +203,11 @@ def _warnings(session: Session) -> list[str]:
 
 
 def behind_row(session: Session, arrival: int, width: int) -> Line:
-    """An attempt that a rule counts, and what became of it."""
+    """Return the row of an attempt that a rule counts, with what became of it."""
     attempt = session.view.run.store.attempts[arrival]
     retry = int(session.view.superseded_at[arrival])
     if retry < session.position:
-        fate = (f", retracted at {retry + 1:,}", "flip")
+        fate = (f", retried at {retry + 1:,}", "flip")
     else:
         fate = (f", {duration(attempt.duration)}", "dim")
     right = [(f" at {arrival + 1:,}", "dim"), fate]
@@ -211,4 +221,4 @@ def nothing_behind(session: Session) -> list[Line]:
     files = session.rule.source_files(session.view.run.metrics)
     if files:
         return [[(file.file, "text")] for file in files[:_MOST_FILES]]
-    return [[("Nothing counts against this rule, up to here.", "dim")]]
+    return [[("Nothing counts against this rule so far.", "dim")]]

@@ -2,6 +2,7 @@
 
 import io
 from collections.abc import Callable, Iterable
+from copy import copy
 from dataclasses import dataclass
 from functools import partial
 from typing import ClassVar
@@ -9,6 +10,7 @@ from typing import ClassVar
 from textual.binding import Binding, BindingType
 from textual.message import Message
 
+from allure_tui.analysis.causes import causes_of
 from allure_tui.analysis.schedule import Schedule
 from allure_tui.explorer.analyses import lanes_of
 from allure_tui.explorer.attempt_detail import AttemptDetail, images_of
@@ -16,7 +18,6 @@ from allure_tui.explorer.playhead import after
 from allure_tui.explorer.session import Session
 from allure_tui.explorer.test_list import Heading
 from allure_tui.formats.attachments import AttachedFile
-from allure_tui.formats.run_info import read_run_info
 from allure_tui.history.past import Past
 from allure_tui.history.record import THIS_RUN, PastRun
 from allure_tui.history.trends import Trend, Trends, trends_of
@@ -26,7 +27,8 @@ from allure_tui.model.fields import Link
 from allure_tui.model.pacing import checkpoint
 from allure_tui.model.store import Test
 from allure_tui.model.text import Line
-from allure_tui.report.detail import LongText, run_info_lines
+from allure_tui.report.detail import LongText, run_page_lines
+from allure_tui.report.summary import Summary
 from allure_tui.report.trends import NO_PAST, trend_lines
 from allure_tui.report.workers import workers_lines
 from allure_tui.ui.base.app import State, differ
@@ -278,10 +280,13 @@ class Pages(PageStack):
         await self.push(Page(session, "Why this group?", lines))
 
     def action_run_info(self) -> None:
-        folders = self.session.view.run.folders
+        run = copy(self.session.view.run)
+        analyses = self.session.analyses
+        findings = analyses.findings.all if analyses.findings else []
+        categories = analyses.history.categories if analyses.history else None
 
         def load() -> _MakePage:
-            _leading_blank, *lines = run_info_lines(read_run_info(folders))
+            _leading_blank, *lines = run_page_lines(Summary(run, causes_of(run), findings, categories))
             return partial(Page, self.session, "The run", lambda width: lines)
 
         self._open_after(load)
