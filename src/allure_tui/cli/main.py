@@ -35,7 +35,7 @@ def cli() -> None:
     \b
       allure-tui --demo                          see a gate fail a run that passes
       allure-tui results/                        explore; press ? for the keys
-      allure-tui explain results/                why Allure's gate failed, and the fix
+      allure-tui explain results/                find out why Allure's gate failed
       allure-tui gate results/ --max-failures 0  a verdict for CI
       allure-tui results/ -- pytest --alluredir results
 
@@ -92,8 +92,8 @@ def summary(**values: Any) -> None:
 def gate(**values: Any) -> None:
     """Check RESULTS against your rules. Only the last attempt of each test counts, whatever the order of the files.
 
-    With -- TEST COMMAND, run the tests first. Add --fast-fail and --max-attempts to stop them as soon as a rule
-    fails and no retry can change that.
+    With -- TEST COMMAND, run the tests first. To stop them as soon as a rule fails and no retry can change that,
+    add --fast-fail and --max-attempts.
 
     \b
     Exit codes:

@@ -144,8 +144,8 @@ def missing_start(run: Run) -> Iterator[Finding]:
             code="missing-start",
             happened=f"A start time is missing, so the last attempt of {plural(len(cases), 'test')} is in doubt",
             effect=(
-                "The wrong attempt may be counted. "
-                "Allure 3 uses the stop time or else puts that attempt last, and Allure 2 puts it first"
+                "The wrong attempt may be counted. Without a start, Allure 3 goes by the stop time "
+                "or else takes the attempt for the newest, and Allure 2 takes it for the oldest"
             ),
             fix="Make the adapter write a start time in every result",
             cases=cases,

@@ -42,7 +42,7 @@ def error_outside_tests(run: Run) -> Iterator[Finding]:
         yield Finding(
             code="error-outside-tests",
             happened=f"{plural(len(cases), 'error')} happened outside the tests",
-            effect="Allure does not count such errors, though tests may be missing or their passes may mean nothing",
+            effect="Allure does not count such errors, though they can stop tests or make a pass meaningless",
             fix="Repair the hook or the fixture",
             cases=cases,
             each_case_matters=True,
