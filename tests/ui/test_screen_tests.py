@@ -9,11 +9,13 @@ from pathlib import Path
 
 import pytest
 from rich.cells import cell_len
+from textual.worker import Worker
 
 from allure_tui.analysis.query import TERMS
 from allure_tui.explorer.settings import remembered_theme
+from allure_tui.ui.analyser import Analyser
 from allure_tui.ui.help import triage_keys
-from allure_tui.ui.tasks import Analysed, Tasks, ViewMade
+from allure_tui.ui.tasks import ResultsRead, Tasks
 from tests.support.results import false_red, result, write, write_config
 from tests.support.screen import explore
 
@@ -246,16 +248,17 @@ async def test_grouping_by_owner_by_input_and_by_any_label():
         assert all(words in screen.text for words in ("by [team]", "− blue"))
 
 
-async def test_an_answer_that_arrives_after_its_worker_s_end_is_shown(monkeypatch):
+async def test_an_answer_is_shown_although_its_worker_s_messages_come_late(monkeypatch):
     post = Tasks.post_message
     loop = asyncio.get_running_loop()
 
     def post_late(tasks, message):
-        if isinstance(message, ViewMade | Analysed):
+        if isinstance(message, ResultsRead | Worker.StateChanged):
             return loop.call_soon_threadsafe(loop.call_later, 0.05, post, tasks, message)
         return post(tasks, message)
 
     monkeypatch.setattr(Tasks, "post_message", post_late)
+    monkeypatch.setattr(Analyser, "post_message", post_late)
     write(result("pay", "failed"))
     async with explore() as screen:
         await screen.until("1 test fails")

@@ -17,6 +17,7 @@ from allure_tui.report.detail import detail_lines
 from allure_tui.report.neighbours import neighbour_lines
 from allure_tui.report.since import since_section
 from allure_tui.ui.base.document import Document
+from allure_tui.ui.base.state import Followed, State
 from allure_tui.ui.base.workers import in_thread
 from allure_tui.ui.messages import Open
 
@@ -48,7 +49,7 @@ class DetailPage(DetailDocument):
         Binding("left,h", "other_attempt(-1)"),
     ]
     HINTS: ClassVar[tuple[str, ...]] = ("down", "enter", "right", "r", "e", "I", "y", "p", "c", "colon", "escape")
-    FOLLOWS: ClassVar[tuple[str, ...]] = ("lanes", "history", "findings")
+    FOLLOWS: ClassVar[Followed] = (State.lanes, State.history, State.findings)
 
     def __init__(self, session: Session, detail: AttemptDetail) -> None:
         super().__init__(session)

@@ -9,6 +9,7 @@ from allure_tui.model.text import Line
 from allure_tui.report.parts import MOST_LISTED, finding_lines
 from allure_tui.ui.base.document import Document
 from allure_tui.ui.base.pane import Tab
+from allure_tui.ui.base.state import Followed, State
 
 _MOST_CASES = 200
 
@@ -16,7 +17,7 @@ _MOST_CASES = 200
 class FindingsTab(Tab, Document):
     NAME = "Findings"
     HINTS: ClassVar[tuple[str, ...]] = ("down", "enter", "c", "z", "escape")
-    FOLLOWS: ClassVar[tuple[str, ...]] = ("findings", "view", "position", "is_replay", "tests_are_running")
+    FOLLOWS: ClassVar[Followed] = (State.findings, State.view, State.position, State.is_replay, State.tests_are_running)
 
     def badge(self) -> Line:
         findings = self.session.analyses.findings

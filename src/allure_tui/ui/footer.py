@@ -10,6 +10,7 @@ from allure_tui.model.text import Line, Span
 from allure_tui.model.text.wrap import width_of, wrap
 from allure_tui.ui.base.line_view import LineView
 from allure_tui.ui.base.pane import Pane
+from allure_tui.ui.base.state import Followed, State
 
 _SPELLINGS = {
     "up": "↑",
@@ -32,7 +33,7 @@ _ALWAYS_OFFERED = ("question_mark", "q")
 
 
 class Footer(LineView):
-    FOLLOWS: ClassVar[tuple[str, ...]] = ("is_replay", "tests_are_running", "history", "reruns")
+    FOLLOWS: ClassVar[Followed] = (State.is_replay, State.tests_are_running, State.history, State.reruns)
     notice: var[Span | None] = var(None, init=False)
     _rows: Sequence[Line] = ()
 

@@ -1,7 +1,7 @@
 """The two lines at the top: what is shown, where the playhead is, and the counts there."""
 
 import time
-from typing import NamedTuple
+from typing import ClassVar, NamedTuple
 
 import numpy as np
 
@@ -12,6 +12,7 @@ from allure_tui.model.text.lines import FLAKY
 from allure_tui.model.text.wrap import spread, width_of
 from allure_tui.report.parts import age_span
 from allure_tui.ui.base.line_view import LineView
+from allure_tui.ui.base.state import THE_RUN, Followed, State
 
 _BAR_CELLS = 10
 _LEAST_ROOM_FOR_SOURCE = 10
@@ -26,6 +27,8 @@ class _Count(NamedTuple):
 
 
 class Header(LineView):
+    FOLLOWS: ClassVar[Followed] = (*THE_RUN, State.elapsed)
+
     def prepare(self) -> int:
         return 2
 

@@ -15,7 +15,6 @@ from textual.strip import Strip
 from allure_tui.explorer.session import Session
 from allure_tui.formats.attachments import AttachedFile
 from allure_tui.model.text import Line, shorten
-from allure_tui.ui.base.app import State
 from allure_tui.ui.base.pane import Pane
 from allure_tui.ui.base.workers import in_thread
 
@@ -89,7 +88,7 @@ class ImagePage(Pane):
                 self.set_timer(_SETTLE_SECONDS, lambda: self._encode(drawn_for, self._window, self.content_region))
         return 0
 
-    def follow(self, old: State | None, new: State | None) -> None:
+    def catch_up(self) -> None:
         self.redraw()  # also without the focus, since a sharp image must give way to the palette
 
     @in_thread("encode")

@@ -9,13 +9,14 @@ from allure_tui.model.text import Line
 from allure_tui.model.text.wrap import wrap
 from allure_tui.report.detail import LongText
 from allure_tui.ui.base.pane import SelectablePane
+from allure_tui.ui.base.state import Followed, State
 
 
 class OutputPane(SelectablePane):
     """It follows the last line. While the user has scrolled back, new lines wait, so that none moves."""
 
     HINTS: ClassVar[tuple[str, ...]] = ("down", "enter", "S", "z", "escape")
-    FOLLOWS: ClassVar[tuple[str, ...]] = ("output",)
+    FOLLOWS: ClassVar[Followed] = (State.output,)
 
     def __init__(self, session: Session, id: str) -> None:
         super().__init__(session, id)

@@ -24,18 +24,17 @@ from allure_tui.history.trends import Trend, Trends, trends_of
 from allure_tui.model.attempt import Attempt
 from allure_tui.model.errors import Unreadable
 from allure_tui.model.fields import Link
-from allure_tui.model.pacing import checkpoint
 from allure_tui.model.store import Test
 from allure_tui.model.text import Line
 from allure_tui.report.detail import LongText, run_page_lines
 from allure_tui.report.summary import Summary
 from allure_tui.report.trends import NO_PAST, trend_lines
 from allure_tui.report.workers import workers_lines
-from allure_tui.ui.base.app import State, differ
 from allure_tui.ui.base.document import Document, Page
 from allure_tui.ui.base.page_stack import PageStack
 from allure_tui.ui.base.pane import Pane, Tab
-from allure_tui.ui.base.workers import in_thread
+from allure_tui.ui.base.state import Followed, State
+from allure_tui.ui.base.workers import in_background, in_worker
 from allure_tui.ui.compare import compare_lines, why_lines
 from allure_tui.ui.detail import DetailPage
 from allure_tui.ui.gate import BehindPage
@@ -52,14 +51,9 @@ _MakePage = Callable[[], Pane]
 _SECONDS_BEFORE_A_NOTICE = 0.2
 
 
-@dataclass
-class TrendsFound(Message):
-    trends: Trends
-
-
 class TrendsPage(Document):
     HINTS: ClassVar[tuple[str, ...]] = ("down", "enter", "y", "escape")
-    FOLLOWS: ClassVar[tuple[str, ...]] = ("history",)
+    FOLLOWS: ClassVar[Followed] = (State.history,)
     _trends: Trends | None = None
 
     def title(self) -> Line:
@@ -72,19 +66,16 @@ class TrendsPage(Document):
         return [[(NO_PAST, "text") if analyses.history and not analyses.past else ("Reading the past…", "dim")]]
 
     def on_mount(self) -> None:
-        self.follow(None, self.explorer.state)
+        self.watch(self.explorer.state, State.history.name, self._renew_trends)
+        self.watch(self.explorer.state, State.view.name, self._renew_trends, init=False)
 
-    def follow(self, old: State | None, new: State | None) -> None:
-        if differ(old, new, "history", "view") and (past := self.session.analyses.past):
+    def _renew_trends(self) -> None:
+        if past := self.session.analyses.past:
             self._find(past, self.session.view.run)
-        super().follow(old, new)
 
-    @in_thread("open")
-    def _find(self, past: Past, run: Run) -> None:
-        self.post_message(TrendsFound(trends_of(past, run.store, run.folders)))
-
-    def on_trends_found(self, message: TrendsFound) -> None:
-        self._trends = message.trends
+    @in_worker("open")
+    async def _find(self, past: Past, run: Run) -> None:
+        self._trends = await in_background(partial(trends_of, past, run.store, run.folders))
         self.renew()
         self.redraw()
 
@@ -136,13 +127,12 @@ class Pages(PageStack):
         if self._is_reading:
             self.post_message(Notice("Reading… Esc cancels."))
 
-    @in_thread("open")
-    def _load(self, load: Callable[[], _MakePage | Message]) -> None:
+    @in_worker("open")
+    async def _load(self, load: Callable[[], _MakePage | Message]) -> None:
         try:
-            outcome = load()
+            outcome = await in_background(load)
         except Unreadable as error:
             outcome = Notice(f"That cannot be shown: {error}.", "warning")
-        checkpoint()
         self.post_message(Loaded(outcome))
 
     async def on_loaded(self, message: Loaded) -> None:

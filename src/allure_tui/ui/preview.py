@@ -24,7 +24,7 @@ from allure_tui.report.neighbours import just_before
 from allure_tui.report.parts import and_more, record_line, title_spans
 from allure_tui.report.since import since_line
 from allure_tui.report.trace import holds_a_diff, message_line, own_frames
-from allure_tui.ui.base.app import State
+from allure_tui.ui.base.state import Followed, State
 from allure_tui.ui.base.workers import QUICK_SECONDS, in_thread
 from allure_tui.ui.detail import DetailDocument
 from allure_tui.ui.gate_text import behind_row, nothing_behind
@@ -249,15 +249,15 @@ class DetailRead(Message, bubble=False):
 
 class Preview(DetailDocument):
     HINTS: ClassVar[tuple[str, ...]] = ("down", "enter", "I", "y", "p", "c", "escape")
-    FOLLOWS: ClassVar[tuple[str, ...]] = (
-        "view",
-        "position",
-        "marked",
-        "is_replay",
-        "history",
-        "lanes",
-        "causes",
-        "reruns",
+    FOLLOWS: ClassVar[Followed] = (
+        State.view,
+        State.position,
+        State.marked,
+        State.is_replay,
+        State.history,
+        State.lanes,
+        State.causes,
+        State.reruns,
     )
 
     def __init__(self, session: Session, subject: Callable[[], object]) -> None:
@@ -267,7 +267,7 @@ class Preview(DetailDocument):
         self._subject: object = None
         self._shown: Shown | None = None
 
-    def follow(self, old: State | None, new: State | None) -> None:
+    def catch_up(self) -> None:
         before = self._subject
         self._subject = self._selected()
         attempt = self.session.telling_attempt(self._subject)
@@ -282,7 +282,7 @@ class Preview(DetailDocument):
             self._shown = self._shown if attempt else None
             self._show()
         else:
-            super().follow(old, new)
+            super().catch_up()
 
     def _show_if_unread(self) -> None:
         if self._shown and self._shown.detail is None:

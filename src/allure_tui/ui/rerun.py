@@ -26,6 +26,7 @@ from allure_tui.report.bisect import conclusion_lines, observation_line, opening
 from allure_tui.ui.base.document import Document
 from allure_tui.ui.base.page_stack import PageStack
 from allure_tui.ui.base.prompt import Question
+from allure_tui.ui.base.state import Followed, State
 from allure_tui.ui.base.workers import in_thread
 from allure_tui.ui.messages import Ask, Changed, Notice, RunProgram
 
@@ -66,7 +67,7 @@ def rerun_rows(reruns: Reruns, test: Attempt, width: int) -> Iterator[Line]:
 
 class BisectPage(Document):
     HINTS: ClassVar[tuple[str, ...]] = ("S", "down", "enter", "y", "escape")
-    FOLLOWS: ClassVar[tuple[str, ...]] = ("reruns",)
+    FOLLOWS: ClassVar[Followed] = (State.reruns,)
 
     def __init__(self, session: Session, bisection: Bisection, error: str = "") -> None:
         super().__init__(session)

@@ -23,10 +23,11 @@ from allure_tui.explorer.themes import load_theme, theme_files
 from allure_tui.formats.files import reason_of
 from allure_tui.model.errors import InputError
 from allure_tui.model.text import Span
-from allure_tui.ui.base.app import BaseApp, State, differ
+from allure_tui.ui.base.app import BaseApp
 from allure_tui.ui.base.palette import Entry, Palette
 from allure_tui.ui.base.pane import Pane, Tab
 from allure_tui.ui.base.prompt import Prompt, Question
+from allure_tui.ui.base.state import State
 from allure_tui.ui.export import Exporter
 from allure_tui.ui.findings import FindingsTab
 from allure_tui.ui.footer import Footer
@@ -136,7 +137,10 @@ class MainScreen(Screen[None], inherit_bindings=False):
         yield self.tasks
 
     def on_mount(self) -> None:
-        self.watch(self.app, "state", self._follow, init=False)
+        state = cast(BaseApp, self.app).state
+        self.watch(state, State.is_replay.name, self._change_mode, init=False)
+        self.watch(state, State.tests_are_running.name, self._change_mode, init=False)
+        self.watch(state, State.view.name, self._show_or_hide_gate, init=False)
         path = self.session.pipeline.setup.untrusted_path
         if path and remembered_trust(path) is None:
             self.call_after_refresh(self.action_run_config)
@@ -146,11 +150,14 @@ class MainScreen(Screen[None], inherit_bindings=False):
 
     # The layout
 
-    def _follow(self, old: State | None, new: State | None) -> None:
-        if differ(old, new, "is_replay", "tests_are_running") and self.pages.pane is not self.in_turn:
+    def _change_mode(self) -> None:
+        if self.pages.pane is not self.in_turn:
             running = self.output if self.session.view.live.running else self.preview
             self.in_turn = self.timeline if self.session.is_replay else running
-        if differ(old, new, "is_replay", "tests_are_running") or self.gate.display != self._has_a_gate_pane:
+        self.lay_out()
+
+    def _show_or_hide_gate(self) -> None:
+        if self.gate.display != self._has_a_gate_pane:
             self.lay_out()
 
     @property

@@ -1,4 +1,4 @@
-"""Keep the session up to date: read the results, make the view, and analyse it. All of that runs in workers."""
+"""Keep the session up to date: read the results, make the view and finish the list, all in workers."""
 
 import asyncio
 from collections.abc import Callable
@@ -7,27 +7,23 @@ from functools import partial
 from threading import Lock
 from typing import cast
 
-from textual import on, work
+from textual import work
+from textual.app import ComposeResult
 from textual.message import Message
 from textual.widget import Widget
 from textual.worker import Worker, get_current_worker
 
-from allure_tui.analysis.past import history_and_categories_of
-from allure_tui.explorer.analyses import analyse_gate, causes_by_key, findings_of, lanes_of
 from allure_tui.explorer.session import Session
 from allure_tui.explorer.settings import remember_trust
-from allure_tui.explorer.sorting import order_by_name
-from allure_tui.explorer.view import LiveRun, RunningTests, View, ViewOptions, live_runs
+from allure_tui.explorer.view import LiveRun, RunningTests, live_runs
 from allure_tui.model.errors import InputError
-from allure_tui.model.pacing import checkpoint
+from allure_tui.ui.analyser import Analyser
 from allure_tui.ui.base.app import BaseApp
-from allure_tui.ui.base.workers import in_thread, is_working
+from allure_tui.ui.base.state import State
+from allure_tui.ui.base.workers import has_just_ended, in_background, in_thread, in_worker, is_working
 from allure_tui.ui.messages import Notice
 
 _TICK_SECONDS = 0.1
-_REST_FOR_EACH_RESULT = 2e-5
-"""Seconds between two analyses of a run that still grows, so that the user's tests keep the processor."""
-_ANALYSES = ("by_name", "gate", "findings", "history", "lanes", "causes")
 
 
 @dataclass
@@ -35,161 +31,98 @@ class ResultsRead(Message):
     live: LiveRun
 
 
-@dataclass
-class ViewMade(Message):
-    view: View
-
-
-@dataclass
-class Analysed(Message):
-    view: View
-    name: str
-    answer: object
-
-
-class ListFinished(Message):
-    """The facts that the list was waiting for are known."""
-
-
 class ConfigRun(Message):
-    """The config that was only found now applies."""
+    """The JavaScript or TypeScript config has been run, and its rules apply now."""
 
 
 class Tasks(Widget):
-    """It is not drawn. It owns the workers, and takes their messages."""
+    """This widget is not drawn. It owns the workers, and takes their messages."""
 
     def __init__(self, session: Session) -> None:
         super().__init__()
         self.display = False
         self.session = session
-        self._started_for: dict[str, object] = {}
-        """By group, what its last worker was given."""
-        self._options = session.options
-        self._query = session.tests.query
+        self.analyser = Analyser(session, after_each=self.catch_up)
         self._reading = Lock()
+
+    def compose(self) -> ComposeResult:
+        yield self.analyser
+
+    def on_mount(self) -> None:
+        state = cast(BaseApp, self.app).state
+        self.watch(state, State.options.name, self._cancel_view, init=False)
+        self.watch(state, State.list_query.name, self._cancel_list, init=False)
+
+    def _cancel_view(self) -> None:
+        self.workers.cancel_group(self, "view")
+
+    def _cancel_list(self) -> None:
+        self.workers.cancel_group(self, "list")
 
     @property
     def idle(self) -> bool:
         session = self.session
         is_behind = session.view.live.loading or session.is_stale or session.tests.busy
-        return not (is_behind or self.message_queue_size or is_working(self, "view", "list", "config", *_ANALYSES))
+        has_messages = self.message_queue_size or self.analyser.message_queue_size
+        is_busy = is_working(self, "view", "list", "config") or is_working(self.analyser)
+        return not (is_behind or has_messages or is_busy)
 
     def catch_up(self) -> None:
-        """Start whatever is out of date, and let the widgets see what is known so far."""
+        """Let the widgets see what is known so far, and start whatever is out of date.
+
+        New results do not cancel the work on a view or on the list, or a busy run would never be shown.
+        """
         session = self.session
-        if session.options != self._options:
-            self._options = session.options
-            self._cancel("view", "gate", "findings")
-        if session.tests.query is not self._query:
-            self._query = session.tests.query
-            self._cancel("list")
-        if session.is_stale:
-            self._renew(
-                "view", (session.latest, session.options), partial(self.make_view, session.latest, self._options)
-            )
-        if not session.view.live.loading and not session.rearranging:
-            self._renew_analyses(session.view)
-        if session.tests.busy:
-            self._renew("list", session.tests.version, lambda: self.finish_list(session.tests.slow_part()))
+        session.open_replay_if_due()
+        cast(BaseApp, self.app).publish()
+        self.analyser.follow()
+        if session.is_stale and not is_working(self, "view"):
+            self.make_view()
+        if session.tests.busy and not is_working(self, "list"):
+            self.finish_list()
         if session.playhead.playing and session.view.size and not is_working(self, "play"):
             self.play()
         if session.tests_are_running and not is_working(self, "tick"):
             self.tick()
-        session.open_replay_if_due()
-        cast(BaseApp, self.app).publish()
 
-    def _renew_analyses(self, view: View) -> None:
-        """Only the past is read beside the others. They take turns, which leaves the screen more of the interpreter."""
-
-        def renew(name: str, inputs: object, analyse: Callable[[], object]) -> bool:
-            start = in_thread(name)(Tasks._analyse)
-            return self._renew(name, inputs, lambda: start(self, view, name, analyse))
-
-        store = view.run.store
-        renew("history", (view.live, store.lineage), lambda: history_and_categories_of(view.run))
-        if renew("by_name", (store.lineage, view.size), lambda: order_by_name(store.attempts)):
-            return
-        if view.size and not view.live.running and renew("gate", view, lambda: analyse_gate(view)):
-            return
-        known = self.session.analyses
-        is_growing = bool(known.past) and self.session.tests_are_running
-        if (
-            renew("findings", (view, known.past, is_growing), lambda: findings_of(view, is_growing))
-            or view.live.running
-        ):
-            return
-        if not renew("lanes", (view.live, store.lineage), lambda: lanes_of(view)):
-            renew("causes", (known.lanes, known.past), lambda: causes_by_key(view, known.lanes))
-
-    def _renew(self, group: str, inputs: object, start: Callable[[], None]) -> bool:
-        """Start a worker if its inputs are new, but let one that runs finish first. Return whether one runs."""
-        if not is_working(self, group) and inputs != self._started_for.get(group):
-            self._started_for[group] = inputs
-            start()
-        return is_working(self, group)
-
-    def _cancel(self, *groups: str) -> None:
-        for group in groups:
-            self.workers.cancel_group(self, group)
-            self._started_for.pop(group, None)
-
-    @on(Worker.StateChanged)
-    def _after_a_worker(self, event: Worker.StateChanged) -> None:
-        if event.worker.is_finished and event.state is event.worker.state:
-            self.catch_up()
-
-    def _catch_up_unless_working(self, group: str) -> None:
-        """The end of a worker does that. But a thread's message may arrive after its end has."""
-        if not is_working(self, group):
+    def on_worker_state_changed(self, event: Worker.StateChanged) -> None:
+        if has_just_ended(event):
             self.catch_up()
 
     @in_thread("read")
     def read(self, start_tests: Callable[[], RunningTests] | None = None) -> None:
         """Read everything from the start, and follow it. With `start_tests`, that is the results of a new command."""
         session = self.session
+        cancelled = get_current_worker().cancelled_event
         with self._reading:  # until the worker before has ended
-            checkpoint()
+            if cancelled.is_set():
+                return
             tests = session.latest.tests
             try:
                 tests = start_tests() if start_tests else tests
             except InputError as error:
                 self.post_message(Notice(str(error), "warning"))
                 return
-            for live in live_runs(session.pipeline, tests, session.poll, get_current_worker().cancelled_event):
+            for live in live_runs(session.pipeline, tests, session.poll, cancelled):
                 self.post_message(ResultsRead(live))
 
     def on_results_read(self, message: ResultsRead) -> None:
         self.session.latest = message.live
-        self._catch_up_unless_working("view")
+        if not is_working(self, "view"):  # else the end of that worker catches up
+            self.catch_up()
 
-    @in_thread("view")
-    def make_view(self, live: LiveRun, options: ViewOptions) -> None:
-        view = self.session.view_maker.make(live, options)
-        checkpoint()
-        self.post_message(ViewMade(view))
+    @in_worker("view")
+    async def make_view(self) -> None:
+        session = self.session
+        view = await in_background(partial(session.view_maker.make, session.latest, session.options))
+        if view.options == session.options:
+            session.show(view)
+            self.analyser.follow()  # at once, since `show` may have dropped the analyses of the view before
 
-    def on_view_made(self, message: ViewMade) -> None:
-        if message.view.options == self.session.options:
-            self.session.show(message.view)
-        self._catch_up_unless_working("view")
-
-    def _analyse(self, view: View, name: str, analyse: Callable[[], object]) -> None:
-        if self.session.tests_are_running:
-            get_current_worker().cancelled_event.wait(view.size * _REST_FOR_EACH_RESULT)
-        self.post_message(Analysed(view, name, analyse()))
-
-    def on_analysed(self, message: Analysed) -> None:
-        self.session.learn(message.view, message.name, message.answer)
-        self._catch_up_unless_working(message.name)
-
-    @in_thread("list")
-    def finish_list(self, slow_part: Callable[[], None]) -> None:
-        slow_part()
-        self.post_message(ListFinished())
-
-    def on_list_finished(self) -> None:
+    @in_worker("list")
+    async def finish_list(self) -> None:
+        await in_background(self.session.tests.slow_part())
         self.session.tests.refresh()
-        self._catch_up_unless_working("list")
 
     @in_thread("config")
     def run_config(self, path: str) -> None:

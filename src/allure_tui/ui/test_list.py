@@ -21,6 +21,7 @@ from allure_tui.model.text.wrap import spread, width_of
 from allure_tui.report.parts import attempt_strip, mark_spans, past_words, title_spans
 from allure_tui.ui.base.palette import Entry, Palette
 from allure_tui.ui.base.pane import RowList, Tab
+from allure_tui.ui.base.state import THE_RUN, Followed, State
 from allure_tui.ui.base.workers import in_thread
 from allure_tui.ui.gate_text import settled_mark
 from allure_tui.ui.messages import Ask, Changed, ShowPane
@@ -38,7 +39,7 @@ class TestsTab(Tab, RowList):
     __test__ = False  # for pytest
 
     NAME = "Tests"
-    FOLLOWS: ClassVar[tuple[str, ...]] = (*RowList.FOLLOWS, "test_list")
+    FOLLOWS: ClassVar[Followed] = (*THE_RUN, State.list_rows, State.causes)
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("slash", "filter", "find", tooltip="Filter"),
         Binding("f", "toggle_term('is:failing')", tooltip="Show only failures"),

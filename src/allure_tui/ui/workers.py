@@ -17,6 +17,7 @@ from allure_tui.report import workers
 from allure_tui.report.parts import title_spans
 from allure_tui.report.workers import LEGEND, axis, bar, lane_name, name_width
 from allure_tui.ui.base.pane import Pane
+from allure_tui.ui.base.state import Followed
 from allure_tui.ui.messages import Changed
 
 _ROWS_UNDER_THE_LANES = 2
@@ -36,7 +37,7 @@ class WorkersPage(Pane):
         Binding("s", "next_slow_test", "slowest", tooltip="Go to the next of the slowest tests"),
     ]
     HINTS: ClassVar[tuple[str, ...]] = ("enter", "right", "plus", "n", "s", "r", "escape")
-    FOLLOWS: ClassVar[tuple[str, ...]] = ()
+    FOLLOWS: ClassVar[Followed] = ()
 
     def __init__(self, session: Session, schedule: Schedule) -> None:
         super().__init__(session)

@@ -7,15 +7,15 @@ from typing import ClassVar
 from allure_tui.explorer.session import Session
 from allure_tui.model.text import Line, Linked
 from allure_tui.model.text.wrap import wrap
-from allure_tui.ui.base.app import State, differ
 from allure_tui.ui.base.pane import SelectablePane
+from allure_tui.ui.base.state import Followed, State
 
 
 class Document(SelectablePane):
     """Its lines are made again only when its width, or something that it follows, has changed."""
 
     HINTS: ClassVar[tuple[str, ...]] = ("down", "enter", "escape")
-    FOLLOWS: ClassVar[tuple[str, ...]] = ()
+    FOLLOWS: ClassVar[Followed] = ()
 
     def __init__(self, session: Session, id: str | None = None, classes: str | None = None) -> None:
         super().__init__(session, id, classes)
@@ -29,10 +29,9 @@ class Document(SelectablePane):
     def lines(self, width: int) -> Iterable[Line]:
         raise NotImplementedError
 
-    def follow(self, old: State | None, new: State | None) -> None:
-        if differ(old, new, *self.FOLLOWS):
-            self._made_for_width = 0
-        super().follow(old, new)
+    def mark_out_of_date(self) -> None:
+        super().mark_out_of_date()
+        self._made_for_width = 0
 
     def renew(self, at: object = None) -> None:
         """Have the lines made again, with the cursor on the one that leads to `at`."""
@@ -111,7 +110,7 @@ class Document(SelectablePane):
 class Page(Document):
     """A document that needs no class of its own. It follows the analyses."""
 
-    FOLLOWS: ClassVar[tuple[str, ...]] = ("gate", "findings")
+    FOLLOWS: ClassVar[Followed] = (State.gate, State.findings)
 
     def __init__(self, session: Session, title: str, lines: Callable[[int], Iterable[Line]]) -> None:
         super().__init__(session)

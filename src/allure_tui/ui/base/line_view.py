@@ -10,20 +10,22 @@ from textual.strip import Strip
 from allure_tui.explorer.session import Session
 from allure_tui.model.text import Line, Span
 from allure_tui.model.text.wrap import fit, width_of
-from allure_tui.ui.base.app import BaseApp, State, differ
+from allure_tui.ui.base.app import BaseApp
+from allure_tui.ui.base.state import THE_RUN, Followed, State
 from allure_tui.ui.base.theme import RoleStyles
 from allure_tui.ui.messages import Notice
 
 
 class LineView(ScrollView, can_focus=False, inherit_bindings=False):
     ALLOW_SELECT = False
-    FOLLOWS: ClassVar[tuple[str, ...]] = tuple(set(State._fields) - {"test_list", "output"})
-    """The fields of the application's state on which its rows depend."""
+    FOLLOWS: ClassVar[Followed] = THE_RUN
+    """The reactives on which its rows depend."""
 
     def __init__(self, session: Session, id: str | None = None, classes: str | None = None) -> None:
         super().__init__(id=id, classes=classes)
         self.session = session
         self.auto_links = False
+        self._is_out_of_date = False
         self._in_view: list[Line] = []
         self._first_in_view = 0
         self._full_width = 0
@@ -39,11 +41,17 @@ class LineView(ScrollView, can_focus=False, inherit_bindings=False):
         return self.explorer.role_styles
 
     def on_mount(self) -> None:
-        self.watch(self.app, "state", self.follow, init=False)
+        state = self.explorer.state
+        for followed in (State.role_styles, *self.FOLLOWS):
+            self.watch(state, followed.name, self.mark_out_of_date, init=False)
+        self.watch(state, State.revision.name, self.catch_up, init=False)
 
-    def follow(self, old: State | None, new: State | None) -> None:
-        """Redraw if something that it follows has changed. With the focus, a key may have moved its own cursor."""
-        if self.has_focus or differ(old, new, "role_styles", *self.FOLLOWS):
+    def mark_out_of_date(self) -> None:
+        self._is_out_of_date = True
+
+    def catch_up(self) -> None:
+        """Redraw if a followed reactive has changed, or if a key may have moved this widget's own cursor."""
+        if self._is_out_of_date or self.has_focus:
             self.redraw()
 
     def tell(self, text: str, role: str = "accent") -> None:
@@ -61,6 +69,7 @@ class LineView(ScrollView, can_focus=False, inherit_bindings=False):
         raise NotImplementedError
 
     def redraw(self) -> None:
+        self._is_out_of_date = False
         if not self.size.area:
             return
         self._width = self.scrollable_content_region.width
