@@ -82,7 +82,7 @@ def test_an_earlier_run_opens_and_leads_back():
         terminal.send("]W")
         terminal.wait_for("broke in nightly #414 · taxlib 2.3.1 → 3.0.0")
         terminal.send("jjjjjj\r")
-        terminal.wait_for("an earlier run: q goes back")
+        terminal.wait_for("another run: q goes back")
         terminal.wait_for("since nightly #414")
         terminal.send("q")
         terminal.wait_for("Latest run: nightly #417")

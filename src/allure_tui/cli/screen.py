@@ -20,6 +20,7 @@ from allure_tui.explorer.session import Session
 from allure_tui.explorer.settings import remembered_theme
 from allure_tui.explorer.themes import Theme, load_theme, shipped_theme
 from allure_tui.explorer.view import RunningTests
+from allure_tui.inputs.demo import write_red_run
 from allure_tui.model.errors import InputError
 from allure_tui.model.pacing import cancel_all
 from allure_tui.run.pipeline import Pipeline
@@ -55,6 +56,7 @@ def open_explorer(request: Request, outer: ExitStack) -> int:
     session.command_to_explore = _command_to_explore(request)
     session.is_nested = request.nested
     if request.demo:
+        session.demo_red_run = [*session.command_to_explore, f"--past={request.results[0]}", write_red_run()]
         session.play_or_pause()
 
     app = Explorer(session, theme, request.ascii_only or not speaks_utf8(), " ".join(notices).strip())

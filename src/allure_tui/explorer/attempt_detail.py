@@ -36,6 +36,11 @@ class AttemptDetail:
         steps = [self.content.body, *(self.fixtures.afters + self.fixtures.befores if self.fixtures else ())]
         return [attachment for step in steps for attachment in step.all_attachments]
 
+    def count_images(self) -> int:
+        """Count the attachments that are images by their types or their names. No file is opened."""
+        files = (AttachedFile(each.name, each.type, each.source) for each in self.attachments()[:_MOST_LOOKED_AT])
+        return sum(file.is_image for file in files)
+
     @property
     def failed_step(self) -> Step | None:
         """The innermost one on the first path to a failure."""

@@ -37,9 +37,11 @@ class Session:
         self.poll = poll
         self.reruns = reruns or Reruns((), timeout=None)
         self.command_to_explore: list[str] = []
-        """With the path of an earlier run added, it opens that as this one was opened."""
+        """The command that opens another run with this run's options. It lacks only the path."""
+        self.demo_red_run: list[str] = []
+        """In the demo, the command that opens its red run."""
         self.is_nested = False
-        """Whether another explorer has opened this one so."""
+        """Whether another explorer has opened this one."""
         self.containers = Containers()
         self.view_maker = ViewMaker()
 

@@ -6,6 +6,7 @@ from typing import ClassVar
 
 from textual.binding import Binding, BindingType
 from textual.message import Message
+from textual.reactive import var
 
 from allure_tui.explorer.attempt_detail import AttemptDetail
 from allure_tui.explorer.playhead import after
@@ -28,8 +29,26 @@ class FixturesRead(Message, bubble=False):
     fixtures: Fixtures
 
 
+class ImagesCounted(Message):
+    """The attempt in view has another number of images than the one before it."""
+
+
 class DetailDocument(Document):
     """Shows an attempt's detail at once, and its fixtures when every container of its folder has been read."""
+
+    images = var(0, init=False)
+
+    def watch_images(self) -> None:
+        self.post_message(ImagesCounted())
+
+    @property
+    def detail(self) -> AttemptDetail | None:
+        raise NotImplementedError
+
+    def show_detail(self) -> None:
+        self.images = self.detail.count_images() if self.detail else 0
+        self.renew()
+        self.redraw()
 
     @in_thread("fixtures")
     def read_fixtures(self, detail: AttemptDetail, only_if_any: bool = False) -> None:
@@ -39,8 +58,7 @@ class DetailDocument(Document):
 
     def on_fixtures_read(self, message: FixturesRead) -> None:
         message.detail.add_fixtures(message.fixtures)
-        self.renew()
-        self.redraw()
+        self.show_detail()
 
 
 class DetailPage(DetailDocument):
@@ -62,7 +80,16 @@ class DetailPage(DetailDocument):
     def attempt(self) -> Attempt:
         return self._detail.attempt
 
+    @property
+    def detail(self) -> AttemptDetail:
+        return self._detail
+
+    @property
+    def has_other_attempts(self) -> bool:
+        return len(self._siblings) > 1
+
     def on_mount(self) -> None:
+        self.images = self._detail.count_images()
         if self._detail.fixtures is None:
             self.read_fixtures(self._detail)
 
@@ -89,7 +116,7 @@ class DetailPage(DetailDocument):
             super().action_open()
 
     def action_other_attempt(self, by: int) -> None:
-        if len(self._siblings) == 1:
+        if not self.has_other_attempts:
             self.tell("This test has no other attempt.")
         else:
             self.post_message(Open(after(self.attempt, self._siblings, by)))

@@ -1,14 +1,15 @@
 """The last line: a notice, or else the keys that matter now. Textual's own is rebuilt, slowly, at each focus."""
 
-from collections.abc import Mapping, Sequence
-from typing import ClassVar, NamedTuple
+from collections.abc import Callable, Sequence
+from typing import ClassVar
 
 from textual.binding import Binding
 from textual.reactive import var
 
+from allure_tui.explorer.session import Session
 from allure_tui.model.text import Line, Span
 from allure_tui.model.text.wrap import width_of, wrap
-from allure_tui.ui.base.line_view import LineView
+from allure_tui.ui.base.line_view import Bar
 from allure_tui.ui.base.pane import Pane
 from allure_tui.ui.base.state import Followed, State
 
@@ -32,10 +33,17 @@ _SPELLINGS = {
 _ALWAYS_OFFERED = ("question_mark", "q")
 
 
-class Footer(LineView):
+class Footer(Bar):
     FOLLOWS: ClassVar[Followed] = (State.is_replay, State.tests_are_running, State.history, State.reruns)
     notice: var[Span | None] = var(None, init=False)
-    _rows: Sequence[Line] = ()
+
+    def __init__(self, session: Session, has_a_target: Callable[[str], bool]) -> None:
+        """`has_a_target` says whether an action has anything to act on."""
+        super().__init__(session)
+        self._has_a_target = has_a_target
+        self._candidates: list[Binding] = []
+        """The active bindings that the focused pane would offer. Textual is slow to list them."""
+        self._offered: list[Binding] = []
 
     def on_mount(self) -> None:
         self.watch(self.screen, "focused", self.redraw, init=False)
@@ -44,26 +52,23 @@ class Footer(LineView):
         if self.is_mounted:
             self.redraw()
 
-    def prepare(self) -> int:
-        focused = self.screen.focused
+    def catch_up(self) -> None:
+        if not self.notice and self._worth_offering() != self._offered:
+            self.mark_out_of_date()
+        super().catch_up()
+
+    def rows(self) -> list[Line]:
         if self.notice:
-            self._rows = wrap([self.notice], self.row_width)[: max(1, self.screen.size.height // 2)]
-        else:
-            active = {key: each.binding for key, each in self.screen.active_bindings.items()}
-            hints = _hints_for(focused.hints() if isinstance(focused, Pane) else (), active)
-            self._rows = [_hints_line(hints, self.row_width)]
-        if len(self._rows) != self.size.height:
-            self.styles.height = len(self._rows)
-        return len(self._rows)
+            return wrap([self.notice], self.row_width)[: max(1, self.screen.size.height // 2)]
+        focused = self.screen.focused
+        keys = (*(focused.hints() if isinstance(focused, Pane) else ()), *_ALWAYS_OFFERED)
+        active = self.screen.active_bindings
+        self._candidates = [active[key].binding for key in keys if key in active]
+        self._offered = self._worth_offering()
+        return [_hints_line(self._offered, self.row_width)]
 
-    def row(self, index: int) -> Line:
-        return self._rows[index]
-
-
-class _Hint(NamedTuple):
-    key: str
-    word: str
-    essential: bool
+    def _worth_offering(self) -> list[Binding]:
+        return [binding for binding in self._candidates if self._has_a_target(binding.action.partition("(")[0])]
 
 
 def spelled(binding: Binding) -> str:
@@ -74,22 +79,12 @@ def spelled(binding: Binding) -> str:
     return "+".join(_SPELLINGS.get(part, part.title()) for part in key.split("+"))
 
 
-def _hints_for(keys: Sequence[str], active: Mapping[str, Binding]) -> list[_Hint]:
-    """Those of the keys that do something now, and then the ones for help and for leaving."""
-    hints = []
-    for key in (*keys, *_ALWAYS_OFFERED):
-        if binding := active.get(key):
-            essential = key == "escape" or key in _ALWAYS_OFFERED
-            hints.append(_Hint(spelled(binding), binding.description, essential))
-    return hints
-
-
-def _hints_line(hints: Sequence[_Hint], width: int) -> Line:
-    """As many as fit. The last ones go first, except those that are essential."""
-    kept = list(hints)
-    optional = [hint for hint in hints if not hint.essential]
+def _hints_line(bindings: Sequence[Binding], width: int) -> Line:
+    """Return as many keys as fit. The last ones go first, but Esc, help and quit always stay."""
+    kept = list(bindings)
+    optional = [binding for binding in bindings if binding.key not in ("escape", *_ALWAYS_OFFERED)]
     while True:
-        line = [span for hint in kept for span in ((hint.key, "accent"), (f" {hint.word}  ", "dim"))]
+        line = [span for each in kept for span in ((spelled(each), "accent"), (f" {each.description}  ", "dim"))]
         if width_of(line) - 2 <= width or not optional:
             return [*line[:-1], (line[-1][0].rstrip(), "dim")] if line else []
         kept.remove(optional.pop())

@@ -1,6 +1,5 @@
 """The gate's pane, the line that stands in for it, and the list of the attempts behind a rule."""
 
-from collections.abc import Sequence
 from functools import partial
 from typing import ClassVar
 
@@ -12,26 +11,18 @@ from allure_tui.model.attempt import Attempt
 from allure_tui.model.text import Line
 from allure_tui.replay.columns import Numbers
 from allure_tui.ui import gate_text
-from allure_tui.ui.base.line_view import LineView
+from allure_tui.ui.base.line_view import Bar
 from allure_tui.ui.base.palette import Entry, Palette
 from allure_tui.ui.base.pane import FAR, Pane, RowList
 from allure_tui.ui.messages import Ask, Changed, ShowPane
 from allure_tui.verdict.rules import Rule, addable_rules, limit_text, with_fast_toggled, with_limit
 
 
-class VerdictBar(LineView):
+class VerdictBar(Bar):
     """Stands in for the gate's pane while that is hidden."""
 
-    _rows: Sequence[Line] = ()
-
-    def prepare(self) -> int:
-        self._rows = gate_text.verdict_rows(self.session, self.row_width)
-        if len(self._rows) != self.size.height:
-            self.styles.height = len(self._rows)
-        return len(self._rows)
-
-    def row(self, index: int) -> Line:
-        return self._rows[index]
+    def rows(self) -> list[Line]:
+        return gate_text.verdict_rows(self.session, self.row_width)
 
 
 class GatePane(Pane):

@@ -43,7 +43,7 @@ def _scope_line(session: Session, width: int) -> Line:
         settings += f" · by {order} · batch {batch:,}"
     else:
         settings += f" · {plural(sum(session.view.run.store.counts().values()), 'test')}"
-    way_back = [("an earlier run: q goes back · ", "accent")] if session.is_nested else []
+    way_back = [("another run: q goes back · ", "accent")] if session.is_nested else []
     state = [("  ", "text"), *way_back, *_state(session)]
     source = str(session.pipeline.feed.source)
     room = max(_LEAST_ROOM_FOR_SOURCE, width - len(settings) - width_of(state))

@@ -280,17 +280,17 @@ class Preview(DetailDocument):
             self.set_timer(QUICK_SECONDS, self._show_if_unread)  # to draw it twice would cost a slow line twice
         elif is_another_subject:
             self._shown = self._shown if attempt else None
-            self._show()
+            self.show_detail()
         else:
             super().catch_up()
 
     def _show_if_unread(self) -> None:
         if self._shown and self._shown.detail is None:
-            self._show()
+            self.show_detail()
 
-    def _show(self) -> None:
-        self.renew()
-        self.redraw()
+    @property
+    def detail(self) -> AttemptDetail | None:
+        return self._shown.detail if self._shown else None
 
     @in_thread("preview")
     def _read(self, attempt: Attempt) -> None:
@@ -305,7 +305,7 @@ class Preview(DetailDocument):
             self._shown = message.shown
             if detail and detail.fixtures is None and attempt.went_wrong:  # only those are worth every container
                 self.read_fixtures(detail, only_if_any=True)
-            self._show()
+            self.show_detail()
 
     def on_resize(self) -> None:
         self.renew()  # what it leaves out depends on its height

@@ -28,6 +28,7 @@ from allure_tui.ui.base.palette import Entry, Palette
 from allure_tui.ui.base.pane import Pane, Tab
 from allure_tui.ui.base.prompt import Prompt, Question
 from allure_tui.ui.base.state import State
+from allure_tui.ui.demo import DemoLine
 from allure_tui.ui.export import Exporter
 from allure_tui.ui.findings import FindingsTab
 from allure_tui.ui.footer import Footer
@@ -40,6 +41,7 @@ from allure_tui.ui.pages import Pages
 from allure_tui.ui.preview import Preview
 from allure_tui.ui.replay import FlipsTab, ReplayKeys
 from allure_tui.ui.rerun import RerunKeys
+from allure_tui.ui.targets import has_a_target
 from allure_tui.ui.tasks import Tasks
 from allure_tui.ui.test_list import TestsTab
 from allure_tui.ui.timeline import Timeline
@@ -86,6 +88,7 @@ class MainScreen(Screen[None], inherit_bindings=False):
         Binding("S", "stop_tests", "stop tests", tooltip="Stop the test command"),
         Binding("colon,ctrl+p", "palette", "more", tooltip="Find any other action"),
         Binding("question_mark,f1", "help", "help", tooltip="Help, and its next page"),
+        Binding("d", "open_red_run"),
         Binding("ctrl+z", "suspend"),
         Binding("q", "leave", "quit", tooltip="Quit; Ctrl+C never asks"),
     ]
@@ -115,7 +118,7 @@ class MainScreen(Screen[None], inherit_bindings=False):
         """On a small screen the preview, the timeline and the output take turns."""
         self.verdict_bar = VerdictBar(session)
         self.prompt = Prompt()
-        self.footer = Footer(session)
+        self.footer = Footer(session, self._has_a_target)
         self.footer.notice = (notice, "warning") if notice else None
         self.zoomed = False
 
@@ -133,7 +136,8 @@ class MainScreen(Screen[None], inherit_bindings=False):
                 yield self.gate
                 yield self.preview
             yield Horizontal(self.timeline, self.output, id="lower")
-        yield Vertical(self.verdict_bar, self.footer, self.prompt, id="bottom")
+        demo_line = [DemoLine(self.session)] if self.session.demo_red_run else []
+        yield Vertical(self.verdict_bar, *demo_line, self.footer, self.prompt, id="bottom")
         yield self.tasks
 
     def on_mount(self) -> None:
@@ -147,6 +151,9 @@ class MainScreen(Screen[None], inherit_bindings=False):
 
     def _subject(self) -> object:
         return self.session.rule if self.pages.pane is self.gate else self.pages.tab.subject
+
+    def _has_a_target(self, action: str) -> bool:
+        return has_a_target(action, self.pages, self.preview)
 
     # The layout
 
@@ -240,6 +247,9 @@ class MainScreen(Screen[None], inherit_bindings=False):
         self.lay_out()
         self.tasks.catch_up()
 
+    def on_images_counted(self) -> None:
+        self.footer.catch_up()
+
     def on_show_pane(self, message: ShowPane) -> None:
         self.go_to_pane(cast(Pane, message.pane))
 
@@ -301,6 +311,7 @@ class MainScreen(Screen[None], inherit_bindings=False):
             "stop_tests": self._running_command or self._running_trials,
             "run_tests": self.session.start_tests and not (self.session.latest.running or self._running_trials),
             "run_config": self.session.pipeline.setup.untrusted_path,
+            "open_red_run": self.session.demo_red_run,
             "suspend": not self.session.is_nested,  # the outer explorer would keep the terminal from the shell
         }
         return bool(applies.get(action, True))
@@ -384,6 +395,9 @@ class MainScreen(Screen[None], inherit_bindings=False):
                 remember_trust(path, may_run=False)
 
         await self.app.push_screen(Question(trust_question(path)), run_if)
+
+    def action_open_red_run(self) -> None:
+        self.post_message(RunProgram(self.session.demo_red_run, "The explorer of the red run"))
 
     def action_run_tests(self) -> None:
         self.tasks.read(self.session.start_tests)

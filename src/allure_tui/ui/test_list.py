@@ -1,5 +1,6 @@
 """The tab of tests, with the keys that filter, sort and group them."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import partial
 from typing import ClassVar
@@ -15,7 +16,9 @@ from allure_tui.explorer.test_list import Heading, TestList
 from allure_tui.history.record import Record
 from allure_tui.model.errors import InputError
 from allure_tui.model.store import Test
-from allure_tui.model.text import GLYPHS, Line, duration, plain, plural
+from allure_tui.model.text import GLYPHS, Line, Span, duration, plain, plural
+from allure_tui.model.text.lines import cells_of
+from allure_tui.model.text.names import Title, fitted, unqualified
 from allure_tui.model.text.wording import shorten_apart
 from allure_tui.model.text.wrap import spread, width_of
 from allure_tui.report.parts import attempt_strip, mark_spans, past_words, title_spans
@@ -52,6 +55,9 @@ class TestsTab(Tab, RowList):
         "choose_grouping": "Group by input or by any label: owner, feature, severity, package, host…",
     }
 
+    _short_suites: Mapping[str, str] = {}
+    _short_suites_for: object = None
+
     def hints(self) -> tuple[str, ...]:
         trends = ("W",) if self.session.analyses.past else ()
         if self.session.is_replay:
@@ -65,7 +71,16 @@ class TestsTab(Tab, RowList):
         return len(self.session.tests.rows)
 
     def entry(self, index: int) -> Line:
-        return _test_row(self.session, index, self.row_width)
+        return _test_row(self.session, index, self.row_width, self._short_suites)
+
+    def prepare_rows(self, indices: range) -> None:
+        session = self.session
+        made_for = (indices, self.row_width, session.tests.version, session.reruns.version, session.shows_flips)
+        if made_for != self._short_suites_for:
+            self._short_suites_for = made_for
+            entries = map(session.tests.entry, indices if self.count() else ())
+            tests = [entry for entry in entries if isinstance(entry, Test)]
+            self._short_suites = _short_suites(session, tests, self.row_width)
 
     def when_empty(self) -> list[Line]:
         return _why_no_tests(self.session)
@@ -152,21 +167,55 @@ def _tests_note(tests: TestList) -> Line:
     return [*note, (f"{count} so far…" if tests.busy else count, "dim")]
 
 
-def _test_row(session: Session, index: int, width: int) -> Line:
-    """A status, a title, and columns for the attempts and the duration."""
-    tests = session.tests
-    entry = tests.entry(index)
+def _test_row(session: Session, index: int, width: int, short_suites: Mapping[str, str]) -> Line:
+    """Return a status, a title, and columns for the attempts and the duration."""
+    entry = session.tests.entry(index)
     if isinstance(entry, Heading):
         return _heading_row(session, entry, width)
-    survivor = entry.survivor
-    indent = "" if tests.grouping == "none" else "  "
-    glyph = (f"{indent}{GLYPHS[survivor.status]} ", survivor.status)
-    columns = [*_attempts_column(session, entry), (f"{duration(survivor.duration):>9}", "dim")]
-    right = _marks(session, entry, with_the_past=True) + columns
-    if width_of([glyph, *title_spans(survivor, width), *right]) >= width:  # the name matters more
-        right = _marks(session, entry, with_the_past=False) + columns
+    glyph, right = _beside_the_title(session, entry, width)
     room = width - width_of([glyph, *right]) - 1
-    return spread([glyph, *title_spans(survivor, room, tests.neighbours(index))], right, width)
+    neighbours = session.tests.neighbours(index)
+    title = entry.survivor.title_parts
+    suite = short_suites.get(title.suite)
+    if not suite:
+        return spread([glyph, *title_spans(entry.survivor, room, neighbours)], right, width)
+    prefix = str(Title(suite, ""))
+    others = tuple(_without_suite(each.title_parts) for each in neighbours if each.suite == title.suite)
+    _, name, variant = fitted(_without_suite(title), max(2, room - cells_of(prefix)), others)
+    return spread([glyph, (prefix + name, "text"), (variant, "dim")], right, width)
+
+
+def _beside_the_title(session: Session, test: Test, width: int) -> tuple[Span, Line]:
+    """Return what stands to the left of a test's title, and what stands to its right."""
+    survivor = test.survivor
+    indent = "" if session.tests.grouping == "none" else "  "
+    glyph = (f"{indent}{GLYPHS[survivor.status]} ", survivor.status)
+    columns = [*_attempts_column(session, test), (f"{duration(survivor.duration):>9}", "dim")]
+    right = _marks(session, test, with_the_past=True) + columns
+    if width_of([glyph, *title_spans(survivor, width), *right]) >= width:  # the name matters more
+        right = _marks(session, test, with_the_past=False) + columns
+    return glyph, right
+
+
+def _short_suites(session: Session, tests: list[Test], width: int) -> dict[str, str]:
+    """Return how every row writes each suite, or nothing if all these tests have room for their whole titles.
+
+    If one title must be shortened, all the suites are, so that they read alike from row to row.
+    """
+    if all(_has_room(session, test, width) for test in tests):
+        return {}
+    too_long = "x" * width  # such a name leaves its suite the least room
+    titles = tuple(Title(suite, too_long) for suite in dict.fromkeys(test.survivor.suite for test in tests))
+    return {title.suite: fitted(title, width, titles).suite for title in titles}
+
+
+def _has_room(session: Session, test: Test, width: int) -> bool:
+    glyph, right = _beside_the_title(session, test, width)
+    return width_of([glyph, (str(unqualified(test.survivor.title_parts)), "text"), *right]) < width
+
+
+def _without_suite(title: Title) -> Title:
+    return unqualified(title)._replace(suite="")
 
 
 def _attempts_column(session: Session, test: Test) -> Line:

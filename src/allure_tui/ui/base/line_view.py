@@ -1,5 +1,6 @@
 """The base of all that draws our styled lines. It makes only the rows in view, and repaints only those that change."""
 
+from collections.abc import Sequence
 from itertools import dropwhile, takewhile
 from typing import ClassVar, cast
 
@@ -68,6 +69,9 @@ class LineView(ScrollView, can_focus=False, inherit_bindings=False):
     def row(self, index: int) -> Line:
         raise NotImplementedError
 
+    def prepare_rows(self, indices: range) -> None:
+        """Work out what the rows in view have in common, before each of them is made."""
+
     def redraw(self) -> None:
         self._is_out_of_date = False
         if not self.size.area:
@@ -95,6 +99,7 @@ class LineView(ScrollView, can_focus=False, inherit_bindings=False):
     def _update_view(self, rows: int) -> None:
         first = self.scroll_offset.y
         indices = range(first, min(first + self.size.height, rows))
+        self.prepare_rows(indices)
         lines = [self.decorated(index, self.row(index)) for index in indices]
         lines += [[]] * (self.size.height - len(lines))
         if first != self._first_in_view or len(lines) != len(self._in_view):
@@ -125,6 +130,24 @@ class LineView(ScrollView, can_focus=False, inherit_bindings=False):
 
     def on_show(self) -> None:
         self.redraw()
+
+
+class Bar(LineView):
+    """A view with no frame, which is as high as its rows need."""
+
+    _rows: Sequence[Line] = ()
+
+    def rows(self) -> list[Line]:
+        raise NotImplementedError
+
+    def prepare(self) -> int:
+        self._rows = self.rows()
+        if len(self._rows) != self.size.height:
+            self.styles.height = len(self._rows)
+        return len(self._rows)
+
+    def row(self, index: int) -> Line:
+        return self._rows[index]
 
 
 def _changed_cells(old: Line, new: Line, width: int) -> tuple[int, int]:
