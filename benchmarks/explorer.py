@@ -17,7 +17,7 @@ LOADED, PATIENCE = " days ago", 200
 IDLE_SECONDS = 20
 PANES = {"2": "z maximise", "1": "/ find", "?": "Help: ", "\x1b": "1:Tests"}
 """Keys whose effect cannot be taken for that of arriving results, with what each brings on screen."""
-SORTS = ("name", "duration", "attempts", "arrival", "status")
+SORTS = ("name", "duration", "attempts", "reading order", "status")
 
 
 def rows(data):
@@ -134,7 +134,7 @@ def _keys(size, folder):
         _wait_until_idle(terminal)
         yield row("A cursor move", [_moved(terminal, key, "\n│▸") for key in "j" * 15 + "k" * 15 + "Gg" * 5])
         _latency(terminal, "t", "Timeline")
-        yield row("A jump on the timeline", [_moved(terminal, key, r"arrival [\d,]+ of") for key in "[bLLLnnH]N]" * 4])
+        yield row("A jump on the timeline", [_moved(terminal, key, r"result [\d,]+ of") for key in "[bLLLnnH]N]" * 4])
         _latency(terminal, "t", "/ find")
         yield row("A change of sort", [_latency(terminal, "s", f"Sorted by {sort}") for sort in SORTS * 8])
         pages = [("\r", "Detail ─"), ("\x1b", "1:Tests"), ("/", "status:failed"), ("\x1b", "q quit")]

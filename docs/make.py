@@ -39,12 +39,12 @@ KEY_GROUPS = {
 }
 WITH_A_PALETTE = (TestsTab, Pages, RerunKeys, Exporter, GatePane, ReplayKeys, MainScreen)
 WIDTH, HEIGHT = 12, 24
-SCENES = [("[", 0, 700), *(("l", arrival, 350) for arrival in range(1, 21))]
-"""The animation: each frame's key, the arrival that it leads to, and its milliseconds."""
+SCENES = [("[", 0, 700), *(("l", number, 350) for number in range(1, 21))]
+"""The animation: each frame's key, the result that it leads to, and its milliseconds."""
 PAUSES = {6: 2500, 17: 2500, 20: 4000}
 PICTURES = {
-    "breach": ((80, 24), "b", "arrival 6 of"),
-    "retraction": ((80, 24), "bnn", "arrival 17 of"),
+    "breach": ((80, 24), "b", "result 6 of"),
+    "retraction": ((80, 24), "bnn", "result 17 of"),
 }
 """Each with the size of the terminal, the keys that lead to it, and what they bring on screen."""
 
@@ -86,12 +86,12 @@ def animate_the_demo(path):
         terminal.wait_for("demo-results")
         terminal.send("]")
         terminal.wait_for("best ✓")
-        for key, arrival, _ in SCENES:
+        for key, number, _ in SCENES:
             terminal.send(key)
-            terminal.wait_for(f"arrival {arrival} of")
+            terminal.wait_for(f"result {number} of")
             terminal.drain(0.2)
             frames.append(picture(terminal).quantize(64, dither=Image.Dither.NONE))
-    durations = [PAUSES.get(arrival, milliseconds) for _, arrival, milliseconds in SCENES]
+    durations = [PAUSES.get(number, milliseconds) for _, number, milliseconds in SCENES]
     frames[0].save(path, save_all=True, append_images=frames[1:], duration=durations, loop=0, optimize=True)
 
 
@@ -102,7 +102,7 @@ def of_a_red_run():
         with Terminal("results", *options, size=(134, 31), cwd=folder) as terminal:
             terminal.wait_for("since nightly")
             terminal.send("\rj")
-            terminal.wait_for("superseded")
+            terminal.wait_for("replaced by a retry")
             terminal.drain(1)
     return terminal
 

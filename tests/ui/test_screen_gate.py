@@ -21,8 +21,8 @@ async def test_one_glance_tells_the_false_red():
         assert screen.row_with("maxFailures  fast-fail").endswith("≤ 0 ✗ 1 ✓ 0 ✓ 0 │")
         assert "✓ test_pay flaky ✗✓ ⇄" in screen.row_with("▸")
         await screen.press("tab")
-        assert "1 ✗ failed arrival 2" in screen.row_with("superseded")
-        assert "2 ✓ passed arrival 4" in screen.row_with("shown in report")
+        assert "1 ✗ failed result 2" in screen.row_with("replaced by a retry")
+        assert "2 ✓ passed result 4" in screen.row_with("shown in report")
         assert "expected 200, got 503" in screen.text
         assert "will usually fail this run" in screen.text
 
@@ -40,21 +40,21 @@ async def test_jumps():
     async with explore() as screen:
         for keys, arrival in (("[", 0), ("b", 2), ("n", 4), ("[]", 4), (["tab", "down", "a"], 2)):
             await screen.press(*keys)
-            assert f"arrival {arrival} of 4" in screen.rows[0]
+            assert f"result {arrival} of 4" in screen.rows[0]
 
 
 async def test_play_pause_and_restart():
     async with explore() as screen:
         await screen.press("-", "-", "space", "space")
-        assert "‖ arrival 0 of 4 at 0.25×" in screen.rows[0]
+        assert "‖ result 0 of 4 at 0.25×" in screen.rows[0]
         await screen.press(*"++++++", "space")
-        await screen.until("days ago · arrival 4 of 4")
+        await screen.until("days ago · result 4 of 4")
 
 
 async def test_the_feed_of_flips():
     async with explore() as screen:
         await screen.press("3")
-        assert "4 ✗ → ✓ test_pay retracts 2" in screen.row_with("▸")
+        assert "4 ✗ → ✓ test_pay replaces result 2" in screen.row_with("▸")
 
 
 async def test_order_and_batch_change_the_running_total():
@@ -75,7 +75,7 @@ async def test_the_mouse_scrubs_the_timeline_and_selects():
         await screen.click("test_search")
         assert "test_search" in screen.row_with("▸✓")
         await screen.click((80, screen.place_of("Timeline")[1] + 2))
-        assert "arrival 2 of 4" in screen.rows[0]
+        assert "result 2 of 4" in screen.rows[0]
 
 
 async def test_editing_the_gate_answers_at_once():

@@ -194,16 +194,35 @@ def test_a_closed_pipe_is_quiet():
 
 def test_the_demo_goes_red_and_then_flips():
     with Terminal("--demo") as terminal:
-        terminal.wait_for("arrival")
+        terminal.wait_for("▶ result")
         terminal.send("++")
         terminal.wait_for("✗ 1 failed")
         terminal.wait_for(lambda text: "FALSE RED" in text and "✗ 0 failed" in text)
 
 
+def test_the_demo_tells_its_story_and_leads_on_to_a_red_run():
+    with Terminal("--demo") as terminal:
+        terminal.wait_for("demo-results")
+        terminal.send("[")
+        terminal.wait_for("reads the results one by one")
+        terminal.send("b")
+        terminal.wait_for(lambda text: "test_pay[visa] has failed" in text and "✗ 1 failed" in text)
+        terminal.send("n")
+        terminal.wait_for(lambda text: "A retry has passed" in text and "result 13 of" in text)
+        terminal.send("o")
+        terminal.wait_for(lambda text: "by written" in text and "A retry has passed" not in text)
+        terminal.send("O]")
+        terminal.wait_for("yet the gate is red. Press d")
+        terminal.send("d")
+        terminal.wait_for(lambda text: "by cause" in text and "7 tests fail" in text)
+        terminal.send("q")
+        terminal.wait_for("demo-results")
+
+
 def test_the_explorer_runs_real_pytest_and_shows_its_output():
     with Terminal("results", "--", *suite_command(FLAKY), size=(140, 40)) as terminal:
         terminal.wait_for("Leaving out 4 result files")
-        for text in ("3 passed, 1 rerun", "the command exited with 0", "arrival 4 of 4", "All tests passed in the end"):
+        for text in ("3 passed, 1 rerun", "the command exited with 0", "result 4 of 4", "All tests passed in the end"):
             terminal.wait_for(text)
         terminal.send("q")
         assert terminal.exit_code() == 0
@@ -213,7 +232,7 @@ def test_the_explorer_runs_real_pytest_and_shows_its_output():
 def test_keys_typed_ahead_act_on_the_filtered_list(tests):
     write(*(result(f"x_{number:04}") for number in reversed(range(tests))))
     with Terminal("results") as terminal:
-        terminal.wait_for("1:Tests" if tests < 100 else "arrival 6,004 of")
+        terminal.wait_for("1:Tests" if tests < 100 else "result 6,004 of")
         terminal.send("/x_\rjjy")
         terminal.wait_for("Copied the name: x_0002")
 
@@ -225,7 +244,7 @@ def test_keys_typed_ahead_reach_the_palette_and_a_page():
         terminal.wait_for("Breached: minTestsCount")
 
 
-@pytest.mark.parametrize(("key", "shown"), [("3", "retracts 2"), ("b", "arrival 2 of"), ("/", "status:failed")])
+@pytest.mark.parametrize(("key", "shown"), [("3", "replaces result 2"), ("b", "result 2 of"), ("/", "status:failed")])
 def test_escape_and_the_next_key_both_count(key, shown):
     with opened() as terminal:
         terminal.send("?")
@@ -296,7 +315,7 @@ def test_a_live_run_promises_nothing_and_can_be_run_again():
     Path("out").mkdir()
     with Terminal("out", "--", "sh", "-c", script) as terminal:
         for _ in range(2):
-            terminal.wait_for(lambda text: "running for 0:0" in text and "1 flipped" in text)
+            terminal.wait_for(lambda text: "running for 0:0" in text and "1 changed" in text)
             assert not re.search("passes|%|Timeline", terminal.text)
             Path("stop").touch()
             terminal.wait_for("FALSE RED RISK")

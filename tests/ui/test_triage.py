@@ -31,9 +31,9 @@ async def test_a_red_run_opens_on_its_causes_with_no_word_of_the_replay(size):
             "Passed",
         ]
         assert all(text in screen.text for text in ("FAILED", "press Pay", "PayPage.java:41", "Screenshot"))
-        assert not re.search("arrival|batch|running|Timeline|by name|junit", screen.text)
+        assert not re.search(r"result \d|batch|running|Timeline|by name|junit", screen.text)
         await screen.press("t")
-        assert all(word in screen.text for word in ("arrival", "batch", "running", "Timeline"))
+        assert all(word in screen.text for word in ("· result ", "batch", "running", "Timeline"))
         await screen.press("t")
         assert "Timeline" not in screen.text
 
@@ -47,7 +47,7 @@ async def test_the_timeline_opens_by_itself_when_order_matters_to_the_user_s_own
     async with explore() as screen:
         assert "Timeline" not in screen.text
         await screen.press("left", "space", "e")
-        assert "arrival" not in screen.text
+        assert "Timeline" not in screen.text
     Path("allurerc.json").unlink()
     async with explore() as screen:
         assert [row.strip() for row in screen.rows if re.search("PASSED|Gate|maxFailures|Timeline", row)] == [

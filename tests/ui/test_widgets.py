@@ -95,8 +95,8 @@ async def test_a_line_that_is_wrapped_is_copied_in_one_piece(results):
 async def test_a_click_on_a_tab_s_name_shows_it():
     async with explore() as screen:
         await screen.press("t")
-        await screen.click("3:Flips")
-        assert "retracts 2" in screen.row_with("▸")
+        await screen.click("3:Changes")
+        assert "replaces result 2" in screen.row_with("▸")
 
 
 @pytest.mark.parametrize("size", [(80, 24), (140, 40), (60, 15)])

@@ -106,7 +106,7 @@ def _one_thread_at_a_time(*steps: Callable[[], None]) -> Callable[[], None]:
 
 
 def _first_theme(choice: str | None, notices: list[str]) -> Theme:
-    """The chosen theme or, with a notice that says why not, the default."""
+    """Return the chosen theme. If that cannot be loaded, add a notice and return the default."""
     has_true_colour = os.environ.get("COLORTERM") in ("truecolor", "24bit")
     has_256_colours = os.environ.get("TERM", "").endswith(("256color", "kitty"))
     default = "dark" if has_true_colour or has_256_colours else "terminal"

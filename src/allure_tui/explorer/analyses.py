@@ -40,7 +40,7 @@ class Findings(Struct, eq=False):
     all: list[Finding]
     flagged: set[Attempt]
     fates: dict[tuple[str, int], Fate]
-    """By the file and the place of each failed attempt."""
+    """The fate of each failed attempt, under its file and its place in that file."""
 
     @property
     def errors_outside_tests(self) -> int:
@@ -57,13 +57,13 @@ class Analyses(NamedTuple):
     """Each is None until it is known. As results arrive, the last answer stands in for the next."""
 
     by_name: Numbers | None = None
-    """The view's arrivals, in the order of their names."""
+    """The indices of the view's results, in the order of their names."""
     gate: GateAnalysis | None = None
     findings: Findings | None = None
     history: HistoryAndCategories | None = None
     lanes: Lanes | None = None
     causes: Mapping[str, Cause] = {}
-    """By the `cause` of their failures."""
+    """Each cause, under the `cause` that its failures share."""
 
     @property
     def past(self) -> Past | None:

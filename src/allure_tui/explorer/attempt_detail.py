@@ -24,7 +24,7 @@ class AttemptDetail:
         self.attempt = attempt
         self.content = read_detail(attempt)
         self.fixtures = self.content.fixtures
-        """None until they are added, if they lie in containers."""
+        """Fixtures that lie in containers are None until `add_fixtures` is called."""
         self.opened = path_to_failure(self.content.body.steps)
 
     def add_fixtures(self, fixtures: Fixtures) -> None:
@@ -32,7 +32,7 @@ class AttemptDetail:
         self.opened |= path_to_failure(fixtures.befores + fixtures.afters)
 
     def attachments(self) -> list[Attachment]:
-        """Return those of the test and its steps, and then those of its tear-down and set-up."""
+        """Return the attachments of the test and its steps, and then those of its tear-down and set-up."""
         steps = [self.content.body, *(self.fixtures.afters + self.fixtures.befores if self.fixtures else ())]
         return [attachment for step in steps for attachment in step.all_attachments]
 
@@ -43,7 +43,7 @@ class AttemptDetail:
 
     @property
     def failed_step(self) -> Step | None:
-        """The innermost one on the first path to a failure."""
+        """The innermost step on the first path to a failure."""
         found = None
         steps = self.content.body.steps
         while step := next((each for each in steps if each in self.opened), None):
@@ -57,7 +57,7 @@ class AttemptDetail:
 
 
 def images_of(attempt: Attempt, containers: Containers) -> list[AttachedFile]:
-    """Return all its images, those of its fixtures too. Raises Unreadable."""
+    """Return the images of an attempt and of its fixtures. Raises Unreadable."""
     detail = AttemptDetail(attempt)
     detail.add_fixtures(detail.fixtures or containers.fixtures_of(attempt))
     files = (inspect(attempt.folder, each, attempt.file) for each in detail.attachments()[:_MOST_LOOKED_AT])
@@ -65,7 +65,7 @@ def images_of(attempt: Attempt, containers: Containers) -> list[AttachedFile]:
 
 
 def path_to_failure(steps: Iterable[Step]) -> set[Step]:
-    """The steps to unfold, so that every failure is in view."""
+    """Return the steps to unfold, so that every failure is in view."""
     opened: set[Step] = set()
     for step in steps:
         inner = path_to_failure(step.steps)
@@ -75,10 +75,10 @@ def path_to_failure(steps: Iterable[Step]) -> set[Step]:
 
 
 def editor_command(attempt: Attempt) -> list[str]:
-    """Raises InputError."""
+    """Return the command that opens the user's editor at the line that failed. Raises InputError."""
     place = failing_line(attempt) or _file_of(attempt)
     if place is None:
-        raise InputError("No frame of this test names a file under the working directory.")
+        raise InputError("This test's trace names no file under the working directory.")
     try:
         editor = shlex.split(os.environ.get("VISUAL") or os.environ.get("EDITOR") or "")
     except ValueError:

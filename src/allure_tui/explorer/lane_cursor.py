@@ -9,7 +9,7 @@ from allure_tui.report.workers import Window
 
 
 class LaneCursor:
-    """It starts on the longest test of the long pole."""
+    """The cursor starts on the longest test of the lane that ends last."""
 
     def __init__(self, schedule: Schedule) -> None:
         self._schedule = schedule
@@ -28,7 +28,7 @@ class LaneCursor:
 
     @property
     def cells(self) -> range:
-        """Those that the attempt covers."""
+        """The cells that the selected attempt covers."""
         first = self.window.cell_at(start_of(self.attempt))
         return range(first, max(first, self.window.cell_at(stop_of(self.attempt) - 1)) + 1)
 
@@ -42,7 +42,7 @@ class LaneCursor:
             self._centre(min(length, self._whole.length))
 
     def go_to_row(self, row: int, cell: int | None = None) -> None:
-        """Select what ran there at the same time, or at that cell."""
+        """Go to a lane, and select the test that ran at the same time or at the given cell."""
         time = self._middle if cell is None else self.window.start + (cell + 0.5) * self.window.cell_time
         self.row = max(0, min(row, len(self._schedule.times) - 1))
         after = bisect_left(self.lane.attempts, time, key=start_of)
@@ -60,7 +60,7 @@ class LaneCursor:
         self._select(attempts[max(0, min(index, len(attempts) - 1))])
 
     def go_to_next(self, attempts: list[Attempt]) -> bool:
-        """Select the one that follows the selected one among these, or the first. Return whether there is any."""
+        """Select the next of these attempts, or else the first. Return False if there are none."""
         after = attempts.index(self.attempt) + 1 if self.attempt in attempts else 0
         for attempt in attempts[after:] + attempts[:after]:
             if lane := self._schedule.lanes.lane_of(attempt):
@@ -85,5 +85,5 @@ class LaneCursor:
 
 
 def _distance(attempt: Attempt, time: float) -> float:
-    """It is negative for a time during the attempt."""
+    """Return how far a time lies from the attempt. A time during the attempt gives a negative number."""
     return max(start_of(attempt) - time, time - stop_of(attempt))

@@ -48,7 +48,7 @@ class Pager:
         """The offset of what was last found, until the user moves on."""
 
     def rows(self) -> list[str]:
-        """The rows in view, sanitised."""
+        """Return the rows in view, sanitised."""
         return [text for _, text in islice(self._rows_from(self.top), self.height)]
 
     def pieces(self) -> list[list[str]]:
@@ -126,7 +126,7 @@ class Pager:
             yield False
 
     def _blocks_to_search(self, backwards: bool) -> Iterator[tuple[int, int]]:
-        """The start and length of each block, going once round the file from the last match or the top."""
+        """Yield the start and length of each block, going once round the file from the last match or the top."""
         if self.match is None:
             origin = self.top.piece
         elif backwards:
@@ -169,7 +169,7 @@ class Pager:
         self._move_up(self.height)
 
     def _rows_from(self, place: Place) -> Iterator[tuple[Place, str]]:
-        """Each row from this one to the end, with its text."""
+        """Yield each row from this one to the end, with its text."""
         piece, first = place
         while piece < self.size:
             end = self._end_of_piece(piece)
@@ -180,7 +180,7 @@ class Pager:
             first = 0
 
     def _places_above(self, place: Place) -> Iterator[Place]:
-        """Each row above this one, nearest first."""
+        """Yield each row above this one, nearest first."""
         piece, row_count = place
         while True:
             for row in reversed(range(row_count)):
@@ -191,7 +191,7 @@ class Pager:
             row_count = len(self._wrap(piece, self._end_of_piece(piece)))
 
     def _place_of(self, offset: int) -> Place:
-        """The row that holds this byte."""
+        """Return the row that holds this byte."""
         piece = self._start_of_piece(offset)
         return Place(piece, self._row_within(piece, offset))
 
@@ -199,20 +199,20 @@ class Pager:
         return len(self._wrap(piece, offset + 1)) - 1
 
     def _start_of_piece(self, offset: int) -> int:
-        """Where the piece that holds this byte starts."""
+        """Return where the piece that holds this byte starts."""
         grid_line = offset - offset % _GRID
         earliest = max(0, grid_line - _GRID)
         newline = self._read(earliest, offset - earliest).rfind(b"\n")
         return grid_line if newline < 0 else earliest + newline + 1
 
     def _end_of_piece(self, start: int) -> int:
-        """Where the next piece starts. After the last one, that may be beyond the file's end."""
+        """Return where the next piece starts. After the last one, that may be beyond the file's end."""
         latest = (math.ceil(start / _GRID) + 1) * _GRID
         newline = self._read(start, latest - start).find(b"\n")
         return latest if newline < 0 else start + newline + 1
 
     def _wrap(self, start: int, end: int) -> list[str]:
-        """The rows that these bytes fill, which are at least one."""
+        """Return the rows that these bytes fill. There is always at least one."""
         text = self._masked(start, end).rstrip("\r\n").expandtabs(4)
         return chop_cells(sanitise(text), max(2, self.width)) or [""]
 
@@ -226,7 +226,7 @@ class Pager:
         return SECRETS(masked(before + text + after, self._secrets)).removeprefix(before).removesuffix(after)
 
     def _decode(self, start: int, end: int) -> str:
-        """The characters that start between these offsets. One that `end` would split is taken whole."""
+        """Return the characters that start between these offsets. One that `end` would split is taken whole."""
         data = self._read(start, end - start + _MOST_CONTINUATION_BYTES)
         length = end - start
         while length < len(data) and data[length] in _CONTINUATION_BYTES:
@@ -239,12 +239,12 @@ class Pager:
 
 
 def _blocks(start: int, end: int) -> list[tuple[int, int]]:
-    """The start and length of each block between these offsets."""
+    """Return the start and length of each block between these offsets."""
     return [(offset, min(_SEARCH_BLOCK, end - offset)) for offset in range(start, end, _SEARCH_BLOCK)]
 
 
 def _nearest_match(block: bytes, needles: set[bytes], backwards: bool) -> int | None:
-    """The index of the first of any needle, or of the last if `backwards`."""
+    """Return the index of the first of any needle, or of the last if `backwards`."""
     find = block.rfind if backwards else block.find
     hits = [index for index in map(find, needles) if index >= 0]
     if not hits:

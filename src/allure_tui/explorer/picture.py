@@ -26,7 +26,7 @@ Size = tuple[int, int]
 
 
 def load_picture(file: AttachedFile) -> "Picture":
-    """Raises Unreadable."""
+    """Read and decode an image. Raises Unreadable."""
     data = file.read()
     try:
         with warnings.catch_warnings(action="ignore"):
@@ -44,7 +44,7 @@ def load_picture(file: AttachedFile) -> "Picture":
 
 
 def _at_the_size_needed(image: Image.Image) -> Image.Image:
-    """Return it in RGB, with white behind what is transparent. It goes by strips, since each step makes a copy."""
+    """Return the image in RGB, on white. Work by strips, since each step makes a copy."""
     image.draft("RGB", (image.width // _reduction(image), image.height // _reduction(image)))  # JPEG can decode less
     factor = _reduction(image)
     small = Image.new("RGB", (math.ceil(image.width / factor), math.ceil(image.height / factor)), "white")
@@ -61,7 +61,7 @@ def _reduction(image: Image.Image) -> int:
 
 
 def _image_in_diff(data: bytes) -> bytes:
-    """Of the images in Allure's comparison of screenshots, the one that marks the differences."""
+    """Return the image that marks the differences, from Allure's comparison of screenshots."""
     images = record(parse_json(data))
     address = text(images.get("diff")) or text(images.get("actual"))
     return base64.b64decode(address.rpartition(",")[2])
@@ -73,7 +73,7 @@ class Picture:
     def __init__(self, image: Image.Image, full_size: Size) -> None:
         self.image = image
         self.full_size = full_size
-        """That of the file, which may have been reduced."""
+        """The size of the image in its file, before any reduction."""
         self.zoom = 1.0
         self._centre = (image.width / 2, 0.0)
         """A long page is zoomed into at its top."""
@@ -90,7 +90,7 @@ class Picture:
         self._centre = (min(max(0, x), self.image.width), min(max(0, y), self.image.height))
 
     def in_view(self, window: Size) -> Image.Image:
-        """The part that is in view, as large as fits a window of so many pixels."""
+        """Return the part that is in view, as large as fits a window of so many pixels."""
         box = left, top, right, bottom = self._box(window)
         scale = self._scale(window)
         size = (max(1, round((right - left) * scale)), max(1, round((bottom - top) * scale)))
@@ -107,7 +107,7 @@ class Picture:
 
 
 def _span(centre: float, length: float, whole: int) -> tuple[float, float]:
-    """Return so long a span around the centre, moved to lie within the whole."""
+    """Return a span of this length around the centre, moved to lie within the whole."""
     length = min(length, whole)
     start = min(max(0, centre - length / 2), whole - length)
     return start, min(start + length, whole)

@@ -6,7 +6,7 @@ from typing import TypeVar
 
 SPEEDS = (0.25, 0.5, 1, 2, 4, 8, 16)
 _SLOWEST_RATE = 1.5
-"""Arrivals a second at normal speed."""
+"""Results a second at normal speed."""
 _SECONDS_PER_RUN = 30
 _FRAME_SECONDS = 0.15
 
@@ -14,7 +14,7 @@ _T = TypeVar("_T")
 
 
 class Playhead:
-    """A position from 0 to `size`, the number of arrivals. At `size` it is at the live end, and follows new ones."""
+    """A position from 0 to `size`, the number of results. At `size` it is at the live end, and follows new ones."""
 
     def __init__(self) -> None:
         self._size = 0
@@ -54,7 +54,7 @@ class Playhead:
         return self._speed
 
     def resize(self, size: int) -> None:
-        """Take the run's new number of arrivals. At the live end, that is a move."""
+        """Take the run's new number of results. At the live end, that is a move."""
         if self.at_the_live_end and size != self._size:
             self._came_from = self._size
         self._size = size
@@ -65,7 +65,7 @@ class Playhead:
         self._move(position)
 
     def show_as_stepped_to(self, position: int) -> None:
-        """Go there as if from the position before, so that the counts show what that one arrival changed."""
+        """Go there as if from the position before, so that the counts show what that one result changed."""
         self.go_to(position)
         self._came_from = max(0, self.position - 1)
 

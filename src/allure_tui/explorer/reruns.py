@@ -13,23 +13,23 @@ Fate = Literal["passed", "failed", "skipped", "not run", "running"]
 
 
 class Reruns:
-    """A test is known by its survivor."""
+    """Each test is identified by the attempt that counts for it in the run."""
 
     def __init__(self, words: Sequence[str], timeout: int | None) -> None:
         self.words = list(words)
         """The test command, once it is known."""
         self.is_command_settled = bool(words)
-        """False until it is given, and again after it has gone wrong, so that it is asked for."""
+        """False while the user must be asked for the command: at first, and after it has gone wrong."""
         self.timeout = timeout
         self.trials: Trials | None = None
-        """The last that were started."""
+        """The latest rerun, repeat or bisect."""
         self.is_running = False
         self.bisection: Bisection | None = None
-        """What those trials are for, if not for a rerun."""
+        """The search that the latest trials belong to, if they are a bisect."""
         self.attempts: dict[Attempt, list[Attempt]] = {}
-        """Those of each test's latest rerun, oldest first."""
+        """The attempts of each test's latest rerun, oldest first."""
         self.notices: list[str] = []
-        """Where files of the user's have been left. They are printed when the explorer ends."""
+        """Sentences that say where the user's files have been left. They are printed when the explorer ends."""
         self.version = 0
         self._last_asked: Sequence[Attempt] = ()
         self._waiting: set[Attempt] = set()
@@ -50,7 +50,7 @@ class Reruns:
         self.version += 1
 
     def end(self, was_cut_short: bool) -> None:
-        """A test that was not reached is as if it had not been asked for."""
+        """End the rerun. If it was cut short, forget the tests that it did not reach."""
         for test in self._waiting if was_cut_short else ():
             if not self.attempts[test]:
                 del self.attempts[test]
@@ -81,7 +81,7 @@ class Reruns:
         return next((test for test, attempts in self.attempts.items() if attempt in attempts), None)
 
     def tally(self, tests: Iterable[Attempt]) -> str:
-        """As in "9 passed, 1 failed"."""
+        """Return the outcomes of these tests' reruns, such as "9 passed, 1 failed"."""
         fates = Counter(map(self.fate_of, tests))
         return ", ".join(f"{fates[fate]:,} {fate}" for fate in get_args(Fate) if fates[fate])
 
@@ -95,4 +95,4 @@ class Reruns:
         if self.is_running:
             return f"Rerunning {share}: {self.tally(self.attempts)}. S stops."
         only = "only " if len(self.attempts) < tests_in_the_run else ""
-        return f"Reran {only}{share}: {self.tally(self.attempts)}. The verdict is the full run's."
+        return f"Reran {only}{share}: {self.tally(self.attempts)}. A rerun does not change the verdict."

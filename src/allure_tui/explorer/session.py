@@ -18,7 +18,7 @@ from allure_tui.run.pipeline import Pipeline
 from allure_tui.verdict.rules import Rule
 
 _READ_IN_A_MOMENT = 5000
-"""Results."""
+"""A run of up to so many results is read before the user could act on its list."""
 
 
 class Session:
@@ -54,7 +54,7 @@ class Session:
         self.tests = TestList(self.view)
         self.marked: Attempt | None = None
         self.is_replay = (order, batch) != (Order(), 1)
-        """Whether the screen speaks of arrivals, orders and running totals. The other mode is triage."""
+        """Whether the screen shows the replay, with its orders and running totals. The other mode is triage."""
         self._replay_was_seen = self.is_replay
         self._rule_index = 0
         self._rerun_by_group: dict[int, list[Attempt]] = {}
@@ -79,7 +79,7 @@ class Session:
 
     @property
     def last_command(self) -> RunningTests | None:
-        """The test command or, once a rerun has started it again, that."""
+        """The test command that was started last, by the run or by a rerun."""
         trials = self.reruns.trials
         if trials and trials.command and trials.output and not self.view.live.running:
             return RunningTests(trials.command, trials.output, started=0)
@@ -95,7 +95,7 @@ class Session:
         return Trials(self.reruns.words, self.pipeline, self.view.run, self.reruns.notices.append, columns)
 
     def fates_in(self, heading: Heading) -> str:
-        """Return what became of the reruns of its tests, if there were any."""
+        """Return what became of the reruns of a group's tests, if there were any."""
         versions = (self.tests.version, len(self.reruns.attempts))
         if versions != self._rerun_by_group_for:
             self._rerun_by_group_for = versions
@@ -129,7 +129,7 @@ class Session:
         self.show_position()
 
     def learn(self, view: View, name: str, answer: Any) -> None:
-        """Keep one of the analyses of that view, unless another has taken its place."""
+        """Keep an analysis of a view, unless it no longer fits the view that is shown."""
         is_outdated = not view.has_the_order_of(self.view) or (name == "gate" and view.options != self.view.options)
         if not is_outdated:
             self.analyses = self.analyses._replace(**{name: answer})
@@ -149,7 +149,7 @@ class Session:
             self.playhead.forget_last_move()
 
     def open_replay_if_due(self) -> None:
-        """Open it once, when the user's own gate turns out to depend on order."""
+        """Open the replay once, when the user's own gate turns out to depend on order."""
         gate = self.analyses.gate
         if self._replay_was_seen or self.view.run.rules_assumed or self.tests_are_running or gate is None:
             return
@@ -161,7 +161,7 @@ class Session:
         self.show_position()
 
     def show_arrival(self, arrival: int, selected: int | None = None) -> None:
-        """Go there as if by one step, so that the counts show what it changed, and select it or another."""
+        """Go to a result as if by one step, so that the counts show what it changed. Select it, or `selected`."""
         self.playhead.show_as_stepped_to(arrival + 1)
         self.show_position()
         self.tests.select(arrival if selected is None else selected)
@@ -172,21 +172,21 @@ class Session:
         self.show_position()
 
     def arrival_of(self, attempt: Attempt) -> int | None:
-        """Return None if its file has since been removed."""
+        """Return the attempt's index in the view, or None if its file has since been removed."""
         try:
             return self.view.run.store.attempts.index(attempt)
         except ValueError:
             return None
 
     def test_of(self, attempt: Attempt) -> Test | None:
-        """Return its test at the playhead or, if it has not arrived by then, when it does."""
+        """Return the attempt's test as it stands at the playhead, or when the attempt is read if that is later."""
         arrival = self.arrival_of(attempt)
         if arrival is None:
             return None
         return self.view.run.store.test(arrival, max(self.position, arrival + 1))
 
     def telling_attempt(self, subject: object) -> Attempt | None:
-        """Return a test's last failure, or else its survivor. For a cause, return its first test."""
+        """Return a test's last failure, or else the attempt that counts. For a cause, return its first test."""
         if isinstance(subject, Test):
             failures = subject.failures
             return failures[-1] if failures else subject.survivor
@@ -195,7 +195,7 @@ class Session:
         return None
 
     def is_settled(self, subject: Test | Rule) -> bool | None:
-        """Whether no further result can change a failure or a breach. None when no run is known to be going on."""
+        """Return whether no further result can change a failed test or rule, or None if no run is going on."""
         live = self.view.live
         settlement = self.view.settlement
         if not live.tests and not settlement.budget:
@@ -212,7 +212,7 @@ class Session:
         return list(self.options.rules or self.latest.run.rules)
 
     def judge_by(self, rules: list[Rule] | None) -> None:
-        """Use these rules or, for None, those that were given."""
+        """Use these rules. None restores the rules of the config or the flags."""
         self.options = self.options._replace(rules=None if rules is None else tuple(rules))
 
     @property

@@ -17,12 +17,12 @@ VERSION = 1
 
 
 def config_folder() -> Path:
-    """Where the user's settings and themes lie. It need not exist."""
+    """Return the folder of the user's settings and themes. It need not exist."""
     return user_config_path("allure-tui")
 
 
 def remembered_theme() -> str:
-    """The theme that the user last chose. Empty if there is none."""
+    """Return the theme that the user last chose, or an empty string."""
     return text(_read_settings().get("theme"))
 
 
@@ -32,7 +32,7 @@ def remember_theme(choice: str) -> bool:
 
 
 def remembered_trust(script: str) -> bool | None:
-    """Whether the user let this config run. None if they were never asked about this file with this content."""
+    """Return whether the user let this config run, or None if they were never asked about this content."""
     answer = record(record(_read_settings().get("scripts")).get(os.path.realpath(script)))
     return answer.get("run") is True if answer.get("sha256") == _digest_of(script) else None
 

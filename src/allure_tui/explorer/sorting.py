@@ -20,7 +20,7 @@ from allure_tui.model.text.names import natural_key, unqualified
 from allure_tui.replay.columns import Flags, Numbers
 from allure_tui.verdict.run import Run
 
-SORTS = ("status", "name", "duration", "attempts", "arrival")
+SORTS = ("status", "name", "duration", "attempts", "reading order")
 _BYTES_FOR_ALL_NAMES = 48 * 2**20
 _NAMES_AT_A_TIME = 200
 _MOST_RETRIES_TOLD_APART = 30_000
@@ -63,7 +63,7 @@ def urgency_with_a_past(past: Past, attempt: Attempt) -> int:
 
 
 def order_by_name(attempts: list[Attempt]) -> Numbers:
-    """Names are cut to a fixed number of bytes, which numpy sorts while other threads run."""
+    """Return the indices of the attempts in the order of their names. NumPy sorts them while other threads run."""
     width = int(np.clip(_BYTES_FOR_ALL_NAMES // max(1, len(attempts)), 48, 300))
     names = np.empty(len(attempts), f"S{width}")
     for start in range(0, len(attempts), _NAMES_AT_A_TIME):
@@ -74,7 +74,7 @@ def order_by_name(attempts: list[Attempt]) -> Numbers:
 
 
 def _name_key(attempt: Attempt) -> bytes:
-    """Without the packages, as the list shows it."""
+    """Return the sort key of a title as the list shows it, without its packages."""
     return natural_key(str(unqualified(attempt.title_parts))).encode()
 
 
@@ -95,7 +95,7 @@ def ranks_for(sort: str, view: View, position: int, urgency: Numbers) -> Numbers
 
 
 def sorted_rows(shown: Flags, ranks: Numbers, base_order: Numbers) -> Numbers:
-    """The shown arrivals by rank, and in the base order within one. Most tests simply pass, and need no sorting."""
+    """Return the shown results by rank, and then in the base order. Most simply pass, and need no sorting."""
     ordinary = int(Urgency.PASSED)
     ranks[~shown] = ordinary + 1
     ranks = ranks.take(base_order)
@@ -133,7 +133,7 @@ def name_of(grouping: str) -> str:
 
 
 def usual_groupings(run: Run) -> list[str]:
-    """Return those that one key goes through."""
+    """Return the groupings that the key v goes through."""
     has_owners = any(b'"owner"' in labels for labels in {attempt.raw_labels for attempt in run.store.attempts})
     owner = [f"{_BY_LABEL}owner"] if has_owners else []
     inputs = ["input"] if len(run.folders) > 1 else []
@@ -141,7 +141,7 @@ def usual_groupings(run: Run) -> list[str]:
 
 
 def other_groupings(run: Run) -> list[str]:
-    """Return that by input, and one for each label that a result has. It may be slow."""
+    """Return the grouping by input, and one for each label that a result has. This may be slow."""
     distinct = {attempt.raw_labels for attempt in run.store.attempts}
     names = {name for labels in paced(distinct) for name, value in labels_of(labels) if value}
     return ["input", *(_BY_LABEL + name for name in sorted(names, key=natural_key))]
@@ -163,17 +163,17 @@ class Groups:
     def __init__(self, heading_of: Callable[[Attempt], str]) -> None:
         self.headings = ["…"]
         self._toggled: set[int] = set()
-        """The groups that are not as they started."""
+        """The groups that the user has folded or unfolded."""
         self._heading_of = heading_of
         self._lock = Lock()
         self._numbers: dict[str, int] = {}
         self._by_start: dict[str, list[int]] = {}
-        """By the start of their headings, and in the order of those."""
+        """The groups whose headings start alike, in the order of their headings."""
         self._keys = [_sort_key("…")]
         self._places: Numbers = np.zeros(0, int)
 
     def __call__(self, attempt: Attempt) -> int:
-        """The number of the attempt's group."""
+        """Return the number of the attempt's group."""
         return self.number_of(self._heading_of(attempt))
 
     def number_of(self, heading: str) -> int:
@@ -197,7 +197,7 @@ class Groups:
         return [self.text_of(other) for other in nearest if other != number]
 
     def places_by_name(self, count: int) -> Numbers:
-        """Return the place of each of the first groups among them. Another thread may be adding more."""
+        """Return the place by name of each of the first `count` groups. Another thread may be adding more."""
         if len(self._places) != count:
             self._places = np.argsort(sorted(range(count), key=self._keys.__getitem__))
         return self._places
@@ -210,7 +210,7 @@ class Groups:
         self._toggled = set()
 
     def folded(self, at_first: bool, count: int) -> Flags:
-        """For each group, whether only its heading is shown."""
+        """Return for each group whether only its heading is shown."""
         folded = np.full(count, at_first)
         folded[list(self._toggled)] = not at_first
         return folded

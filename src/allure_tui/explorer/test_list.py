@@ -38,7 +38,7 @@ class Heading(NamedTuple):
     folded: bool
     number: int
     new: int = 0
-    """Its failures that are new."""
+    """How many of its failures are new."""
     lookalikes: Sequence[str] = ()
     """The texts of other headings that begin alike."""
     key: str = ""
@@ -46,7 +46,7 @@ class Heading(NamedTuple):
 
 
 class TestList:
-    """A row is the arrival of a test's survivor or, if negative, the heading of the group numbered `~row`."""
+    """A row is the index of the attempt that counts for a test. A negative row is the heading of group `~row`."""
 
     __test__ = False  # for pytest
 
@@ -79,7 +79,7 @@ class TestList:
         self._urgency_of: Callable[[Attempt], int] = urgency_of
         self._folded: Flags = np.zeros(0, bool)
         self._listed = self.rows
-        """The survivors that pass the filter, in order, those in folded groups too."""
+        """The tests that pass the filter, in order, even if their groups are folded."""
         self._group_of_listed = self.rows
         self._grouping_was_chosen = False
         self._columns = Columns()
@@ -109,13 +109,13 @@ class TestList:
         return Heading(text, tests, failing, bool(self._folded[group]), group, new, lookalikes, key)
 
     def members(self, heading: Heading | None = None, most: int | None = None) -> list[Attempt]:
-        """The survivors under a heading, or all that pass the filter, in the order of the list."""
+        """Return the tests under a heading, or all that pass the filter, in the order of the list."""
         arrivals = self._listed if heading is None else self._listed[self._group_of_listed == heading.number]
         attempts = self._view.run.store.attempts
         return [attempts[arrival] for arrival in arrivals[:most].tolist()]
 
     def by_group(self, survivors: Collection[Attempt]) -> dict[int, list[Attempt]]:
-        """Return those of them that are listed, by the numbers of their groups."""
+        """Return the given tests that are in the list, under the numbers of their groups."""
         found: dict[int, list[Attempt]] = {}
         for member, group in zip(self.members(), self._group_of_listed.tolist(), strict=True) if survivors else ():
             if member in survivors:
@@ -123,7 +123,7 @@ class TestList:
         return found
 
     def neighbours(self, index: int) -> list[Attempt]:
-        """The survivors in the rows around this one."""
+        """Return the tests in the rows around this one."""
         rows = (
             int(self.rows[other]) for other in range(index - _NEAR, index + _NEAR + 1) if 0 <= other < len(self.rows)
         )
@@ -141,7 +141,7 @@ class TestList:
         return finish
 
     def learn(self, history: HistoryAndCategories | None) -> None:
-        """The next `show` goes by it."""
+        """Take the past and the categories, which apply from the next `show`."""
         if history is self._history:
             return
         self._history = history
@@ -166,7 +166,7 @@ class TestList:
         self.refresh()
 
     def _should_open_by_cause(self) -> bool:
-        """Where failures share a cause, unless the user has begun to work with the list as it is."""
+        """Return whether failures share a cause, and the user has not yet begun to work with the list."""
         view = self._view
         is_untouched = self._anchor is None and not self._grouping_was_chosen and self._groups is None
         if not is_untouched or view.live.loading or self._position < view.size:
@@ -199,7 +199,7 @@ class TestList:
 
     @property
     def _starts_folded(self) -> bool:
-        """Causes do, so that all are in view. A user who filters is looking for tests."""
+        """Causes start folded so that all are in view, unless a filter shows that the user is looking for tests."""
         return self.grouping == "cause" and not self.query.terms
 
     def move_to(self, index: int) -> None:
@@ -218,7 +218,7 @@ class TestList:
             self.refresh()
 
     def _carry_anchor_to(self, view: View) -> None:
-        """In another order, the same attempt has another arrival."""
+        """Keep the selection on its attempt, which has another index in another order."""
         if self._anchor is None or self._anchor < 0:
             return
         attempt = self._view.run.store.attempts[self._anchor]
@@ -254,7 +254,7 @@ class TestList:
         return np.pad(known, (0, size - len(known)), constant_values=unknown)
 
     def _matches(self, term: Term) -> Flags:
-        """By arrival."""
+        """Flag each result whose test matches the term."""
         view = self._view
         if term.scope == "flipped":
             return view.flipped(self._position).take(view.test_of)
@@ -277,7 +277,7 @@ class TestList:
         size = self._view.size
         if self.sort == "duration":
             return self._slowest_first()
-        if self.sort == "arrival" or self._by_name is None:
+        if self.sort == "reading order" or self._by_name is None:
             return np.arange(size)
         if len(self._by_name) == size:
             return self._by_name
@@ -293,7 +293,7 @@ class TestList:
         return order
 
     def _grouped(self, rows: Numbers, urgency: Numbers, groups: Groups) -> Numbers:
-        """The rows under their headings. Groups go by whether a failure is new, by their failures, and by name."""
+        """Return the rows under their headings. Groups with new failures come first, then those with most failures."""
         group_of = self._column(groups, "i").take(rows)
         if self.grouping == "cause":
             is_flaky = self._view.flaky(self._position).take(self._view.test_of.take(rows))

@@ -35,7 +35,7 @@ class _BadField(Exception):
 
 
 def theme_files() -> dict[str, Path]:
-    """Every theme's file, by its name. A user's theme replaces a shipped one of the same name."""
+    """Return every theme's file, by its name. A user's theme replaces a shipped one of the same name."""
     files = {}
     for folder in (_shipped_folder(), config_folder() / "themes"):
         for path in sorted(folder.glob("*.toml")):
@@ -44,12 +44,12 @@ def theme_files() -> dict[str, Path]:
 
 
 def shipped_theme(name: str) -> Theme:
-    """One of our own themes, even if the user has one of that name."""
+    """Return a shipped theme, even if the user has one of that name."""
     return _read(_shipped_folder() / f"{name}.toml", name)
 
 
 def load_theme(choice: str) -> Theme:
-    """The theme with that name, or in that file. Raises InputError with the file and the field at fault."""
+    """Return the theme with that name, or in that file. Raises InputError with the file and the field at fault."""
     files = theme_files()
     if choice in files:
         return _read(files[choice], choice)
@@ -67,7 +67,7 @@ def _shipped_folder() -> Path:
 
 
 def _read(path: Path, choice: str) -> Theme:
-    """The theme in a file. A role that it leaves out has the colour of the shipped dark or light theme."""
+    """Read the theme in a file. A role that it leaves out has the colour of the shipped dark or light theme."""
     try:
         document = tomllib.loads(read_text(str(path)))
     except (Unreadable, tomllib.TOMLDecodeError, RecursionError) as error:
@@ -99,7 +99,7 @@ def _check_fields(document: dict[str, Any]) -> None:
 
 
 def _colour(role: str, value: object) -> str:
-    """A role's colour in its one spelling: in lower case, and with six digits if it has any."""
+    """Return a role's colour in its one spelling: in lower case, and with six digits if it has any."""
     if role not in ROLES:
         raise _BadField(f"colors.{role} is not a role. {did_you_mean(role, ROLES)}")
     colour = str(value).strip().lower()

@@ -1,6 +1,7 @@
 """What has been read so far, as views that answer what the screen asks at any position.
 
-A test is known by the arrival of its first attempt, so flags "by test" are as long as those by arrival.
+An arrival is the index of a result in the order of reading. A test is identified by the arrival of its first attempt,
+so an array by test is as long as an array by arrival. A flip is a result that changes the status of its test.
 """
 
 import time
@@ -41,12 +42,12 @@ class RunningTests(NamedTuple):
 
 class LiveRun(NamedTuple):
     run: Run
-    """In the order of reading. It does not change."""
+    """A snapshot, in the order of reading."""
     tests: RunningTests | None
     loading: bool = True
-    """Until all that was there at first has been read."""
+    """True until all that was there at first has been read."""
     running: bool = False
-    """Until all that the test command wrote has been read."""
+    """True until all that the test command wrote has been read."""
     live_until: float = 0
     """With no command to say when the tests end, they count as running for a while after each result."""
 
@@ -94,23 +95,23 @@ class ViewOptions(NamedTuple):
     batch: int
     dialect: Dialect
     rules: tuple[Rule, ...] | None = None
-    """Those that were edited in the explorer."""
+    """The rules as edited in the explorer, or None if they were not edited."""
 
     def rearranges(self, run: Run) -> bool:
-        """Whether it asks for other than the run as it was read."""
+        """Return whether these options change the run's order or its dialect."""
         return self.order != Order() or self.dialect is not run.store.dialect
 
 
 class View(Replay):
     def __init__(self, live: LiveRun, options: ViewOptions, run: Run, columns: Columns, settlement: Settlement) -> None:
-        """`run` is that of `live`, arranged and judged by the options."""
+        """`run` is the run of `live`, arranged and judged by the options."""
         super().__init__(run, columns, options.batch, finished=not live.provisional)
         self.live = live
         self.options = options
         self.settlement = settlement
 
     def has_the_order_of(self, other: "View") -> bool:
-        """Whether an arrival means the same attempt in both."""
+        """Return whether each arrival means the same attempt in both views."""
         return self.run.store.lineage is other.run.store.lineage
 
     @cached_property
@@ -126,7 +127,7 @@ class View(Replay):
         return False
 
     def prepare(self) -> None:
-        """Work out what the screen asks for, so that it need not."""
+        """Work out what the screen asks for, so that the screen's thread need not."""
         _ = self.breach, self.trigger, self.ended, self.with_siblings, self.failures_share_a_cause, self._flips
         self.run.flaky_count()
         self.passes_at(self.size)
@@ -168,7 +169,7 @@ class View(Replay):
         return np.bincount(self.test_of[arrived], minlength=self.size)
 
     def next_flip(self, position: int, backwards: bool) -> int | None:
-        """The arrival of the nearest flip in that direction, other than one that has just shown."""
+        """Return the arrival of the nearest flip in that direction, skipping the flip at the position itself."""
         if backwards:
             earlier = self._flips[self._flips + 1 < position]
             return int(earlier[-1]) if len(earlier) else None
@@ -176,7 +177,7 @@ class View(Replay):
         return int(later[0]) if len(later) else None
 
     def behind(self, rule: Rule, position: int) -> Numbers:
-        """Arrivals that count against a rule, in either total. If none can, those that count for it."""
+        """Return the arrivals that count against a rule in either total, or for it if none can count against it."""
         track = self.tracks.get(rule)
         return track.behind(position) if track else np.zeros(0, int)
 
@@ -201,7 +202,7 @@ class ViewMaker:
         self._arranged_for: object = None
 
     def make(self, live: LiveRun, options: ViewOptions) -> View:
-        """Slow for a large run. Any thread may ask."""
+        """Make the view, which is slow for a large run. Any thread may call this."""
         with self._lock:
             run = judged_by(options, live.run)
             if options.rearranges(run) and len(run.store) and not live.loading:
@@ -214,7 +215,7 @@ class ViewMaker:
             return view
 
     def _rearranged(self, run: Run, options: ViewOptions) -> Run:
-        """Results that come after the run was rearranged follow the others."""
+        """Return the run in the chosen order. Results that come later are added at its end."""
         depends_on_the_gate = options.order.name in ("worst", "best")
         arranged_for = (run.store.lineage, options if depends_on_the_gate else (options.order, options.dialect))
         if self._arranged is None or arranged_for != self._arranged_for:

@@ -1,7 +1,7 @@
 """The explorer's screen, and the only package that imports Textual.
 
-`app.py` wires, `screen.py` and `app.tcss` lay out, and `tasks.py` keeps the session up to date. Each feature is a
-module or a folder with its widget, its text and its keys, and builds on `base/`.
+`app.py` wires, `screen.py` and `app.tcss` lay out, and `tasks.py` and `analyser.py` keep the session up to date.
+Each feature is a module with its widget, its text and its keys, and builds on `base/`.
 """
 
 from textual import constants

@@ -1,4 +1,4 @@
-"""The Textual application. It only wires: the session to the screen, and keys to their queue."""
+"""The Textual application. It connects the session to the screen, and the keys to their queue."""
 
 import asyncio
 from collections.abc import Sequence
@@ -17,7 +17,7 @@ from allure_tui.ui.base.type_ahead import TypeAhead, Typed
 from allure_tui.ui.screen import MainScreen
 
 _WRITE_SECONDS = 0.003
-"""For Textual's writer thread, after a repaint."""
+"""The time that Textual's writer thread gets after a repaint."""
 _MOST_THREADS = 32
 """By default there are only a few for each core, and a worker that waits for a child would hold up the others."""
 
@@ -60,7 +60,7 @@ class Explorer(BaseApp):
             await super().on_event(event)
 
     def _is_a_click_on_nothing(self, event: events.Event) -> bool:
-        """Textual would crash at one outside a screen that has shrunk, or on a page that is closed but still drawn."""
+        """Textual would crash at a click outside a shrunken screen, or on a page that is closed but still drawn."""
         if not isinstance(event, events.MouseDown):
             return False
         if not self.screen.region.contains(event.screen_x, event.screen_y):

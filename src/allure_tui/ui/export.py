@@ -145,7 +145,7 @@ class Exporter(Vertical):
         if rule:
             self.copy("rule, for resolutions.rules", pasteable(rule))
         else:
-            self.post_message(Notice("Select a test with an id that a rule could name."))
+            self.post_message(Notice("Select a test first. It needs an id, by which the rule can name it."))
 
     def action_copy_path(self) -> None:
         file = self._pages.front.file

@@ -46,4 +46,4 @@ class FindingsTab(Tab, Document):
                 yield []
             yield from finding_lines(finding, _MOST_CASES, indent="")
         if not findings.all and not pending:
-            yield [("Nothing surprising: every file was read, and every merge looks like a retry.", "dim")]
+            yield [("Nothing surprising: every file was read, and no two tests were taken for one.", "dim")]

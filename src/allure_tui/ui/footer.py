@@ -1,4 +1,4 @@
-"""The last line: a notice, or else the keys that matter now. Textual's own is rebuilt, slowly, at each focus."""
+"""The last line: a notice, or else the keys that matter now. Textual's `Footer` is too slow to change."""
 
 from collections.abc import Callable, Sequence
 from typing import ClassVar
@@ -72,7 +72,7 @@ class Footer(Bar):
 
 
 def spelled(binding: Binding) -> str:
-    """Return its first key, as a keyboard has it."""
+    """Return the binding's first key, spelled as on a keyboard."""
     key = binding.key.partition(",")[0]
     if binding.key_display or len(key) == 1:
         return binding.key_display or key

@@ -1,4 +1,4 @@
-"""The gate's pane, the line that stands in for it, and the list of the attempts behind a rule."""
+"""The gate's pane, the line that stands in for it, and the list of the attempts that a rule counts."""
 
 from functools import partial
 from typing import ClassVar
@@ -26,7 +26,7 @@ class VerdictBar(Bar):
 
 
 class GatePane(Pane):
-    """Its actions try out another gate. No file is touched."""
+    """The rules and their values. The user can try out other rules here, and no file is changed."""
 
     HINTS: ClassVar[tuple[str, ...]] = ("enter", "e", "x", "o", "B", "colon", "escape")
     PALETTE: ClassVar[dict[str, str]] = {
@@ -109,11 +109,13 @@ class GatePane(Pane):
         session = self.session
         session.judge_by(with_fast_toggled(session.rules, session.rule_index))
         rule = session.rules[session.rule_index]
-        self.tell(f"{rule.name} {'fast-fails' if rule.fast else 'is judged at the end'} now.")
+        self.tell(
+            f"{rule.name} {'now stops the run as soon as it fails' if rule.fast else 'is now judged only at the end'}."
+        )
 
     async def action_add_rule(self) -> None:
         session = self.session
-        kept = () if session.view.run.rules_assumed else tuple(session.rules)  # nobody gave the what-if
+        kept = () if session.view.run.rules_assumed else tuple(session.rules)  # the assumed rule is not the user's
         addable = addable_rules(judged_by(session.options._replace(rules=kept), session.view.run))
         entries = [Entry(rule.label, "", partial(self._add, [*kept, rule])) for rule in addable]
         await self.app.push_screen(Palette("Add a rule", entries))
@@ -136,18 +138,18 @@ class GatePane(Pane):
 
     def action_restore_rules(self) -> None:
         self.session.judge_by(None)
-        self.tell("The gate is as it was given.")
+        self.tell("Your changes to the gate are undone.")
 
 
 class BehindPage(RowList):
-    """The attempts that the selected rule counts at the playhead, retracted ones included."""
+    """The attempts that the selected rule counts at the playhead, even if a retry has replaced them."""
 
     HINTS: ClassVar[tuple[str, ...]] = ("enter", "escape")
     _made_for: object = None
     _found: Numbers = np.zeros(0, int)
 
     def title(self) -> Line:
-        return [(f"Behind {self.session.rule.name}", "strong")]
+        return [(f"Counted by {self.session.rule.name}", "strong")]
 
     def count(self) -> int:
         return len(self._arrivals)

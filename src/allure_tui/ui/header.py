@@ -55,7 +55,7 @@ def _scope_line(session: Session, width: int) -> Line:
 def _state(session: Session) -> Line:
     playhead = session.playhead
     live = session.view.live
-    place = f"arrival {playhead.position:,} of {playhead.size:,}"
+    place = f"result {playhead.position:,} of {playhead.size:,}"
     if not playhead.at_the_live_end:
         sign = "▶" if playhead.playing else "‖"
         more_to_come = "+" if live.provisional else ""
@@ -88,7 +88,7 @@ def _progress(read: int, found: int) -> Line:
 
 
 def _counts_line(session: Session, width: int) -> Line:
-    """The fullest form that fits: first the gaps shrink, then the zeros go, and then the words from the right."""
+    """Return the counts. To make them fit, shrink the gaps, then drop the zeros, and then the words."""
     counts = _counts(session)
     warnings = [(f"  {text}", "warning") for text in _warnings(session)]
     not_zero = [count for count in counts if count.number or count.change or count.word == "failed"]
@@ -112,12 +112,12 @@ def _counts(session: Session) -> list[_Count]:
     counts += [flaky, _Count("↻", retried, "retried", "flip")]
     if session.shows_flips:
         flipped = int(np.count_nonzero(view.flipped(session.position)))
-        counts.append(_Count("⇄", flipped, "flipped", "flip"))
+        counts.append(_Count("⇄", flipped, "changed", "flip"))
     return counts
 
 
 def _written(counts: list[_Count], words: int, gap: int = 2) -> Line:
-    """Only the first `words` of them have their word."""
+    """Write the counts in one line. Only the first `words` counts get their word."""
     line: Line = []
     for place, count in enumerate(counts):
         word = f" {count.word}" if place < words else ""

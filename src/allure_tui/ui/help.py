@@ -25,18 +25,18 @@ from allure_tui.ui.rerun import RerunKeys
 from allure_tui.ui.test_list import TestsTab
 
 Sections = Mapping[str, Mapping[str, str]]
-"""By heading, what each key or sign means."""
+"""What each key or sign means, under its heading."""
 SIGNS = {
     "✓ ✗ ! ○ ?": "passed, failed, broken, skipped, unknown",
     "✗✗✓": "a test's attempts, oldest first; the report shows the last",
     "≈": "flaky: failed and then passed, in this run",
-    "earlier ✓≈·✗": "earlier runs, oldest first; · lacks the test",
+    "earlier ✓≈·✗": "earlier runs, oldest first; · is a run without the test",
     "⚑": "a finding points at the test",
-    "⇄": "a flip: an arrival changed the test's status",
+    "⇄": "a retry changed the test's status; is:flipped finds these",
     "(+1) (−1)": "how the last step or jump changed a count",
-    "running": "Allure's total while it reads, which never retracts",
-    "now": "a recount of what has arrived",
-    "final": "the finished run",
+    "running": "Allure's total so far; a failure stays in it after its retry passes",
+    "now": "the results so far, with only the last attempt of each test",
+    "final": "the whole run, with only the last attempt of each test",
 }
 _WIDTH_OF_A_COLUMN = 38
 
@@ -97,7 +97,7 @@ def _rows_of(sections: Sections, width: int) -> Iterator[Line]:
 
 
 def palette_entries(screen: Screen[Any]) -> list[Entry]:
-    """Return every action that applies now: those of each widget with a `PALETTE`, and of its keys."""
+    """Return every action that applies now: the keys and the `PALETTE` of each widget that has one."""
     entries: dict[str, Entry] = {}
     for node in (*screen.query(Widget), screen):
         rare = getattr(node, "PALETTE", None)

@@ -66,7 +66,7 @@ class ImagePage(Pane):
 
     @property
     def _window(self) -> tuple[int, int]:
-        """In pixels, of which a half block is one."""
+        """The size of the pane in pixels. A half block counts as one pixel."""
         columns = max(1, self.size.width)
         rows = max(1, self.size.height)
         return self.explorer.graphics.window(columns, rows) if self._is_sharp else (columns, 2 * rows)

@@ -13,7 +13,7 @@ from allure_tui.ui.base.state import Followed, State
 
 
 class OutputPane(SelectablePane):
-    """It follows the last line. While the user has scrolled back, new lines wait, so that none moves."""
+    """The pane follows the last line. While the user has scrolled back, new lines wait and the text keeps still."""
 
     HINTS: ClassVar[tuple[str, ...]] = ("down", "enter", "S", "z", "escape")
     FOLLOWS: ClassVar[Followed] = (State.output,)

@@ -94,7 +94,7 @@ class Pages(PageStack):
         Binding("w", "workers", "workers", tooltip="Show the workers"),
     ]
     PALETTE: ClassVar[dict[str, str]] = {
-        "why": "Why are these attempts one test? Show its key and its survivor",
+        "why": "Why are these attempts one test, and which of them counts?",
         "mark": "Mark this result, to compare it with any other",
         "run_info": "Show the run's environment, executor and errors",
     }
@@ -104,21 +104,21 @@ class Pages(PageStack):
         self.session = session
         self._is_reading = False
         self._schedule: Schedule | None = None
-        """The last that was shown, since making one reads every container."""
+        """The schedule that was last shown. It is kept because making one reads every container."""
 
     @property
     def is_opening(self) -> bool:
         return self._is_reading or bool(self.message_queue_size)
 
     def stop_opening(self) -> bool:
-        """Return whether a page was still being read."""
+        """Stop reading a page, and return whether one was being read."""
         was_reading = self._is_reading
         self._is_reading = False
         self.workers.cancel_group(self, "open")
         return was_reading
 
     def _open_after(self, load: Callable[[], _MakePage | Message]) -> None:
-        """`load` may take long, and may raise Unreadable. It returns how to make the page, or else a message."""
+        """Run `load` in a thread, and then open the page or post the message that it returns."""
         self._load(load)
         self._is_reading = True
         self.set_timer(_SECONDS_BEFORE_A_NOTICE, self._say_if_still_reading)
@@ -183,7 +183,7 @@ class Pages(PageStack):
         return Copy("path, since it is neither text nor an image", file.shown)
 
     def action_screenshot(self) -> None:
-        """Open the last image of the attempt in view, and from there each one before it."""
+        """Open the last image of the attempt in view, or the image before the one that is open."""
         attempt = self.telling_attempt
         shown = self.front.file if isinstance(self.front, ImagePage) else None
 
@@ -208,7 +208,7 @@ class Pages(PageStack):
         elif test.retries:
             pair = test.attempts[-2:]
         else:
-            self.post_message(Notice("It has one attempt. To compare it with another result, mark that from : first."))
+            self.post_message(Notice("This test has one attempt. To compare two tests, press : and mark one first."))
             return
         dialect = session.view.run.store.dialect
 

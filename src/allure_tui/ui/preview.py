@@ -44,7 +44,7 @@ class Shown(NamedTuple):
 
     attempt: Attempt
     detail: AttemptDetail | None = None
-    """None until it has been read."""
+    """None until the attempt's file has been read."""
     is_unreadable: bool = False
 
 
@@ -60,7 +60,7 @@ def preview_lines(session: Session, subject: object, shown: Shown | None, width:
 
 
 def _test(session: Session, test: Test, shown: Shown, width: int, height: int) -> Iterator[Line]:
-    """Its title, its attempts and what went wrong. Where rows are scarce, what went wrong comes first."""
+    """Yield a test's title, attempts and failure. Where rows are scarce, the failure comes first."""
     reruns = list(rerun_rows(session.reruns, test.survivor, width))
     attempts = [*_attempt_rows(session, test, width), *_history_rows(session, test.survivor, width)]
     attempts += _predecessor_row(session, shown.attempt, width)
@@ -97,7 +97,7 @@ def _predecessor_row(session: Session, attempt: Attempt, width: int) -> Iterator
 
 
 def _history_rows(session: Session, survivor: Attempt, width: int) -> Iterator[Line]:
-    """Its earlier runs, and its category if the user has rules for those."""
+    """Yield a test's earlier runs, and its category if the user has rules for categories."""
     if past := session.analyses.past:
         yield from wrap(record_line(survivor, past), width)
     history = session.analyses.history
@@ -106,7 +106,7 @@ def _history_rows(session: Session, survivor: Attempt, width: int) -> Iterator[L
 
 
 def _attempt_rows(session: Session, test: Test, width: int) -> Iterator[Line]:
-    """Newest first."""
+    """Yield a row for each attempt, newest first."""
     numbered = list(enumerate(test.oldest_first, 1))
     for number, arrival in numbered[::-1][:_MOST_ROWS]:
         attempt = session.view.run.store.attempts[arrival]
@@ -114,9 +114,9 @@ def _attempt_rows(session: Session, test: Test, width: int) -> Iterator[Line]:
         line = [(f"{number}  " if test.retries else "", "dim"), (f"{status:<11}", role)]
         if session.is_replay:
             digits = len(f"{session.view.size:,}")
-            line.append((f"arrival {arrival + 1:<{digits},}  ", "text"))
+            line.append((f"result {arrival + 1:<{digits},}  ", "text"))
         if test.retries:
-            line.append(("shown in report", "accent") if attempt is test.survivor else ("superseded", "dim"))
+            line.append(("shown in report", "accent") if attempt is test.survivor else ("replaced by a retry", "dim"))
         if attempt.resolution:
             line.append((f" · {attempt.resolution}", "warning"))
         if attempt is session.marked:
@@ -126,7 +126,7 @@ def _attempt_rows(session: Session, test: Test, width: int) -> Iterator[Line]:
 
 
 def _failure_lines(shown: Shown, width: int, height: int) -> Iterator[Line]:
-    """The message, the failed step, the user's frames, attachments and links. The message gets the rows left over."""
+    """Yield the message, the failed step, the user's frames, attachments and links. The message gets spare rows."""
     attempt = shown.attempt
     detail = shown.detail
     if detail is None:
@@ -165,7 +165,7 @@ def _message(message: str, width: int, height: int) -> list[Line]:
 
 
 def _failed_step(body: Step, width: int) -> Iterator[Line]:
-    """One row: the step before, if there is room, and the way down to the one that failed."""
+    """Yield one row with the path to the failed step, after as many of the earlier steps as fit."""
     path = body.failed_steps
     if not path:
         return
@@ -183,7 +183,7 @@ def _failed_step(body: Step, width: int) -> Iterator[Line]:
 
 
 def _failed_tear_down(fixtures: Fixtures | None, body: Step, width: int) -> Iterator[Line]:
-    """One row for the first that failed, unless its error is the test's own."""
+    """Yield a row for the first tear-down that failed, unless its error is the test's own."""
     failed = [step for step in (fixtures.afters if fixtures else ()) if step.status in FAILING]
     others = [step for step in failed if first_line(step.error_message) not in body.error_message]
     for step in others[:1]:
@@ -194,7 +194,7 @@ def _failed_tear_down(fixtures: Fixtures | None, body: Step, width: int) -> Iter
 
 
 def _group(session: Session, heading: Heading, shown: Shown | None, width: int, height: int) -> Iterator[Line]:
-    """For a cause, one of its failures as an example. Then its tests."""
+    """Yield a group's tests. For a cause, one failure comes first as an example."""
     members = session.tests.members(heading, _MOST_ROWS)
     is_roomy = height >= _ROOMY
     if shown:
@@ -225,7 +225,7 @@ def _group(session: Session, heading: Heading, shown: Shown | None, width: int, 
 
 
 def _note_rows(notes: list[Line], width: int, is_roomy: bool) -> list[Line]:
-    """Where rows are scarce, the notes share one."""
+    """Return the rows of the notes. Where rows are scarce, all the notes share one row."""
     if is_roomy:
         return [row for note in notes for row in clipped([note], width, _MOST_ROWS_OF_A_NOTE)]
     joined = [span for note in notes for span in [(" · ", "dim"), *note]]
@@ -234,7 +234,7 @@ def _note_rows(notes: list[Line], width: int, is_roomy: bool) -> list[Line]:
 
 def _rule(session: Session, rule: Rule, width: int) -> Iterator[Line]:
     arrivals = session.view.behind(rule, session.position)
-    yield [(f"Behind {rule.name}", "strong")]
+    yield [(f"Counted by {rule.name}", "strong")]
     for arrival in arrivals[:_MOST_ROWS].tolist():
         yield Linked(behind_row(session, arrival, width), session.view.run.store.attempts[arrival])
     yield from and_more(len(arrivals), _MOST_ROWS, indent="")
@@ -317,7 +317,7 @@ class Preview(DetailDocument):
         return preview_lines(self.session, self._subject, self._shown, width, self.size.height)
 
     def rows_to_scroll_through(self, rows: int) -> int:
-        """It scrolls only with the focus, or each move in the list would cost a new layout."""
+        """The preview scrolls only with the focus, or each move in the list would cost a new layout."""
         return super().rows_to_scroll_through(rows if self.screen.focused is self else 0)
 
     @property

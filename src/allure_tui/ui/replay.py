@@ -1,4 +1,4 @@
-"""The replay's keys, and its tab of flips."""
+"""The replay's keys, and its tab of the results that changed a test's status."""
 
 from typing import ClassVar
 
@@ -25,9 +25,9 @@ _LEAPS_IN_A_RUN = 20
 
 
 class FlipsTab(Tab, RowList):
-    """Newest first. The cursor stays on its flip, or on the newest if it was there."""
+    """The changes of status, newest first. The cursor stays on its change or, at the top, on the newest."""
 
-    NAME = "Flips"
+    NAME = "Changes"
     HINTS: ClassVar[tuple[str, ...]] = ("enter", "a", "n", "c", "space", "right")
     _chosen: int | None = None
 
@@ -45,7 +45,7 @@ class FlipsTab(Tab, RowList):
         return _flip_row(self.session.view, self._flip(index), self.row_width)
 
     def when_empty(self) -> list[Line]:
-        return [[("No arrival has changed a test's status so far.", "dim")]]
+        return [[("No retry has changed a test's status so far.", "dim")]]
 
     @property
     def cursor(self) -> int:
@@ -79,7 +79,7 @@ def _flip_row(view: View, flip: Flip, width: int) -> Line:
         (f"{GLYPHS[flip.after]} ", flip.after),
         *title_spans(view.run.store.attempts[flip.arrival]),
     ]
-    return spread(left, [(f" retracts {flip.retracted + 1:,}", "dim")], width)
+    return spread(left, [(f" replaces result {flip.retracted + 1:,}", "dim")], width)
 
 
 class ReplayKeys(Vertical):
@@ -87,21 +87,21 @@ class ReplayKeys(Vertical):
 
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("space", "play_or_pause", "play", tooltip="Play or pause; at the end, play from the start"),
-        Binding("plus,equals_sign", "change_speed(1)", "speed", key_display="+ -", tooltip="Play faster; or slower"),
+        Binding("plus,equals_sign", "change_speed(1)", "speed", key_display="+ -", tooltip="Play faster or slower"),
         Binding("minus", "change_speed(-1)"),
-        Binding("right,l", "step(1)", "step", key_display="←→", tooltip="Step by one arrival; also h and l"),
+        Binding("right,l", "step(1)", "step", key_display="←→", tooltip="Step by one result; also h and l"),
         Binding("left,h", "step(-1)"),
         Binding("L,shift+right", "leap(1)", key_display="H L", tooltip="Leap by a twentieth of the run"),
         Binding("H,shift+left", "leap(-1)"),
         Binding("left_square_bracket", f"step({-FAR})", tooltip="Jump to the start"),
         Binding("right_square_bracket", f"step({FAR})", tooltip="Jump to the end"),
-        Binding("b", "to_breach", "breach", tooltip="Jump to the first breach"),
-        Binding("n", "to_flip(False)", "next flip", key_display="n", tooltip="Jump to the next flip; N goes back"),
+        Binding("b", "to_breach", "first red", tooltip="Jump to the result at which a rule first fails"),
+        Binding("n", "to_flip(False)", "next change", tooltip="Jump to the next change of status; N goes back"),
         Binding("N", "to_flip(True)"),
-        Binding("a", "to_arrival", "arrival", tooltip="Jump to the selected attempt's arrival"),
+        Binding("a", "to_arrival", "jump to it", tooltip="Jump to where the selected attempt was read"),
         Binding("o", "next_order(1)", "order", tooltip="Replay in the next order; O goes back"),
         Binding("O", "next_order(-1)"),
-        Binding("B", "next_batch", "batch", tooltip="Replay in the next size of batch"),
+        Binding("B", "next_batch", "batch", tooltip="Change how many results the gate reads at a time"),
         Binding("e", "edit_limit", "edit limit", tooltip="Edit the selected rule's limit"),
     ]
     PALETTE: ClassVar[dict[str, str]] = {"next_dialect": "Group retries as another version of Allure does"}
@@ -135,7 +135,7 @@ class ReplayKeys(Vertical):
         self._tell(f"Speed {self.session.playhead.speed:g}×")
 
     def action_to_breach(self) -> None:
-        """The gate's first breach or, with a rule in focus, that rule's."""
+        """Jump to where the gate first fails or, with a rule in focus, to where that rule does."""
         session = self.session
         breach = session.view.breach
         track = session.view.tracks.get(session.rule)
@@ -147,16 +147,16 @@ class ReplayKeys(Vertical):
             session.select_rule(session.view.run.rules.index(breach.rule))
             self.session.show_arrival(breach.position - 1, session.view.trigger)
         else:
-            self._tell("Nothing is breached in this order. Press o for another.")
+            self._tell("No rule fails in this order. Press o for another order.")
 
     def action_to_flip(self, backwards: bool) -> None:
         arrival = self.session.view.next_flip(self.session.position, backwards)
         if arrival is not None:
             self.session.show_arrival(arrival)
         elif backwards:
-            self._tell("There is no earlier flip.")
+            self._tell("No earlier result changes a test's status.")
         else:
-            self._tell("There is no later flip. N goes to the one before.")
+            self._tell("No later result changes a test's status. N goes back.")
 
     def action_to_arrival(self) -> None:
         attempt = self._pages.attempt
@@ -182,4 +182,4 @@ class ReplayKeys(Vertical):
     def action_next_dialect(self) -> None:
         dialect = after(self.session.options.dialect, list(DIALECTS.values()))
         self.session.options = self.session.options._replace(dialect=dialect)
-        self._tell(f"Grouped as in {dialect.release}.")
+        self._tell(f"Retries are grouped as in {dialect.release}.")

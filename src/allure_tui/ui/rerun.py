@@ -54,7 +54,7 @@ def rerun_mark(reruns: Reruns, test: Attempt) -> Line:
 
 
 def rerun_rows(reruns: Reruns, test: Attempt, width: int) -> Iterator[Line]:
-    """Yield its newest reruns, the failures first, each with its cause if that is another."""
+    """Yield a test's newest reruns, failures first. A rerun that failed in another way also gets its message."""
     newest_first = list(enumerate(reruns.attempts.get(test, ()), 1))[::-1]
     newest_first.sort(key=lambda each: not each[1].may_have_failed)
     for number, attempt in newest_first[:_MOST_ROWS]:
@@ -112,7 +112,7 @@ class RerunKeys(Vertical):
 
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("r", "rerun", "rerun", tooltip="Rerun what is selected"),
-        Binding("e", "edit", "edit", tooltip="Edit it where it failed"),
+        Binding("e", "edit", "edit", tooltip="Edit the line that failed"),
     ]
     PALETTE: ClassVar[dict[str, str]] = {
         "rerun_failures": "Rerun all failures",
@@ -259,7 +259,7 @@ class RerunKeys(Vertical):
         elif message.error or message.notice:
             self._warn(f"{message.error} {message.notice}".strip())
         elif reruns.has_a_lone_failure_passed:
-            self.post_message(Notice("If its code is unchanged, another test may pollute it: press : and type bisect."))
+            self.post_message(Notice("It passes alone, so another test may break it. Press : and type bisect."))
         self.post_message(Changed())
 
     def action_edit(self) -> None:

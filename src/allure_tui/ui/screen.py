@@ -48,22 +48,22 @@ from allure_tui.ui.timeline import Timeline
 from allure_tui.verdict.config.file import trust_question
 
 WIDE = 110
-"""Columns from which panes lie side by side."""
+"""From this many columns, the panes lie side by side."""
 _FRAME_COLUMNS = 4
 _NEED_NO_ROW = {"q", "ctrl+z", "escape", "question_mark", "f1", "slash", "1", "2", "3", "z", "tab"}
 
 
 def lend_the_terminal(app: App[None], program: RunProgram) -> str:
-    """Return what went wrong, or nothing."""
+    """Pause the explorer while the program runs. Return what went wrong, or an empty string."""
     try:
         with app.suspend():
             return _run(program)
     except SuspendNotSupported:
-        return f"{program.what} needs the terminal, and this one cannot be lent."
+        return f"{program.what} cannot open, because the explorer cannot pause in this terminal."
 
 
 def _run(program: RunProgram) -> str:
-    """Textual resumes only if nothing is raised."""
+    """Run the program and return what went wrong. Textual would not resume after an exception."""
     try:
         code = subprocess.run(program.command, check=False).returncode
     except OSError as error:
@@ -87,7 +87,7 @@ class MainScreen(Screen[None], inherit_bindings=False):
         Binding("t", "toggle_replay", "replay", tooltip="Open or close the replay"),
         Binding("S", "stop_tests", "stop tests", tooltip="Stop the test command"),
         Binding("colon,ctrl+p", "palette", "more", tooltip="Find any other action"),
-        Binding("question_mark,f1", "help", "help", tooltip="Help, and its next page"),
+        Binding("question_mark,f1", "help", "help", tooltip="Show the help, or its next page"),
         Binding("d", "open_red_run"),
         Binding("ctrl+z", "suspend"),
         Binding("q", "leave", "quit", tooltip="Quit; Ctrl+C never asks"),
@@ -98,7 +98,7 @@ class MainScreen(Screen[None], inherit_bindings=False):
         "choose_theme": "Choose a theme",
     }
     focused: Reactive[Widget | None] = Reactive(None, repaint=False)
-    """Textual's own repaints the whole screen at each change."""
+    """Textual's own `focused` repaints the whole screen at each change."""
 
     def __init__(self, session: Session, notice: str = "") -> None:
         super().__init__()
@@ -177,7 +177,7 @@ class MainScreen(Screen[None], inherit_bindings=False):
         return [pane for pane, is_offered in offered.items() if is_offered]
 
     def _panes(self) -> list[Pane]:
-        """Return those that Tab goes through, shown or not."""
+        """Return the panes that Tab goes through, shown or not."""
         gate = [self.gate] if self._has_a_gate_pane else []
         return [self.pages.tab, self.preview, *gate, *self._lower_panes()]
 
@@ -274,7 +274,7 @@ class MainScreen(Screen[None], inherit_bindings=False):
         self.footer.display = True
 
     def on_text_selected(self) -> None:
-        """Copy it at once, as tmux does, since Ctrl+C quits."""
+        """Copy the selection at once, as tmux does, since Ctrl+C quits."""
         if text := self.get_selected_text():
             self.query_one(Exporter).copy("selection", text)
 
@@ -350,7 +350,7 @@ class MainScreen(Screen[None], inherit_bindings=False):
         self.go_to_pane(self.pages.tab)
 
     async def action_move_pane(self, action: str) -> None:
-        """For the keys that reach past an open prompt."""
+        """Run an action of the pane in front, for a key that was pressed in the prompt."""
         await self.pages.front.run_action(action)
 
     async def action_help(self) -> None:
@@ -380,7 +380,7 @@ class MainScreen(Screen[None], inherit_bindings=False):
         except InputError as error:
             self.post_message(Notice(str(error), "warning"))
             return
-        unsaved = "" if remember_theme(name) else ", for now: the settings cannot be saved"
+        unsaved = "" if remember_theme(name) else " is in use until you quit, because the settings cannot be saved"
         self.post_message(Notice(f"Theme {name}{unsaved}."))
         self.post_message(Changed())
 
@@ -420,7 +420,7 @@ class MainScreen(Screen[None], inherit_bindings=False):
             self.app.exit()
 
     def action_suspend(self) -> None:
-        """Returns once the shell has resumed us."""
+        """Suspend the explorer and the tests, until the shell resumes them."""
         tests = self.session.last_command
         if tests:
             tests.command.suspend()
@@ -430,5 +430,5 @@ class MainScreen(Screen[None], inherit_bindings=False):
 
 
 def output_width(columns: int) -> int:
-    """Return that of the output's pane on so wide a screen, at its narrowest."""
+    """Return the least width that the output's pane can have on a screen of so many columns."""
     return (columns // 2 if columns >= WIDE else columns) - _FRAME_COLUMNS

@@ -20,7 +20,7 @@ _CRASHED = 70
 
 
 def run_in_terminal(app: Explorer, mouse: bool, clean_up: Callable[[], None]) -> int:
-    """Returns the exit code. Raises InputError if the results or the config turn out to be bad."""
+    """Run the explorer, and return its exit code. Raises InputError if the results or the config turn out to be bad."""
     Thread(target=_leave_with_the_terminal, args=(clean_up,), daemon=True).start()
     asyncio.run(_run(app, mouse))
 

@@ -155,7 +155,7 @@ class TestsTab(Tab, RowList):
 
 
 def _tests_note(tests: TestList) -> Line:
-    """The count comes last, since a narrow border cuts off the end."""
+    """Return the filter, the sort, the grouping and the count. A narrow border cuts off the count first."""
     note = []
     if tests.query.text:
         note.append((f"/{tests.query.text} · ", "accent"))
@@ -219,7 +219,7 @@ def _without_suite(title: Title) -> Title:
 
 
 def _attempts_column(session: Session, test: Test) -> Line:
-    """It is as wide in every row, and not there if no test was retried."""
+    """Return the column of attempts. It has one width in all rows, and is left out if no test was retried."""
     cells = min(session.view.run.store.most_attempts, _MOST_IN_STRIP)
     if cells == 1:
         return []
@@ -251,7 +251,7 @@ def _marks(session: Session, test: Test, with_the_past: bool) -> Line:
 
 
 def _past_marks(test: Test, record: Record, is_flaky: bool) -> Line:
-    """One remark at most, to leave room for the name."""
+    """Return at most one remark on the test's past, to leave room for its name."""
     words = past_words(test.survivor, record)
     if test.survivor.failing and record.flakes:
         return [(f"{words[0][0]}, known flaky", words[0][1])]
@@ -288,7 +288,7 @@ def _why_no_tests(session: Session) -> list[Line]:
 
 def _why_none_is_listed(session: Session) -> Line:
     if not session.position:
-        return [("Nothing has arrived yet. Press → to step, Space to play, or ] for the end.", "dim")]
+        return [("The replay is at its start. Press → to step, Space to play, or ] for the end.", "dim")]
     if mistake := session.tests.query.mistake:
         return [(mistake, "warning")]
     return [("Searching…" if session.tests.busy else "No test matches. Esc clears the filter.", "dim")]

@@ -26,7 +26,7 @@ if TYPE_CHECKING:
 
 Highlighter = Callable[[str], Line]
 _LEXERS = {"json": "json", "xml": "xml", "html": "html", "diff": "diff", "patch": "diff", "yaml": "yaml"}
-"""By a word in a media type, or a file's suffix."""
+"""The lexer for each word in a media type, or for each suffix of a file."""
 _ROLES = {
     "Token.Name.Tag": "accent",
     "Token.Name.Attribute": "warning",
@@ -46,7 +46,7 @@ _WHEEL_ROWS = 3
 
 
 def highlighter_for(media_type: str, file_name: str = "") -> Highlighter:
-    """Any other text may be a log, in which traces are coloured."""
+    """Return what colours a line of such a file. An unknown type is taken for a log, with traces in it."""
     suffix = file_name.rpartition(".")[2].lower()
     for word, lexer in _LEXERS.items():
         if word in media_type.lower() or word == suffix:
@@ -72,13 +72,13 @@ def _role_of(kind: str) -> str:
 
 
 def cut_like(line: Line, rows: list[str]) -> list[Line]:
-    """The line, whose text is that of the rows together, as those rows."""
+    """Cut a styled line into pieces that are as long as these rows."""
     letters = iter([(letter, role) for text, role in line for letter in text])
     return [_joined(list(islice(letters, len(row)))) for row in rows]
 
 
 def with_matches(line: Line, needle: str) -> Line:
-    """The line with each match in reverse, whatever its case."""
+    """Return the line with each match in reverse video, ignoring case."""
     letters = [(letter, role) for text, role in line for letter in text]
     for match in re.finditer(re.escape(needle), plain(line), re.IGNORECASE):
         letters[match.start() : match.end()] = [(letter, "warning reverse") for letter in match[0]]
@@ -99,7 +99,7 @@ class TextPage(SelectablePane):
     HINTS: ClassVar[tuple[str, ...]] = ("down", "pagedown", "slash", "n", "y", "p", "escape")
 
     def __init__(self, session: Session, title: str, text: BinaryIO, file: AttachedFile | None = None) -> None:
-        """`file` is the attachment that the text is from, if it is."""
+        """`file` is the attachment that the text comes from, if any."""
         super().__init__(session)
         self._file = file
         self._highlight = highlighter_for(file.type, file.shown) if file else highlighter_for("")
@@ -139,7 +139,7 @@ class TextPage(SelectablePane):
         return [first, *map(Continued, others)]
 
     def text(self, most: int) -> str:
-        """Its first `most` characters."""
+        """Return the first `most` characters of the text."""
         self._pager.file.seek(0)
         text = self._pager.file.read(4 * most).decode("utf-8-sig", "replace")
         return masked(text, self._file.secrets if self._file else ())[:most]

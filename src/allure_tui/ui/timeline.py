@@ -20,11 +20,11 @@ LEGEND: Line = [
     ("running ─", "failed"),
     ("  now ╌", "accent"),
     ("  limit ┄", "dim"),
-    ("  breach ▲", "warning"),
-    ("  flip ◆", "flip"),
+    ("  fails ▲", "warning"),
+    ("  change ◆", "flip"),
 ]
 _SAMPLES_PER_COLUMN = 16
-"""A failure that is soon retracted would fall between single samples."""
+"""A failure whose retry soon follows would fall between single samples."""
 _FEWEST_LABEL_DIGITS = 4
 _HUGE = 1e300
 """Stands in for an infinite level, so that heights can still be worked out."""
@@ -85,19 +85,19 @@ class Chart:
         self._axis = self._marked_axis()
 
     def position_at(self, x: int) -> int:
-        """The position that a click so many cells from the left edge stands for."""
+        """Return the position that a click stands for, `x` cells from the left edge."""
         last_column = self._columns - 1
         column = min(max(0, x - self._margin), last_column)
         return column * self._arrivals // max(1, last_column)
 
     def column_of(self, position: int) -> int:
-        """The first column that shows this position, or a later one."""
+        """Return the first column that shows this position or a later one."""
         last_column = self._columns - 1
         column = math.ceil(position * last_column / max(1, self._arrivals))
         return min(last_column, column)
 
     def lines(self, position: int) -> list[Line]:
-        """The chart with its cursor at a position. What has not arrived by then is dim, but for the marks."""
+        """Return the chart with its cursor at a position. Everything after the cursor is dim, except the marks."""
         cursor = self.column_of(position)
         lines = []
         for row, cells in enumerate(self._grid):
@@ -111,7 +111,7 @@ class Chart:
         return lines
 
     def _line(self, label: str, cells: list[Span]) -> Line:
-        """The label, and the cells with neighbours of one role joined."""
+        """Return the label and the cells. Neighbouring cells of one role become one span."""
         room = self._margin - 1
         line = [(label[:room].rjust(room) + " ", "dim")]
         for role, neighbours in groupby(cells, key=lambda cell: cell[1]):
@@ -119,7 +119,7 @@ class Chart:
         return line
 
     def _worst_levels(self, totals_at: Callable[[Numbers], Totals]) -> Numbers:
-        """For each column, the worst level among some of the positions that it covers."""
+        """Return the worst level in each column, from a sample of the positions that it covers."""
         rule = self.track.rule
         positions = self._sampled_positions()
         levels = rule.level(totals_at(positions.ravel()))
@@ -130,7 +130,7 @@ class Chart:
         return worst
 
     def _sampled_positions(self) -> Numbers:
-        """A row for each sample, and a column for each of the chart's."""
+        """Return the positions to sample, with a row for each sample and a column for each column of the chart."""
         ends = np.array(self._positions)
         ends_before = np.append(0, ends[:-1])
         starts = np.minimum(ends_before + 1, ends)
@@ -141,13 +141,13 @@ class Chart:
         return sampled
 
     def _row_of(self, level: float) -> int:
-        """Row 0 is at the top."""
+        """Return the row of a level. Row 0 is at the top."""
         span = (self._high - self._low) or 1
         bottom = self._rows - 1
         return bottom - round((level - self._low) / span * bottom)
 
     def _rows_of_both(self, running: Numbers, now: Numbers) -> tuple[list[int], list[int]]:
-        """The row of each line in each column. Levels that differ from each other or from the limit get other rows."""
+        """Return the row of each line in each column. Two levels that differ never share a row."""
         running_rows = []
         now_rows = []
         for running_level, now_level in zip(running.tolist(), now.tolist(), strict=True):
@@ -164,7 +164,7 @@ class Chart:
         return running_rows, now_rows
 
     def _row_beside_the_limit(self, level: float) -> int:
-        """A level that breaches the limit is never drawn on its row."""
+        """Return the row of a level. A level that is beyond the limit is moved off the limit's row."""
         rule = self.track.rule
         row = self._row_of(level)
         worse = 1 if rule.scale.lower_is_worse else -1
@@ -177,7 +177,7 @@ class Chart:
         return min(max(0, row), self._rows - 1)
 
     def _mark_breach(self, running_rows: list[int]) -> None:
-        """Where the running total crosses the limit or, if it starts beyond that, where it starts."""
+        """Mark where the running total crosses the limit, or its start if it starts beyond the limit."""
         if not self.track.first_breach:
             return
         column = self.column_of(self.track.first_breach)
@@ -201,14 +201,14 @@ class Chart:
             self._grid[row][column] = (entering, pen.role)
 
     def _write_caption(self, caption: str) -> None:
-        """Put it in the top left corner, if that is free."""
+        """Put the caption in the top left corner, if that is free."""
         top = self._grid[0]
         with_a_gap = len(caption) + 1
         if top[:with_a_gap] == [_BLANK] * with_a_gap:
             top[: len(caption)] = [(letter, "dim") for letter in caption]
 
     def _marked_axis(self) -> list[Span]:
-        """The axis, with a mark in each column that has a flip."""
+        """Return the axis, with a mark in each column in which a test's status changes."""
         axis: list[Span] = [("─", "dim")] * self._columns
         store = self.track.replay.run.store
         flips_so_far = 0
@@ -285,7 +285,7 @@ class Timeline(Pane):
 
 
 def _orders_line(session: Session, width: int) -> Line:
-    """The replay's verdict in each standard order."""
+    """Return the replay's verdict in each standard order."""
     analysis = session.analyses.gate
     if not analysis or session.tests_are_running:
         return [("order  …", "dim")]

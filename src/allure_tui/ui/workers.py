@@ -31,7 +31,7 @@ class WorkersPage(Pane):
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("right,l", "step(1)", "test", key_display="←→", tooltip="Go along a worker's tests"),
         Binding("left,h", "step(-1)"),
-        Binding("plus,equals_sign", "zoom(1)", "zoom", key_display="+ -", tooltip="Zoom the lanes in; or out"),
+        Binding("plus,equals_sign", "zoom(1)", "zoom", key_display="+ -", tooltip="Zoom the lanes in or out"),
         Binding("minus", "zoom(-1)"),
         Binding("n", "next_failure", "failure", tooltip="Go to the next failure"),
         Binding("s", "next_slow_test", "slowest", tooltip="Go to the next of the slowest tests"),

@@ -12,7 +12,7 @@ from allure_tui.ui.base.state import Followed, State
 
 
 class Document(SelectablePane):
-    """Its lines are made again only when its width, or something that it follows, has changed."""
+    """A document makes its lines again only when its width or a followed reactive has changed."""
 
     HINTS: ClassVar[tuple[str, ...]] = ("down", "enter", "escape")
     FOLLOWS: ClassVar[Followed] = ()

@@ -28,7 +28,7 @@ ANSWER = re.compile(
 )
 _SIXEL_ATTRIBUTE = "4"
 _USUAL_SIXEL_LIMIT = (1000, 1000)
-"""That of xterm, which draws nothing of a larger image."""
+"""The limit of xterm, which draws nothing of a larger image."""
 _KITTY_CHUNK = 4096
 _SIXEL_ROWS = 6
 _REPEATED = re.compile(r"(.)\1{3,}")
@@ -40,12 +40,12 @@ class Graphics:
     def __init__(self) -> None:
         self.protocol = ""
         self.cell = (0, 0)
-        """Its width and height in pixels."""
+        """The width and height of a cell, in pixels."""
         self._sixel_limit = _USUAL_SIXEL_LIMIT
         self._asked = False
 
     def question(self) -> str:
-        """What to ask, the first time. A multiplexer would answer for itself, and not for the terminal around it."""
+        """Return the codes that ask what the terminal can draw. Ask only once, and never ask a multiplexer."""
         is_multiplexed = "TMUX" in os.environ or os.environ.get("TERM", "").startswith(("screen", "tmux"))
         if self._asked or is_multiplexed:
             return ""
@@ -75,12 +75,12 @@ class Graphics:
         return width, height
 
     def drawing(self, image: "Image.Image", column: int, row: int) -> str:
-        """The codes that put the image's top left corner in a cell, and leave the cursor where it was."""
+        """Return the codes that put the image's top left corner in a cell, and leave the cursor where it was."""
         codes = _kitty(image) if self.protocol == "kitty" else _sixels(image)
         return f"{self.erasing()}\x1b7\x1b[{row + 1};{column + 1}H{codes}\x1b8"
 
     def erasing(self) -> str:
-        """Sixels need none, since text overwrites them."""
+        """Return the codes that erase the image. Sixels need none, since text overwrites them."""
         return f"\x1b_Ga=d,d=I,i={_IMAGE_ID},q=2\x1b\\" if self.protocol == "kitty" else ""
 
 

@@ -31,7 +31,7 @@ class LineView(ScrollView, can_focus=False, inherit_bindings=False):
         self._first_in_view = 0
         self._full_width = 0
         self._width = 0
-        """Kept from one redraw to the next, since Textual is slow to tell."""
+        """The width at the last redraw. Asking Textual for it is slow."""
 
     @property
     def explorer(self) -> BaseApp:
@@ -83,17 +83,17 @@ class LineView(ScrollView, can_focus=False, inherit_bindings=False):
         self._update_view(rows)
 
     def rows_to_scroll_through(self, rows: int) -> int:
-        """Return the virtual height. It is never less than the real one, since each change costs a new layout."""
+        """Return the virtual height. It is never less than the real height, since each change costs a new layout."""
         return max(rows, self.size.height)
 
     def follow_cursor(self, rows: int) -> None:
-        """Scroll, if what should be in view is not."""
+        """Scroll so that the cursor is in view."""
 
     def scroll_to_row(self, top: int) -> None:
         self.scroll_to(y=top, animate=False, force=True)
 
     def decorated(self, index: int, line: Line) -> Line:
-        """The row as it is drawn, at the full width."""
+        """Return the row as it is drawn, at the full width."""
         return fit(line, self.row_width)
 
     def _update_view(self, rows: int) -> None:
@@ -113,7 +113,7 @@ class LineView(ScrollView, can_focus=False, inherit_bindings=False):
         self._first_in_view = first
 
     def render_lines(self, crop: Region) -> list[Strip]:
-        self._full_width = self.size.width  # once for all rows, since Textual is slow to tell
+        self._full_width = self.size.width  # once for all rows, since asking Textual is slow
         return super().render_lines(crop)
 
     def render_line(self, y: int) -> Strip:
@@ -151,7 +151,7 @@ class Bar(LineView):
 
 
 def _changed_cells(old: Line, new: Line, width: int) -> tuple[int, int]:
-    """From the first span that differs to the last cell that is not blank in both. The rest need not be sent."""
+    """Return the cells to repaint: from the first span that differs to the last cell that either line uses."""
     in_common = list(takewhile(lambda pair: pair[0] == pair[1], zip(old, new, strict=False)))
     start = width_of([span for span, _ in in_common])
     end = max(_used_width(old), _used_width(new))
@@ -159,7 +159,7 @@ def _changed_cells(old: Line, new: Line, width: int) -> tuple[int, int]:
 
 
 def _used_width(line: Line) -> int:
-    """Without the plain blanks at its end."""
+    """Return the width of a line without the plain blanks at its end."""
     used = dropwhile(_is_plain_blank, reversed(line))
     return width_of(list(used))
 

@@ -8,14 +8,14 @@ from allure_tui.ui.messages import Changed
 
 
 class PageStack(ContentSwitcher):
-    """Its child `#panes` is what shows when no page is open. A page is quicker to open than a screen."""
+    """The child `#panes` shows when no page is open. A page is quicker to open than a screen."""
 
     def __init__(self, first_tab: Tab) -> None:
         super().__init__(initial="panes")
         self.pages: list[Pane] = []
         self.tab = first_tab
         self.pane: Pane = first_tab
-        """The one that has the focus, or will have it again once the pages and the prompt are closed."""
+        """The pane that has the focus, or will have it again once the pages and the prompt are closed."""
         self._opened = 0
 
     @property
@@ -24,7 +24,7 @@ class PageStack(ContentSwitcher):
 
     @property
     def attempt(self) -> Attempt | None:
-        """The one that the user is looking at."""
+        """The attempt that the user is looking at."""
         return next(filter(None, (each.attempt for each in (*reversed(self.pages), self.pane, self.tab))), None)
 
     @property
@@ -34,7 +34,7 @@ class PageStack(ContentSwitcher):
         return chosen or self.tab.session.telling_attempt(self.tab.subject) or self.attempt
 
     async def push(self, page: Pane) -> None:
-        """Open the page, in place of the one in front if that is of its kind."""
+        """Open the page. It replaces the page in front if both are of one kind."""
         with self.app.batch_update():
             if type(page) is type(self.front):
                 self.pop()

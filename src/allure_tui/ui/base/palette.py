@@ -65,7 +65,7 @@ class Palette(ModalScreen[None]):
         self._list(self._entries)
 
     def on_input_changed(self, event: Input.Changed) -> None:
-        """List those that have every word. One that starts with what was typed comes first."""
+        """List the entries that have every typed word. Entries that start with the typed text come first."""
         event.stop()
         typed = event.value.strip().casefold()
         found = [entry for entry in self._entries if all(word in entry.text.casefold() for word in typed.split())]

@@ -56,7 +56,7 @@ class Pane(LineView, can_focus=True):
 
     @property
     def attempt(self) -> Attempt | None:
-        """The one that the user is looking at here."""
+        """The attempt that the user is looking at here."""
         return self.target if isinstance(self.target, Attempt) else None
 
     @property
@@ -123,11 +123,11 @@ class SelectablePane(Pane):
     ALLOW_SELECT = True
 
     def selectable_rows(self) -> list[Line]:
-        """The rows that a selection's offsets count, from the first."""
+        """Return all the rows that a selection's offsets refer to."""
         raise NotImplementedError
 
     def selectable_index(self, y: int) -> int:
-        """The place among those of the row that is drawn at `y`."""
+        """Return the index in `selectable_rows` of the row that is drawn at `y`."""
         return self.scroll_offset.y + y
 
     def get_selection(self, selection: Selection) -> tuple[str, str] | None:
@@ -181,11 +181,11 @@ class Tab(Pane):
         return True
 
     def badge(self) -> Line:
-        """Return what follows its name, whichever tab is shown."""
+        """Return what follows this tab's name, whichever tab is shown."""
         return []
 
     def note(self) -> Line:
-        """Return what follows all the names, while it is shown."""
+        """Return what follows the names of all the tabs while this tab is shown."""
         return []
 
     def title(self) -> Line:

@@ -28,7 +28,7 @@ _ESC = b"\x1b"
 _LONE_ESC = re.compile(r"\x1b(?![\[O])")
 _UNFINISHED_ANSWER = re.compile(rb"\x1b(_G[^\x1b]*\x1b?|\[[?6][\d;]*)$")
 _ALT_KEYS = {"\x1bb": "alt+b", "\x1bf": "alt+f", "\x1b\x7f": "alt+backspace"}
-"""They edit by words in a prompt, if they come by themselves."""
+"""These keys edit by words in a prompt, if they come by themselves."""
 _TICK_SECONDS = 0.1
 _REST_OF_A_SEQUENCE_SECONDS = 0.01
 """A terminal writes a key's sequence in one piece, so this is only for a read that ends in its middle."""
@@ -96,7 +96,7 @@ class QuietlyCrashingApp(App[_T], inherit_bindings=False):
     failure: Exception | None = None
 
     def write_codes(self, codes: str) -> None:
-        """Send them to the terminal as they are, after all that has been painted."""
+        """Send the codes to the terminal as they are, after all that has been painted."""
         if self._driver and codes:
             self._driver.write(codes)
 

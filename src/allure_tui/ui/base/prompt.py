@@ -35,11 +35,11 @@ class _Completion(Suggester):
 class Prompt(Horizontal):
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("escape", "cancel", tooltip="Close the prompt, and undo what was typed"),
-        Binding("up", "recall(1)", tooltip="An earlier entry"),
-        Binding("down", "recall(-1)", tooltip="A later entry; after the last, down the list"),
+        Binding("up", "recall(1)", tooltip="Recall an earlier entry"),
+        Binding("down", "recall(-1)", tooltip="Recall a later entry, or move down the list"),
         Binding("tab", "complete", tooltip="Complete a filter term"),
-        Binding("ctrl+left,alt+b", "by_word('cursor_left_word')", tooltip="A word back"),
-        Binding("ctrl+right,alt+f", "by_word('cursor_right_word')", tooltip="A word forward"),
+        Binding("ctrl+left,alt+b", "by_word('cursor_left_word')", tooltip="Go back a word"),
+        Binding("ctrl+right,alt+f", "by_word('cursor_right_word')", tooltip="Go forward a word"),
         Binding("ctrl+w,alt+backspace", "by_word('delete_left_word')", priority=True, tooltip="Delete a word"),
         Binding("pagedown", "screen.move_pane('turn_page(1)')"),
         Binding("pageup", "screen.move_pane('turn_page(-1)')"),
@@ -52,7 +52,7 @@ class Prompt(Horizontal):
         mistake: str
 
     class Closed(Message):
-        """It was submitted or cancelled."""
+        """The prompt was submitted or cancelled."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -60,7 +60,7 @@ class Prompt(Horizontal):
         self._input.cursor_blink = False  # blinking would write to the terminal while idle
         self._request: Ask | None = None
         self._entries: defaultdict[str, list[str]] = defaultdict(list)
-        """By label, oldest first."""
+        """What was entered under each label, oldest first."""
         self._entries_back = 0
         self._draft = ""
 

@@ -64,7 +64,7 @@ class RoleStyles:
         return [Segment("".join(text for text, _ in run), style) for style, run in runs]
 
     def content(self, line: Line) -> Content:
-        """For Textual's own widgets, which would take a plain string for markup."""
+        """Return the line for one of Textual's own widgets, which would take a plain string for markup."""
         return Content.assemble(
             *((text, TextualStyle.from_rich_style(self.style(role))) for text, role in sanitise_line(line))
         )
@@ -105,7 +105,7 @@ class AsciiFilter(LineFilter):
 
 
 def _in_ascii(text: str) -> str:
-    """As wide as it was."""
+    """Return the text in ASCII, at the same width."""
     if text.isascii():
         return text
     text = to_ascii(text).translate(_NO_PARTIAL_BLOCKS)

@@ -85,7 +85,7 @@ class TypeAhead:
             await self._bubble()  # a chosen command, which runs once the palette has closed
 
     async def _wait_a_moment_for_workers(self, seen: set[Worker[Any]]) -> None:
-        """Wait for those that the key has started, and for those that they lead to."""
+        """Wait briefly for the workers that the key has started, and for any that those start."""
         deadline = time.monotonic() + QUICK_SECONDS
         while new := [each for each in self._app.workers if each not in seen and each.group in ANSWER_A_KEY]:
             seen.update(new)
@@ -111,7 +111,7 @@ class TypeAhead:
 
 
 async def _caught_up(node: DOMNode) -> None:
-    """Wait until it has handled its messages, however slow an action is, or has been removed."""
+    """Wait until the node has handled its messages or has been removed, however long that takes."""
     reached = asyncio.Event()
     if node.call_later(reached.set):
         while node.is_running and not reached.is_set():
