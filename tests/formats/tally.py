@@ -62,6 +62,7 @@ def _read_detail(path, place):
 
 FORMAT = Format(
     claims=lambda name: name.endswith(".tally"),
+    hallmark=b"^tally",
     read=_read,
     read_detail=_read_detail,
     holds_tests=_holds_tests,

@@ -136,6 +136,11 @@ def test_failures_that_lie_unread_in_or_below_a_folder(what):
     assert gate("results", "--past", path).code == 0
 
 
+def test_an_unread_archive_with_a_report_of_no_tests_may_be_a_lost_shard():
+    archive = pack("results/shard.zip", report("elsewhere/a.xml"))
+    assert gate("results").findings["unread-results"]["files"] == [archive]
+
+
 def test_what_hides_nothing_below_a_folder_is_left_alone():
     write(result("pay", "failed"), result("pay", at=1), folder="results/flaky")
     report("results/passing/j.xml", "pay")

@@ -4,7 +4,7 @@ import json
 
 from allure_tui.formats.building import Budget, describe_error, raw_pairs, step
 from allure_tui.formats.format import Contents, Format, KeyOf
-from allure_tui.formats.xml_stream import Element, XmlFile, holds_records
+from allure_tui.formats.xml_stream import Element, XmlFile, holds_records, start_tag_of
 from allure_tui.model.attempt import (
     ACCEPTS_ITSELF,
     MARKED_FLAKY,
@@ -73,6 +73,7 @@ def _read_detail(path: str, place: int) -> Detail:
 
 FORMAT = Format(
     claims=lambda name: name.endswith("-testsuite.xml"),
+    hallmark=start_tag_of("test-suite"),
     read=_read,
     read_detail=_read_detail,
     holds_tests=lambda path: holds_records(path, ["test-suite"], ["test-case"]),

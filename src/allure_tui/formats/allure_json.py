@@ -115,6 +115,7 @@ def _read_detail(path: str, place: int) -> Detail:
 
 FORMAT = Format(
     claims=_claims,
+    hallmark=None,
     read=_read,
     read_detail=_read_detail,
     is_written_once=True,

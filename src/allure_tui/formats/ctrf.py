@@ -193,6 +193,7 @@ def _read_detail(path: str, place: int) -> Detail:
 
 FORMAT = Format(
     claims=lambda name: may_be_a_report(name, ".json"),
+    hallmark=b'"CTRF"',
     read=_read,
     read_detail=_read_detail,
     holds_tests=_holds_tests,

@@ -138,6 +138,7 @@ def _read_detail(path: str, place: int) -> Detail:
 
 FORMAT = Format(
     claims=lambda name: may_be_a_report(name, ".json"),
+    hallmark=rb'"elements"\s*:',
     read=read,
     read_detail=_read_detail,
     holds_tests=is_a_report,

@@ -85,6 +85,7 @@ def _read_detail(path: str, place: int) -> Detail:
 
 FORMAT = Format(
     claims=RESULTS.__eq__,
+    hallmark=b"",  # the name is enough
     read=_read,
     read_detail=_read_detail,
     holds_tests=is_in_a_dump,

@@ -85,6 +85,7 @@ def _read_detail(path: str, place: int) -> Detail:
 
 FORMAT = Format(
     claims=lambda name: may_be_a_report(name, *COMMON_SUFFIXES),
+    hallmark=None,
     read=_read,
     read_detail=_read_detail,
     holds_tests=lambda path: False,

@@ -89,6 +89,11 @@ class Format(Struct, frozen=True, kw_only=True):
 
     claims: Callable[[str], bool]
     """Whether a file with this name may be in this format. It is asked about every name, so it must be quick."""
+    hallmark: bytes | None
+    """A pattern that is found in the first 4 KiB of a report, and recognises one inside a packed archive.
+
+    None if the format has no reports.
+    """
     read: Callable[[str, KeyOf], Contents | None]
     """Returns the attempts in a file, or None if it is in another format.
 

@@ -22,7 +22,7 @@ from allure_tui.formats.format import Contents, Format, KeyOf, allure3_takes_for
 from allure_tui.formats.junit_case import AFTER_A_FAILURE, BEFORE_A_PASS, OUTPUTS, CasePlace, pattern_like
 from allure_tui.formats.junit_repeats import Case, Suite, sort_out
 from allure_tui.formats.writers import writer_of
-from allure_tui.formats.xml_stream import Element, XmlFile, holds_records
+from allure_tui.formats.xml_stream import Element, XmlFile, holds_records, start_tag_of
 from allure_tui.model.attempt import (
     BORROWED_MESSAGE,
     FAILS_AS_FLAKY,
@@ -67,6 +67,7 @@ def _read(path: str, key_of: KeyOf | None = None) -> Contents | None:
 
 FORMAT = Format(
     claims=lambda name: may_be_a_report(name, ".xml"),
+    hallmark=start_tag_of(*_ROOTS),
     read=_read,
     read_detail=junit_case.read_detail,
     holds_tests=_holds_tests,

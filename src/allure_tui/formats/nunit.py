@@ -15,7 +15,7 @@ from allure_tui.formats.building import (
     total_of,
 )
 from allure_tui.formats.format import Contents, Format, KeyOf, may_be_a_report
-from allure_tui.formats.xml_stream import Element, XmlFile, attached_file, holds_records, output_of
+from allure_tui.formats.xml_stream import Element, XmlFile, attached_file, holds_records, output_of, start_tag_of
 from allure_tui.model.attempt import FAILING, Origin, Status
 from allure_tui.model.detail import Detail, Step
 from allure_tui.model.errors import Unreadable
@@ -140,6 +140,7 @@ def _read_detail(path: str, place: int) -> Detail:
 
 FORMAT = Format(
     claims=lambda name: may_be_a_report(name, ".xml"),
+    hallmark=start_tag_of(*_ROOTS),
     read=_read,
     read_detail=_read_detail,
     holds_tests=lambda path: holds_records(path, _ROOTS, _RECORDS),

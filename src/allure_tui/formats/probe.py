@@ -6,18 +6,22 @@ can turn up: by name, in a folder, under a pattern, compressed, and inside an ar
 
 import os
 import sys
-from collections.abc import Iterator
-from contextlib import contextmanager
 from enum import Enum, auto
 from importlib import import_module
-from typing import IO, NamedTuple
+from typing import NamedTuple
 
-from allure_tui.formats import dump
 from allure_tui.formats.archives import ArchiveBudget, Member, can_open, is_attachment, is_packed, members
 from allure_tui.formats.files import head_of, opened, why_blank
 from allure_tui.formats.foreign import foreign_format
 from allure_tui.formats.format import METADATA_PREFIX, Contents, is_generated, is_named_like_a_report
-from allure_tui.formats.registry import format_of, holds_results, is_a_result, read_file, read_in_any_format
+from allure_tui.formats.registry import (
+    format_of,
+    has_a_hallmark,
+    holds_results,
+    is_a_result,
+    read_file,
+    read_in_any_format,
+)
 from allure_tui.formats.run_info import is_metrics_file
 from allure_tui.model.attempt import Identity
 from allure_tui.model.errors import InputError, Unreadable
@@ -27,7 +31,7 @@ CANNOT_OPEN = "it is an archive of a kind that allure-tui cannot open; unpack it
 
 _DECOMPRESSORS = {".gz": "gzip", ".bz2": "bz2", ".xz": "lzma"}
 _SAMPLE_BYTES = 2**22
-"""How much of a packed file is unpacked to see what it is."""
+"""How much of a compressed file is unpacked to see what it is."""
 _HEAD_BYTES = 2**12
 _OF_ONE_CLASS = ("TEST-", "TESTS-")
 
@@ -63,7 +67,11 @@ class Probe(NamedTuple):
 
 
 def probe(path: str, thorough: bool = False) -> Probe:
-    """Say what the file is. Only a `thorough` probe finds a report or an archive under a misleading name."""
+    """Say what the file is.
+
+    A `thorough` probe is for a file that the user named. It also finds empty reports, and reports and archives under
+    a misleading name, all of which a quick probe calls `OTHER`.
+    """
     name = os.path.basename(path)
     if is_packed(name):
         return Probe(Kind.ARCHIVE) if can_open(name) else Probe(Kind.SEALED_ARCHIVE, CANNOT_OPEN)
@@ -76,7 +84,7 @@ def probe(path: str, thorough: bool = False) -> Probe:
     is_a_file = os.path.isfile(path)
     if is_a_file and not os.access(path, os.R_OK):
         return Probe(Kind.LOCKED, "permission denied")
-    if format_of(name) and (emptiness := _probe_for_emptiness(path)):
+    if thorough and format_of(name) and (emptiness := _probe_for_emptiness(path)):
         return emptiness
     if not is_a_file:
         return Probe(Kind.OTHER)
@@ -140,52 +148,39 @@ def _no_key(identity: Identity, raw_labels: bytes, raw_parameters: bytes) -> Non
 
 
 def _is_a_compressed_report(path: str) -> bool:
+    """Formats read only files, so the start of the report is unpacked into a temporary one."""
     name, suffix = os.path.splitext(os.path.basename(path))
     decompressor = _DECOMPRESSORS.get(suffix.lower())
     if not decompressor or not format_of(name):
         return False
-    try:
-        with _scratch_folder() as folder, import_module(decompressor).open(path) as stream:
-            return _sample_holds_results(stream, os.path.join(folder, name))
-    except Exception:  # each decompressor has errors of its own, and a damaged file may have held anything
-        return True
+    from tempfile import TemporaryDirectory
+
+    with TemporaryDirectory(prefix="allure-tui-") as folder:
+        sample = os.path.join(folder, name)
+        try:
+            with import_module(decompressor).open(path) as source, open(sample, "wb") as target:
+                target.write(source.read(_SAMPLE_BYTES))
+        except Exception:  # each decompressor has errors of its own, and a damaged file may have held anything
+            return True
+        return holds_results(sample)
 
 
 def lists_a_result(path: str) -> bool:
     """Whether the file, whatever its name, is a zip or a tar that holds a result, a report or another archive."""
     try:
-        with _scratch_folder() as folder:
-            return any(_may_hold_results(member, folder) for member in members(path, ArchiveBudget(path)))
+        return any(map(_may_hold_results, members(path, ArchiveBudget(path))))
     except InputError:  # it is too large to look through, so it may hold anything
         return True
     except Exception:  # each decompressor has errors of its own
         return False
 
 
-def _may_hold_results(member: Member, scratch_folder: str) -> bool:
+def _may_hold_results(member: Member) -> bool:
     name = os.path.basename(member.name)
-    if is_surely_read(name) or is_packed(name) or name == dump.RESULTS:  # a sample of a dump would lack its neighbours
+    if is_surely_read(name) or is_packed(name):
         return True
     stream = member.open() if member.open and format_of(name) else None
     if stream is None:
         return False
     with stream:
-        return _sample_holds_results(stream, os.path.join(scratch_folder, name))
-
-
-def _sample_holds_results(stream: IO[bytes], path: str) -> bool:
-    """Formats read only files, so the start of the stream is written to the path for as long as they look at it."""
-    with open(path, "wb") as sample:
-        sample.write(stream.read(_SAMPLE_BYTES))
-    try:
-        return holds_results(path)
-    finally:
-        os.remove(path)
-
-
-@contextmanager
-def _scratch_folder() -> Iterator[str]:
-    from tempfile import TemporaryDirectory  # slow to import, and seldom needed
-
-    with TemporaryDirectory(prefix="allure-tui-") as folder:
-        yield folder
+        return has_a_hallmark(name, stream.read(_HEAD_BYTES))

@@ -1,6 +1,7 @@
 """List the formats, find the one that a file is in, and read an attempt's detail from its file."""
 
 import os
+import re
 from collections.abc import Callable
 from contextlib import suppress
 from functools import lru_cache
@@ -51,6 +52,11 @@ def holds_results(path: str) -> bool:
     if name.startswith(METADATA_PREFIX):
         return False
     return any(each.claims(name) and each.holds_tests(path) for each in FORMATS)
+
+
+def has_a_hallmark(name: str, head: bytes) -> bool:
+    """Whether a file with this name and these first bytes looks like a report. The file need not be on disk."""
+    return any(each.hallmark is not None and each.claims(name) and re.search(each.hallmark, head) for each in FORMATS)
 
 
 def is_a_report(path: str) -> bool:

@@ -338,6 +338,11 @@ def _unmasked(match: re.Match[str]) -> str:
     return html.unescape(match[0].replace(_DEL, "&"))
 
 
+def start_tag_of(*roots: str) -> bytes:
+    """Return a pattern for the start tag of any of these elements, in any namespace."""
+    return rf"<(\w+:)?({'|'.join(roots)})\b".encode()
+
+
 def holds_records(path: str, roots: Collection[str], records: Collection[str]) -> bool:
     """Whether the file has one of these roots with one of these records in it.
 

@@ -18,7 +18,7 @@ from allure_tui.formats.building import (
 )
 from allure_tui.formats.files import MAX_FILE_BYTES
 from allure_tui.formats.format import Contents, Format, KeyOf, may_be_a_report
-from allure_tui.formats.xml_stream import Element, XmlFile, holds_records, output_of
+from allure_tui.formats.xml_stream import Element, XmlFile, holds_records, output_of, start_tag_of
 from allure_tui.model.attempt import Origin, Status
 from allure_tui.model.detail import Attachment, Detail, Step
 from allure_tui.model.errors import Unreadable
@@ -109,6 +109,7 @@ def _read_detail(path: str, place: int) -> Detail:
 
 FORMAT = Format(
     claims=lambda name: may_be_a_report(name, ".xml"),
+    hallmark=start_tag_of("assemblies"),
     read=_read,
     read_detail=_read_detail,
     holds_tests=lambda path: holds_records(path, _ROOTS, _RECORDS),

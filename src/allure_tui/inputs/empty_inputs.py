@@ -161,7 +161,7 @@ class Omissions:
 
     def _examine_file_in_a_read_folder(self, path: str, given: Input) -> None:
         """Report the file if reading its folder did not cover it."""
-        found = probe(path)
+        found = probe(path, thorough=not given.sweeps)
         if found.kind is Kind.SEALED_ARCHIVE or (found.kind in _NOT_READ_WITH_ITS_FOLDER and not given.sweeps):
             self.problems[path] = problem_of(path, found)
 
