@@ -31,9 +31,9 @@ async def test_a_red_run_opens_on_its_causes_with_no_word_of_the_replay(size):
             "Passed",
         ]
         assert all(text in screen.text for text in ("FAILED", "press Pay", "PayPage.java:41", "Screenshot"))
-        assert not re.search(r"result \d|batch|running|Timeline|by name|junit", screen.text)
+        assert not re.search(r"result \d|batch|running|recount|Timeline|by name|junit", screen.text)
         await screen.press("t")
-        assert all(word in screen.text for word in ("· result ", "batch", "running", "Timeline"))
+        assert all(word in screen.text for word in ("· result ", "batch", "recount", "Timeline"))
         await screen.press("t")
         assert "Timeline" not in screen.text
 
@@ -123,7 +123,7 @@ async def test_the_copy_keys_copy_what_is_in_view():
         assert screen.app.clipboard.startswith("Element not found {.submit} (10 tests)\n- com.example")
         await screen.press("M")
         await screen.until("Copied the report")
-        assert "### Causes" in screen.app.clipboard
+        assert "18 tests, 3 causes" in screen.app.clipboard
         await screen.click("Page source", times=2)
         await screen.press("y")
         assert screen.app.clipboard.startswith('<form id="pay">')

@@ -34,9 +34,9 @@ SIGNS = {
     "⚑": "a finding points at the test",
     "⇄": "a retry changed the test's status; is:flipped finds these",
     "(+1) (−1)": "how the last step or jump changed a count",
-    "running": "Allure's total so far; a failure stays in it after its retry passes",
-    "now": "the results so far, with only the last attempt of each test",
-    "final": "the whole run, with only the last attempt of each test",
+    "Allure": "Allure's count so far, which keeps a failure after its retry",
+    "recount": "the results so far, with only the last attempt of each test",
+    "at end": "the whole run, with only the last attempt of each test",
 }
 _WIDTH_OF_A_COLUMN = 38
 

@@ -12,7 +12,7 @@ from allure_tui.model.attempt import Attempt
 from allure_tui.model.dialects import DIALECTS
 from allure_tui.model.store import Flip, Test
 from allure_tui.model.text import GLYPHS, Line
-from allure_tui.model.text.wrap import spread
+from allure_tui.model.text.wrap import spread, width_of
 from allure_tui.replay.orders import ORDERS, Order
 from allure_tui.report.parts import title_spans
 from allure_tui.ui.base.page_stack import PageStack
@@ -77,9 +77,10 @@ def _flip_row(view: View, flip: Flip, width: int) -> Line:
         (GLYPHS[flip.before], flip.before),
         (" → ", "dim"),
         (f"{GLYPHS[flip.after]} ", flip.after),
-        *title_spans(view.run.store.attempts[flip.arrival]),
     ]
-    return spread(left, [(f" replaces result {flip.retracted + 1:,}", "dim")], width)
+    right = [(f" replaces result {flip.retracted + 1:,}", "dim")]
+    title = title_spans(view.run.store.attempts[flip.arrival], max(1, width - width_of(left + right)))
+    return spread(left + title, right, width)
 
 
 class ReplayKeys(Vertical):

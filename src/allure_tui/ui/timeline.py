@@ -10,6 +10,7 @@ from textual import events
 
 from allure_tui.explorer.session import Session
 from allure_tui.model.text import GLYPHS, Line, Span
+from allure_tui.model.text.wrap import width_of
 from allure_tui.replay.columns import Numbers
 from allure_tui.replay.track import Track
 from allure_tui.ui.base.pane import FAR, Pane
@@ -17,8 +18,8 @@ from allure_tui.ui.messages import Changed
 from allure_tui.verdict.rules import Totals
 
 LEGEND: Line = [
-    ("running ─", "failed"),
-    ("  now ╌", "accent"),
+    ("Allure ─", "failed"),
+    ("  recount ╌", "accent"),
     ("  limit ┄", "dim"),
     ("  fails ▲", "warning"),
     ("  change ◆", "flip"),
@@ -32,8 +33,7 @@ _BLANK: Span = (" ", "text")
 _CURSOR: Span = ("┃", "strong")
 _BREACH: Span = ("▲", "warning")
 _FLIP: Span = ("◆", "flip")
-
-_WIDTH_FOR_WHOLE_LEGEND = 76
+_CELLS_AROUND_A_TITLE = 4
 
 
 class _Pen(NamedTuple):
@@ -234,9 +234,9 @@ class Timeline(Pane):
         self._rows: list[Line] = []
 
     def title(self) -> Line:
-        cramped = self.size.width < _WIDTH_FOR_WHOLE_LEGEND
-        legend = [entry for entry in LEGEND if not (cramped and "limit" in entry[0])]
-        return [("Timeline", "strong"), (f" {self.session.rule.name}", "text"), (" ─ ", "border"), *legend]
+        name = [("Timeline", "strong"), (f" {self.session.rule.name}", "text"), (" ─ ", "border")]
+        cramped = width_of(name + LEGEND) + _CELLS_AROUND_A_TITLE > self.size.width
+        return name + [entry for entry in LEGEND if not (cramped and "limit" in entry[0])]
 
     def prepare(self) -> int:
         view = self.session.view
