@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from functools import partial
+from functools import lru_cache, partial
 from typing import ClassVar
 
 from textual.binding import Binding, BindingType
@@ -14,6 +14,7 @@ from allure_tui.explorer.session import Session
 from allure_tui.explorer.sorting import SORTS, name_of, other_groupings, usual_groupings
 from allure_tui.explorer.test_list import Heading, TestList
 from allure_tui.history.record import Record
+from allure_tui.model.attempt import Attempt
 from allure_tui.model.errors import InputError
 from allure_tui.model.store import Test
 from allure_tui.model.text import GLYPHS, Line, Span, duration, plain, plural
@@ -175,13 +176,13 @@ def _test_row(session: Session, index: int, width: int, short_suites: Mapping[st
     glyph, right = _beside_the_title(session, entry, width)
     room = width - width_of([glyph, *right]) - 1
     neighbours = session.tests.neighbours(index)
-    title = entry.survivor.title_parts
-    suite = short_suites.get(title.suite)
+    whole_suite, rest = _suite_and_rest(entry.survivor)
+    suite = short_suites.get(whole_suite)
     if not suite:
         return spread([glyph, *title_spans(entry.survivor, room, neighbours)], right, width)
     prefix = str(Title(suite, ""))
-    others = tuple(_without_suite(each.title_parts) for each in neighbours if each.suite == title.suite)
-    _, name, variant = fitted(_without_suite(title), max(2, room - cells_of(prefix)), others)
+    others = tuple(other for of_suite, other in map(_suite_and_rest, neighbours) if of_suite == whole_suite)
+    _, name, variant = fitted(rest, max(2, room - cells_of(prefix)), others)
     return spread([glyph, (prefix + name, "text"), (variant, "dim")], right, width)
 
 
@@ -205,8 +206,11 @@ def _short_suites(session: Session, tests: list[Test], width: int) -> dict[str, 
     if all(_has_room(session, test, width) for test in tests):
         return {}
     too_long = "x" * width  # such a name leaves its suite the least room
-    titles = tuple(Title(suite, too_long) for suite in dict.fromkeys(test.survivor.suite for test in tests))
-    return {title.suite: fitted(title, width, titles).suite for title in titles}
+    alike: dict[str, list[Title]] = {}
+    for suite in sorted({test.survivor.suite for test in tests}):
+        title = Title(suite, too_long)
+        alike.setdefault(fitted(title, width).suite, []).append(title)
+    return {title.suite: fitted(title, width, tuple(titles)).suite for titles in alike.values() for title in titles}
 
 
 def _has_room(session: Session, test: Test, width: int) -> bool:
@@ -214,8 +218,11 @@ def _has_room(session: Session, test: Test, width: int) -> bool:
     return width_of([glyph, (str(unqualified(test.survivor.title_parts)), "text"), *right]) < width
 
 
-def _without_suite(title: Title) -> Title:
-    return unqualified(title)._replace(suite="")
+@lru_cache(512)
+def _suite_and_rest(attempt: Attempt) -> tuple[str, Title]:
+    """Return an attempt's suite, and its title without that. Each of its neighbours asks again, at each key."""
+    title = attempt.title_parts
+    return title.suite, unqualified(title)._replace(suite="")
 
 
 def _attempts_column(session: Session, test: Test) -> Line:
