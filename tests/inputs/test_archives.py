@@ -128,6 +128,15 @@ def test_an_inner_archive_that_cannot_be_opened_is_named(name):
     assert gate("all.zip", "--allow-unreadable").code == 0
 
 
+@pytest.mark.parametrize("arguments", [["all.zip"], ["results"], ["results", "results/leg.zip"]])
+@pytest.mark.parametrize(("name", "text", "code"), [("junit.xml.gz", JUNIT, 3), ("coverage.xml.gz", "<coverage/>", 0)])
+def test_a_compressed_report_in_an_archive_is_not_passed_over(arguments, name, text, code):
+    Path(name).write_bytes(gzip.compress(text.encode()))
+    pack("all.zip", write(result()), name)
+    pack("results/leg.zip", name, *([write(result("b"), folder="leg")] if len(arguments) > 1 else []))
+    assert gate(*arguments).code == code
+
+
 def test_attachments_and_archives_of_other_things_are_no_results():
     write(result())
     pack("results/a-attachment.zip", write(result("pay", "failed"), folder="bad"))

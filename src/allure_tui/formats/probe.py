@@ -13,7 +13,13 @@ from typing import NamedTuple
 from allure_tui.formats.archives import ArchiveBudget, Member, can_open, is_attachment, is_packed, members
 from allure_tui.formats.files import head_of, opened, why_blank
 from allure_tui.formats.foreign import foreign_format
-from allure_tui.formats.format import METADATA_PREFIX, Contents, is_generated, is_named_like_a_report
+from allure_tui.formats.format import (
+    METADATA_PREFIX,
+    Contents,
+    is_generated,
+    is_named_like_a_report,
+    name_suggests_tests,
+)
 from allure_tui.formats.registry import (
     format_of,
     has_a_hallmark,
@@ -147,14 +153,19 @@ def _no_key(identity: Identity, raw_labels: bytes, raw_parameters: bytes) -> Non
     return None
 
 
+def is_named_like_a_compressed_report(name: str) -> bool:
+    stem, suffix = os.path.splitext(name)
+    return suffix.lower() in _DECOMPRESSORS and format_of(stem) is not None
+
+
 def _is_a_compressed_report(path: str) -> bool:
     """Formats read only files, so the start of the report is unpacked into a temporary one."""
-    name, suffix = os.path.splitext(os.path.basename(path))
-    decompressor = _DECOMPRESSORS.get(suffix.lower())
-    if not decompressor or not format_of(name):
+    if not is_named_like_a_compressed_report(os.path.basename(path)):
         return False
     from tempfile import TemporaryDirectory
 
+    name, suffix = os.path.splitext(os.path.basename(path))
+    decompressor = _DECOMPRESSORS[suffix.lower()]
     with TemporaryDirectory(prefix="allure-tui-") as folder:
         sample = os.path.join(folder, name)
         try:
@@ -179,6 +190,8 @@ def _may_hold_results(member: Member) -> bool:
     name = os.path.basename(member.name)
     if is_surely_read(name) or is_packed(name):
         return True
+    if is_named_like_a_compressed_report(name):
+        return name_suggests_tests(os.path.splitext(name)[0])
     stream = member.open() if member.open and format_of(name) else None
     if stream is None:
         return False

@@ -9,7 +9,7 @@ from msgspec import Struct
 
 from allure_tui.formats.archives import ArchiveBudget, Member, can_open, is_packed, members
 from allure_tui.formats.format import name_suggests_tests
-from allure_tui.formats.probe import CANNOT_OPEN, Kind, is_surely_read, probe
+from allure_tui.formats.probe import CANNOT_OPEN, Kind, is_named_like_a_compressed_report, is_surely_read, probe
 from allure_tui.formats.registry import format_of, holds_results
 from allure_tui.model.attempt import Folder
 from allure_tui.model.chunk import Problem
@@ -143,6 +143,10 @@ class _Unpacker:
                 self.found.folders.append(folder)
             for name in filter(is_packed, names):
                 self._unpack_inner(folder.locate(name), folder.show(name), depth + 1)
+            for name in filter(is_named_like_a_compressed_report, names):
+                kind, reason = probe(folder.locate(name))
+                if kind is Kind.COMPRESSED:
+                    self._leave(folder.show(name), reason)
 
     def _unpack_inner(self, archive: str, shown: str, depth: int) -> None:
         self._places[shown] = None
