@@ -95,6 +95,7 @@ def test_a_format_that_is_not_read_matters_if_it_is_named_or_fails_alone(name):
     assert gate("results", file).code == 3
     make(file, text.replace("{}", failing))
     assert gate("results").findings["unread-format"]["files"] == [file]
+    assert "To accept that, pass --allow unread-format." in call("gate results --max-failures 0").out
     assert gate("results").code == gate(pack("all.zip", "results")).code == 3
     write(result("pay", "failed"))
     assert [call(f"gate results --max-failures {limit}").code for limit in (1, 9)] == [3, 0]

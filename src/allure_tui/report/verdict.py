@@ -13,6 +13,7 @@ from allure_tui.report.parts import attempt_item, quoted_lines
 from allure_tui.report.section import Item, Listing, Row, Section, row_lines
 from allure_tui.verdict.findings.finding import Case, Finding
 from allure_tui.verdict.judge import Verdict
+from allure_tui.verdict.ledger import CODES_OF_FILES
 from allure_tui.verdict.run import Run
 
 _MOST_HIDDEN = 5
@@ -144,7 +145,7 @@ def _ways_out(verdict: Verdict) -> str:
     flags = " ".join(f"--allow {code}" for code in sorted(set(codes)))
     if set(codes) == {"several-runs"}:
         return f"To judge only the later run, pass {flags}. For a matrix, label each leg and pass --env-label LABEL."
-    if verdict.hidden:
+    if any(hidden.code not in CODES_OF_FILES for hidden in verdict.hidden):
         it = "it" if len(verdict.hidden) == 1 else "them"
         return f"Fix {it}, mute {it} with a resolution, or pass {flags} to accept {it}."
     return f"To accept that, pass {flags}." if flags else ""

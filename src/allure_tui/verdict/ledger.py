@@ -27,6 +27,7 @@ _CODE_OF = {
     "unread": "unread-results",
 }
 """The finding for each kind of problem with a file that shows a failure, or may hide one."""
+CODES_OF_FILES = frozenset(_CODE_OF.values())
 
 _GAPS = {
     "unreadable": ("{} could not be read", "unreadable-file"),
