@@ -240,7 +240,10 @@ def _is_equal(file: str, copy: str) -> bool:
 def _starts_with(file: str, copy: str) -> bool:
     """Whether the file has only grown, as a log does."""
     with open(file, "rb") as newer, open(copy, "rb") as older:
-        return all(newer.read(len(block)) == block for block in iter(lambda: older.read(2**20), b""))
+        while block := older.read(2**20):
+            if newer.read(len(block)) != block:
+                return False
+    return True
 
 
 def _link(file: str, copy: str) -> bool:

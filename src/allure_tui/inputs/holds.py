@@ -95,7 +95,13 @@ def overlapping(held: Iterable[str], paths: Iterable[str]) -> list[str]:
     """Return the held paths that equal one of the others, contain one or lie in one, also through links."""
     others = {name for path in paths for name in _names_of(path)}
     around = others.union(*(other.parents for other in others))
-    return [path for path in held if any(name in around or others & {*name.parents} for name in _names_of(path))]
+
+    def overlaps(name: Path) -> bool:
+        equals_or_contains_one = name in around
+        lies_in_one = not others.isdisjoint(name.parents)
+        return equals_or_contains_one or lies_in_one
+
+    return [path for path in held if any(map(overlaps, _names_of(path)))]
 
 
 def _names_of(path: str) -> set[Path]:

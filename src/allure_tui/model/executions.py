@@ -90,7 +90,8 @@ class Execution:
 
         Skips do not count, since a rerun may list the tests it left out as skipped.
         """
-        return self.failed | {test for test, each in self.tests.items() if any(one.status == "passed" for one in each)}
+        passed = {test for test, attempts in self.tests.items() if any(each.status == "passed" for each in attempts)}
+        return self.failed | passed
 
     @cached_property
     def failed(self) -> set[TestId]:

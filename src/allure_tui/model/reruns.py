@@ -115,8 +115,8 @@ class Reruns:
         return self._failing_groups[later]
 
     def _failed_before(self, test: TestId, later: Execution) -> bool:
-        holders = self.executions.holders[test]
-        return any(test in each.failed and (each is not later or len(each.tests[test]) > 1) for each in holders)
+        failed_in = (each for each in self.executions.holders[test] if test in each.failed)
+        return any(each is not later or len(each.tests[test]) > 1 for each in failed_in)
 
     def _leaves_a_pass(self, earlier: Execution, later: Execution) -> bool:
         holders = self.executions.holders
@@ -182,7 +182,8 @@ class Reruns:
 def _began_outside(earlier: Execution, later: Execution, test: TestId) -> bool:
     """Whether the test has an attempt that is no part of `later`, and that did not come after it."""
     last = later.last_start if later.place == earlier.place and not later.is_of_reports else math.inf
-    return any(each not in later.tests[test] and (each.start or 0) <= last for each in earlier.tests[test])
+    outside = (attempt for attempt in earlier.tests[test] if attempt not in later.tests[test])
+    return any((attempt.start or 0) <= last for attempt in outside)
 
 
 def _sets_up(attempt: Attempt) -> bool:

@@ -43,7 +43,8 @@ def _section_text(section: Section, most: int) -> str:
     if section.note:
         blocks.append([prose(section.note)])
     blocks += [_block_of(row, most) for row in section.rows]
-    return "".join(inert_text(line) + "\n" for lines in blocks if any(lines) for line in (*lines, ""))
+    paragraphs = ("\n".join(map(inert_text, lines)) for lines in blocks if any(lines))
+    return "".join(f"{paragraph}\n\n" for paragraph in paragraphs)
 
 
 def _block_of(row: Row, most: int) -> list[str]:

@@ -115,8 +115,10 @@ def _incidents(incidents: list[Incident], most: int) -> Section | None:
 
 
 def _incident_item(incident: Incident) -> Item:
-    times = incident.times
-    when = f"within {duration(max(SECOND, times[-1] - times[0]))}, from {clock(times[0])}" if times else "together"
+    when = "together"
+    if times := incident.times:
+        span = max(SECOND, times[-1] - times[0])
+        when = f"within {duration(span)}, from {clock(times[0])}"
     happened = f"  {plural(len(incident.entries), 'test')} failed {when}"
     line = Linked([(Quoted(incident.run.title), "text"), (happened, "warning")], incident.run)
     return Item(line, quoted_lines(incident.cause, role="dim"))

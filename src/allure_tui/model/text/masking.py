@@ -89,7 +89,8 @@ class Mask:
         self._stretches = lru_cache(4096)(self._find)
         values = list(values)
         self.add_long(values)
-        short = {each for value in map(_bare, values) if len(value) < LONG for each in _spellings(value)}
+        short_values = [value for value in map(_bare, values) if len(value) < LONG]
+        short = {spelling for value in short_values for spelling in _spellings(value)}
         if short:
             self._words = re.compile("|".join(map(_as_a_word, sorted(short, key=len, reverse=True))))
 
@@ -168,7 +169,9 @@ def _as_a_word(value: str) -> str:
 
 
 def _fields_of(value: str) -> list[str]:
-    fields = (one or other for one, other in _FIELD.findall(value)) if value[0] in "{[(" else ()
+    if value[0] not in "{[(":
+        return []
+    fields = (one or other for one, other in _FIELD.findall(value))
     return [field for field in fields if len(field) >= LONG][:_MOST_PARTS]
 
 
@@ -176,7 +179,8 @@ def _parts_of(value: str) -> set[str]:
     """Return the forms of a value when a runner breaks it into lines, or puts it in Base64 after a user name."""
     lines = [line.strip() for line in value.splitlines() if len(line.strip()) >= 2 * LONG]
     words = value.split()[:_MOST_PARTS] if value[0] not in "{[(<" else []
-    phrases = {" ".join(words[start : start + _WORDS_IN_A_ROW]) for start in range(len(words) - _WORDS_IN_A_ROW + 1)}
+    starts = range(len(words) - _WORDS_IN_A_ROW + 1)
+    phrases = {" ".join(words[start : start + _WORDS_IN_A_ROW]) for start in starts}
     data = value.encode(errors="replace")
     tails = (data[skipped:] for skipped in range(3))  # each three bytes make four letters
     return {*lines, *phrases, *(b64encode(tail[: len(tail) // 3 * 3]).decode() for tail in tails)}
@@ -205,7 +209,8 @@ def _spellings(value: str) -> set[str]:
         *(json.dumps(value)[1:-1].replace("/", "\\/"), escape(value), escape(value, quote=False)),
     }
     in_lower_case = {re.sub(r"%..", lambda code: code[0].lower(), each) for each in in_addresses}
-    twice = {again for each in escaped for again in (json.dumps(each)[1:-1], repr(f'{each}"')[1:-2])}
+    twice = {json.dumps(each)[1:-1] for each in escaped}
+    twice |= {repr(f'{each}"')[1:-2] for each in escaped}
     twice |= {quote(each, safe="") for each in in_addresses}
     return {value, " ".join(value.split())} | in_addresses | escaped | in_lower_case | twice
 
