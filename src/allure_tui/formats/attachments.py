@@ -1,4 +1,4 @@
-"""Look at an attachment, and never outside the results directory."""
+"""Look at an attachment, and never outside what the user named."""
 
 import io
 import json

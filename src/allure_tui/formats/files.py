@@ -7,6 +7,7 @@ import stat
 import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from pathlib import PurePath
 from typing import Any, BinaryIO, TypeVar
 
 import msgspec
@@ -106,13 +107,17 @@ def read_text(path: str) -> str:
 
 
 def confine(folder: Folder, name: str) -> str:
-    """Return the real path of a file whose contents will be shown. Raises Unreadable if it lies outside the folder."""
-    root = os.path.join(os.path.realpath(folder.path), "")
+    """Return the real path of a file whose contents will be shown.
+
+    Raises Unreadable if it lies neither in the folder nor in anything else that the user named.
+    """
     try:
         path = os.path.realpath(folder.locate(name))
     except ValueError:
         raise Unreadable("its name is not a valid path") from None
-    if not path.startswith(root):
+    around = {path, *map(str, PurePath(path).parents)}
+    is_named = folder.named is not None and not around.isdisjoint(folder.named.real_paths)
+    if not is_named and os.path.realpath(folder.path) not in around:
         raise Unreadable("it lies outside the results directory")
     return path
 

@@ -86,6 +86,12 @@ def key_in_leg(key: bytes, leg: int | None) -> bytes:
 # The higher bits are for `model.losses`.
 
 
+class Named(Struct, eq=False):
+    """All that the user named. A run's folders share one of these, which grows as a pattern matches more."""
+
+    real_paths: set[str] = set()
+
+
 class Folder(Struct, frozen=True):
     """A results directory, with the path to open and the path to show."""
 
@@ -94,17 +100,21 @@ class Folder(Struct, frozen=True):
     """The path as the arguments reach it. It differs from `path` inside an archive."""
     only: str = ""
     """If a report was named by itself, its name. Nothing else in the folder is then read."""
+    named: Named | None = None
+    """Where else its attachments may lie."""
 
     def __str__(self) -> str:
         return self.show(self.only) if self.only else self.shown
 
     @property
     def is_unpacked(self) -> bool:
-        """Whether it came out of an archive, and so never changes."""
+        """Whether it came out of an archive or a pipe, and so never changes."""
         return self.path != self.shown
 
     def show(self, name: str) -> str:
         """Return the path to show for a file in this folder."""
+        if name == self.only and self.is_unpacked:  # a report from a pipe has no name of its own
+            return self.shown
         return name if self.only and self.shown == "." else join(self.shown, name)
 
     def locate(self, name: str) -> str:
