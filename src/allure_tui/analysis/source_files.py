@@ -51,15 +51,13 @@ def _own_frames_of(attempt: Attempt) -> Iterator[Frame]:
 
 def source_file(path: str) -> str | None:
     """Return the one file under the working directory that the path can mean."""
-    if path.startswith("file://"):
-        path = unquote(path.removeprefix("file://"))
-    path = path.replace("\\", "/")
+    path = plain_path(path)
     if not path.isprintable():
         return None
     if os.path.exists(path):
         return _if_it_is_here(path)
 
-    if _ABSOLUTE.match(path):  # in a checkout that lay elsewhere
+    if is_absolute(path):  # in a checkout that lay elsewhere
         parts = path.split("/")
         endings = ("/".join(parts[start:]) for start in range(1, len(parts)))
         return next(filter(None, map(_if_it_is_here, endings)), None)
@@ -68,6 +66,18 @@ def source_file(path: str) -> str | None:
         if found := glob(f"{root}/{escape(path)}"):
             return _if_it_is_here(found[0]) if len(found) == 1 else None
     return None
+
+
+def plain_path(path: str) -> str:
+    """Return a path or a file's address as a path with forward slashes."""
+    if path.startswith("file://"):
+        path = unquote(path.removeprefix("file://"))
+    return path.replace("\\", "/")
+
+
+def is_absolute(path: str) -> bool:
+    """Whether a plain path is absolute, on any system."""
+    return bool(_ABSOLUTE.match(path))
 
 
 def _if_it_is_here(path: str) -> str | None:

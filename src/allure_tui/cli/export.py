@@ -68,13 +68,14 @@ def _annotate(request: Request, run: Run, hidden: list[Fate]) -> None:
 
 
 def _write_junit(file: Path, run: Run, shown: Run) -> None:
-    from allure_tui.report.junit import MOST_TRACES, JUnitReport
+    from allure_tui.report.junit import JUnitReport
 
-    report = JUnitReport(shown, _unaccepted(run, shown), run.lost_results)
+    checkout = os.environ.get("GITHUB_WORKSPACE") or os.environ.get("CI_PROJECT_DIR")
+    report = JUnitReport(run, shown, _unaccepted(run, shown), checkout)
     with writing_to(file):
         replace_file(file, inert_text(report.text) if is_a_stream(file) else report.text)
-    if report.traces_left_out:
-        warn(f"{file} has the traces of {MOST_TRACES:,} attempts. {report.traces_left_out:,} more have only a message.")
+    for shortcoming in report.shortcomings:
+        warn(f"{file} {shortcoming}")
 
 
 def _check_destinations(request: Request, pipeline: Pipeline) -> None:

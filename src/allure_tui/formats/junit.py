@@ -236,9 +236,10 @@ class _Reading:
         """Return all the attempts of a test case, oldest first. Allure sees one, with the status of the case itself."""
         before: list[Attempt] = []
         after: list[Attempt] = []
+        is_the_first = own.failing and not suite.writer.puts_the_last_error_first
         for number, element in enumerate(junit_case.other_attempts(case), 1):
             attempt = self._attempt(element, CasePlace(case.offset, number), names, suite)
-            (after if own.failing and element.tag in AFTER_A_FAILURE else before).append(attempt)
+            (after if is_the_first and element.tag in AFTER_A_FAILURE else before).append(attempt)
         attempts = [*before, own, *after]
         if after:
             after[-1].duration = after[-1].duration or own.duration

@@ -173,6 +173,12 @@ def read_detail(path: str, place: int) -> Detail:
     return Detail(body, "\n".join(properties_of(case, document, ": ")), links=[], title_path=[], flaky=False)
 
 
+def file_of(path: str, place: int) -> str:
+    """Return the source file that a test case names, or an empty string. Raises Unreadable."""
+    case, document = read_case(path, CasePlace.of(place).offset)
+    return document.attribute(case, "file")
+
+
 def properties_of(case: Element, document: XmlFile, separator: str) -> list[str]:
     found = case.items("properties", "property")
     return [document.attribute(each, "name") + separator + document.attribute(each, "value") for each in found]

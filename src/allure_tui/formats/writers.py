@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from msgspec import Struct
 
-from allure_tui.model.attempt import Status
+from allure_tui.model.attempt import MERGED_SUITE, Status
 
 
 class Repeat(Enum):
@@ -64,6 +64,8 @@ class Writer(Struct, frozen=True):
     """Whether `a/b` is a part of the test `a`, which fails with it."""
     explains_its_skips: bool = False
     """Whether a skip that was asked for has a `skip` or `fixme` property. Any other test never got to its end."""
+    puts_the_last_error_first: bool = False
+    """Whether `failure` or `error` is the last attempt, and the reruns came before it. In Surefire it is the first."""
     step_time_in_ms: float = 1e-6
     """The unit of a step's duration in Cucumber JSON."""
 
@@ -83,6 +85,7 @@ _CTEST_COULD_NOT_RUN_IT = (
 WRITERS = (
     PYTEST,
     BEHAVE,
+    Writer(MERGED_SUITE, Repeat.UNKNOWN, suite_name=MERGED_SUITE, puts_the_last_error_first=True),
     Writer(
         "Jest",
         suite_name="jest tests",
