@@ -19,6 +19,7 @@ from allure_tui.formats.format import describes_the_run, is_written_by_an_adapte
 from allure_tui.formats.registry import is_a_report
 from allure_tui.model.attempt import Attempt
 from allure_tui.model.errors import Unreadable
+from allure_tui.model.signs import lasting_name_of
 from allure_tui.model.store import RetryStore
 
 _SOURCE_CODE = re.compile(r"\.(py|[cm]?[jt]sx?|java|kts?|groovy|scala|rb|go|rs|cs|php|feature|robot|sh)$")
@@ -85,7 +86,7 @@ class Leftovers:
                 return False
             if attempt.start is not None and attempt.start < trial.start:
                 return True
-            before = self._survivors.get(attempt.key)
+            before = self._survivors.get(attempt.key) or self._survivors.get(lasting_name_of(attempt))
             if attempt.failing and not (before and before.failing):
                 return True
             return before is None and follows_its_plan
@@ -101,8 +102,10 @@ class Leftovers:
         return describes_the_run(os.path.basename(file))
 
     @cached_property
-    def _survivors(self) -> dict[bytes | None, Attempt]:
-        return {survivor.key: survivor for survivor in self._store.survivors() if survivor.key}
+    def _survivors(self) -> dict[object, Attempt]:
+        """Each test's last attempt, by its key or, if it is from a generated report, by its name."""
+        survivors = (each for each in self._store.survivors() if each.key)
+        return {lasting_name_of(each) if each.generated else each.key: each for each in survivors}
 
 
 def _strings_in(file: str) -> set[str]:

@@ -14,6 +14,7 @@ from allure_tui.formats.format import KeyOf
 from allure_tui.formats.registry import read_file
 from allure_tui.model.attempt import Attempt, Folder
 from allure_tui.model.errors import Unreadable
+from allure_tui.model.signs import lasting_name_of
 from allure_tui.model.text.masking import SECRETS
 from allure_tui.model.text.wording import SECOND
 
@@ -109,12 +110,14 @@ class Trial:
             attempt.folder = Folder(directory, directory)
             attempt.file_name = name
             self.attempts.append(attempt)
-            for each in {attempt.key, _names_of(attempt)}:
+            for each in {attempt.key, _names_of(attempt), lasting_name_of(attempt)}:
                 self._by_name.setdefault(each, []).append(attempt)
 
     def attempts_of(self, test: Attempt) -> list[Attempt]:
         """Return the attempts that the trial wrote for one of its tests, oldest first."""
         names: list[object] = [test.key] if test.key else []
+        if test.generated:  # its key is the report's own
+            names.append(lasting_name_of(test))
         if self.is_of_pytest or not test.key:
             names.append(_names_of(test))
             names += [(function_of(test), _name_in(node_id)) for node_id in self.node_ids_of(test)]

@@ -12,6 +12,8 @@ from typing import Any
 from allure_tui.formats.allure_detail import step_of
 from allure_tui.formats.files import read_json
 from allure_tui.formats.format import METADATA_PREFIX
+from allure_tui.formats.generated import Report
+from allure_tui.formats.generated_files import pages_in
 from allure_tui.formats.registry import format_of_attempt
 from allure_tui.formats.sidecar_files import CONTAINER_SUFFIX
 from allure_tui.model.attempt import Attempt, Folder
@@ -51,6 +53,9 @@ class Containers:
 
 def containers_in(folder: Folder) -> Iterator[_Container]:
     """Yield every container in the folder that can be read now."""
+    for page in pages_in(folder):
+        with suppress(Unreadable):
+            yield from Report(folder.locate(page)).containers()
     with suppress(OSError), os.scandir(folder.path) as entries:
         for entry in paced(entries):
             if _is_container(entry.name) and not folder.only:

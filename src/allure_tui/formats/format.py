@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from msgspec import Struct
 
 from allure_tui.model.attempt import Attempt, Identity
-from allure_tui.model.chunk import Problem
+from allure_tui.model.chunk import OutsideTestError, Problem
 from allure_tui.model.detail import Detail
 
 METADATA_PREFIX = "._"
@@ -19,7 +19,7 @@ _GENERATED = re.compile(r"(?=[a-f-]*\d)[0-9a-f-]+-(?:container|globals|check|per
 _LIKE_A_REPORT = re.compile(r"cucumber|behave|junit|ctrf|report|results\b|^TEST-", re.IGNORECASE)
 _XML_OF_TESTS = re.compile(r"(?:test|result).*\.xml$", re.IGNORECASE)
 _OF_AN_ADAPTER = re.compile(r"-(?:result\.json|container\.json|globals\.json|attachment(?:\..*)?)$")
-_ABOUT_THE_RUN = ("environment.properties", "executor.json", "categories.json")
+_ABOUT_THE_RUN = ("environment.properties", "environment.xml", "executor.json", "categories.json")
 _OF_ALLURE_S_OWN_JSON = (
     *("-result.json", "-container.json", "-globals.json", "-check.json", "-perf.json"),
     *("executor.json", "categories.json", "performance.json"),
@@ -82,6 +82,8 @@ class Contents(Struct, gc=False):
     """Anything else in the file that makes a pass incomplete. The reader fills in the file's name."""
     secrets: Sequence[str] = ()
     """The values of the file's masked parameters."""
+    outside_errors: Sequence[OutsideTestError] = ()
+    """Its failed fixtures and global errors, if it is in a format that does not keep them in other files."""
 
 
 class Format(Struct, frozen=True, kw_only=True):

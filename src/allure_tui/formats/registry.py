@@ -25,6 +25,7 @@ _MODULES = [
     "dump",
     "ctrf",
     "cucumber",
+    "generated",
     "foreign",
 ]
 """A file belongs to the first of these formats that claims its name and can make something of it."""

@@ -8,7 +8,9 @@ from typing import Any, TypeGuard
 from msgspec import Struct
 
 from allure_tui.formats.allure_detail import attachments_of
-from allure_tui.formats.files import confine, read_json, read_text
+from allure_tui.formats.files import confine, read_bytes, read_json, read_text
+from allure_tui.formats.generated import Report
+from allure_tui.formats.generated_files import may_be_a_page, pages_in
 from allure_tui.formats.sidecar_files import GLOBALS_SUFFIX
 from allure_tui.model.attempt import Folder
 from allure_tui.model.chunk import Build, MetricsFile
@@ -20,8 +22,8 @@ from allure_tui.model.text import first_line
 from allure_tui.model.text.masking import STARS
 
 _ENVIRONMENT = "environment.properties"
+_ENVIRONMENT_IN_XML = "environment.xml"
 EXECUTOR = "executor.json"
-_OF_SETTINGS = (_ENVIRONMENT, EXECUTOR)
 _LONGEST_NAME = 80
 _KEY_OF_MANY_LINES = re.compile(r"-----BEGIN [A-Z ]+-----(?:[^-]|-(?!-))*-----END [A-Z ]+-----")
 """Matches a private key as `env` prints it. Each of its lines would otherwise pass for the name of a setting."""
@@ -48,7 +50,7 @@ def read_run_info(folders: Iterable[Folder]) -> RunInfo:
     """Gather the environment, the executor, and the errors and attachments that belong to no test."""
     info = RunInfo()
     for folder in folders:
-        for name in _names(folder):
+        for name in _files_of_globals(folder) + _files_of_settings(folder):
             try:
                 _read(info, folder, name)
             except Unreadable as error:
@@ -63,17 +65,19 @@ def read_build(folders: Iterable[Folder]) -> Build:
     for folder in folders:
         for file in _files_of_settings(folder):
             try:
-                settings = _settings_in(folder, file)
+                tables = _settings_in(folder, file)
             except Unreadable:
                 build.unreadable.append(folder.show(file))
                 continue
-            for name, value in settings.items():
-                found.setdefault((file, name), set()).add(value)
-            if file == EXECUTOR and not (build.name or build.url):
-                build.name = _name_of_the_build(settings)
-                build.url = shown_build_address(settings.get("buildUrl") or settings.get("reportUrl", ""))
-    for (file, name), values in found.items():
-        build.settings.setdefault(file, {})[name] = ", ".join(sorted(values))
+            for kind, settings in tables.items():
+                for name, value in settings.items():
+                    found.setdefault((kind, name), set()).add(value)
+            if not (build.name or build.url):
+                executor = tables.get(EXECUTOR, {})
+                build.name = _name_of_the_build(executor)
+                build.url = shown_build_address(executor.get("buildUrl") or executor.get("reportUrl", ""))
+    for (kind, name), values in found.items():
+        build.settings.setdefault(kind, {})[name] = ", ".join(sorted(values))
     return build
 
 
@@ -85,44 +89,53 @@ def _name_of_the_build(executor: dict[str, str]) -> str:
 
 
 def _files_of_settings(folder: Folder) -> list[str]:
-    return [] if folder.only else [name for name in _OF_SETTINGS if os.path.lexists(folder.locate(name))]
+    names = () if folder.only else (_ENVIRONMENT, _ENVIRONMENT_IN_XML, EXECUTOR)
+    return [name for name in names if os.path.lexists(folder.locate(name))] + pages_in(folder)
 
 
-def _settings_in(folder: Folder, name: str) -> dict[str, str]:
-    """Raises Unreadable."""
+def _settings_in(folder: Folder, name: str) -> dict[str, dict[str, str]]:
+    """Return the file's settings by their kind, which is the name of the usual file for them. Raises Unreadable."""
+    if may_be_a_page(name):
+        report = Report(folder.locate(name))
+        return {_ENVIRONMENT: report.settings(), EXECUTOR: _as_text(report.executor())}
     path = confine(folder, name)
-    if name == _ENVIRONMENT:
-        return _properties(read_text(path))
-    executor = record(read_json(path))
+    if name == EXECUTOR:
+        return {EXECUTOR: _as_text(record(read_json(path)))}
+    return {_ENVIRONMENT: _properties(read_text(path)) if name == _ENVIRONMENT else _parameters(read_bytes(path))}
+
+
+def _as_text(executor: dict[str, Any]) -> dict[str, str]:
     return {text(key): text(str(value)) for key, value in executor.items() if value is not None}
 
 
-def _names(folder: Folder) -> list[str]:
-    if folder.only:
-        return []
+def _files_of_globals(folder: Folder) -> list[str]:
     try:
-        with os.scandir(folder.path) as entries:
-            return sorted(entry.name for entry in entries if _describes_the_run(entry.name))
+        return [] if folder.only else sorted(name for name in os.listdir(folder.path) if name.endswith(GLOBALS_SUFFIX))
     except OSError:
         return []
 
 
-def _describes_the_run(name: str) -> bool:
-    return name.endswith(GLOBALS_SUFFIX) or name in _OF_SETTINGS
-
-
 def _read(info: RunInfo, folder: Folder, name: str) -> None:
     file = folder.show(name)
-    if name in _OF_SETTINGS:
-        info.tables[file] = [(key, _shown(name, key, value)) for key, value in _settings_in(folder, name).items()]
+    if name.endswith(GLOBALS_SUFFIX):
+        document = record(read_json(confine(folder, name)))
+        _add_errors(info, document, file)
+        info.attachments += [(folder, attachment) for attachment in attachments_of(document)]
         return
-    document = record(read_json(confine(folder, name)))
+    for kind, settings in _settings_in(folder, name).items():
+        title = f"{os.path.splitext(kind)[0].title()} in {file}" if may_be_a_page(name) else file
+        if settings:
+            info.tables[title] = [(key, _shown(kind, key, value)) for key, value in settings.items()]
+    if may_be_a_page(name):
+        report = Report(folder.locate(name))
+        document = report.globals()
+        _add_errors(info, document, file)
+        info.attachments += [(folder, report.files.attached(each)) for each in attachments_of(document)]
+
+
+def _add_errors(info: RunInfo, document: dict[str, Any], file: str) -> None:
     for error in records(document.get("errors")):
-        message = text(error.get("message"))
-        trace = text(error.get("trace"))
-        info.errors.append(GlobalError(message, trace, file))
-    for attachment in attachments_of(document):
-        info.attachments.append((folder, attachment))
+        info.errors.append(GlobalError(text(error.get("message")), text(error.get("trace")), file))
 
 
 def _shown(file: str, name: str, value: str) -> str:
@@ -140,6 +153,18 @@ def _properties(source: str) -> dict[str, str]:
     except (PropertyError, ValueError):
         raise Unreadable("it is not a valid properties file") from None
     return {text(name): text(value).strip() for name, value in properties.properties.items()}
+
+
+def _parameters(source: bytes) -> dict[str, str]:
+    """Return the settings in an `environment.xml`, in any namespace."""
+    from xml.etree import ElementTree
+
+    try:
+        parameters = ElementTree.fromstring(source).findall("{*}parameter")
+    except (ElementTree.ParseError, LookupError, ValueError):
+        raise Unreadable("it is not valid XML") from None
+    pairs = ((each.findtext("{*}key", "").strip(), each.findtext("{*}value", "").strip()) for each in parameters)
+    return {name: value for name, value in pairs if name}
 
 
 def _in_one_line(match: re.Match[str]) -> str:

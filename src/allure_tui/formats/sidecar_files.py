@@ -41,14 +41,14 @@ def outside_errors_in(path: str, data: bytes) -> list[OutsideTestError]:
     if path.endswith(_ERRORS_OF_A_DUMP):
         return _of_a_dump(path, data) if dump.is_in_a_dump(path) else []
     if path.endswith(GLOBALS_SUFFIX):
-        return _global_errors(record(parse_json(data)))
+        return global_errors(record(parse_json(data)))
     if _is_plainly_harmless(data):
         return []
-    return _failed_fixtures(record(parse_json(data)))
+    return failed_fixtures(record(parse_json(data)))
 
 
 def _of_a_dump(path: str, errors: bytes) -> list[OutsideTestError]:
-    outside_errors = _global_errors({"errors": parse_json(errors)})
+    outside_errors = global_errors({"errors": parse_json(errors)})
     for fixture in dump.fixtures_in(path):
         if status_of(fixture.get("status")) in FAILING:
             step = dump.step_of(fixture)
@@ -72,7 +72,7 @@ def _is_plainly_harmless(data: bytes) -> bool:
     return all(fixture.status in _HARMLESS for fixture in container.befores + container.afters)
 
 
-def _global_errors(document: dict[str, Any]) -> list[OutsideTestError]:
+def global_errors(document: dict[str, Any]) -> list[OutsideTestError]:
     outside_errors = []
     for error in records(document.get("errors")):
         message = text(error.get("message")) or text(error.get("trace"))
@@ -80,7 +80,7 @@ def _global_errors(document: dict[str, Any]) -> list[OutsideTestError]:
     return outside_errors
 
 
-def _failed_fixtures(container: dict[str, Any]) -> list[OutsideTestError]:
+def failed_fixtures(container: dict[str, Any]) -> list[OutsideTestError]:
     """Return the fixtures whose last run in this container failed. pytest adds a retry's fixtures to the same one."""
     outside_errors = []
     for side in ("befores", "afters"):

@@ -1,4 +1,4 @@
-"""Read the history files of Allure 3 and Allure 2."""
+"""Read the history files of Allure 3 and Allure 2, and the history inside a generated report."""
 
 import codecs
 import math
@@ -6,13 +6,15 @@ import os
 import sys
 from collections import deque
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import Any
 
 import msgspec
 from msgspec import Struct
 
-from allure_tui.formats.allure_detail import status_of
+from allure_tui.formats.allure_detail import status_of, step_of
 from allure_tui.formats.files import Pieces, opened
+from allure_tui.formats.generated import Report
 from allure_tui.formats.run_info import is_number
 from allure_tui.history.past import Name, Past
 from allure_tui.history.record import Entry, Failure, PastRun
@@ -22,6 +24,7 @@ from allure_tui.model.errors import Unreadable
 from allure_tui.model.fields import milliseconds, record, suite_of, text
 from allure_tui.model.pacing import checkpoint, paced
 from allure_tui.model.secrets import shown_build_address
+from allure_tui.model.signs import lasting_name_of
 from allure_tui.model.text import brief, clock
 
 _LONGEST_LINE = 2**30
@@ -139,6 +142,18 @@ def read_allure2(past: Past, path: str, shown: str) -> None:
             start = milliseconds(time.get("start"))
             entry = _entry(item.status, start, milliseconds(time.get("duration")), 0, text(item.status_details))
             past.runs[age].entries[DEFAULT_ENVIRONMENT.name][key] = entry
+
+
+def read_generated(past: Past, path: str, shown: str) -> None:
+    """Add the earlier results that a generated report shows for each of its tests."""
+    with suppress(Unreadable):  # reading the run has reported that
+        for attempt, history in Report(path).histories():
+            attempt.environment = attempt.identity.environment or DEFAULT_ENVIRONMENT
+            for age, step in enumerate(map(step_of, history)):
+                if age == len(past.runs):
+                    past.runs.append(PastRun(shown, 0))
+                entry = _entry(step.status, milliseconds(history[age]["start"]), step.duration, 0, step.message)
+                past.runs[age].enter((past.environment_of(attempt), lasting_name_of(attempt)), entry)
 
 
 class _Point(Struct):

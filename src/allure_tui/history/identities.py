@@ -3,6 +3,8 @@
 What changes from run to run is taken out of its name: the address of an object, and the version of a browser. The
 tests that then have one name, as projects, legs and an outline's rows do, are a *family*. Each keeps its *slot* in the
 family by its own name or, if none was added or removed, by its position.
+
+A generated report has lost what keys are made from. So if any run is in one, the tests of all runs go by their names.
 """
 
 import re
@@ -11,8 +13,9 @@ from typing import NamedTuple
 
 from msgspec import Struct
 
-from allure_tui.model.attempt import Attempt, Identity, Variant
+from allure_tui.model.attempt import GENERATED, Attempt, Identity, Variant
 from allure_tui.model.dialects import Dialect
+from allure_tui.model.signs import lasting_name_of
 
 _FLEETING = re.compile(
     r"""
@@ -42,11 +45,17 @@ class _Family(Struct, gc=False):
 
 
 class Identities:
-    def __init__(self, dialect: Dialect) -> None:
+    def __init__(self, dialect: Dialect, goes_by_names: bool = False) -> None:
+        self.goes_by_names = goes_by_names
+        self.has_mixed_keys = False
+        """Whether a generated report came after a run that has keys of the other kind."""
         self._dialect = dialect
+        self._has_learnt = False
         self._families: dict[bytes | None, _Family] = {}
 
     def key_of(self, attempt: Attempt) -> Hashable:
+        if self.goes_by_names and not attempt.shares_its_file:
+            return _FLEETING.sub("", lasting_name_of(attempt))
         member = self._member(attempt)
         slot = self._slot_of(member) if member.names else ""
         return (member.family, slot) if slot else member.family
@@ -55,6 +64,9 @@ class Identities:
         """Note the families of an earlier run, before its keys are asked for."""
         by_family: dict[bytes | None, list[_Member]] = {}
         for survivor in survivors:
+            if survivor.marks & GENERATED and not self.goes_by_names:
+                self.goes_by_names = True
+                self.has_mixed_keys = self._has_learnt
             if survivor.shares_its_file:
                 member = self._member(survivor)
                 by_family.setdefault(member.family, []).append(member)
@@ -63,6 +75,7 @@ class Identities:
             known = self._families.get(family)
             older = known.slots if known and len(known.slots) > 1 else {}  # a lone test's old hosts would pile up
             self._families[family] = _Family(older | slots, list(slots.values()))
+        self._has_learnt = True
 
     def _share_out(self, members: list[_Member]) -> dict[str, str]:
         """Return each member's slot by its name. Members whose names are already known choose first."""

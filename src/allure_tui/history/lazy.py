@@ -4,6 +4,7 @@ import os
 from collections.abc import Callable, Sequence
 from threading import Lock
 
+from allure_tui.formats.generated_files import pages_in
 from allure_tui.history.identities import Identities
 from allure_tui.history.past import Past
 from allure_tui.model.attempt import Attempt, Folder
@@ -36,13 +37,28 @@ class LazyPast:
         return attempt.failing and self.read().is_new_failure(attempt)
 
     def _read(self) -> Past:
+        pages = {folder.locate(page): folder.show(page) for folder in self.folders for page in pages_in(folder)}
         if self._patterns:
-            from allure_tui.history.results import read_results
-
-            past = Past(self._dialect, "results", " ".join(self._patterns), identities=Identities(self._dialect))
-            read_results(past, self._patterns, self.folders, self.prepare)
+            return self._from_results(by_names=bool(pages))
+        past = self._from_a_file()
+        if past.runs or past.problems:
             return past
+        from allure_tui.history.files import read_generated
 
+        in_reports = Past(self._dialect, "report", " ".join(pages.values()))
+        for path, shown in pages.items():
+            read_generated(in_reports, path, shown)
+        return in_reports if in_reports.runs else past
+
+    def _from_results(self, by_names: bool) -> Past:
+        from allure_tui.history.results import read_results
+
+        identities = Identities(self._dialect, by_names)
+        past = Past(self._dialect, "results", " ".join(self._patterns), identities=identities)
+        read_results(past, self._patterns, self.folders, self.prepare)
+        return self._from_results(by_names=True) if identities.has_mixed_keys else past
+
+    def _from_a_file(self) -> Past:
         from allure_tui.history.files import read_allure2, read_allure3
 
         if self._dialect is not ALLURE3:

@@ -25,7 +25,7 @@ class MissingTests(NamedTuple):
 
 
 def missing_tests(past: Past, survivors: list[Attempt]) -> MissingTests | None:
-    runs = [] if past.kind == "allure2" else past.runs_before(survivors)[:_RUNS]
+    runs = past.runs_before(survivors)[:_RUNS] if past.has_real_runs else []
     if not runs:
         return None
     present = {(past.environment_of(each), key): each for each in paced(survivors) for key in past.keys_of(each)}

@@ -14,10 +14,11 @@ from allure_tui.model.chunk import Build, Problem
 from allure_tui.model.dialects import ALLURE3, Dialect, case_hash, hex_md5
 from allure_tui.model.pacing import paced
 from allure_tui.model.retries import Repeats
+from allure_tui.model.signs import lasting_name_of
 from allure_tui.model.store import RetryStore, Test
 from allure_tui.model.text import brief
 
-Kind = Literal["none", "allure3", "allure2", "results"]
+Kind = Literal["none", "allure3", "allure2", "report", "results"]
 _SAMPLE_SIZE = 200
 _FALLBACK_LABEL = "_fallbackTestCaseId"
 
@@ -33,8 +34,8 @@ class Name(NamedTuple):
 class Past(Struct, eq=False):
     """The earlier runs.
 
-    Allure 2 keeps entries for each test, but no runs. There, the first run is made of each test's newest entry, the
-    second of the entries before those, and so on.
+    Allure 2 and generated reports keep entries for each test, but no runs. There, the first run is made of each
+    test's newest entry, the second of the entries before those, and so on.
     """
 
     dialect: Dialect
@@ -50,6 +51,11 @@ class Past(Struct, eq=False):
     """Gives lasting keys to earlier results. A history file has Allure's keys instead."""
     is_in_order: bool = True
     """False if neither times nor numbers tell the order of the runs."""
+
+    @property
+    def has_real_runs(self) -> bool:
+        """Whether the entries of one run belong together, and are not just each test's entries of one age."""
+        return self.kind not in ("allure2", "report")
 
     def add(self, runs: list[PastRun]) -> None:
         """Add runs that are in order, newest first."""
@@ -108,17 +114,23 @@ class Past(Struct, eq=False):
             return False
         if entry.start != attempt.start:
             return self.kind == "results" and entry.start > attempt.start
-        return self.kind == "allure2" or entry.result == self.result_of(attempt)
+        return not self.has_real_runs or entry.result == self.result_of(attempt)
 
     def result_of(self, attempt: Attempt) -> int:
+        if self.identities and self.identities.goes_by_names:  # a report gives its results new ids
+            return hash(attempt.identity.name)
         uuid = attempt.uuid()
-        return hash(hex_md5(uuid) if self.kind == "allure3" else uuid)
+        return hash(hex_md5(uuid) if self.kind == "allure3" and not attempt.generated else uuid)
 
     def environment_of(self, attempt: Attempt) -> str:
         return attempt.environment.name if self.dialect.splits_environments else DEFAULT_ENVIRONMENT.name
 
     def keys_of(self, attempt: Attempt) -> list[Key]:
         """Return the test's key, and then the keys that it may have had before. A key of None is in no run."""
+        if self.kind == "report":
+            return [lasting_name_of(attempt)]
+        if self.kind == "allure3" and attempt.generated:
+            return [attempt.identity.history_id or None]
         if self.kind == "allure2":
             return [self.dialect.retry_hash(attempt), attempt.identity.history_id]
         if self.kind != "allure3":
@@ -171,9 +183,7 @@ def as_a_past_run(store: RetryStore, past: Past, name: str, build: Build) -> Pas
         if key is None:
             continue
         environment = past.environment_of(survivor)
-        entries = run.entries.setdefault(environment, {})
-        if key not in entries or entries[key].failing:  # of tests that cannot be told apart, none excuses another
-            entries[key] = entry_of(survivor, retried.get(survivor), survivor in flaky, past)
+        run.enter((environment, key), entry_of(survivor, retried.get(survivor), survivor in flaky, past))
         known = past.names.get((environment, key))
         if known is None or not known.retry_hash:
             past.names[environment, key] = Name(survivor.full_title, ALLURE3.retry_hash(survivor) or "")

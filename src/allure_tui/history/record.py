@@ -203,6 +203,13 @@ class PastRun(Struct, eq=False):
             if entry.failure
         }
 
+    def enter(self, test: TestId, entry: Entry) -> None:
+        """Add a test's entry. Of tests that cannot be told apart, a pass is kept, so that none excuses another."""
+        environment, key = test
+        entries = self.entries.setdefault(environment, {})
+        if key not in entries or entries[key].failing:
+            entries[key] = entry
+
     def entry_of(self, test: TestId) -> Entry | None:
         environment, key = test
         return self.entries.get(environment, {}).get(key)

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, suppress
 from functools import cached_property
 from glob import escape, glob
@@ -17,10 +17,11 @@ from allure_tui.inputs.feed import Feed
 from allure_tui.inputs.listing import scan
 from allure_tui.inputs.reader import Pool
 from allure_tui.inputs.source import Source
-from allure_tui.model.attempt import Attempt, Folder
+from allure_tui.model.attempt import GENERATED, Attempt, Folder
 from allure_tui.model.chunk import Problem
 from allure_tui.model.copies import Copies
 from allure_tui.model.errors import InputError
+from allure_tui.model.generated_copies import sort_out_generated
 from allure_tui.model.legs import sort_out_reports
 from allure_tui.model.scan import all_attempts
 from allure_tui.model.store import RetryStore
@@ -49,6 +50,8 @@ class OwnRun:
 
     def is_copied_in(self, attempts: list[Attempt]) -> bool:
         """Whether these attempts come from a copy of the run's own files, or from a part or a superset of them."""
+        if any(attempt.marks & GENERATED for attempt in attempts):  # the pages of two runs may well be equal
+            return False
         paths = sorted({attempt.path for attempt in attempts if attempt.shares_its_file})
         if not paths:
             return self._has_results_with(attempts[:_MOST_RESULTS_COMPARED])
@@ -105,13 +108,20 @@ def read_results(past: Past, patterns: Sequence[str], current: list[Folder], pre
     runs = []
     with closing(Pool(low_priority=False)) as pool:
         for path in paths:
-            if path not in own_paths and (run := _run_at(path, past, own, prepare, pool)):
+            if path in own_paths or _holds_only_history(path):
+                continue
+            if run := _run_at(path, past, own, prepare, pool):
                 runs.append(run)
     if all(run.time for run in runs):
         runs.sort(key=lambda run: run.time)  # of equal times, the later name is the newer
     else:
         runs = _by_number(runs, own_paths, past)
     past.add(runs[::-1])
+
+
+def _holds_only_history(path: str) -> bool:
+    """A site of published reports keeps Allure 2's history in a folder beside them, often called last-history."""
+    return os.path.exists(os.path.join(path, "history-trend.json")) and not has_results_directly(path)
 
 
 def _by_number(runs: list[PastRun], own_paths: list[str], past: Past) -> list[PastRun]:
@@ -145,7 +155,7 @@ def _run_at(path: str, past: Past, own: OwnRun, prepare: Prepare, pool: Pool) ->
         past.problems.append(Problem("unreadable", path, str(error).removesuffix(".")))
         return None
     if any(attempt.shares_its_file for attempt in store.attempts):
-        store = _with_legs_apart(store)
+        store = _corrected(store, sort_out_reports(store, {}))
     if past.identities:
         past.identities.learn(store.survivors())
     run = as_a_past_run(store, past, path, build)
@@ -184,14 +194,15 @@ def _read(source: Source, past: Past, prepare: Prepare, pool: Pool) -> RetryStor
             if not copies.is_copy(attempt, store.first_like(attempt)):
                 store.add(attempt)
     past.problems += problems
+    store = _corrected(store, sort_out_generated(store.attempts))
     return store if store or problems else None
 
 
-def _with_legs_apart(store: RetryStore) -> RetryStore:
-    corrections = sort_out_reports(store, {})
+def _corrected(store: RetryStore, corrections: Mapping[Attempt, Attempt | None]) -> RetryStore:
     if not corrections:
         return store
     corrected = RetryStore(store.dialect)
     for attempt in all_attempts(store):
-        corrected.add(corrections.get(attempt, attempt))
+        if kept := corrections.get(attempt, attempt):
+            corrected.add(kept)
     return corrected

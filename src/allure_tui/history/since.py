@@ -162,8 +162,8 @@ class Onsets:
         return [(self._latest, entry_of(survivor, None, False, past)), *known]
 
     def _run_of(self, run: PastRun, entry: Entry) -> PastRun:
-        """Allure 2 keeps no runs, so an entry's time has to name its own."""
-        if self._past.kind != "allure2" or run is self._latest:
+        """Where the past keeps no runs, an entry's time has to name its own."""
+        if self._past.has_real_runs or run is self._latest:
             return run
         return PastRun(clock(entry.start, seconds=False) if entry.start else "an earlier run", entry.start or 0)
 

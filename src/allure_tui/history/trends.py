@@ -154,7 +154,7 @@ def trends_of(past: Past, store: RetryStore, folders: Sequence[Folder]) -> Trend
     keys = {survivor: past.keys_of(survivor) for survivor in paced(survivors)}
     old_keys = {key: others for key, *others in keys.values() if others}
     current = {(past.environment_of(survivor), key): survivor for survivor, (key, *_) in keys.items()}
-    if past.kind != "allure2":
+    if past.has_real_runs:
         charted = past.runs[:WINDOW]
         trends.incidents = [incident for incident in mark_incidents(past.runs) if incident.run in charted]
         trends.removed = list(_removed(past, {key for keys in old_keys.values() for key in keys}))

@@ -7,7 +7,7 @@ from contextlib import suppress
 from operator import attrgetter
 from threading import Thread
 
-from msgspec import Struct, msgpack
+from msgspec import Struct, msgpack, structs
 
 from allure_tui.formats.allure_detail import secrets_in
 from allure_tui.formats.files import read_bytes
@@ -123,6 +123,8 @@ def _read_results(job: BatchFiles, key_of: KeyOf) -> Batch:
         batch.secrets += contents.secrets
         batch.attempts += contents.attempts
         batch.files += [file] * len(contents.attempts)
+        if contents.outside_errors:
+            batch.outside_errors[file] = list(contents.outside_errors)
         if contents.problem:
             batch.problems.append((file, contents.problem))
     return batch
@@ -162,7 +164,8 @@ class ReadingProcess:
 def _answer(request: bytes) -> bytes:
     batch = read_batch(*pickle.loads(request))
     attempts = list(map(_fields_to_send, batch.attempts))
-    return msgpack.encode((attempts, batch.files, batch.problems, batch.outside_errors, batch.has_reports))
+    _, *others = structs.astuple(batch)
+    return msgpack.encode((attempts, *others))
 
 
 if __name__ == "__main__":

@@ -62,6 +62,11 @@ NEVER_RAN = 8192
 """It is written as skipped, though the run only ended before it did."""
 FAILS_AS_FLAKY = 16384
 """It passed on a retry, and its runner is set to fail a flaky test."""
+GENERATED = 32768
+"""It is from a report that Allure generated. That report decides which attempts make a test."""
+LISTED_AS_A_RETRY = 65536
+"""A generated report counts another attempt in its place, though their times do not show why."""
+# The higher bits are for `model.losses`.
 
 
 def key_of_case(case: str, parameters: str = "") -> bytes:
@@ -81,9 +86,6 @@ def key_in_leg(key: bytes, leg: int | None) -> bytes:
     has_an_instance = key.startswith(_INSTANCE, KEY_BYTES)
     without_a_leg = key[: KEY_BYTES + len(_INSTANCE) + _INSTANCE_BYTES] if has_an_instance else key_in_allure(key)
     return without_a_leg if leg is None else without_a_leg + b"%d/" % leg
-
-
-# The higher bits are for `model.losses`.
 
 
 class Named(Struct, eq=False):
@@ -163,6 +165,15 @@ class Variant(Struct, array_like=True, frozen=True, gc=False):
     among: int
 
 
+class Generated(Struct, array_like=True, frozen=True, gc=False):
+    """What a generated report says of a test, and we could not work out again."""
+
+    version: int
+    """The major version of the Allure whose layout it has."""
+    retry_hash: str
+    category: str
+
+
 class Identity(Struct, array_like=True, omit_defaults=True, gc=False):
     """A result's names. An empty string means that the result lacks that name."""
 
@@ -176,7 +187,7 @@ class Identity(Struct, array_like=True, omit_defaults=True, gc=False):
     instance: str = ""
     """What tells it from another test to which Allure gives the same key, such as a project or a line."""
     environment: Environment | None = None
-    """The environment that a dump has put it in."""
+    """The environment that a dump or a generated report has put it in."""
     origin: Origin | None = None
     variant: Variant | None = None
     """How a test with an `instance` is found in other runs."""
@@ -184,6 +195,7 @@ class Identity(Struct, array_like=True, omit_defaults=True, gc=False):
     """The leg of a matrix that it ran in."""
     steps: tuple[str, ...] = ()
     """The names of a Cucumber scenario's steps, which tell it from another with the same title."""
+    generated: Generated | None = None
 
 
 class _IdentityStart(Struct, array_like=True, gc=False):
@@ -350,7 +362,12 @@ class Attempt(Struct, array_like=True, gc=False, eq=False):
     @property
     def was_judged_by_allure(self) -> bool:
         """Whether Allure has already read this attempt, and has given it an environment and any resolution."""
-        return bool(self.marks & FROM_A_DUMP)
+        return bool(self.marks & (FROM_A_DUMP | GENERATED))
+
+    @property
+    def generated(self) -> Generated | None:
+        """What its generated report says of it, if it is from one."""
+        return self.identity.generated if self.marks & GENERATED else None
 
     @property
     def has_start(self) -> bool:

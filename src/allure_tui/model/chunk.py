@@ -51,7 +51,7 @@ class Build(Struct, eq=False):
     name: str = ""
     url: str = ""
     settings: dict[str, dict[str, str]] = {}
-    """Names and values, by the name of their file. A value may be a secret: print it through `shown_setting`."""
+    """Names and values, by the name of their usual file. A value may be a secret: print it through `shown_setting`."""
     unreadable: list[str] = []
     """The files of settings that could not be read."""
 

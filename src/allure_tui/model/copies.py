@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from itertools import groupby
 from operator import attrgetter, eq
 
-from allure_tui.model.attempt import Attempt, File, key_in_leg
+from allure_tui.model.attempt import FROM_A_DUMP, Attempt, File, key_in_leg
 from allure_tui.model.dialects import hex_md5
 from allure_tui.model.executions import Name
 
@@ -16,6 +16,8 @@ class Copies:
     def __init__(self, copies: Iterable[tuple[Attempt, Attempt]] = (), of_reports: Iterable[_Report] = ()) -> None:
         self.of_reports = list(of_reports)
         """The attempts of each report that was left out, with its original's file."""
+        self.in_generated_reports: list[Attempt] = []
+        """The attempts of generated reports that were left out, since other inputs have them too."""
         self._reports: dict[object, list[list[Attempt]]] = {}
         self.copies = list(copies)
         """Each copy that was left out, with its original."""
@@ -34,13 +36,13 @@ class Copies:
         The copies are noted. They are found by their ids, since their keys may differ.
         """
         if self._by_id is None:
-            if not any(attempt.was_judged_by_allure for attempt in attempts):
+            if not any(attempt.marks & FROM_A_DUMP for attempt in attempts):
                 return attempts
             self._by_id = {_id_in_a_dump(attempt): attempt for attempt in earlier if attempt.uuid()}
         kept = []
         for attempt in attempts:
             original = self._by_id.setdefault(_id_in_a_dump(attempt), attempt) if attempt.uuid() else attempt
-            if original is not attempt and (original.was_judged_by_allure or attempt.was_judged_by_allure):
+            if original is not attempt and (original.marks | attempt.marks) & FROM_A_DUMP:
                 self.copies.append((attempt, original))
             else:
                 kept.append(attempt)
@@ -103,7 +105,9 @@ class Copies:
 
     def snapshot(self) -> "Copies":
         """Return the copies so far, for another thread to read."""
-        return Copies(self.copies, self.of_reports)
+        snapshot = Copies(self.copies, self.of_reports)
+        snapshot.in_generated_reports = self.in_generated_reports.copy()
+        return snapshot
 
     def _original_of(self, attempt: Attempt) -> Attempt:
         """Return the first equal attempt that was asked about, which may be this one."""
@@ -122,4 +126,4 @@ def _content_of(attempt: Attempt) -> object:
 
 def _id_in_a_dump(attempt: Attempt) -> object:
     uuid = attempt.uuid()
-    return uuid if attempt.was_judged_by_allure else hex_md5(uuid), attempt.status, attempt.start
+    return uuid if attempt.marks & FROM_A_DUMP else hex_md5(uuid), attempt.status, attempt.start

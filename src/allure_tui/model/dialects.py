@@ -11,6 +11,8 @@ from hashlib import md5
 
 from allure_tui.model.attempt import (
     ALREADY_HASHED,
+    GENERATED,
+    LISTED_AS_A_RETRY,
     NO_START,
     RERUN,
     Attempt,
@@ -95,12 +97,19 @@ class Dialect(ABC):
         """Return the text that is hashed for the parameters."""
 
     @abstractmethod
+    def hash_of(self, attempt: Attempt) -> str | None:
+        """Work out the key as Allure itself spells it."""
+
     def retry_hash(self, attempt: Attempt) -> str | None:
-        """Return the key as Allure itself spells it."""
+        """Return Allure's key. A generated report lacks what that is made from, but Allure 3's has the key itself."""
+        generated = attempt.generated
+        if generated is None:
+            return self.hash_of(attempt)
+        return generated.retry_hash or None
 
     def rank(self, attempt: Attempt) -> float:
         """Return how new the attempt is. The highest rank counts, and in a tie the attempt that is read last."""
-        if attempt.marks & RERUN:
+        if attempt.marks & (RERUN | LISTED_AS_A_RETRY):
             return _BEFORE_ITS_RERUN + (attempt.start or 0)
         if attempt.start is None or attempt.marks & NO_START:
             return self.rank_without_a_start(attempt)
@@ -120,6 +129,8 @@ class Dialect(ABC):
         return key_in_leg(key, identity.leg.number) if identity.leg else key
 
     def key_of(self, attempt: Attempt) -> bytes | None:
+        if attempt.marks & GENERATED:
+            return attempt.key
         return self.key(attempt.identity, attempt.raw_labels, attempt.raw_parameters)
 
     def case_of(self, attempt: Attempt) -> tuple[str, str]:
@@ -137,7 +148,7 @@ class Allure2(Dialect):
     def parameters(self, raw_parameters: bytes) -> str:
         return _allure2_parameters(raw_parameters)
 
-    def retry_hash(self, attempt: Attempt) -> str | None:
+    def hash_of(self, attempt: Attempt) -> str | None:
         _, case = self.case_of(attempt)
         if not case:
             return None
@@ -159,7 +170,7 @@ class Allure3(Allure2):
     def parameters(self, raw_parameters: bytes) -> str:
         return _allure3_parameters(raw_parameters)
 
-    def retry_hash(self, attempt: Attempt) -> str | None:
+    def hash_of(self, attempt: Attempt) -> str | None:
         _, case = self.case_of(attempt)
         if not case:
             return None
@@ -183,7 +194,7 @@ class Allure2Legacy(Dialect):
     def parameters(self, raw_parameters: bytes) -> str:
         return ""
 
-    def retry_hash(self, attempt: Attempt) -> str | None:
+    def hash_of(self, attempt: Attempt) -> str | None:
         return attempt.identity.history_id or None
 
 

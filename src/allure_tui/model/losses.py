@@ -6,9 +6,9 @@ from msgspec import structs
 
 from allure_tui.model.attempt import STATUSES, Attempt, Status
 
-_VIEW_SHIFT = 15
+_VIEW_SHIFT = 17
 _VIEW_BITS = 0b111
-_LOSS_SHIFT = 18
+_LOSS_SHIFT = 20
 _VIEWS: tuple[Status | None, ...] = (*STATUSES, None)
 """The statuses that Allure may give a result in place of its own. None means that Allure does not see it."""
 

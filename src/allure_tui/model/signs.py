@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from allure_tui.model import scan
 from allure_tui.model.attempt import Attempt
-from allure_tui.model.fields import Parameter, labels_of
+from allure_tui.model.fields import Parameter, labels_of, parameters_of
 from allure_tui.model.store import RetryStore
 from allure_tui.model.text import differing_parts
 from allure_tui.model.text.wording import MINUTE
@@ -212,6 +212,26 @@ def changes_on_retry(name: str) -> bool:
 def is_new_each_time(name: str, values: list[str]) -> bool:
     """Whether the name or the values of a parameter or a label show that no two attempts would share it."""
     return changes_on_retry(name) or all(_GENERATED_VALUE.search(value[:200]) for value in values)
+
+
+def lasting_name(full_name: str, name: str, raw_parameters: bytes) -> str:
+    """Return a name that a test has alike in its results and in any report generated from them, in every run.
+
+    A report drops the test's id, its masked values, and the marks on excluded parameters. So none of those is used.
+    """
+    return f"{full_name}\n{name}\n{_lasting_parameters(raw_parameters)}"
+
+
+def lasting_name_of(attempt: Attempt) -> str:
+    identity = attempt.identity
+    return lasting_name(identity.full_name, identity.name, attempt.raw_parameters)
+
+
+@lru_cache(4096)
+def _lasting_parameters(raw: bytes) -> str:
+    shown = (each for each in parameters_of(raw) if each.value and not each.secret)
+    pairs = {f"{each.name}={each.value}" for each in shown if not is_new_each_time(each.name, [each.shown])}
+    return "\n".join(sorted(pairs))
 
 
 def changed_labels(older: Attempt, newer: Attempt) -> dict[str, tuple[str, str]]:

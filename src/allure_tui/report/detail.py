@@ -288,4 +288,4 @@ def _run_info_lines(info: RunInfo) -> Iterator[Line]:
         yield [(f"{file} cannot be read: {reason}.", "warning")]
     if not (info.errors or info.tables or info.attachments or info.unreadable):
         yield []
-        yield [("There is no environment.properties, executor.json or global error.", "dim")]
+        yield [("The results have no environment, executor or global error.", "dim")]

@@ -164,7 +164,7 @@ def _first_breach(explanation: "Explanation") -> JsonObject | None:
 
 
 def _files_in_order(explanation: "Explanation", order: "Numbers | None") -> Iterator[str] | None:
-    if order is None:
+    if order is None or explanation.run.generated_versions:
         return None
     files = (arrived.file for arrived in explanation.arranger.files(order))
     return (file for file, _ in groupby(files))

@@ -9,7 +9,7 @@ from allure_tui.replay.explanation import Explanation
 from allure_tui.report.gate import offender_rows
 from allure_tui.report.parts import attempt_item, message_lines
 from allure_tui.report.section import Listing, heading, row_lines
-from allure_tui.report.story import WHAT_IF, Risk, cause, false_red_sentence, headline
+from allure_tui.report.story import ORDER_IS_LOST, WHAT_IF, Risk, cause, false_red_sentence, headline, order_in_words
 from allure_tui.report.verdict import Headline, doubt_lines, rules_unknown
 from allure_tui.verdict.rules import peers_of
 from allure_tui.verdict.run import Run
@@ -68,13 +68,10 @@ def _where_allure_is_wrong(explanation: Explanation) -> Iterator[Line]:
         yield [("Changing fastFail does not help. Use allure-tui gate in place of Allure's.", "text")]
     if explanation.decided_by_a_tie and not run.has_reports:
         yield [("Some attempts share a start time, so Allure's verdict depends on the order of the files.", "text")]
-    if any(folder.is_unpacked or folder.only for folder in run.folders) or _has_dumps(run):
-        yield [
-            (
-                "allure quality-gate reads only folders, and no dumps. The replay lets it read everything.",
-                "text",
-            )
-        ]
+    if run.generated_versions:
+        yield [(ORDER_IS_LOST, "text")]
+    elif any(folder.is_unpacked or folder.only for folder in run.folders) or _has_dumps(run):
+        yield [("allure quality-gate reads only folders, and no dumps. The replay lets it read everything.", "text")]
 
 
 def _what_allure_misses(explanation: Explanation) -> str:
@@ -168,6 +165,7 @@ def _detail(explanation: Explanation, risk: Risk) -> Iterator[Line]:
         return
     breach = replay.breach
     stop = f"can stop at result {breach.position:,} of {replay.size:,}" if breach else "does not stop early"
-    replayed = f"Replayed by {explanation.order} in batches of {explanation.batch:,}, Allure's gate {stop}."
+    order = order_in_words(explanation.order, explanation.run)
+    replayed = f"Replayed by {order} in batches of {explanation.batch:,}, Allure's gate {stop}."
     yield []
     yield [(replayed, "dim")]

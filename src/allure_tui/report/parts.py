@@ -88,12 +88,17 @@ def and_more(total: int, shown: int, indent: str = "  ") -> list[Line]:
     return list(row_lines([Listing([], total - shown)], indent))
 
 
+def grouping_of(run: Run) -> str:
+    """Say whose grouping of retries applies. A generated report keeps its own."""
+    return " and ".join(f"Allure {each} report" for each in sorted(run.generated_versions)) or run.store.dialect.name
+
+
 def scope_line(run: Run) -> Line:
     """Say what was read: the folders, the dialect, how many tests and results, and when they ran."""
     folders = some([str(folder) for folder in run.folders]) or "no folder"
     tests = plural(sum(run.store.counts().values()), "test")
     results = plural(len(run.store), "result")
-    line: Line = [(Quoted(folders), "dim"), (f" · {run.store.dialect.name} · {tests} from {results}", "dim")]
+    line: Line = [(Quoted(folders), "dim"), (f" · {grouping_of(run)} · {tests} from {results}", "dim")]
     if ended := end_of(run):
         line += [(" · ", "dim"), age_span(ended), (" ", "dim"), (Quoted(f"({clock(ended, seconds=False)})"), "dim")]
     return line

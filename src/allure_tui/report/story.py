@@ -8,6 +8,7 @@ from allure_tui.model.store import NEVER
 from allure_tui.model.text import plural, shorten
 from allure_tui.replay.explanation import Explanation
 from allure_tui.replay.odds.command_odds import CommandOdds
+from allure_tui.replay.orders import Order
 from allure_tui.replay.replay import Breach, Replay
 from allure_tui.replay.track import Track
 from allure_tui.report.verdict import (
@@ -21,8 +22,13 @@ from allure_tui.report.verdict import (
 )
 from allure_tui.verdict.judge import Verdict
 from allure_tui.verdict.rules import Rule, peers_of
+from allure_tui.verdict.run import Run
 
 WHAT_IF = "What if Allure's gate had maxFailures: 0 with fastFail?"
+ORDER_IS_LOST = (
+    "A generated report has lost the names and the times of the result files, so the order in which Allure read them "
+    "is not known. The replay goes by when the tests started."
+)
 _NOT_TRIPPED = "Nothing has tripped the gate yet."
 _USUAL = 0.7
 """A red gate is called usual if its chance is above this."""
@@ -216,3 +222,8 @@ def _what_the_retry_did(replay: Replay, trigger: int) -> str:
 
 def _name(replay: Replay, arrival: int) -> str:
     return shorten(replay.run.store.attempts[arrival].name, _LONGEST_NAME)
+
+
+def order_in_words(order: Order, run: Run) -> str:
+    """Name the order that a replay really has. Those that go by files are lost in a generated report."""
+    return "oldest" if run.generated_versions and order.name in ("name", "written") else str(order)

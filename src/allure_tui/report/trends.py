@@ -56,7 +56,7 @@ def _opening(trends: Trends) -> Section:
     latest = past.runs[0]
     place = trends.place if latest.name == THIS_RUN else latest.name
     name = f"{latest.build.name} ({place})" if latest.build.name else place
-    retries = "" if past.kind == "results" else " · a history file keeps no retries, so flakes may be missed"
+    retries = "" if past.kind == "results" else " · Allure's history keeps no retries, so flakes may be missed"
     earlier = plural(len(past.runs) - 1, "earlier run")
     rows: list[Line] = [
         [("Latest run: ", "dim"), (Quoted(name), "strong"), ("  ", "text"), address_span(latest.build.url)],

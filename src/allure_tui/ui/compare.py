@@ -43,6 +43,11 @@ def why_lines(test: Test, dialect: Dialect, findings: Sequence[Finding]) -> Iter
 
 
 def _key_section(attempt: Attempt, dialect: Dialect) -> Iterator[Line]:
+    if generated := attempt.generated:
+        yield from heading(f"Its key in the Allure {generated.version} report")
+        yield [("  The report has grouped its attempts, and has not kept all that the key was made of.", "text")]
+        yield from pair_lines([("key", generated.retry_hash)] if generated.retry_hash else [])
+        return
     yield from heading(f"Its key in {dialect.release}")
     key = dialect.retry_hash(attempt)
     if key:
@@ -132,6 +137,8 @@ def _finding_section(finding: Finding, test: Test) -> Iterator[Line]:
 
 def key_difference(left: Attempt, right: Attempt, dialect: Dialect) -> list[str]:
     """Return the parts in which two results' keys differ, or nothing if they are attempts at one test."""
+    if left.generated or right.generated:
+        return [] if left.key == right.key else ["the generated report lists them as separate tests"]
     left_key = dialect.retry_hash(left)
     right_key = dialect.retry_hash(right)
     if left_key is None or right_key is None:

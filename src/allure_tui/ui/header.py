@@ -10,7 +10,8 @@ from allure_tui.model.dialects import ALLURE3
 from allure_tui.model.text import GLYPHS, Line, Span, plural
 from allure_tui.model.text.lines import FLAKY
 from allure_tui.model.text.wrap import spread, width_of
-from allure_tui.report.parts import age_span
+from allure_tui.report.parts import age_span, grouping_of
+from allure_tui.report.story import order_in_words
 from allure_tui.ui.base.line_view import LineView
 from allure_tui.ui.base.state import THE_RUN, Followed, State
 
@@ -37,10 +38,11 @@ class Header(LineView):
 
 
 def _scope_line(session: Session, width: int) -> Line:
-    order, batch, dialect, _ = session.options
-    settings = "" if dialect is ALLURE3 else f" · {dialect.name}"
+    order, batch, _, _ = session.options
+    grouping = grouping_of(session.view.run)
+    settings = "" if grouping == ALLURE3.name else f" · {grouping}"
     if session.is_replay:
-        settings += f" · by {order} · batch {batch:,}"
+        settings += f" · by {order_in_words(order, session.view.run)} · batch {batch:,}"
     else:
         settings += f" · {plural(sum(session.view.run.store.counts().values()), 'test')}"
     way_back = [("another run: q goes back · ", "accent")] if session.is_nested else []

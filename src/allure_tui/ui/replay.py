@@ -15,6 +15,7 @@ from allure_tui.model.text import GLYPHS, Line
 from allure_tui.model.text.wrap import spread, width_of
 from allure_tui.replay.orders import ORDERS, Order
 from allure_tui.report.parts import title_spans
+from allure_tui.report.story import ORDER_IS_LOST, order_in_words
 from allure_tui.ui.base.page_stack import PageStack
 from allure_tui.ui.base.pane import FAR, RowList, Tab
 from allure_tui.ui.gate import GatePane
@@ -171,7 +172,8 @@ class ReplayKeys(Vertical):
         options = self.session.options
         name = after(options.order.name, list(ORDERS), by)
         self.session.options = options._replace(order=Order(name))
-        self._tell(f"Order {name}: {ORDERS[name]}.")
+        is_lost = order_in_words(Order(name), self.session.view.run) != name
+        self._tell(ORDER_IS_LOST if is_lost else f"Order {name}: {ORDERS[name]}.")
 
     def action_next_batch(self) -> None:
         options = self.session.options

@@ -7,9 +7,10 @@ from os.path import basename
 from msgspec import Struct, structs
 
 from allure_tui.formats.format import is_generated
+from allure_tui.formats.generated_files import may_be_a_page
 from allure_tui.formats.sidecar_files import is_sidecar
 from allure_tui.model import scan
-from allure_tui.model.attempt import NEVER_RAN, Attempt, File, Folder, key_in_leg, made_up
+from allure_tui.model.attempt import GENERATED, NEVER_RAN, Attempt, File, Folder, key_in_leg, made_up
 from allure_tui.model.chunk import Chunk, OutsideTestError, Problem
 from allure_tui.model.fate import Fate, Gap
 from allure_tui.model.retries import BY_THE_COMMAND, EARLIER_RUN, Repeats
@@ -53,6 +54,7 @@ class Inventory(Struct):
     announced: int = 0
     files_read: int = 0
     has_reports: bool = False
+    has_generated_reports: bool = False
     has_losses: bool = False
     overwritten: list[Attempt] = []
     """The last attempt at each test in the files that the test command wrote, and then wrote again or removed."""
@@ -72,7 +74,10 @@ class Inventory(Struct):
             self.omissions = chunk.omissions
         self.announced += chunk.announced
         self.files_read += chunk.files_read
-        self.has_reports |= chunk.has_reports
+        if chunk.has_reports:  # the attempts in a generated report were results, and are judged as such
+            generated = sum(1 for attempt in chunk.attempts if attempt.marks & GENERATED)
+            self.has_generated_reports |= generated > 0
+            self.has_reports |= generated < len(chunk.attempts)
         self.has_losses |= chunk.has_losses
 
     def gave_nothing(self, file: str) -> bool:
@@ -80,7 +85,19 @@ class Inventory(Struct):
         name = basename(file)
         if is_sidecar(name) and is_generated(name):
             return True
-        return file in self.problems and self.problems[file].kind != "header"
+        return file in self.problems and self.problems[file].kind != "header" and not may_be_a_page(name)
+
+    def without_errors_of(self, copies: list[Attempt], store: RetryStore) -> "Inventory":
+        """Return the inventory without the errors that belong to these copies, since their originals have them."""
+        if not (copies and self.outside_errors):
+            return self
+        copied = {(attempt.file, attempt.uuid()) for attempt in copies}
+        wholly_copied = {file for file, _ in copied} - {each.file for each in store.attempts if each.marks & GENERATED}
+        kept = {}
+        for file, errors in self.outside_errors.items():
+            if file.shown not in wholly_copied:
+                kept[file] = [error for error in errors if not _ran_only_for(copied, error, file)]
+        return structs.replace(self, outside_errors=kept)
 
     def problems_of(self, *kinds: str) -> list[Problem]:
         problems = (*self.problems.values(), *self.omissions)
@@ -89,6 +106,10 @@ class Inventory(Struct):
     def snapshot(self) -> "Inventory":
         """Return a copy for another thread, which later chunks do not change."""
         return structs.replace(self, problems=self.problems.copy(), outside_errors=self.outside_errors.copy())
+
+
+def _ran_only_for(attempts: set[tuple[str, str]], error: OutsideTestError, file: File) -> bool:
+    return bool(error.children) and all((file.shown, uuid) in attempts for uuid in error.children)
 
 
 class Ledger:

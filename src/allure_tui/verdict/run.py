@@ -9,11 +9,12 @@ from typing import TYPE_CHECKING
 from msgspec import Struct, field
 
 from allure_tui.history.past import Past
-from allure_tui.model.attempt import Attempt, File, Folder
+from allure_tui.model.attempt import GENERATED, Attempt, File, Folder
 from allure_tui.model.chunk import Build, Chunk, MetricsFile, Problem
 from allure_tui.model.copies import Copies
 from allure_tui.model.dialects import Dialect
 from allure_tui.model.fate import Fate, Gap
+from allure_tui.model.generated_copies import sort_out_generated
 from allure_tui.model.legs import has_namesakes, namesakes_in, sort_out_reports
 from allure_tui.model.pacing import paced
 from allure_tui.model.retries import Repeats
@@ -72,6 +73,7 @@ class Log(Struct, eq=False):
         """Return a log without these files. If a copy's original is removed, the copy is added at the end."""
         left_out = [copy for copy, _ in self.copies.copies]
         left_out += [attempt for report, _ in self.copies.of_reports for attempt in report]
+        left_out += self.copies.in_generated_reports
         log = Log(RetryStore(self.store.dialect))
         for file, items in groupby((*self.in_order(), *left_out), key=lambda item: item.file):
             kept = [] if file in files else list(items)
@@ -87,6 +89,15 @@ class Log(Struct, eq=False):
             return self
         items = (corrections.get(item, item) if isinstance(item, Attempt) else item for item in self.in_order())
         return self.arranged(items, RetryStore(self.store.dialect))
+
+    def with_results_winning(self) -> "Log":
+        """Return a log without what a generated report repeats. It may be this one."""
+        replacements = sort_out_generated(self.store.attempts)
+        if not replacements:
+            return self
+        self.copies.in_generated_reports += [attempt for attempt, other in replacements.items() if other is None]
+        items = (replacements.get(item, item) if isinstance(item, Attempt) else item for item in self.in_order())
+        return self.arranged((item for item in items if item is not None), RetryStore(self.store.dialect))
 
     def stand_ins(self) -> dict[File, File]:
         return self.copies.stand_ins(self.store.attempts)
@@ -158,11 +169,14 @@ class Run:
         if chunk.metrics:
             self.judge_by(self.rules)
         self._log.add_attempts(chunk.attempts, chunk.has_reports)
-        if self.has_reports and self.files_read >= self.announced:  # reports tell of each other, so all must be there
+        has_read_all = self.files_read >= self.announced
+        if self._inventory.has_generated_reports and (has_read_all or chunk.has_reports):
+            self._use(self._log.with_results_winning())
+        if self.has_reports and has_read_all:  # reports tell of each other, so all must be there
             self._sort_out_reports()
 
     def _forget_the_judging(self) -> None:
-        for outdated in ("repeats", "ledger", "flaky", "flaky_from", "namesakes", "build"):
+        for outdated in ("repeats", "ledger", "flaky", "flaky_from", "namesakes", "build", "generated_versions"):
             vars(self).pop(outdated, None)
 
     def _sort_out_reports(self) -> None:
@@ -198,8 +212,15 @@ class Run:
 
     @property
     def has_reports(self) -> bool:
-        """Whether any input is a report, which is a file of many results."""
+        """Whether any input is a runner's report, which is a file of many results."""
         return self._inventory.has_reports
+
+    @cached_property
+    def generated_versions(self) -> set[int]:
+        """The versions of Allure whose generated reports gave attempts that count."""
+        attempts = self.store.attempts if self._inventory.has_generated_reports else ()
+        one_of_each = {attempt.folder: attempt for attempt in attempts if attempt.marks & GENERATED}
+        return {attempt.generated.version for attempt in one_of_each.values() if attempt.generated}
 
     @cached_property
     def namesakes(self) -> list[list[int]]:
@@ -242,7 +263,8 @@ class Run:
 
     @cached_property
     def ledger(self) -> Ledger:
-        return Ledger(self.repeats, self._inventory, self.folders, self.setup)
+        inventory = self._inventory.without_errors_of(self.copies.in_generated_reports, self.store)
+        return Ledger(self.repeats, inventory, self.folders, self.setup)
 
     @property
     def doubts(self) -> list[Fate]:

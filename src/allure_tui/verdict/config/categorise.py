@@ -10,7 +10,7 @@ from msgspec import Struct
 
 from allure_tui.formats.registry import own_message, read_written_detail, written_message
 from allure_tui.history.past import Past
-from allure_tui.model.attempt import Attempt, Folder
+from allure_tui.model.attempt import GENERATED, Attempt, Folder
 from allure_tui.model.dialects import ALLURE3
 from allure_tui.model.errors import Unreadable
 from allure_tui.model.fields import Labels
@@ -20,6 +20,8 @@ from allure_tui.verdict.config.patterns import Pattern, Patterns
 
 if TYPE_CHECKING:
     from allure_tui.verdict.config.script import Script
+
+_DEFAULT_NAMES = {each.name for each in (*ALLURE2_DEFAULTS, *ALLURE3_DEFAULTS)}
 
 
 class Categorised(Struct):
@@ -42,6 +44,13 @@ class Categoriser:
 
     def categorise(self, attempts: list[Attempt], folders: list[Folder], past: Past) -> Categorised:
         """Return the category of each attempt. Raises InputError if a rule of the config fails."""
+        found = self._by_rules(attempts, folders, past)
+        for attempt in paced(attempts):
+            if attempt.marks & GENERATED and attempt not in found.claimed:
+                _as_in_its_report(attempt, found)
+        return found
+
+    def _by_rules(self, attempts: list[Attempt], folders: list[Folder], past: Past) -> Categorised:
         with closing(Patterns()) as patterns:
             sieve = _Sieve(past, patterns, self._script, self._labels_of)
             if past.dialect is ALLURE3:
@@ -54,6 +63,14 @@ class Categoriser:
                 if rules := rules_in(folder, problems=[]):
                     sieve.sort([attempt for attempt in attempts if attempt.folder == folder], rules, found)
             return found
+
+
+def _as_in_its_report(attempt: Attempt, found: Categorised) -> None:
+    """Give the attempt the category that its generated report gave it, by rules that the report does not keep."""
+    generated = attempt.generated
+    if generated and generated.category:
+        found.claimed[attempt] = generated.category
+        found.has_rules |= generated.category not in _DEFAULT_NAMES
 
 
 def _by_status(categories: list[Category]) -> dict[str, str]:

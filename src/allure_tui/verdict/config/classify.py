@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 from allure_tui.formats.registry import own_message, read_written_detail
 from allure_tui.history.lazy import LazyPast
 from allure_tui.history.past import Past
-from allure_tui.model.attempt import DEFAULT_ENVIRONMENT, FAILING, Attempt, Environment
+from allure_tui.model.attempt import DEFAULT_ENVIRONMENT, FAILING, GENERATED, Attempt, Environment
 from allure_tui.model.detail import Step
 from allure_tui.model.dialects import ALLURE3, case_hash, hex_md5
 from allure_tui.model.errors import InputError, NeedsField, Unreadable
@@ -247,7 +247,8 @@ class Classifier:
                 # The store knows the default by identity.
                 known[raw_labels] = DEFAULT_ENVIRONMENT if environment == DEFAULT_ENVIRONMENT else environment
         for attempt in attempts:
-            if not attempt.was_judged_by_allure:
+            has_none_yet = attempt.marks & GENERATED and attempt.environment is DEFAULT_ENVIRONMENT
+            if has_none_yet or not attempt.was_judged_by_allure:
                 attempt.environment = known[attempt.raw_labels]
 
     def _check_allowed(self, environment: Environment) -> None:

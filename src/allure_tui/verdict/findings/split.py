@@ -222,6 +222,8 @@ def _look_retried(oldest_first: list[Attempt]) -> bool:
 
 
 def versions_disagree(run: Run) -> Iterator[Finding]:
+    if run.generated_versions:  # a report has been grouped for good
+        return
     store = run.store
     retried = {arrival for test in scan.retried_tests(store) for arrival in test.arrivals}
     disagreements = {dialect: _disagreements(store, retried, dialect) for dialect in DIALECTS.values()}
