@@ -14,7 +14,7 @@ from allure_tui.formats.writers import PYTEST
 from allure_tui.inputs.project_tree import Listing, ProjectTree
 from allure_tui.model.attempt import Attempt
 from allure_tui.model.errors import Unreadable
-from allure_tui.model.trace import own_frames_in
+from allure_tui.model.trace import frame_in, own_frames_in
 
 _MOST_DEPTH = 30
 _MOST_FRAMES = 200
@@ -38,6 +38,7 @@ class ProjectFiles:
         self._tree = ProjectTree(os.curdir, _MOST_DEPTH)
         self._only_file = cache(self._find)
         self._only_one_of = cache(self._find_one_of)
+        self._is_a_frame_here = lru_cache(2**14)(self._names_a_file_here)  # traces share most of their lines
         self._lines_in = cache(_count_lines)
         self._reread = 0
 
@@ -56,13 +57,18 @@ class ProjectFiles:
         return SourceLine(file, lines[0] if is_in_the_file else 0)
 
     def _frames(self, test: Attempt, trace: str) -> Iterator[SourceLine]:
-        for frame in own_frames_in(trace, test.identity.full_name):
-            if frame.line and (file := self._only_file(frame.path)):
-                yield SourceLine(file, frame.line)
+        lines = filter(self._is_a_frame_here, trace.splitlines())
+        for frame in own_frames_in("\n".join(lines), test.identity.full_name):
+            yield SourceLine(self._only_file(frame.path), frame.line)
+
+    def _names_a_file_here(self, line: str) -> bool:
+        frame = frame_in(line)
+        return bool(frame and frame.line and self._only_file(frame.path))
 
     def _lines_mentioned(self, file: str, trace: str) -> list[int]:
         """PHPUnit, RSpec and googletest write a bare `path:line`."""
-        words = (word.split(":") for word in trace.split() if os.path.basename(file) in word)
+        name = os.path.basename(file)
+        words = (word.split(":") for word in trace.split() if name in word)
         places = ((path, rest[0]) for path, *rest in words if rest and re.fullmatch(r"[0-9]{1,9}", rest[0]))
         return [int(line) for path, line in places if self._only_file(path) == file]
 

@@ -5,6 +5,7 @@ It is put together as text, since a tree of 100,000 elements takes as long to wr
 
 from collections import Counter
 from collections.abc import Callable, Sequence
+from functools import cache
 from operator import attrgetter
 from xml.sax.saxutils import escape, quoteattr
 
@@ -144,12 +145,17 @@ class JUnitReport:
             self.shortcomings.append(f"has the traces of {MOST_TRACES:,} attempts. {rest:,} more have only a message.")
 
     def _add_files(self, cases: dict[Attempt | Fate, _Case]) -> None:
+        as_written = cache(self._as_written)
         for test, case in cases.items():
             error = next((each for each in case.outcomes if each.tag in _DECIDING), None)
             attempt = test.failure if isinstance(test, Fate) else test
             file, case.line = self._files.place_of(attempt, error.trace or error.message if error else "")
-            if file and one_line(file) == file:
-                case.file = in_the_checkout(file, self._checkout)
+            case.file = as_written(file)
+
+    def _as_written(self, file: str) -> str:
+        """A path that would have to be masked or changed leads nowhere, so it is left out."""
+        path = file and in_the_checkout(file, self._checkout)
+        return path if one_line(path) == path else ""
 
     def _written(self) -> str:
         tags = Counter(outcome.tag for outcome in self._outcomes)

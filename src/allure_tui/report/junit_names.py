@@ -3,14 +3,16 @@
 CI systems compare runs by these names, and drop a test whose name comes again or take it for a retry.
 """
 
+import re
 from collections.abc import Callable, Iterable
+from functools import cache
 from typing import NamedTuple
 
 from allure_tui.model.attempt import Attempt
 from allure_tui.model.text import sanitise, shorten_in_the_middle
 
 _LONGEST_TEXT = 2**15
-_NO_CHARACTERS = str.maketrans(dict.fromkeys("\ufffe\uffff", "\ufffd"))
+_NO_CHARACTERS = re.compile(r"[\ufffe\uffff]")
 _BEFORE_A_NAME = (" › ", " > ", ": ", "::", ":", ".", " ")
 """What adapters put between a test's name and the rest of its full name."""
 
@@ -29,14 +31,16 @@ def names_of(tests: Iterable[tuple[Attempt, str]]) -> list[Name]:
     """Return a name for each attempt, which is given with what is to follow its name."""
     attempts = []
     names = []
+    class_in_one_line = cache(one_line)
     for attempt, suffix in tests:
         class_name, name = _class_and_name(attempt)
         name = one_line(name + attempt.variant + suffix)
         attempts.append(attempt)
-        names.append(Name(one_line(class_name) or "(no suite)", name or "(no name)"))
-    for describe in (_suites_of, lambda attempt: attempt.full_name):
-        _describe_namesakes(attempts, names, describe)
-    _number_namesakes(attempts, names)
+        names.append(Name(class_in_one_line(class_name) or "(no suite)", name or "(no name)"))
+    if _namesakes(names):
+        _describe_namesakes(attempts, names, _suites_of)
+        _describe_namesakes(attempts, names, lambda attempt: attempt.full_name)
+        _number_namesakes(attempts, names)
     return names
 
 
@@ -86,9 +90,8 @@ def _describe_namesakes(attempts: list[Attempt], names: list[Name], describe: Ca
 
 
 def _number_namesakes(attempts: list[Attempt], names: list[Name]) -> None:
-    groups = _namesakes(names)
-    taken = {name.whole for name in names} if groups else set()
-    for group in groups:
+    taken = {name.whole for name in names}
+    for group in _namesakes(names):
         number = 1
         for position in sorted(group, key=lambda position: _lasting_order(attempts[position]))[1:]:
             class_name, name = names[position]
@@ -113,4 +116,5 @@ def clean(text: str) -> str:
     text = shorten_in_the_middle(text, _LONGEST_TEXT)
     if text.isprintable():
         return sanitise(text)
-    return "\n".join(map(sanitise, text.expandtabs(4).splitlines())).translate(_NO_CHARACTERS)
+    lines = map(sanitise, text.expandtabs(4).splitlines())
+    return _NO_CHARACTERS.sub("\ufffd", "\n".join(lines))
