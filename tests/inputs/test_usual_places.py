@@ -182,3 +182,25 @@ def test_what_pytest_leaves():
     make("test_shop.py", "def test_pay(): pass")
     subprocess.run([sys.executable, "-m", "pytest", "--junitxml=test-reports/unit.xml"], capture_output=True)
     assert found() == ["test-reports"]
+
+
+def generated(folder):
+    make(f"{folder}/index.html", "<html></html>")
+    make(f"{folder}/data/test-cases/1.json", json.dumps({"uid": "1", "name": "pay", "status": "passed"}))
+
+
+@pytest.mark.parametrize(
+    "folder", ["allure-report", "core/target/site/allure-maven-plugin", "build/reports/allure-report/allureReport"]
+)
+def test_a_generated_report_is_taken_only_for_want_of_results(folder):
+    generated(folder)
+    assert find_usual_results() == Found([folder], is_generated=True)
+    assert f"took the generated Allure report in {folder}." in find_usual_results().what_was_taken()
+    report("junit.xml", "pay")
+    assert find_usual_results() == Found(["junit.xml"])
+
+
+def test_one_generated_report_is_taken_for_a_project():
+    generated("allure-report")
+    generated("target/site/allure-maven-plugin")
+    assert found() == ["allure-report"]
