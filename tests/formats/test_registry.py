@@ -168,7 +168,7 @@ def test_a_file_with_no_attempts_is_no_result():
 
 def test_its_files_are_found_further_down():
     write_tally(SHOP, "build/results/shop.tally")
-    assert "Did you mean build/results?" in refusal("summary build")
+    assert call("summary --json build").json == call("summary --json build/results").json
 
 
 def test_workers_read_it_as_we_do(monkeypatch):

@@ -38,10 +38,6 @@ def empty(*arguments):
         ("leftovers", "leftovers", "holds no results"),
         ("hollow.zip", "hollow.zip", "holds no results"),
         ("h*.tar", "hollow.tar", "holds no results"),
-        ("deep", "deep", "further down, in deep/build/allure-results"),
-        ("packed", "packed", "further down, in packed/s2.zip"),
-        ("report", "report", "generated Allure report"),
-        ("report.zip", "report.zip", "generated Allure report"),
         ("other-*", "other-*", "matches nothing"),
         ("leftovers/*", "leftovers/*", "nothing that it matches"),
         ("hollow/**", "hollow/**", "nothing that it matches"),
@@ -56,9 +52,6 @@ def test_an_input_with_no_results_makes_the_gate_incomplete(argument, named, rea
     pack("hollow.tar")
     make("leftovers/a-container.json", "{}")
     make("leftovers/executor.json", "{}")
-    write(folder="packed")
-    pack("packed/s2.zip", write(result("pay", "failed"), folder="deep/build/allure-results"))
-    pack("report.zip", make("report/index.html"), make("report/app.js"))
     Path("dangling").symlink_to("gone")
 
     assert empty("art/s1", argument) == [named]
@@ -79,7 +72,6 @@ def test_a_missing_path_is_an_error_unless_allowed():
     [
         ("gone", "gone does not exist"),
         ("none-* other-*", "Nothing matches none-* other-*"),
-        ("art", "Did you mean art/s1?"),
         ("log.txt", "log.txt is not a test report"),
         ("s2.7z", "a kind that allure-tui cannot open"),
         ("art/s1/*", "pass the folder"),
@@ -108,10 +100,10 @@ def test_an_input_that_loses_nothing_is_not_empty(arguments):
     assert empty(*arguments.split()) == []
 
 
-def test_a_parent_is_empty_while_any_results_under_it_go_unread():
+def test_a_parent_is_read_whole_though_one_of_its_shards_is_named_too():
     write(result("pay", "failed"), folder="art/s2")
     make("art/performance.json", METRICS)
-    assert empty("art", "art/s1") == ["art"]
+    assert gate("art", "art/s1").json["rules"][0]["files"] == ["art/s2/00001-result.json"]
 
 
 @pytest.mark.parametrize("pattern", ["art/**", "art/**/", "art/**/*", "**"])
@@ -163,7 +155,9 @@ def test_an_archive_under_another_name_is_not_passed_over(name):
 
 
 @pytest.mark.parametrize("mode", [0o000, 0o400])
-@pytest.mark.parametrize("arguments", ["art/s1 art/s2", "art/*", "art/**", "art/*/out", "**/out", "art/s1 art/s2/out"])
+@pytest.mark.parametrize(
+    "arguments", ["art/s1 art/s2", "art/*", "art/**", "art/*/out", "**/out", "art/s1 art/s2/out", "."]
+)
 def test_a_folder_that_cannot_be_opened_is_empty(arguments, mode):
     command = [sys.executable, "-m", "allure_tui", "gate", "--max-failures=0", *arguments.split()]
     if os.geteuid() == 0:

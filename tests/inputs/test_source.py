@@ -35,19 +35,9 @@ def test_only_finished_files_directly_in_the_directory_count():
 
 
 def test_arguments_that_cannot_give_results_are_explained():
-    Path("report/widgets").mkdir(parents=True)
-    Path("report/index.html").touch()
     Path("empty").mkdir()
-    write(result(), folder="build/results")
+    Path("index.html").write_text("<p>Welcome</p>")
     assert "nowhere does not exist" in refusal("nowhere")
-    assert "is a generated Allure report" in refusal("report")
     assert "No results in empty" in refusal("gate empty --max-failures 0")
-    assert "Did you mean build/results?" in refusal("build")
-    assert "is not a test report" in refusal("report/index.html")
+    assert "is not a test report" in refusal("index.html")
     assert "Did you mean the command summary?" in refusal("sumary")
-
-
-def test_every_shard_below_a_directory_is_suggested():
-    for shard in "ab":
-        write(result(), folder=f"shards/{shard}")
-    assert "Did you mean shards/a shards/b?" in refusal("summary shards")

@@ -22,9 +22,10 @@ class Ended(NamedTuple):
         return {finding["code"]: finding for finding in self.json["findings"]}
 
 
-def call(words, *more):
+def call(words, *more, stdin=None):
     """`words` are split at spaces. A traceback fails the test."""
-    ended = CliRunner().invoke(cli, [*words.split(), *map(str, more)], catch_exceptions=False, prog_name="allure-tui")
+    arguments = [*words.split(), *map(str, more)]
+    ended = CliRunner().invoke(cli, arguments, stdin, catch_exceptions=False, prog_name="allure-tui")
     return Ended(ended.exit_code, ended.stdout, ended.stderr)
 
 

@@ -1,7 +1,9 @@
 """Make the files and archives that a CI job leaves about, and judge them."""
 
+import subprocess
 import tarfile
 import zipfile
+from contextlib import contextmanager
 from pathlib import Path
 
 from allure_tui.inputs import reader
@@ -31,6 +33,13 @@ def pack(name, *paths):
             for file in files:
                 packing.add(file)
     return name
+
+
+@contextmanager
+def pipe_of(file):
+    """The path of a pipe that brings the file, as a shell's `<(cat FILE)` makes it."""
+    with subprocess.Popen(["cat", file], stdout=subprocess.PIPE) as cat:
+        yield f"/dev/fd/{cat.stdout.fileno()}"
 
 
 def use_workers(monkeypatch):

@@ -13,7 +13,7 @@ from allure_tui.run.pipeline import Pipeline
 from allure_tui.verdict.config.setup import Options
 from tests.support.commands import call
 from tests.support.effort import rounds
-from tests.support.inputs import make
+from tests.support.inputs import make, pipe_of
 from tests.support.reports import report
 from tests.support.results import result, write
 
@@ -126,5 +126,7 @@ def test_the_same_files_give_the_same_verdict_however_they_are_named(run, limit)
         copy = shutil.copytree(folders[-1], "copy")
         archive = Path(shutil.make_archive("run", "zip", ".", "run")).name
         ways = [folders, folders[::-1], ["run/*"], ["run/**"], [archive], [copy, *folders], [*folders, archive]]
+        tar = shutil.make_archive("run", "gztar", ".", "run")
+        ways += [["run"], ["."], [cleanup.enter_context(pipe_of(archive))], [cleanup.enter_context(pipe_of(tar))]]
         ways += [["run/*/*.xml"]] if run["as_reports"] else []
         assert len({verdict(*way, limit=limit) for way in ways}) == 1

@@ -29,8 +29,8 @@ _FAILURES = ("all_failures", "testplan", "junit", "annotate")
 def cli() -> None:
     """Explore Allure test results, and see why a gate is red when the report is green.
 
-    RESULTS are directories, glob patterns, archives, dumps or report files. The default is the config's resultsDir,
-    or else ./**/allure-results.
+    RESULTS are directories, glob patterns, archives, dumps, reports or pipes; - is standard input. The default is the
+    config's resultsDir, or else ./**/allure-results.
 
     \b
       allure-tui --demo                          see a gate fail a run that passes

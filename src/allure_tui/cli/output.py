@@ -36,6 +36,13 @@ def is_terminal(*streams: TextIO | None) -> bool:
     return all(stream is not None and stream.isatty() for stream in streams)
 
 
+def open_the_keyboard() -> io.FileIO:
+    """Open the terminal on which keys are typed, for when standard input brings the results. Raises OSError."""
+    with suppress(OSError):  # its own name comes first, since macOS cannot poll /dev/tty
+        return io.FileIO(os.ttyname(sys.stderr.fileno()), "r+")
+    return io.FileIO("/dev/tty", "r+")
+
+
 def speaks_utf8() -> bool:
     """Whether both the locale and standard output take UTF-8."""
     # Python takes LANG=C for UTF-8, but a terminal that asks for C may mean it.

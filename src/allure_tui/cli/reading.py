@@ -7,7 +7,7 @@ from contextlib import ExitStack, contextmanager
 
 from allure_tui.cli.export import prepare
 from allure_tui.cli.interpreter import never_free
-from allure_tui.cli.output import is_terminal, warn
+from allure_tui.cli.output import is_terminal, printable, warn
 from allure_tui.cli.request import Request
 from allure_tui.model.errors import InputError
 from allure_tui.run.pipeline import Pipeline
@@ -45,6 +45,33 @@ def progress() -> Iterator[Callable[[Run], None]]:
             bar.stop()
 
 
+@contextmanager
+def _arrival() -> Iterator[Callable[[str, int], None]]:
+    """Give a function that shows how much a pipe has brought.
+
+    Nothing is drawn before the first byte, since ssh may be asking for a password on the same terminal.
+    """
+    if not is_terminal(sys.stderr):
+        yield lambda name, size: None
+        return
+    from rich.console import Console
+    from rich.progress import FileSizeColumn, Progress, TextColumn, TransferSpeedColumn
+
+    title = TextColumn("{task.description}", markup=False)
+    line = Progress(title, FileSizeColumn(), TransferSpeedColumn(), console=Console(stderr=True), transient=True)
+    task = line.add_task("", total=None)
+
+    def update(name: str, size: int) -> None:
+        line.update(task, description=printable(f"Receiving {name}"), completed=size)
+        line.start()
+
+    try:
+        yield update
+    finally:
+        if line.live.is_started:
+            line.stop()
+
+
 def open_pipeline(request: Request, cleanup: ExitStack) -> Pipeline:
     """Load the config, and check that the arguments can lead to results."""
     pipeline = Pipeline(request.results, request, cleanup)
@@ -56,10 +83,17 @@ def open_pipeline(request: Request, cleanup: ExitStack) -> Pipeline:
 
 
 def check_the_inputs(request: Request, pipeline: Pipeline) -> None:
-    """Raise InputError if the inputs cannot give results. First warn of any cut-off rerun, which may be the reason."""
+    """Take in the pipes, and raise InputError if the inputs cannot give results.
+
+    First warn of any cut-off rerun, which may be the reason.
+    """
     for notice in pipeline.left_by_reruns():
         warn(notice)
-    pipeline.feed.source.check(may_appear=bool(request.command))
+    source = pipeline.feed.source
+    source.check(may_appear=bool(request.command))
+    if source.pipes:
+        with _arrival() as update:
+            source.receive(update)
 
 
 def read_finished(pipeline: Pipeline) -> Run:

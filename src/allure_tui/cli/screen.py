@@ -10,7 +10,7 @@ from contextlib import ExitStack
 from threading import Lock
 
 from allure_tui.cli import exiting, interpreter
-from allure_tui.cli.output import show, speaks_utf8, warn
+from allure_tui.cli.output import open_the_keyboard, show, speaks_utf8, warn
 from allure_tui.cli.reading import check_the_inputs
 from allure_tui.cli.request import Request
 from allure_tui.cli.trust import with_trusted_config
@@ -21,6 +21,7 @@ from allure_tui.explorer.settings import remembered_theme
 from allure_tui.explorer.themes import Theme, load_theme, shipped_theme
 from allure_tui.explorer.view import RunningTests
 from allure_tui.inputs.demo import write_red_run
+from allure_tui.inputs.pipes import is_standard_input
 from allure_tui.model.errors import InputError
 from allure_tui.model.pacing import cancel_all
 from allure_tui.run.pipeline import Pipeline
@@ -38,6 +39,9 @@ def open_explorer(request: Request, outer: ExitStack) -> int:
     request = with_trusted_config(request, may_ask=False)  # the screen asks
     pipeline = Pipeline(request.results, request, cleanup)
     check_the_inputs(request, pipeline)
+    if any(map(is_standard_input, request.results)):
+        with open_the_keyboard() as keyboard:
+            os.dup2(keyboard.fileno(), 0)
     notices: list[str] = []
     theme = _first_theme(request.theme, notices)
 

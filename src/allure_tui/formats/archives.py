@@ -34,11 +34,20 @@ MAX_RATIO = 200
 ANY_RATIO_BYTES = 2**30
 
 
+class Refused(InputError):
+    """An archive is damaged, or past a limit."""
+
+    def __init__(self, message: str, reason: str) -> None:
+        """The `reason` is for a list of files that could not be read."""
+        super().__init__(message)
+        self.reason = reason
+
+
 class ArchiveBudget:
     """Limits how much an archive may unpack to, together with all the archives in it."""
 
-    def __init__(self, archive: str) -> None:
-        self._archive = archive
+    def __init__(self, archive: str, shown: str = "") -> None:
+        self._shown = shown or archive
         by_ratio = max(ANY_RATIO_BYTES, MAX_RATIO * os.path.getsize(archive))
         self._most_bytes = min(MAX_BYTES, by_ratio)
         self._entries = 0
@@ -54,8 +63,8 @@ class ArchiveBudget:
             limit = file_size(self._most_bytes)
             raise self._refusal(f"it unpacks to more than {limit}, the limit for an archive of its size")
 
-    def _refusal(self, reason: str) -> InputError:
-        return InputError(f"{self._archive} is refused: {reason}. If you trust it, unpack it and pass the folder.")
+    def _refusal(self, reason: str) -> Refused:
+        return Refused(f"{self._shown} is refused: {reason}. If you trust it, unpack it and pass the folder.", reason)
 
 
 class Member(NamedTuple):
@@ -111,11 +120,22 @@ def _zip_members(archive: str, budget: ArchiveBudget) -> Iterator[Member]:
         end = zipfile._EndRecData(file)  # type: ignore[attr-defined]
         declared = end[zipfile._ECD_ENTRIES_TOTAL] if end else 0  # type: ignore[attr-defined]
         budget.spend(declared, 0)
+        if not end:
+            raise zipfile.BadZipFile("it is cut short, or is not a zip")
         with zipfile.ZipFile(file) as opened:
+            if _is_cut_after_an_inner_zip(opened, file):
+                raise zipfile.BadZipFile("it is cut short")
             undeclared = len(opened.filelist) - declared
             budget.spend(undeclared, sum(info.file_size for info in opened.filelist))
             for info in opened.filelist:
                 yield _zip_member(opened, info)
+
+
+def _is_cut_after_an_inner_zip(opened: "ZipFile", file: IO[bytes]) -> bool:
+    """A zip is found from its end. If that is lost, zipfile takes the end of a zip that is stored in it."""
+    file.seek(0)
+    starts_with_an_entry = file.read(4) == b"PK\x03\x04"
+    return starts_with_an_entry and all(info.header_offset for info in opened.filelist)
 
 
 def _zip_member(opened: "ZipFile", info: "ZipInfo") -> Member:

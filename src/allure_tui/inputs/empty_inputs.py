@@ -1,20 +1,22 @@
 """Find the inputs that gave no results, and the named files whose tests went unread."""
 
 import os
-from collections.abc import Mapping
+import re
+from collections.abc import Collection, Mapping
+from pathlib import PurePath
 from typing import Literal
 
 from msgspec import Struct
 
 from allure_tui.formats.archives import is_archive
-from allure_tui.formats.probe import Kind, Probe, lists_a_result, probe
+from allure_tui.formats.probe import Kind, Probe, probe
 from allure_tui.formats.registry import format_of
-from allure_tui.inputs.archive import is_a_generated_report, likely_shards
-from allure_tui.inputs.globs import Globber, Matches
+from allure_tui.inputs.globs import Matches
+from allure_tui.inputs.report_folders import INDEX, is_part_of_a_report
+from allure_tui.inputs.search import held_directly, with_parents
 from allure_tui.model.chunk import Problem, ProblemKind
-from allure_tui.model.text import some
 
-Holding = Literal["results", "metrics", "report", "nothing"]
+Holding = Literal["results", "metrics", "nothing"]
 """What a folder or an archive gave."""
 _GIVING = ("results", "metrics")
 LOCKED = "it cannot be opened: permission denied"
@@ -34,6 +36,7 @@ class Input(Struct):
     """An argument, or one alternative of its braces."""
 
     name: str
+    argument: str
     matches: Matches
     is_pattern: bool = False
 
@@ -47,17 +50,14 @@ class Input(Struct):
 class Omissions:
     """Examines the inputs when it is made, and keeps what it found."""
 
-    def __init__(self, inputs: list[Input], holdings: Mapping[str, Holding], globber: Globber) -> None:
+    def __init__(self, inputs: list[Input], holdings: Mapping[str, Holding]) -> None:
         """`holdings` has each folder and archive that was read, by its real path."""
         self._holdings = holdings
-        self._globber = globber
         self.problems: dict[str, Problem] = {}
         self.plain_files: list[str] = []
         """The named files that hold no tests, so that nothing is lost by not reading them."""
         self.unmatched: list[str] = []
         """Patterns that match nothing at all."""
-        self.further_down: list[str] = []
-        """Folders and archives with results that lie under an input and were not read."""
         self._examined: set[str] = set()
         for given in inputs:
             self._examine_input(given)
@@ -67,7 +67,7 @@ class Omissions:
         matches = given.matches
         self._report_locked(matches)
         places = list(filter(_is_place, matches.paths))
-        expected = likely_shards(places, list(filter(self._gave, places))) if given.sweeps else places
+        expected = empty_shards(places, list(filter(self._gave, places))) if given.sweeps else places
         for path in expected:
             self._examine_place(path)
 
@@ -99,43 +99,21 @@ class Omissions:
     def _examine_place(self, path: str) -> None:
         """Report a folder or an archive that gave no results."""
         real = os.path.realpath(path)
-        holding = self._holdings.get(real)
-        if holding == "results" or real in self._examined:
+        if self._holdings.get(real) in _GIVING or real in self._examined:
             return
         self._examined.add(real)
-        if holding == "report" or is_a_generated_report(path):
-            self._empty(path, "it is a generated Allure report, not results")
-        elif os.path.isdir(path):
-            self._examine_folder(path)
-        elif not self._gave(path):
+        if not os.path.isdir(path):
             self._empty(path, "it holds no results")
-
-    def _examine_folder(self, folder: str) -> None:
-        """Report a folder with no results of its own, unless some lie under it and all of those were read."""
-        if not os.access(folder, os.R_OK | os.X_OK):
-            self._empty(folder, LOCKED)
+        elif not os.access(path, os.R_OK | os.X_OK):
+            self._empty(path, LOCKED)
+        elif is_part_of_a_report(path) and self._gave(os.path.join(real, os.pardir, INDEX)):
             return
-        below = self._globber.below(folder)
-        unread = [path for path in below.paths if self._has_unread_results(path)]
-        if unread:
-            self.further_down += unread
-            self._empty(folder, f"its results lie further down, in {some(unread)}")
-        elif any(map(self._gave, below.paths)):
-            self._report_locked(below)
-        elif foreign := _foreign_files_in(folder):
+        elif foreign := _foreign_files_in(path):
             self.problems |= {problem.file: problem for problem in foreign}
-        elif self._globber.has_results(folder):
-            self._empty(folder, "it holds only results from before the command started")
+        elif held_directly(path) != "nothing":
+            self._empty(path, "it holds only results from before the command started")
         else:
-            self._empty(folder, "it holds no results")
-
-    def _has_unread_results(self, path: str) -> bool:
-        has_results = self._globber.has_results(path)
-        if not has_results and not is_archive(path):
-            return False
-        if os.path.realpath(path) in self._holdings:
-            return False
-        return has_results or lists_a_result(path)
+            self._empty(path, "it holds no results")
 
     def _examine_file(self, path: str, given: Input) -> bool:
         """Report a file whose tests went unread. Return False if it is a plain file that lies in no folder we read."""
@@ -174,6 +152,35 @@ class Omissions:
 
     def _empty(self, name: str, reason: str) -> None:
         self.problems.setdefault(name, Problem("empty", name, reason))
+
+
+def empty_shards(places: list[str], giving: list[str], hollow: Collection[str] = ()) -> list[str]:
+    """Return the folders and archives that look like shards and gave no results.
+
+    A path looks like a shard if it is `hollow`, or if, numbers aside, it is named like one of those in `giving`. Of
+    nested paths, only the topmost is returned.
+    """
+    leading_to_results = with_parents(giving)
+    shapes = set(map(_shape, leading_to_results))
+    # Gradle names a folder of results after its task, and has a folder called "test" in many other places.
+    names = {_name_at_depth(path) for path in map(PurePath, giving) if path.parent.name != "test-results"}
+    hollow = set(hollow)
+    likely = {}
+    for place in places:
+        path = PurePath(place)
+        looks_alike = _name_at_depth(path) in names or _shape(path) in shapes
+        if (looks_alike or place in hollow) and path not in leading_to_results:
+            likely[path] = place
+    return [place for path, place in likely.items() if likely.keys().isdisjoint(path.parents)]
+
+
+def _name_at_depth(path: PurePath) -> tuple[str, int]:
+    """A name such as "reports" is common in a project, so it is alike only at the same depth."""
+    return path.name, 0 if path.name == "allure-results" else len(path.parts)
+
+
+def _shape(path: PurePath) -> str:
+    return re.sub(r"\d+", "0", str(path))
 
 
 def _is_place(path: str) -> bool:

@@ -49,11 +49,12 @@ class Feed:
         self._known: dict[Folder, KnownFiles] = {}
         self._pending = Pending()
         self._follows_a_command = False
+        self._is_live = False
         self._left_out: dict[str, Stamp | None] = {}
         """The files from before the command started, by path."""
         self._holdings: dict[Folder, Holding] = {}
         """What each folder gave, unless it has changed since."""
-        self._reviewed: tuple[list[Input], dict[Folder, Holding]] | None = None
+        self._reviewed: tuple[list[Input], dict[Folder, Holding], list[Problem]] | None = None
         """What the last review was made from."""
         self._is_as_reviewed = False
 
@@ -91,7 +92,8 @@ class Feed:
                     self._keep_what_the_command_wrote(listing, live)
             self._start_over(listings, began_ns)
             folders = [listing.folder for listing in listings]
-            yield Chunk(folders=folders, problems=problems + self.source.problems)
+            self._is_live = live
+            yield Chunk(folders=folders, problems=problems if live else problems + self.source.problems)
             for chunk in self._reader.read(listings, pool):
                 if live:
                     chunk.problems = list(map(self._pending.hold_if_recent, chunk.problems))
@@ -113,11 +115,13 @@ class Feed:
         self._is_as_reviewed = True
         for folder in self.folders - self._holdings.keys():
             self._holdings[folder] = self._holding(folder)
-        state = (self.source.inputs, self._holdings.copy())
+        passing = self.source.problems if self._is_live else []  # an archive may be whole by the next review
+        state = (self.source.inputs, self._holdings.copy(), passing)
         has_changed = state != self._reviewed
         self._reviewed = state
         if has_changed:
-            yield Chunk(omissions=[*self.source.review(self._holdings), *self._unread_results(), *self._held_paths()])
+            empty = self.source.review(self._holdings)
+            yield Chunk(omissions=[*passing, *empty, *self._unread_results(), *self._held_paths()])
 
     def _held_paths(self) -> list[Problem]:
         """Return the paths that a rerun held when reading began, or holds now.
@@ -130,7 +134,8 @@ class Feed:
 
     def _unread_results(self) -> list[Problem]:
         if self._unread is None and self._search:
-            folders = [folder for folder in self._known if self._holdings[folder] == "results"]
+            covered = self.source.searched_folders()
+            folders = [each for each in self._known if self._holdings[each] == "results" and each not in covered]
             self._unread = self._search.find(folders, self._rest, named=self.source.paths())
         return self._unread or []
 

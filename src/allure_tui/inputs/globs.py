@@ -15,8 +15,10 @@ from msgspec import Struct
 
 from allure_tui.formats.archives import is_packed
 from allure_tui.formats.files import reason_of
-from allure_tui.formats.registry import format_of, holds_results
+from allure_tui.formats.probe import is_named_like_a_compressed_report
+from allure_tui.formats.registry import format_of
 from allure_tui.inputs.listing import CLOCK_SLACK_NS
+from allure_tui.inputs.report_folders import own_subfolders
 from allure_tui.model.dialects import collation_key
 from allure_tui.model.errors import InputError
 
@@ -91,7 +93,7 @@ class Matches(Struct):
         return [os.path.join(parent, name) for name in names]
 
 
-class _Contents(Struct):
+class FolderContents(Struct):
     """What a folder held when it was listed."""
 
     inode: int = 0
@@ -103,7 +105,10 @@ class _Contents(Struct):
     archives: list[str] = []
     reports: list[str] = []
     """The files whose names suggest a report."""
+    compressed: list[str] = []
+    """The files whose names suggest a compressed report."""
     has_results: bool = False
+    has_files: bool = False
 
     def still_holds(self, info: os.stat_result) -> bool:
         """Whether a folder that now has this status need not be listed again."""
@@ -116,7 +121,7 @@ class Globber:
     """Remembers what each folder holds until it changes, so that asking again costs one `stat` a folder."""
 
     def __init__(self) -> None:
-        self._known: dict[str, _Contents] = {}
+        self._known: dict[str, FolderContents] = {}
 
     def forget(self) -> None:
         self._known = {}
@@ -138,24 +143,13 @@ class Globber:
         found.paths = sorted(paths, key=collation_key)
         return found
 
-    def below(self, folder: str) -> Matches:
-        """Return the folder, with every folder and archive under it."""
-        found = Matches()
-        found.paths = sorted(self._everything([folder], found), key=collation_key)
-        return found
-
-    def has_results(self, folder: str) -> bool:
-        """Whether the folder held results when `glob` or `below` last looked into it."""
-        contents = self._known.get(folder, _Contents())
-        return contents.has_results or any(holds_results(os.path.join(folder, name)) for name in contents.reports)
-
     def _step(self, parents: list[str], part: str, found: Matches) -> list[str]:
         """Return the folders that one more part of the pattern leads to."""
         if part == "**":
             return [path for path, _ in self._descend(parents, found)]
         children = sorted(self._children(parents, part, found), key=os.path.islink)
         seen: set[tuple[int, int]] = set()
-        return [path for path in children if _enter(path, seen, found)]
+        return [path for path in children if enter(path, seen, found)]
 
     def _children(self, parents: list[str], part: str, found: Matches) -> list[str]:
         """Return what one part of the pattern matches in the parents. The only files a wildcard finds are reports."""
@@ -164,8 +158,8 @@ class Globber:
         matches = matcher(part)
         children = []
         for parent in parents:
-            if info := _enter(parent, set(), found):
-                contents = self._contents(parent, info, found)
+            if info := enter(parent, set(), found):
+                contents = self.contents(parent, info, found)
                 names = (*contents.folders, *contents.links, *contents.archives, *contents.reports)
                 children += [os.path.join(parent, name) for name in filter(matches, names)]
         return children
@@ -179,7 +173,7 @@ class Globber:
             paths += [os.path.join(path, name) for name in archives]
         return paths
 
-    def _descend(self, tops: Iterable[str], found: Matches) -> Iterator[tuple[str, _Contents]]:
+    def _descend(self, tops: Iterable[str], found: Matches) -> Iterator[tuple[str, FolderContents]]:
         """Yield each folder at or under these, once. Links come last, so that a folder keeps its own name."""
         seen: set[tuple[int, int]] = set()
         folders = deque(tops)
@@ -187,13 +181,15 @@ class Globber:
         while folders or links:
             queue = folders or links
             path = queue.popleft()
-            if info := _enter(path, seen, found):
-                contents = self._contents(path, info, found)
+            if info := enter(path, seen, found):
+                contents = self.contents(path, info, found)
                 yield path, contents
-                folders += (os.path.join(path, name) for name in contents.folders)
+                of_a_report = own_subfolders(path or ".", contents.folders)
+                folders += (os.path.join(path, name) for name in contents.folders if name not in of_a_report)
                 links += (os.path.join(path, name) for name in contents.links)
 
-    def _contents(self, path: str, info: os.stat_result, found: Matches) -> _Contents:
+    def contents(self, path: str, info: os.stat_result, found: Matches) -> FolderContents:
+        """Return what the folder holds. If it cannot be opened, note that in `found`."""
         known = self._known.get(path)
         if known and known.still_holds(info):
             return known
@@ -202,13 +198,13 @@ class Globber:
         except OSError as error:
             if not isinstance(error, FileNotFoundError):
                 _note_locked(path, error, found)
-            return _Contents()
+            return FolderContents()
         self._known[path] = contents
         return contents
 
 
-def _list(path: str, info: os.stat_result) -> _Contents:
-    contents = _Contents(inode=info.st_ino, link_count=info.st_nlink)
+def _list(path: str, info: os.stat_result) -> FolderContents:
+    contents = FolderContents(inode=info.st_ino, link_count=info.st_nlink)
     if time.time_ns() - info.st_mtime_ns > CLOCK_SLACK_NS:  # or it could change again and keep its time
         contents.modified = info.st_mtime_ns
     with os.scandir(path) as entries:
@@ -216,20 +212,26 @@ def _list(path: str, info: os.stat_result) -> _Contents:
             name = entry.name
             if entry.is_dir(follow_symlinks=False):
                 contents.folders.append(name)
-            elif its_format := format_of(name):
+                continue
+            contents.has_files = True
+            if its_format := format_of(name):
                 contents.has_results = contents.has_results or its_format.is_written_once
                 if not its_format.is_written_once:
                     contents.reports.append(name)
             elif entry.is_symlink():
                 contents.links.append(name)
-            elif not name.endswith(".json") and is_packed(name):  # the first test spares most names the second
+            elif name.endswith(".json"):  # this spares most names the other tests
+                continue
+            elif is_packed(name):
                 contents.archives.append(name)
+            elif is_named_like_a_compressed_report(name):
+                contents.compressed.append(name)
     contents.folders.sort()
     contents.links.sort()
     return contents
 
 
-def _enter(path: str, seen: set[tuple[int, int]], found: Matches) -> os.stat_result | None:
+def enter(path: str, seen: set[tuple[int, int]], found: Matches) -> os.stat_result | None:
     """Return a folder's status and add it to `seen`. Return None if it was seen before, or is not a folder."""
     try:
         info = os.stat(path or ".")

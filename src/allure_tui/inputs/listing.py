@@ -15,6 +15,7 @@ from allure_tui.formats.probe import is_surely_read
 from allure_tui.formats.registry import FORMATS, format_of, holds_results
 from allure_tui.formats.run_info import is_metrics_file
 from allure_tui.formats.sidecar_files import is_sidecar
+from allure_tui.inputs.report_folders import is_a_page
 from allure_tui.model.attempt import Folder
 from allure_tui.model.chunk import Problem
 from allure_tui.model.dialects import sort_names
@@ -42,6 +43,8 @@ class Listing(Struct):
     """Subfolders, archives and all other files that are not read, except those that an adapter has named."""
     links: set[str] = set()
     """The names that are symbolic links."""
+    has_pages: bool = False
+    """Whether some of the results may be generated reports."""
 
     @property
     def names(self) -> list[str]:
@@ -66,6 +69,7 @@ class Listing(Struct):
             return
         elif format_of(name):
             self.results.append(name)
+            self.has_pages = self.has_pages or is_a_page(name)
         else:
             self.rest.append(name)
 
@@ -74,8 +78,10 @@ class Listing(Struct):
         return not is_generated(name) and holds_results(self.folder.locate(name))
 
     def sort(self) -> None:
-        """Put the names in the order in which Allure 3 reads them."""
+        """Put the names in the order in which Allure 3 reads them, with generated reports after what they repeat."""
         sort_names(self.results)
+        if self.has_pages:
+            self.results.sort(key=is_a_page)
         sort_names(self.metrics)
 
 

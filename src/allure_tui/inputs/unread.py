@@ -5,19 +5,20 @@ import time
 from collections import deque
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
-from glob import glob
 
 from msgspec import structs
 
 from allure_tui.formats.format import is_attachment_name
 from allure_tui.formats.probe import Kind, lists_a_result, probe
 from allure_tui.formats.registry import format_of, is_a_result, read_file, read_in_any_format
-from allure_tui.inputs.archive import is_a_generated_report
 from allure_tui.inputs.listing import CLOCK_SLACK_NS, Listing, modified_ns, scan
+from allure_tui.inputs.report_folders import is_a_page, is_part_of_a_report
+from allure_tui.inputs.search import is_a_copy_by_testng
 from allure_tui.inputs.source import Source
 from allure_tui.model.attempt import Attempt, Folder, Identity
 from allure_tui.model.chunk import Problem
 from allure_tui.model.errors import Unreadable
+from allure_tui.model.executions import PAUSE_BETWEEN_RUNS
 from allure_tui.model.pacing import checkpoint
 from allure_tui.model.text import plural, some
 from allure_tui.model.text.masking import SECRETS
@@ -59,10 +60,12 @@ class UnreadSearch:
             if real in known:
                 continue
             known.add(real)
-            if not os.path.isdir(path):
+            if is_a_page(path) and os.path.isfile(path):
+                problems += self._in_page(path, folders)
+            elif not os.path.isdir(path):
                 problems += self._in_file(path)
-            elif not is_a_generated_report(path) and not _is_a_copy_by_testng(path):
-                listing = _listing_of(path)
+            elif not is_part_of_a_report(path) and not is_a_copy_by_testng(path):
+                listing = _listing_of(Folder(path, path))
                 results = list(filter(is_a_result, listing.results))
                 problems += self._in_results(listing.folder, results)
                 budget -= min(len(results), MAX_RESULTS)
@@ -92,39 +95,60 @@ class UnreadSearch:
         elif kind is Kind.REPORT:
             yield Problem("unread", path, "it is a damaged report")
 
-    def _in_results(self, folder: Folder, names: list[str]) -> Iterator[Problem]:
-        paths = [folder.locate(name) for name in names]
-        if self._since_ns:
-            paths = [path for path in paths if modified_ns(path) >= self._since_ns]
-        if len(paths) > MAX_RESULTS:
-            yield Problem("unread", folder.shown, f"it holds {plural(len(paths), 'result')}")
+    def _in_page(self, path: str, folders: list[Folder]) -> Iterator[Problem]:
+        """Look into a generated report, whatever its size. Usually it repeats the run, and its failures are counted."""
+        if modified_ns(path) < self._since_ns:
             return
-        attempts = []
-        for path in paths:
-            with suppress(Unreadable):
-                if found := read_file(path, os.path.basename(path), _key_of):
-                    _, contents = found
-                    SECRETS.add_long(contents.secrets)
-                    attempts += contents.attempts
-        yield from _failures_among(attempts, folder.shown)
+        try:
+            found = read_file(path, os.path.basename(path), _key_of)
+        except Unreadable as error:
+            yield Problem("unread", path, str(error))
+            return
+        if found is None:
+            return
+        _, contents = found
+        SECRETS.add_long(contents.secrets)
+        failures = list(_failures_among(contents.attempts, path))
+        if failures and not _is_of_an_earlier_run(contents.attempts, folders):
+            yield from failures
+
+    def _in_results(self, folder: Folder, names: list[str]) -> Iterator[Problem]:
+        if self._since_ns:
+            names = [name for name in names if modified_ns(folder.locate(name)) >= self._since_ns]
+        if len(names) > MAX_RESULTS:
+            yield Problem("unread", folder.shown, f"it holds {plural(len(names), 'result')}")
+        else:
+            yield from _failures_among(_attempts_in(folder, names), folder.shown)
+
+
+def _is_of_an_earlier_run(attempts: list[Attempt], folders: list[Folder]) -> bool:
+    """Whether the attempts ended so long before all those in the folders that they cannot be of the same run."""
+    if not all(attempt.has_start for attempt in attempts):
+        return False
+    ended = max((attempt.start or 0) + attempt.duration for attempt in attempts)
+    ours = (attempt for folder in folders for attempt in _attempts_in(folder, _listing_of(folder).results))
+    return all((attempt.start or 0) > ended + PAUSE_BETWEEN_RUNS for attempt in ours)
+
+
+def _attempts_in(folder: Folder, names: list[str]) -> Iterator[Attempt]:
+    for name in names:
+        checkpoint()
+        with suppress(Unreadable):
+            if found := read_file(folder.locate(name), name, _key_of):
+                _, contents = found
+                SECRETS.add_long(contents.secrets)
+                yield from contents.attempts
 
 
 def _rest_of(folder: Folder, known: Mapping[Folder, list[str]]) -> list[str]:
-    return known[folder] if folder in known else _listing_of(folder.path).rest
+    return known[folder] if folder in known else _listing_of(folder).rest
 
 
-def _listing_of(path: str) -> Listing:
-    folder = Folder(path, path)
+def _listing_of(folder: Folder) -> Listing:
     try:
         return scan(folder, lambda files: None)
     except OSError:
         return Listing(folder)
-
-
-def _is_a_copy_by_testng(folder: str) -> bool:
-    """Under Surefire, TestNG writes its own reports of the tests that were read, into a folder beside them."""
-    parent, name = os.path.split(folder)
-    return name == "junitreports" and bool(glob("TEST-*.xml", root_dir=parent or "."))
 
 
 def _may_hold_results(path: str) -> bool:

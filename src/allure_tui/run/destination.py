@@ -143,6 +143,8 @@ def check_destination(file: Path, kind: OutputKind, pipeline: Pipeline) -> None:
             raise InputError(
                 f"{file} would be among the results, and allure-tui never writes there. Name another folder."
             )
+    if kind is JUNIT and any(target.is_relative_to(os.path.realpath(top)) for top in pipeline.feed.source.searched):
+        raise InputError(f"{file} would be read as a result the next time. Name a folder outside the RESULTS.")
     for what, path in _inputs(pipeline):
         if Path(os.path.realpath(path)) in (target, target.parent):
             raise InputError(f"{file} is {what}, so {kind.name} is not written to it. Name another file.")
@@ -155,7 +157,7 @@ def check_destination(file: Path, kind: OutputKind, pipeline: Pipeline) -> None:
 def _inputs(pipeline: Pipeline) -> Iterator[tuple[str, str]]:
     """Yield what each input is, and its path."""
     setup = pipeline.setup
-    for path in pipeline.feed.source.matches():
+    for path in pipeline.feed.source.paths():
         yield "among the results", path
     for path in pipeline.earlier_runs():
         yield "among the earlier runs", path

@@ -94,6 +94,7 @@ class Pipeline:
             found_any = found_any or bool(chunk.attempts or chunk.problems)
             yield chunk
         if command is None:
+            found_any = found_any or bool(feed.source.problems)
             self.hint = "" if found_any else str(feed.source.nothing_found())
             yield from feed.review()
         yield Milestone.LOADED
@@ -125,12 +126,17 @@ class Pipeline:
         if source.plain_files:
             files = plural(len(source.plain_files), "file")
             warnings.append(f"Skipping {files} with no results: {some(source.plain_files)}.")
+        if source.skipped:
+            warnings.append(f"Not searching dependencies, test fixtures or earlier runs: {some(source.skipped)}.")
         if self.setup.classifier.misses_the_label:
             warnings.append(f"No result has the label {self.setup.options.env_label}, so --env-label does nothing.")
         return warnings
 
     def _source(self) -> Source:
-        source = Source(self._arguments or self.setup.config.results_dirs, "empty-input" in self.setup.options.allowed)
+        options = self.setup.options
+        source = Source(
+            self._arguments or self.setup.config.results_dirs, "empty-input" in options.allowed, options.past
+        )
         self._cleanup.callback(source.close)
         return source
 
@@ -152,7 +158,8 @@ def _end_of(command: Producer, stop: Event) -> Event:
 
 def _last_look(feed: Feed) -> Iterator[Chunk]:
     """Yield whatever watching may have missed, now that nothing more will be written."""
-    for folder in feed.folders.union(feed.source.folders(afresh=True)):
+    present = feed.source.folders(afresh=True)
+    for folder in (*feed.folders.difference(present), *present):  # an archive's new files replace its old ones
         yield from feed.rescan(folder, thorough=True)
     yield from feed.give_up(after=0)
     yield from feed.review(afresh=True)

@@ -1,0 +1,48 @@
+"""Recognise the folders of a generated Allure report, and a site that publishes one report for each run."""
+
+import os
+from collections.abc import Collection
+
+from allure_tui.formats.registry import holds_results
+
+INDEX = "index.html"
+_OWN_SUBFOLDERS = frozenset(("data", "widgets", "history", "export", "plugin", "plugins", "assets"))
+_FOLDERS_OF_TESTS = ("test-cases", "test-results")
+_SIGNS_OF_A_SITE = (INDEX, "last-history")
+
+
+def is_a_page(name: str) -> bool:
+    """Whether a report with this name would be a generated one."""
+    return name.lower().endswith(".html")
+
+
+def is_a_report_folder(path: str) -> bool:
+    """Whether the folder is that of a generated report, even one that has lost its index."""
+    index = os.path.join(path, INDEX)
+    if os.path.lexists(index) and holds_results(index):
+        return True
+    has_tests = any(os.path.isdir(os.path.join(path, "data", name)) for name in _FOLDERS_OF_TESTS)
+    return has_tests and os.path.isfile(os.path.join(path, "widgets", "summary.json"))
+
+
+def own_subfolders(path: str, names: Collection[str]) -> Collection[str]:
+    """Return the subfolders that belong to a report in this folder. Its attachments may look like results."""
+    own = _OWN_SUBFOLDERS.intersection(names)
+    return own if own and is_a_report_folder(path) else ()
+
+
+def is_part_of_a_report(path: str) -> bool:
+    parent, name = os.path.split(os.path.normpath(path))
+    return bool(own_subfolders(parent or ".", [name]))
+
+
+def published_runs(path: str, subfolders: Collection[str]) -> list[str]:
+    """If the folder is a site, return the names of its numbered reports, oldest first.
+
+    Numbers alone are no sign of a site, since shards have them too.
+    """
+    numbered = sorted(filter(str.isdecimal, subfolders), key=int)
+    if not numbered or not any(os.path.exists(os.path.join(path, name)) for name in _SIGNS_OF_A_SITE):
+        return []
+    has_a_report = any(is_a_report_folder(os.path.join(path, name)) for name in numbered)
+    return numbered if has_a_report else []
