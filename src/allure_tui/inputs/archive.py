@@ -10,10 +10,10 @@ from msgspec import structs
 from allure_tui.formats.archives import ArchiveBudget, Member, Refused, is_packed, members
 from allure_tui.formats.files import reason_of
 from allure_tui.formats.format import name_suggests_tests
+from allure_tui.formats.generated_files import may_be_a_page
 from allure_tui.formats.probe import is_surely_read
 from allure_tui.formats.registry import format_of
 from allure_tui.inputs.globs import Globber
-from allure_tui.inputs.report_folders import is_a_page
 from allure_tui.inputs.search import Found, Searcher, unreadable
 from allure_tui.model.attempt import Folder
 from allure_tui.model.chunk import Problem
@@ -53,7 +53,7 @@ def _was_a_dump(archive: str) -> bool:
 
 
 def _is_named_like_results(name: str) -> bool:
-    is_like_a_report = bool(format_of(name)) and name_suggests_tests(name) and not is_a_page(name)
+    is_like_a_report = bool(format_of(name)) and name_suggests_tests(name) and not may_be_a_page(name)
     return is_surely_read(name) or is_packed(name) or is_like_a_report
 
 

@@ -9,10 +9,11 @@ from typing import Literal
 from msgspec import Struct
 
 from allure_tui.formats.archives import is_archive
+from allure_tui.formats.generated_files import PAGE
 from allure_tui.formats.probe import Kind, Probe, probe
 from allure_tui.formats.registry import format_of
 from allure_tui.inputs.globs import Matches
-from allure_tui.inputs.report_folders import INDEX, is_part_of_a_report
+from allure_tui.inputs.report_folders import is_part_of_a_report
 from allure_tui.inputs.search import held_directly, with_parents
 from allure_tui.model.chunk import Problem, ProblemKind
 
@@ -106,7 +107,7 @@ class Omissions:
             self._empty(path, "it holds no results")
         elif not os.access(path, os.R_OK | os.X_OK):
             self._empty(path, LOCKED)
-        elif is_part_of_a_report(path) and self._gave(os.path.join(real, os.pardir, INDEX)):
+        elif is_part_of_a_report(path) and self._gave(os.path.join(real, os.pardir, PAGE)):
             return
         elif foreign := _foreign_files_in(path):
             self.problems |= {problem.file: problem for problem in foreign}

@@ -11,11 +11,11 @@ from typing import NamedTuple
 from msgspec import Struct
 
 from allure_tui.formats.format import METADATA_PREFIX, is_generated
+from allure_tui.formats.generated_files import may_be_a_page
 from allure_tui.formats.probe import is_surely_read
 from allure_tui.formats.registry import FORMATS, format_of, holds_results
 from allure_tui.formats.run_info import is_metrics_file
 from allure_tui.formats.sidecar_files import is_sidecar
-from allure_tui.inputs.report_folders import is_a_page
 from allure_tui.model.attempt import Folder
 from allure_tui.model.chunk import Problem
 from allure_tui.model.dialects import sort_names
@@ -69,7 +69,7 @@ class Listing(Struct):
             return
         elif format_of(name):
             self.results.append(name)
-            self.has_pages = self.has_pages or is_a_page(name)
+            self.has_pages = self.has_pages or may_be_a_page(name)
         else:
             self.rest.append(name)
 
@@ -81,7 +81,7 @@ class Listing(Struct):
         """Put the names in the order in which Allure 3 reads them, with generated reports after what they repeat."""
         sort_names(self.results)
         if self.has_pages:
-            self.results.sort(key=is_a_page)
+            self.results.sort(key=may_be_a_page)
         sort_names(self.metrics)
 
 

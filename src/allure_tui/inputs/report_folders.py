@@ -3,26 +3,20 @@
 import os
 from collections.abc import Collection
 
-from allure_tui.formats.registry import holds_results
+from allure_tui.formats.generated_files import PAGE, is_a_page
 
-INDEX = "index.html"
 _OWN_SUBFOLDERS = frozenset(("data", "widgets", "history", "export", "plugin", "plugins", "assets"))
 _FOLDERS_OF_TESTS = ("test-cases", "test-results")
-_SIGNS_OF_A_SITE = (INDEX, "last-history")
-
-
-def is_a_page(name: str) -> bool:
-    """Whether a report with this name would be a generated one."""
-    return name.lower().endswith(".html")
+_SIGNS_OF_A_SITE = (PAGE, "last-history")
 
 
 def is_a_report_folder(path: str) -> bool:
-    """Whether the folder is that of a generated report, even one that has lost its index."""
-    index = os.path.join(path, INDEX)
-    if os.path.lexists(index) and holds_results(index):
+    """Whether the folder is that of a generated report, even one that has lost its page."""
+    page = os.path.join(path, PAGE)
+    if os.path.lexists(page) and is_a_page(page):
         return True
     has_tests = any(os.path.isdir(os.path.join(path, "data", name)) for name in _FOLDERS_OF_TESTS)
-    return has_tests and os.path.isfile(os.path.join(path, "widgets", "summary.json"))
+    return has_tests and os.path.isdir(os.path.join(path, "widgets"))
 
 
 def own_subfolders(path: str, names: Collection[str]) -> Collection[str]:

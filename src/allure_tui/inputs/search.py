@@ -12,11 +12,12 @@ from typing import Literal
 from msgspec import Struct, structs
 
 from allure_tui.formats.archives import can_open, is_packed
+from allure_tui.formats.generated_files import PAGE, may_be_a_page
 from allure_tui.formats.probe import CANNOT_OPEN, Kind, is_a_report_of_no_tests, probe
 from allure_tui.formats.registry import holds_results
 from allure_tui.inputs.globs import FolderContents, Globber, Matches, enter
 from allure_tui.inputs.listing import Stamp, stamp_of
-from allure_tui.inputs.report_folders import INDEX, is_a_page, is_a_report_folder, own_subfolders, published_runs
+from allure_tui.inputs.report_folders import is_a_report_folder, own_subfolders, published_runs
 from allure_tui.model.attempt import Folder
 from allure_tui.model.chunk import Problem
 from allure_tui.model.dialects import collation_key
@@ -103,7 +104,7 @@ def held_directly(path: str) -> Holds:
     pages = []
     with suppress(OSError), os.scandir(path) as entries:
         for entry in entries:
-            if is_a_page(entry.name):
+            if may_be_a_page(entry.name):
                 pages.append(entry.path)
             elif not entry.is_dir() and holds_results(entry.path):
                 return "results"
@@ -181,14 +182,14 @@ class Searcher:
         names = contents.reports
         if earlier and names and all(os.path.realpath(folder.locate(name)) in earlier for name in names):
             names = []
-        pages = [folder.locate(name) for name in names if is_a_page(name)]
-        others = (folder.locate(name) for name in names if not is_a_page(name))
+        pages = [folder.locate(name) for name in names if may_be_a_page(name)]
+        others = (folder.locate(name) for name in names if not may_be_a_page(name))
         has_a_report = any(map(self._is_worth_reading, pages))
         if has_a_report or contents.has_results or any(map(self._is_worth_reading, others)):
             found.add_folder(folder, self.held_directly(folder.path) if has_a_report else "results")
             found.paths.append(folder.path)
         elif "widgets" in contents.folders and is_a_report_folder(folder.path):
-            found.add(unreadable(folder.shown, f"it is a generated report whose {INDEX} is missing or damaged"))
+            found.add(unreadable(folder.shown, f"it is a generated report whose {PAGE} is missing or damaged"))
         for name in contents.compressed:
             kind, reason = probe(folder.locate(name))
             if kind is Kind.COMPRESSED:

@@ -9,6 +9,7 @@ from pathlib import PurePath
 from typing import NamedTuple
 
 from allure_tui.formats.archives import Refused, is_archive
+from allure_tui.formats.generated_files import may_be_a_page
 from allure_tui.formats.probe import Kind, probe
 from allure_tui.formats.registry import is_a_report
 from allure_tui.inputs import pipes
@@ -16,7 +17,7 @@ from allure_tui.inputs.archive import unpack
 from allure_tui.inputs.empty_inputs import LOCKED, Holding, Input, Omissions, empty_shards, problem_of, why_absent
 from allure_tui.inputs.globs import Globber, Matches, alternatives, has_magic, is_pattern
 from allure_tui.inputs.listing import Stamp, stamp_of
-from allure_tui.inputs.report_folders import is_a_page, is_part_of_a_report
+from allure_tui.inputs.report_folders import is_part_of_a_report
 from allure_tui.inputs.search import Found, Searcher, unreadable
 from allure_tui.model.attempt import Folder, Named
 from allure_tui.model.chunk import Problem
@@ -208,7 +209,7 @@ class Source:
 
     def _one_report(self, directory: str, shown: str, name: str) -> Found:
         found = Found()
-        found.add_folder(Folder(directory, shown, name, self._named), "report" if is_a_page(name) else "results")
+        found.add_folder(Folder(directory, shown, name, self._named), "report" if may_be_a_page(name) else "results")
         return found
 
     def _search(self, folder: Folder) -> Found:

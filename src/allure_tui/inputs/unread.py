@@ -9,10 +9,11 @@ from contextlib import suppress
 from msgspec import structs
 
 from allure_tui.formats.format import is_attachment_name
+from allure_tui.formats.generated_files import may_be_a_page
 from allure_tui.formats.probe import Kind, lists_a_result, probe
 from allure_tui.formats.registry import format_of, is_a_result, read_file, read_in_any_format
 from allure_tui.inputs.listing import CLOCK_SLACK_NS, Listing, modified_ns, scan
-from allure_tui.inputs.report_folders import is_a_page, is_part_of_a_report
+from allure_tui.inputs.report_folders import is_part_of_a_report
 from allure_tui.inputs.search import is_a_copy_by_testng
 from allure_tui.inputs.source import Source
 from allure_tui.model.attempt import Attempt, Folder, Identity
@@ -60,7 +61,7 @@ class UnreadSearch:
             if real in known:
                 continue
             known.add(real)
-            if is_a_page(path) and os.path.isfile(path):
+            if may_be_a_page(path) and os.path.isfile(path):
                 problems += self._in_page(path, folders)
             elif not os.path.isdir(path):
                 problems += self._in_file(path)
