@@ -147,6 +147,10 @@ def test_a_test_command_cannot_follow_a_pipe():
     assert not Path("ran").exists()
 
 
+def test_earlier_runs_cannot_come_through_a_pipe():
+    assert "--past cannot read a pipe" in refusal("summary --past -", write(result()))
+
+
 def test_bisect_takes_its_run_from_a_pipe(polluted):
     ended = call("bisect --json test_total - --", *PYTEST, stdin=packed("gztar"))
     assert [test["name"] for test in ended.json["polluters"]] == ["test_add[a::b [x]]"]
@@ -169,13 +173,14 @@ def test_the_explorer_reads_its_keys_from_the_terminal(script):
 
 def test_the_sender_may_ask_for_a_password_and_then_progress_shows():
     write(result("pay", "failed", message="card declined"))
+    make("results/a-attachment.txt", "x" * 3_000_000)
     sender = "read -p Password: < /dev/tty; tar c results; read < /dev/tty"
     with in_a_shell(f"({sender}) | {PROGRAM} -") as terminal:
-        terminal.wait_for(lambda text: any(Path(tempfile.tempdir).iterdir()))
+        terminal.wait_for(lambda text: any(Path(tempfile.tempdir).iterdir()) and "Password:" in text)
         terminal.drain()
         assert terminal.written == b"Password:"
         terminal.send("secret\r")
-        terminal.wait_for("Receiving stdin 10.2 kB")
+        terminal.wait_for("Receiving stdin 3.0 MB")
         terminal.send("\r")
         terminal.wait_for("card declined")
         terminal.send("q")

@@ -201,8 +201,9 @@ def test_a_rerun_keeps_the_results_below_a_project(polluted):
 
 def attaching(path):
     make("job/test-results/pay/server.log", "the card was declined")
-    make("secret.log", "the card was declined")
-    Path("job/test-results/link.log").symlink_to("../../secret.log")
+    make("home/a.log", "the card was declined")
+    Path("job/test-results/link.log").symlink_to("../../home/a.log")
+    Path("job/link").symlink_to("../home")
     output = f"<system-out>[[ATTACHMENT|{path}]]</system-out>"
     make("job/report/junit.xml", f'<testsuite><testcase name="pays"><failure/>{output}</testcase></testsuite>')
     shutil.make_archive("job", "tar", "job")
@@ -221,8 +222,8 @@ def test_an_attachment_may_lie_anywhere_in_what_was_named(arguments, is_shown):
     assert ("the card was declined" in text, "it lies outside" in text) == (is_shown, not is_shown)
 
 
-@pytest.mark.parametrize("argument", ["job", "job.tar", "job/*"])
-@pytest.mark.parametrize("path", ["../../secret.log", "../test-results/link.log", "{}/secret.log"])
+@pytest.mark.parametrize("argument", ["job", "job.tar", "job/*", "job/**"])
+@pytest.mark.parametrize("path", ["../../home/a.log", "../test-results/link.log", "../link/a.log", "{}/home/a.log"])
 def test_an_attachment_may_lie_nowhere_else(argument, path):
     attaching(path.format(Path.cwd()))
     ended = call("show pays", argument)

@@ -58,7 +58,8 @@ def _arrival() -> Iterator[Callable[[str, int], None]]:
     from rich.progress import FileSizeColumn, Progress, TextColumn, TransferSpeedColumn
 
     title = TextColumn("{task.description}", markup=False)
-    line = Progress(title, FileSizeColumn(), TransferSpeedColumn(), console=Console(stderr=True), transient=True)
+    columns = (title, FileSizeColumn(), TransferSpeedColumn())
+    line = Progress(*columns, console=Console(stderr=True), transient=True, redirect_stdout=False)
     task = line.add_task("", total=None)
 
     def update(name: str, size: int) -> None:

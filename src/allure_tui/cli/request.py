@@ -9,6 +9,7 @@ from typing import Annotated, Any
 import click
 from msgspec import structs
 
+from allure_tui.inputs.pipes import is_a_pipe
 from allure_tui.model.dialects import DIALECTS
 from allure_tui.model.errors import InputError, did_you_mean
 from allure_tui.replay.orders import Order
@@ -106,6 +107,8 @@ def _check_the_past(request: Request) -> None:
         raise InputError("--past and --history each name the earlier runs. Give one of them.")
     if "" in (*request.past, request.history):
         raise InputError("--past or --history is empty. Is a variable not set?")
+    if any(map(is_a_pipe, request.past)):
+        raise InputError("--past cannot read a pipe. Save the earlier run to a file, and name that.")
     words = click.get_current_context().meta.get(WORDS, [])
     for flag, value, following in zip(words, words[1:], words[2:], strict=False):
         if flag == "--past" and len(request.results) > 1 and _could_match_one_pattern(value, following):

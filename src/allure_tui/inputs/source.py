@@ -25,6 +25,7 @@ from allure_tui.model.errors import InputError
 from allure_tui.model.text import some
 
 DEFAULT_PATTERN = "./**/allure-results"
+_NO_RESULTS = "there is no *-result.json and no report that can be read."
 
 
 class _Unpacked(NamedTuple):
@@ -157,7 +158,7 @@ class Source:
         if not (folders or self._unpacked or self.pipes):
             return InputError(f"Nothing matches {self}. Pass the directory that holds the results, or a report.")
         skipped = f" To search {some(self.skipped)}, name that too." if self.skipped else ""
-        return InputError(f"No results in {self}: there is no *-result.json and no report that can be read.{skipped}")
+        return InputError(f"No results in {self}: {_NO_RESULTS}{skipped}")
 
     def _missing(self) -> list[str]:
         return [each for each in self.arguments if each not in self.pipes and _is_missing(each)]
@@ -179,11 +180,12 @@ class Source:
     def _look(self) -> None:
         """Find out what each argument holds now."""
         self.receive()
-        self._named.real_paths.update(map(os.path.realpath, self.matches()))
+        self.matches()
         by_argument = {argument: dict[str, Found]() for argument in self.arguments}
         for pipe, found in self._received.items():
             by_argument[pipe][pipe] = found
         for each in self.inputs:
+            self._named.real_paths.update(_named_by(each))
             by_argument[each.argument] |= {path: self._found_at(path, each.sweeps) for path in each.matches.paths}
         self._found = {path: found for paths in by_argument.values() for path, found in paths.items()}
 
@@ -270,6 +272,8 @@ class Source:
             return self._one_report(target, shown, os.path.basename(file))
         found = self._unpack(file, shown, target)
         os.remove(file)
+        if found.is_empty and len(self.arguments) == 1:  # the explorer would wait for results that cannot come
+            raise InputError(f"No results in {shown}: {_NO_RESULTS}")
         return found
 
     def _temporary_folder(self) -> str:
@@ -307,6 +311,12 @@ def _gave(found: Found, holdings: Mapping[str, Holding]) -> bool:
 
 def _empty_in(found: Found, holdings: Mapping[str, Holding]) -> list[str]:
     return empty_shards(found.places, _giving(found, holdings), found.hollow)
+
+
+def _named_by(given: Input) -> list[str]:
+    """Return the real paths of the matches. A link that a pattern happens to match does not name what lies outside."""
+    start = os.path.realpath(_start_of(given.name) if given.is_pattern else given.name)
+    return [path for path in map(os.path.realpath, given.matches.paths) if PurePath(path).is_relative_to(start)]
 
 
 def _start_of(pattern: str) -> str:
