@@ -55,11 +55,18 @@ from allure_tui.model.pacing import paced
 from allure_tui.model.signs import lasting_name
 from allure_tui.model.text import plural
 
-_NO_DATA = "it is a generated report with no test data; pass the results, or a whole report of Allure's default kind"
+_NO_DATA = (
+    "it is a generated report with no test data in it or beside it; "
+    "pass the results, or a whole report that lists the tests"
+)
 _ID = re.compile(r"[\w-]{1,100}")
 _RESOLUTIONS = {"muted": MUTES_ITSELF, "accepted": ACCEPTS_ITSELF, "issue": HAS_AN_ISSUE}
 _MOST_ATTEMPTS = 2**24
 """An attempt's place is its test's position in the index times this, plus its position among the retries."""
+
+
+class NoTestData(Unreadable):
+    """The page has only charts, or has been parted from its data."""
 
 
 class _Layout(NamedTuple):
@@ -99,7 +106,7 @@ class Report:
         self.files = ReportFiles(page)
         layouts = [each for each in _LAYOUTS if self.files.has(each.list_of_tests) or self.files.has(each.tests)]
         if not layouts:
-            raise Unreadable(_NO_DATA)
+            raise NoTestData(_NO_DATA)
         self._layout = layouts[0]
         self.version = self._layout.version
 
@@ -167,6 +174,11 @@ class Report:
         stored = record(self._optional("widgets/globals.json"))
         attachments = list(map(attachment_of, records(stored.get("attachments"))))
         return {"errors": stored.get("errors"), "attachments": attachments}
+
+    def exit_code(self) -> int:
+        """Return the test command's exit code if `allure run` made the report, and otherwise 0."""
+        code = record(record(self._optional("widgets/globals.json")).get("exitCode")).get("original")
+        return code if isinstance(code, int) else 0
 
     def containers(self) -> Iterator[Json]:
         """Yield a container for each attempt that has fixtures. A fixture of many tests is only in the first."""
@@ -292,7 +304,10 @@ def _precedes(retry: Attempt, last: Attempt) -> bool:
 def _read(path: str, key_of: KeyOf) -> Contents | None:
     if not is_a_page(path):
         return None
-    report = Report(path)
+    try:
+        report = Report(path)
+    except NoTestData as error:
+        return Contents([], Problem("empty", "", str(error)))
     reading = _Reading(report)
     budget = Budget()
     tests = []
@@ -308,6 +323,8 @@ def _read(path: str, key_of: KeyOf) -> Contents | None:
     failures = sum(test[-1].failing for test in tests)
     attempts = sorted((attempt for test in tests for attempt in test), key=lambda attempt: attempt.start or 0)
     errors = [*reading.fixture_errors.values(), *global_errors(report.globals())]
+    if not (failures or errors) and (code := report.exit_code()) > 0:
+        errors.append(OutsideTestError(f"the test command exited with {code}, though no test fails", None))
     return Contents(attempts, _problem_of(report, damage, failures), reading.secrets, errors)
 
 
@@ -318,7 +335,7 @@ def _problem_of(report: Report, damage: list[str], failures: int) -> Problem | N
     if missing > 0:
         reason = f"its totals count {plural(missing, 'failure')} more than its tests show"
         return Problem("header", "", reason, count=missing)
-    return None
+    return None if report.ids else Problem("empty", "", "it is a generated report with no tests in it")
 
 
 @lru_cache(2)

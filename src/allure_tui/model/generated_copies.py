@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from msgspec import structs
 
-from allure_tui.model.attempt import GENERATED, Attempt
+from allure_tui.model.attempt import GENERATED, LISTED_AS_A_RETRY, Attempt
 from allure_tui.model.pacing import paced
 from allure_tui.model.signs import lasting_name_of
 
@@ -56,6 +56,8 @@ class _Known:
 
     def copies_among(self, report: list[Attempt]) -> list[Attempt]:
         unmatched = self._moments.copy()
+        last_attempts = (attempt for attempt in report if not attempt.marks & LISTED_AS_A_RETRY)
+        failing = {attempt.key: attempt.failing for attempt in last_attempts}  # the newest comes last
         copies = []
         for attempt in paced(report):
             moment = _moment_of(attempt)
@@ -63,7 +65,7 @@ class _Known:
             if unmatched[moment] > 0:
                 unmatched[moment] -= 1
                 copies.append(attempt)
-            elif has_failed is not None and (has_failed or not attempt.failing):
+            elif has_failed is not None and (has_failed or not failing.get(attempt.key, True)):
                 copies.append(attempt)
         return copies
 

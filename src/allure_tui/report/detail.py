@@ -266,7 +266,20 @@ def attachment_line(file: AttachedFile, indent: str, can_open: bool = True) -> L
 def run_page_lines(summary: Summary) -> Iterator[Line]:
     """Yield the explorer's page about the run, which ends with the summary's sections. This reads files."""
     yield from _run_info_lines(read_run_info(summary.run.folders))
+    if summary.run.generated_versions:
+        yield from heading("What a generated report has lost")
+        yield from ([(f"  {loss}", "text")] for loss in _losses_of(summary.run.generated_versions))
     yield from section_lines(*summary.sections())
+
+
+def _losses_of(versions: set[int]) -> Iterator[str]:
+    yield "It lacks any result that Allure could not read, and keeps no sign of that."
+    yield "It has lost the order of the result files, so the replay goes by when the tests started."
+    yield "It has dropped masked values, so a message or an attachment that quotes one may show it."
+    if 2 in versions:
+        yield "Allure 2 keeps no ids of tests and no mutes, so only a message or an environment can match a resolution."
+    if 3 in versions:
+        yield "Allure 3 keeps no executor, and neither the times nor the errors of fixtures."
 
 
 def _run_info_lines(info: RunInfo) -> Iterator[Line]:
