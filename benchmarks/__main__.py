@@ -12,7 +12,7 @@ import click
 import psutil
 
 import allure_tui
-from benchmarks import commands, explorer, extremes, live, odds, past
+from benchmarks import commands, explorer, extremes, generated, live, odds, past
 from benchmarks.data import Data
 from benchmarks.measure import HEADER
 from tests.support import peer
@@ -22,6 +22,7 @@ PARTS = {
     "junit": commands.output_rows,
     "containers": commands.container_rows,
     "reports": commands.report_rows,
+    "generated": generated.rows,
     "million": commands.million_rows,
     "past": past.rows,
     "extremes": extremes.rows,

@@ -171,3 +171,13 @@ def test_a_short_list_has_the_commit_and_puts_secrets_last():
     names = ("a_token", "b", "c", "d", "e", "GIT_COMMIT", "GIT_PREVIOUS_COMMIT")
     describe_builds(*("\n".join(f"{name}={day}" for name in names) for day in (1, 2)))
     assert [change["name"] for change in since()["changes"]] == ["b", "c", "GIT_COMMIT", "d", "e", "a_token"]
+
+
+@pytest.mark.parametrize("root", ["environment", 'qa:environment xmlns:qa="urn:model.commons.qatools.yandex.ru"'])
+def test_settings_in_xml_are_compared_with_those_in_properties(root):
+    write(result("test_pay", at=1), folder="old")
+    write(result("test_pay", "failed", at=90_000), folder="new")
+    Path("old/environment.properties").write_text("Browser=120")
+    parameter = "<parameter><name>The browser</name><key>Browser</key><value>121</value></parameter>"
+    Path("new/environment.xml").write_text(f"<{root}>{parameter}</{root.split()[0]}>")
+    assert "Browser 120 → 121" in call("summary new --past old").out

@@ -72,3 +72,11 @@ def test_requests_and_answers_that_are_larger_than_their_pipes_do_not_block_each
     jobs = [BatchFiles("results", [f"{'./' * 100}{name}"] * 1000)] * 12
     with closing(Pool(low_priority=True)) as pool:
         assert names_in(pool.read(jobs, ALLURE3.key)) == ["t"] * 12_000
+
+
+def test_a_secret_that_a_worker_read_is_masked_in_other_tests(monkeypatch):
+    use_workers(monkeypatch)
+    token = {"name": "token", "value": "Zq1w8Xk4Lm2Pv7Rt5Yb", "mode": "masked"}
+    write(result("test_sign_in", parameters=[token]), *(result(f"test_{number}") for number in range(60)))
+    write(result("test_pay", "failed", message="refused Zq1w8Xk4Lm2Pv7Rt5Yb"))
+    assert "refused ******" in call("summary results").out
