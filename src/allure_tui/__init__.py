@@ -1,3 +1,3 @@
 """A terminal explorer for Allure test results. Every module here is private: use the command line."""
 
-__version__ = "0.3.0"
+__version__ = "0.4.0"

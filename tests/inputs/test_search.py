@@ -103,7 +103,7 @@ def test_a_report_with_no_tests_and_an_empty_archive_are_lost_shards():
 
 @pytest.mark.parametrize(
     ("name", "data"),
-    [("e2e.zip", b"PK"), ("e2e.7z", b""), ("junit.xml", b""), ("junit.xml.gz", gzip.compress(JUNIT.encode()))],
+    [("e2e.zip", b"PK"), ("e2e.7z", b""), ("junit.xml", b""), ("junit.xml.gz", gzip.compress(JUNIT.encode(), mtime=0))],
 )
 def test_what_cannot_be_read_is_named(name, data):
     Path(make(f"dl/more/{name}")).write_bytes(data)

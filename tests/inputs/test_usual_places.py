@@ -9,10 +9,12 @@ from pathlib import Path
 import pytest
 
 from allure_tui.inputs import project_tree, usual_places
-from allure_tui.inputs.usual_places import MOST_DEPTH, Found, find_usual_results
-from tests.support.commands import call
+from allure_tui.inputs.usual_places import MOST_DEPTH, UsualResults, find_usual_results
+from tests.support.commands import call, counts, refusal
 from tests.support.inputs import make
 from tests.support.reports import report
+from tests.support.reports import report as write_junit
+from tests.support.results import result, write
 
 TRX = (
     '<TestRun xmlns="http://microsoft.com/schemas/VisualStudio/TeamTest/2010"><Results>'
@@ -76,7 +78,7 @@ def test_the_content_decides():
     make("target/failsafe-reports/failsafe-summary.xml", "<failsafe-summary/>")
     make("allure-report/index.html", "<html></html>")
     os.mkfifo("junit.xml")
-    assert find_usual_results() == Found([])
+    assert find_usual_results() == UsualResults([])
 
 
 def test_a_report_that_is_cut_off_is_taken_so_that_it_is_reported():
@@ -143,7 +145,7 @@ def test_paths_are_as_reached_from_the_directory_that_is_given():
 
 def test_the_depth_is_bounded_and_said():
     report("a/" * (MOST_DEPTH + 1) + "target/surefire-reports/TEST-a.xml", "pay")
-    assert find_usual_results() == Found([], unsearched="The search went only 8 folders deep.")
+    assert find_usual_results() == UsualResults([], unsearched="The search went only 8 folders deep.")
     assert len(find_usual_results("a").paths) == 1
 
 
@@ -162,7 +164,7 @@ def test_the_files_that_are_opened_are_bounded(monkeypatch):
     monkeypatch.setattr(usual_places, "MOST_OPENED", 3)
     for number in range(3):
         make(f"results/{number}.json", "{}")
-    assert find_usual_results() == Found([])
+    assert find_usual_results() == UsualResults([])
     make("results/more.json", "{}")
     assert "gave up after opening 3 files" in find_usual_results().unsearched
 
@@ -194,13 +196,29 @@ def generated(folder):
 )
 def test_a_generated_report_is_taken_only_for_want_of_results(folder):
     generated(folder)
-    assert find_usual_results() == Found([folder], is_generated=True)
+    assert find_usual_results() == UsualResults([folder], is_generated=True)
     assert f"took the generated Allure report in {folder}." in find_usual_results().what_was_taken()
     report("junit.xml", "pay")
-    assert find_usual_results() == Found(["junit.xml"])
+    assert find_usual_results() == UsualResults(["junit.xml"])
 
 
 def test_one_generated_report_is_taken_for_a_project():
     generated("allure-report")
     generated("target/site/allure-maven-plugin")
     assert found() == ["allure-report"]
+
+
+def test_every_command_but_the_gate_takes_them_and_says_so():
+    write_junit("core/target/surefire-reports/TEST-core.xml", "pay")
+    Path("allure-results").mkdir()
+    for words in ("summary", "show pay", "explain", "workers"):
+        ended = call(words)
+        assert (ended.code, "took core/target/surefire-reports" in ended.err) == (0, True)
+    for words in ("gate --max-failures 0", "--max-failures 0"):
+        assert "allure-tui gate core/target/surefire-reports --max-failures=0" in refusal(words)
+
+
+def test_nothing_is_guessed_beside_allure_s_results():
+    write_junit("junit.xml", "pay", "cart")
+    write(result(), folder="api/allure-results")
+    assert (counts(""), call("summary").err) == ({"passed": 1}, "")

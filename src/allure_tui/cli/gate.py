@@ -7,7 +7,7 @@ from functools import cache
 from allure_tui.analysis.causes import causes_of
 from allure_tui.cli.export import export
 from allure_tui.cli.output import show, show_json, warn
-from allure_tui.cli.reading import open_pipeline, read_finished
+from allure_tui.cli.reading import open_pipeline, read_finished, refuse_to_guess
 from allure_tui.cli.request import Request
 from allure_tui.model.errors import InputError
 from allure_tui.report.gate import gate_lines
@@ -24,8 +24,9 @@ COSTLY_FINDINGS_UP_TO = 10_000
 
 def gate(request: Request, cleanup: ExitStack) -> int:
     """Judge the results, print the report, and return the verdict's exit code."""
-    pipeline = open_pipeline(request, cleanup)
+    pipeline = open_pipeline(request, cleanup, may_guess=False)
     require_rules(pipeline.setup)
+    refuse_to_guess(request, pipeline)
 
     warn_once = cache(warn)  # an exceeded budget may be noticed both while the tests run and afterwards
     if request.command:

@@ -57,7 +57,7 @@ def workers(request: Request, cleanup: ExitStack) -> int:
 
 def trends(request: Request, cleanup: ExitStack) -> int:
     refuse_a_command(request, "trends")
-    pipeline = open_pipeline(request, cleanup)
+    pipeline = open_pipeline(request, cleanup, may_guess=not request.past)
     run = _current_run(request, pipeline)
     past = run.setup.past.read()
     if not past.runs:

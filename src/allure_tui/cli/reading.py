@@ -11,6 +11,7 @@ from allure_tui.cli.output import is_terminal, printable, warn
 from allure_tui.cli.request import Request
 from allure_tui.model.errors import InputError
 from allure_tui.run.pipeline import Pipeline
+from allure_tui.verdict.rules import FLAGS
 from allure_tui.verdict.run import Run
 
 _SHOWN_AFTER_SECONDS = 0.3
@@ -73,11 +74,16 @@ def _arrival() -> Iterator[Callable[[str, int], None]]:
             line.stop()
 
 
-def open_pipeline(request: Request, cleanup: ExitStack) -> Pipeline:
-    """Load the config, and check that the arguments can lead to results."""
+def open_pipeline(request: Request, cleanup: ExitStack, may_guess: bool = True) -> Pipeline:
+    """Load the config, and check that the arguments can lead to results.
+
+    If there are no arguments and it `may_guess`, the results in the runners' usual places stand in for them.
+    """
     pipeline = Pipeline(request.results, request, cleanup)
     for warning in pipeline.setup.warnings:
         warn(warning)
+    if may_guess and not request.command and (notice := pipeline.take_usual_results()):
+        warn(notice)
     check_the_inputs(request, pipeline)
     prepare(request, pipeline)
     return pipeline
@@ -102,10 +108,19 @@ def read_finished(pipeline: Pipeline) -> Run:
     with progress() as update:
         run = pipeline.read(update)
     if run.is_empty:
-        raise pipeline.feed.source.nothing_found()
+        empty_reports = [problem for problem in run.problems.values() if problem.kind == "empty"]
+        raise pipeline.feed.source.nothing_found(empty_reports)
     warn_of_idle_arguments(pipeline)
     never_free(run)
     return run
+
+
+def refuse_to_guess(request: Request, pipeline: Pipeline) -> None:
+    """Raise InputError if no results were named for a verdict, and some lie in the usual places."""
+    found = None if request.command else pipeline.find_usual_results()
+    if found and found.paths:
+        options = [f"{FLAGS[key].name}={limit}" for key, limit in request.limits.items()]
+        raise InputError(found.what_the_gate_could_judge(options))
 
 
 def warn_of_idle_arguments(pipeline: Pipeline) -> None:

@@ -38,11 +38,11 @@ def open_explorer(request: Request, outer: ExitStack) -> int:
     outer.callback(clean_up)
     request = with_trusted_config(request, may_ask=False)  # the screen asks
     pipeline = Pipeline(request.results, request, cleanup)
+    notices = [] if request.command else [pipeline.take_usual_results()]
     check_the_inputs(request, pipeline)
     if any(map(is_standard_input, request.results)):
         with open_the_keyboard() as keyboard:
             os.dup2(keyboard.fileno(), 0)
-    notices: list[str] = []
     theme = _first_theme(request.theme, notices)
 
     def start_tests() -> RunningTests:

@@ -8,7 +8,7 @@ from allure_tui.analysis.search import Search, checked_query
 from allure_tui.cli.export import export
 from allure_tui.cli.gate import require_rules
 from allure_tui.cli.output import show, show_json, warn
-from allure_tui.cli.reading import open_pipeline, read_finished
+from allure_tui.cli.reading import open_pipeline, read_finished, refuse_to_guess
 from allure_tui.cli.request import Request
 from allure_tui.model.text import plain, plural
 from allure_tui.report.documents import encode
@@ -27,11 +27,12 @@ def summary(request: Request, cleanup: ExitStack, for_explorer: bool = False) ->
     is given rule flags, or rules and a test command, it returns the verdict's exit code.
     """
     checked_query(request.filter)  # before any test is run
-    pipeline = open_pipeline(request, cleanup)
+    pipeline = open_pipeline(request, cleanup, may_guess=not (for_explorer and request.limits))
     has_rules = pipeline.setup.origin != "assumed"
     is_a_gate = for_explorer and bool(request.limits or (request.command and has_rules))
     if is_a_gate:
         require_rules(pipeline.setup)
+        refuse_to_guess(request, pipeline)
     run, verdict = _read_or_run(request, pipeline, cleanup)
     _print_summary(request, pipeline, run, verdict if has_rules else None)
     if is_a_gate:

@@ -2,13 +2,12 @@
 
 import os
 import re
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import closing, suppress
 from functools import cached_property
-from glob import escape, glob
 from hashlib import file_digest
 
-from allure_tui.formats.archives import is_archive, is_packed
+from allure_tui.formats.archives import is_packed
 from allure_tui.formats.registry import holds_results, is_a_report
 from allure_tui.formats.run_info import read_build
 from allure_tui.history.past import Past, as_a_past_run
@@ -16,6 +15,7 @@ from allure_tui.history.record import PastRun
 from allure_tui.inputs.feed import Feed
 from allure_tui.inputs.listing import scan
 from allure_tui.inputs.reader import Pool
+from allure_tui.inputs.search import held_directly
 from allure_tui.inputs.source import Source
 from allure_tui.model.attempt import GENERATED, Attempt, Folder
 from allure_tui.model.chunk import Problem
@@ -30,7 +30,6 @@ from allure_tui.model.text.names import natural_key
 _MOST_RESULTS_COMPARED = 50
 
 Prepare = Callable[[list[Attempt]], None]
-_DEEPEST_SHARD = 3
 
 
 class OwnRun:
@@ -44,7 +43,7 @@ class OwnRun:
             own = os.path.realpath(str(folder))
             is_read_with_it = os.path.isfile(real) and os.path.dirname(real) == own and holds_results(real)
             holds_it = os.path.dirname(own) == real if folder.only else own.startswith(real + os.sep)
-            if own == real or is_read_with_it or (holds_it and (folder.only or not has_results_directly(real))):
+            if own == real or is_read_with_it or (holds_it and (folder.only or held_directly(real) == "nothing")):
                 return True
         return False
 
@@ -74,13 +73,6 @@ def _names_in(folder: Folder) -> list[str]:
         return scan(folder, lambda files: None).results
     except OSError:
         return []
-
-
-def has_results_directly(path: str) -> bool:
-    """Whether the folder itself holds results. The search stops at the first, so a large folder is not listed."""
-    with suppress(OSError), os.scandir(path) as entries:
-        return any(holds_results(entry.path) for entry in entries)
-    return False
 
 
 def _digests_of(paths: Iterable[str]) -> set[bytes]:
@@ -121,7 +113,7 @@ def read_results(past: Past, patterns: Sequence[str], current: list[Folder], pre
 
 def _holds_only_history(path: str) -> bool:
     """A site of published reports keeps Allure 2's history in a folder beside them, often called last-history."""
-    return os.path.exists(os.path.join(path, "history-trend.json")) and not has_results_directly(path)
+    return os.path.exists(os.path.join(path, "history-trend.json")) and held_directly(path) == "nothing"
 
 
 def _by_number(runs: list[PastRun], own_paths: list[str], past: Past) -> list[PastRun]:
@@ -140,17 +132,16 @@ def _shape_of(path: str) -> str:
 
 
 def _run_at(path: str, past: Past, own: OwnRun, prepare: Prepare, pool: Pool) -> PastRun | None:
-    shards = list(_shards_below(path, _DEEPEST_SHARD))
     try:
-        with closing(Source(shards or [path])) as source:
+        with closing(Source([path])) as source:
             store = _read(source, past, prepare, pool)
             if store is None and (os.path.isdir(path) or is_packed(path)):
                 raise InputError("it holds no results")
-            if store and shards and _are_repeats(store):
+            if store and source.searched and _are_repeats(store):
                 raise InputError(f"it holds several runs; to read each as a run, write '{os.path.join(path, '*')}'")
             if not store or own.is_copied_in(store.attempts):
                 return None
-            build = read_build([*source.folders(), *([Folder(path, path)] if shards else [])])
+            build = read_build(source.folders())
     except InputError as error:
         past.problems.append(Problem("unreadable", path, str(error).removesuffix(".")))
         return None
@@ -159,19 +150,8 @@ def _run_at(path: str, past: Past, own: OwnRun, prepare: Prepare, pool: Pool) ->
     if past.identities:
         past.identities.learn(store.survivors())
     run = as_a_past_run(store, past, path, build)
-    run.inputs = shards or [path]
+    run.inputs = [path]
     return run
-
-
-def _shards_below(path: str, depth: int) -> Iterator[str]:
-    """Yield the folders of results and the archives below a folder that has no results of its own."""
-    if not depth or not os.path.isdir(path) or has_results_directly(path):
-        return
-    for child in sorted(glob(os.path.join(escape(path), "*"))):
-        if is_archive(child) or (os.path.isdir(child) and has_results_directly(child)):
-            yield child
-        else:
-            yield from _shards_below(child, depth - 1)
 
 
 def _are_repeats(store: RetryStore) -> bool:

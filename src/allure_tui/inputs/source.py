@@ -3,7 +3,7 @@
 import os
 import shutil
 from collections.abc import Callable, Mapping, Sequence
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from itertools import takewhile
 from pathlib import PurePath
 from typing import NamedTuple
@@ -122,6 +122,10 @@ class Source:
         self.inputs = [each for argument in self.arguments for each in self._inputs_of(argument)]
         return [path for each in self.inputs for path in each.matches.paths]
 
+    def has_any_file(self) -> bool:
+        """Whether the arguments match a folder that is not empty, or anything else."""
+        return not all(map(_is_an_empty_folder, self.matches()))
+
     def paths(self) -> list[str]:
         """Return the paths that the arguments named when they were last looked at, and those found below them."""
         named = [path for each in self.inputs for path in each.matches.paths]
@@ -144,8 +148,10 @@ class Source:
         empty = {shard: Problem("empty", shard, "it holds no results") for shard in shards}
         return list((empty | omissions.problems).values())
 
-    def nothing_found(self) -> InputError:
-        """Say that there are no results, and why that may be."""
+    def nothing_found(self, empty_reports: Sequence[Problem] = ()) -> InputError:
+        """Say that there are no results, and why that may be. `empty_reports` were read, and held no tests."""
+        if empty_reports:
+            return InputError(_refusal_of(empty_reports[0]))
         folders = self.folders()
         omissions = Omissions(self.inputs, self._by_real_path(dict.fromkeys(folders, "nothing")))
         for problem in (*omissions.problems.values(), *self.problems):
@@ -322,6 +328,12 @@ def _named_by(given: Input) -> list[str]:
 def _start_of(pattern: str) -> str:
     """Return the folders at the start of a pattern, before any wildcard."""
     return str(PurePath(*takewhile(lambda part: not has_magic(part), PurePath(pattern).parts)))
+
+
+def _is_an_empty_folder(path: str) -> bool:
+    with suppress(OSError), os.scandir(path) as entries:
+        return next(entries, None) is None
+    return False
 
 
 def _is_missing(argument: str) -> bool:

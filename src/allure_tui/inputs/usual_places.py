@@ -57,7 +57,7 @@ _NO_MODULES_INSIDE = ("target", "build", _OF_DOTNET, "allure-report", "allure-re
 _RICHEST_FIRST = (".trx", ".xml")
 
 
-class Found(NamedTuple):
+class UsualResults(NamedTuple):
     paths: list[str]
     """Folders and files, as arguments for a `Source`."""
     is_generated: bool = False
@@ -90,13 +90,13 @@ class _Place(NamedTuple):
     """Whether the folder is meant for reports, so that it can be named in place of them."""
 
 
-def find_usual_results(directory: str = os.curdir) -> Found:
+def find_usual_results(directory: str = os.curdir) -> UsualResults:
     """Return the results that lie in the usual places under the directory, or else its generated Allure reports."""
     search = _Search(directory)
     results = search.results()
     paths = results or search.generated_reports()
     arguments = [os.path.join(os.curdir, path) if path.startswith("-") else path for path in paths]
-    return Found(arguments, bool(paths and not results), search.unsearched(bool(paths)))
+    return UsualResults(arguments, bool(paths and not results), search.unsearched(bool(paths)))
 
 
 class _Search:

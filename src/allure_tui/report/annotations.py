@@ -1,10 +1,10 @@
 """GitHub's annotations: the only log commands that we write. Each is one line, whatever the results hold."""
 
-import os
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from allure_tui.analysis.causes import Cause, causes_among, causes_of
+from allure_tui.analysis.project_files import in_the_checkout
 from allure_tui.analysis.source_files import failing_line
 from allure_tui.formats.registry import full_message
 from allure_tui.model.attempt import Attempt
@@ -53,7 +53,7 @@ def _command(annotation: _Annotation, left_out: int, workspace: str | None) -> s
     failures = cause.first(_MOST_TESTS)
     place = failing_line(*failures)
     if place and inert_text(place.file) == place.file:
-        properties = {"file": _in_the_workspace(place.file, workspace), "line": str(place.line)}
+        properties = {"file": in_the_checkout(place.file, workspace), "line": str(place.line)}
     title = f"{plural(len(cause.failures), 'test')}: {_one_line(cause.text)}"
     properties["title"] = shorten(inert_text(title), _LONGEST_TITLE)
     message = inert_text("\n".join(map(_one_line, _message_lines(annotation, failures, left_out))))
@@ -63,11 +63,6 @@ def _command(annotation: _Annotation, left_out: int, workspace: str | None) -> s
 
 def _one_line(text: str) -> str:
     return shorten(sanitise(text), _LONGEST_LINE)
-
-
-def _in_the_workspace(file: str, workspace: str | None) -> str:
-    relative = os.path.relpath(file, os.path.realpath(workspace)) if workspace else file
-    return file if relative.split(os.sep)[0] == os.pardir else relative
 
 
 def _message_lines(annotation: _Annotation, failures: list[Attempt], left_out: int) -> Iterator[str]:

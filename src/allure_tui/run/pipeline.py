@@ -5,7 +5,7 @@ from contextlib import ExitStack
 from enum import Enum, auto
 from pathlib import Path
 from threading import Event, Thread
-from typing import Protocol
+from typing import TYPE_CHECKING, Protocol
 
 from msgspec import structs
 from platformdirs import user_cache_path
@@ -19,6 +19,9 @@ from allure_tui.model.pacing import checkpoint
 from allure_tui.model.text import plural, some
 from allure_tui.verdict.config.setup import Options, open_setup
 from allure_tui.verdict.run import Run
+
+if TYPE_CHECKING:
+    from allure_tui.inputs.usual_places import UsualResults
 
 
 class Producer(Protocol):
@@ -41,6 +44,7 @@ class Pipeline:
 
     def __init__(self, arguments: Sequence[str], options: Options, cleanup: ExitStack) -> None:
         self._arguments = arguments
+        self._usual_results: list[str] = []
         self._cleanup = cleanup
         self.setup = cleanup.enter_context(open_setup(options))
         self.feed = Feed(self._source(), options.dialect.key, UnreadSearch(options.past))
@@ -53,6 +57,22 @@ class Pipeline:
         self.setup = self._cleanup.enter_context(open_setup(options))
         if not self._arguments:
             self.feed.source = self._source()
+
+    def find_usual_results(self) -> "UsualResults | None":
+        """Look in the runners' usual places, unless results were named or an allure-results folder holds anything."""
+        if self._arguments or self.setup.config.results_dirs or self.feed.source.has_any_file():
+            return None
+        from allure_tui.inputs.usual_places import find_usual_results
+
+        return find_usual_results()
+
+    def take_usual_results(self) -> str:
+        """Read what lies in the usual places in place of arguments, if there are none. Return a notice of that."""
+        found = self.find_usual_results()
+        if found and found.paths:
+            self._usual_results = found.paths
+            self.feed.source = self._source()
+        return found.what_was_taken() if found else ""
 
     def temporary_folder(self) -> Path:
         """Make a folder that is removed on clean-up.
@@ -134,9 +154,8 @@ class Pipeline:
 
     def _source(self) -> Source:
         options = self.setup.options
-        source = Source(
-            self._arguments or self.setup.config.results_dirs, "empty-input" in options.allowed, options.past
-        )
+        arguments = self._arguments or self.setup.config.results_dirs or self._usual_results
+        source = Source(arguments, "empty-input" in options.allowed, options.past)
         self._cleanup.callback(source.close)
         return source
 

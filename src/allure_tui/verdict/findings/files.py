@@ -101,7 +101,8 @@ def unread_results(run: Run) -> Iterator[Finding]:
             code="unread-results",
             happened=f"The folders that you named hold results that were not read, in {plural(len(problems), 'place')}",
             effect="The counts leave them out" + consequence(run, "unread-results"),
-            fix="Name them too, as with 'FOLDER/**', or move them away" + way_out(run, "unread-results"),
+            fix="Name those of this run too, give those of earlier runs to --past, or move them away"
+            + way_out(run, "unread-results"),
             cases=[Case.of_problem(problem, hides_failure=bool(problem.failures)) for problem in problems],
             each_case_matters=True,
         )
