@@ -232,13 +232,13 @@ class _Reading:
             if number and not _precedes(attempt, last):
                 attempt.marks |= LISTED_AS_A_RETRY
         for file in files:
-            self._note_failed_fixtures(file)
+            if file.stored.has_a_failed_fixture:
+                self._note_failed_fixtures(file)
         return attempts[::-1]
 
     def attempt_in(self, file: _File) -> Attempt:
         stored = file.stored
         attempt = _plain_pass(stored) if stored.is_a_plain_pass else self._decoded(file)
-        environment = stored.environment or DEFAULT_ENVIRONMENT.name
         identity = Identity(
             uuid=file.id,
             name=stored.name or "",
@@ -246,7 +246,7 @@ class _Reading:
             test_case_id=(stored.test_case and stored.test_case.external_id) or "",
             history_id=stored.history_id or "",
             raw_links=bytes(stored.links),
-            environment=self._environments.get(environment) or Environment(environment, environment),
+            environment=self._environment_called(stored.environment),
             steps=attempt.identity.steps if attempt.packed_identity else (),
             generated=Generated(self._report.version, stored.retry_hash or "", stored.category),
         )
@@ -256,14 +256,17 @@ class _Reading:
         attempt.marks |= GENERATED
         return attempt
 
+    def _environment_called(self, name: str | None) -> Environment | None:
+        if not name or name == DEFAULT_ENVIRONMENT.name:
+            return None
+        return self._environments.get(name) or Environment(name, name)
+
     def _decoded(self, file: _File) -> Attempt:
         contents = allure_json.decode(json.dumps(file.result()).encode(), lambda *names: None)
         self.secrets += contents.secrets
         return contents.attempts[0]
 
     def _note_failed_fixtures(self, file: _File) -> None:
-        if not any(fixture.status in FAILING for fixture in file.stored.fixtures):
-            return
         container = file.container()
         failed = [each for each in container["befores"] + container["afters"] if status_of(each["status"]) in FAILING]
         names = {text(each["name"]): _name_of(each) for each in failed}

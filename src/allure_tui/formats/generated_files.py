@@ -12,6 +12,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from functools import lru_cache, partial
 
+import pybase64
 from msgspec import structs
 
 from allure_tui.formats.files import MAX_FILE_BYTES, opened, read_bytes
@@ -152,7 +153,7 @@ def _decoded(page: str, start: int, length: int) -> bytes:
     try:
         descriptor = os.open(page, os.O_RDONLY)
         try:
-            return binascii.a2b_base64(os.pread(descriptor, length, start), strict_mode=True)
+            return pybase64.b64decode(os.pread(descriptor, length, start), validate=True)
         finally:
             os.close(descriptor)
     except (OSError, binascii.Error):

@@ -5,12 +5,14 @@ The two give different names to the same things, and no name has two meanings. S
 
 import json
 import re
+from operator import attrgetter
 from typing import Any
 
 import msgspec
 from msgspec import Raw, Struct
 
 from allure_tui.formats.files import MAX_STEP_DEPTH, parse_json
+from allure_tui.model.attempt import FAILING
 from allure_tui.model.errors import Unreadable
 from allure_tui.model.fields import UNKNOWN_VALUE, record, records, text
 
@@ -18,6 +20,8 @@ Json = dict[str, Any]
 _NO_ENTRIES = Raw(b"[]")
 _STAND_INS = ("******", "<masked>")
 """What the reports write in place of a masked value."""
+_HAS_A_SECRET = re.compile(rb'"(?:\*{6}|<masked>|(?:masked|hidden)":true)')
+_status_of = attrgetter("status")
 _A_VALUE = r"""('[^'\n]*'|"[^"\n]*"|[^,\n]+)"""
 
 
@@ -100,13 +104,17 @@ class Stored(Struct, rename="camel", gc=False):
         return (self.before_stages or self.setup or []) + (self.after_stages or self.teardown or [])
 
     @property
+    def has_a_failed_fixture(self) -> bool:
+        return not FAILING.isdisjoint(map(_status_of, self.fixtures))
+
+    @property
     def is_a_plain_pass(self) -> bool:
-        """Whether it passed, and has no retries, no masked values and no steps that tell it from a namesake."""
-        if self.status != "passed" or self.status_message or self.listed_retries:
+        """Whether it passed, and has no masked values and no steps that tell it from a namesake."""
+        if self.status != "passed" or self.status_message or bytes(self.labels).find(b"ucumber") >= 0:
             return False
-        parameters = bytes(self.parameters)
-        has_secrets = b"******" in parameters or b"<masked>" in parameters or b'"masked":true' in parameters
-        return not has_secrets and b"ucumber" not in bytes(self.labels)
+        if self.retries and _HAS_A_SECRET.search(self.retries[0].parameters):
+            return False
+        return not _HAS_A_SECRET.search(self.parameters)
 
 
 _decode = msgspec.json.Decoder(Stored).decode

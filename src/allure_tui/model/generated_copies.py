@@ -2,6 +2,8 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from itertools import groupby
+from operator import attrgetter
 
 from msgspec import structs
 
@@ -16,13 +18,11 @@ def sort_out_generated(attempts: Sequence[Attempt]) -> dict[Attempt, Attempt | N
     That is None for an attempt that results, or an earlier report, have too. Any other attempt at a test that results
     have gets their key, so that the ledger decides whether it is a retry, a leg or an earlier run.
     """
+    results = [attempt for attempt in paced(attempts) if not attempt.marks & GENERATED]
     by_file: dict[str, list[Attempt]] = {}
-    results = []
-    for attempt in paced(attempts):
-        if attempt.marks & GENERATED:
-            by_file.setdefault(attempt.file, []).append(attempt)
-        else:
-            results.append(attempt)
+    generated = (attempt for attempt in paced(attempts) if attempt.marks & GENERATED)
+    for (folder, name), together in groupby(generated, attrgetter("folder", "file_name")):
+        by_file.setdefault(folder.show(name), []).extend(together)
     if len(by_file) + bool(results) < 2:
         return {}
     known = _Known(results)
@@ -87,5 +87,5 @@ class _Known:
 
 def _moment_of(attempt: Attempt) -> object:
     """Return what a report keeps of an attempt, whichever Allure made it. Allure 2 cuts times to milliseconds."""
-    start = int(attempt.start) if attempt.has_start and attempt.start else None
+    start = int(attempt.start) if attempt.start else None
     return attempt.identity.name, attempt.status, start
