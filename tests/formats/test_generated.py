@@ -267,3 +267,14 @@ def test_bisect_works_from_a_real_single_page(polluted):
     assert counts("site/index.html") == counts("results")
     found = call("bisect test_total site/index.html --json --", *PYTEST).json
     assert [test["name"] for test in found["polluters"]] == ["test_add[a::b [x]]"]
+
+
+def test_a_report_that_allure3_wrote_into_an_older_one_replaces_it():
+    as_a_folder(3, data_of(3, night=1), "report/awesome")
+    assert counts(as_a_folder(3)) == {"passed": 4}
+
+
+def test_markdown_does_not_call_a_lost_report_free_of_failures():
+    page = Path(as_a_page(3))
+    page.write_text(page.read_text()[:5000])
+    assert "Incomplete" in call("summary --markdown -", page).out.splitlines()[0]

@@ -17,7 +17,7 @@ from allure_tui.verdict.run import Run
 from tests.support.commands import call, counts, refusal
 from tests.support.inputs import JUNIT, gate, make, pack
 from tests.support.polluted import PYTEST, contents_of
-from tests.support.reports import report
+from tests.support.reports import case, report, suite
 from tests.support.results import result, write
 
 
@@ -229,3 +229,33 @@ def test_an_attachment_may_lie_nowhere_else(argument, path):
     ended = call("show pays", argument)
     assert ended.code == 0
     assert "the card was declined" not in ended.out
+
+
+def keep_one_run_twice(*in_the_report, folder="job/junit"):
+    write(result("pay[visa]", "failed", fullName="shop.Cart#pay"), folder="job/allure-results")
+    write(result("cart", fullName="shop.Cart#cart"), folder="job/allure-results")
+    cases = (case(name.lstrip("!"), "<failure message='no'/>" * name.startswith("!")) for name in in_the_report)
+    make(f"{folder}/junit.xml", suite(*cases))
+
+
+def test_a_run_that_a_job_kept_in_two_forms_counts_once():
+    keep_one_run_twice("!pay[visa]", "cart")
+    assert counts("job") == {"passed": 1, "failed": 1}
+    assert "repeated in job/junit/junit.xml" in call("summary job").err
+    assert counts("job/allure-results job/junit") == {"passed": 2, "failed": 2}
+
+
+def test_a_failure_that_only_the_second_form_shows_still_counts():
+    keep_one_run_twice("!pay[visa]", "!cart", "!ship")
+    assert counts("job") == {"passed": 1, "failed": 3}
+
+
+def test_a_report_of_mostly_other_tests_is_no_repeat():
+    keep_one_run_twice("cart", "ship", "refund")
+    assert counts("job") == {"passed": 4, "failed": 1}
+
+
+@pytest.mark.parametrize(("failure", "code"), [("!pay[visa]", 0), ("!pay[amex]", 3)])
+def test_results_below_a_report_matter_only_if_they_show_another_failure(failure, code):
+    keep_one_run_twice(failure, "cart", folder="job")
+    assert call("gate job --max-failures 1").code == code

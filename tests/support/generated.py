@@ -16,7 +16,7 @@ from tempfile import TemporaryDirectory
 from tests.support.inputs import make
 from tests.support.results import EPOCH, result, write
 
-RECORDED = Path(__file__).parents[1] / "formats" / "recorded" / "generated-reports.json"
+RECORDED = Path(__file__).with_suffix(".json")
 PASSWORD = "Tr0ub4dor-and-3"
 _KEPT = re.compile(
     r"data/(test-cases|test-results|attachments|history)/.*"

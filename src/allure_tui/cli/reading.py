@@ -10,6 +10,7 @@ from allure_tui.cli.interpreter import never_free
 from allure_tui.cli.output import is_terminal, printable, warn
 from allure_tui.cli.request import Request
 from allure_tui.model.errors import InputError
+from allure_tui.model.text import some
 from allure_tui.run.pipeline import Pipeline
 from allure_tui.verdict.rules import FLAGS
 from allure_tui.verdict.run import Run
@@ -111,6 +112,8 @@ def read_finished(pipeline: Pipeline) -> Run:
         empty_reports = [problem for problem in run.problems.values() if problem.kind == "empty"]
         raise pipeline.feed.source.nothing_found(empty_reports)
     warn_of_idle_arguments(pipeline)
+    if repeated := sorted({attempt.file for attempt in run.copies.repeats}):
+        warn(f"Counting once the tests that are repeated in {some(repeated)}.")
     never_free(run)
     return run
 

@@ -128,7 +128,8 @@ class ReportFiles:
         if attachment.source not in self._embedded:
             return attachment
         start, length = self._embedded[attachment.source]
-        return structs.replace(attachment, embedded=partial(_decoded, self._page, start, length), size=length * 3 // 4)
+        size = length * 3 // 4  # two bytes too many, at most
+        return structs.replace(attachment, embedded=partial(_decoded, self._page, start, length), size=size)
 
 
 @lru_cache(2)

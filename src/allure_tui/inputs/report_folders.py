@@ -19,6 +19,11 @@ def is_a_report_folder(path: str) -> bool:
     return has_tests and os.path.isdir(os.path.join(path, "widgets"))
 
 
+def is_superseded(path: str) -> bool:
+    """Whether a newer report lies inside this one. Allure 3 writes it there, and leaves the old one as it was."""
+    return is_a_report_folder(os.path.join(path, "awesome")) and is_a_report_folder(path)
+
+
 def own_subfolders(path: str, names: Collection[str]) -> Collection[str]:
     """Return the subfolders that belong to a report in this folder. Its attachments may look like results."""
     own = _OWN_SUBFOLDERS.intersection(names)

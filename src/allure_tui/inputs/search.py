@@ -17,7 +17,7 @@ from allure_tui.formats.probe import CANNOT_OPEN, Kind, is_a_report_of_no_tests,
 from allure_tui.formats.registry import holds_results
 from allure_tui.inputs.globs import FolderContents, Globber, Matches, enter
 from allure_tui.inputs.listing import Stamp, stamp_of
-from allure_tui.inputs.report_folders import is_a_report_folder, own_subfolders, published_runs
+from allure_tui.inputs.report_folders import is_a_report_folder, is_superseded, own_subfolders, published_runs
 from allure_tui.model.attempt import Folder
 from allure_tui.model.chunk import Problem
 from allure_tui.model.dialects import collation_key
@@ -184,11 +184,14 @@ class Searcher:
             names = []
         pages = [folder.locate(name) for name in names if may_be_a_page(name)]
         others = (folder.locate(name) for name in names if not may_be_a_page(name))
+        if pages and is_superseded(folder.path):
+            found.skipped += [folder.show(PAGE)]
+            pages = []
         has_a_report = any(map(self._is_worth_reading, pages))
         if has_a_report or contents.has_results or any(map(self._is_worth_reading, others)):
             found.add_folder(folder, self.held_directly(folder.path) if has_a_report else "results")
             found.paths.append(folder.path)
-        elif "widgets" in contents.folders and is_a_report_folder(folder.path):
+        elif "widgets" in contents.folders and is_a_report_folder(folder.path) and not is_superseded(folder.path):
             found.add(unreadable(folder.shown, f"it is a generated report whose {PAGE} is missing or damaged"))
         for name in contents.compressed:
             kind, reason = probe(folder.locate(name))
@@ -229,7 +232,7 @@ def _subfolders(
         )
         found.problems.append(Problem("unread", folder.shown, reason))
     for name in names:
-        child = structs.replace(folder, path=folder.locate(name), shown=folder.show(name))
+        child = structs.replace(folder, path=folder.locate(name), shown=folder.show(name), was_searched_for=True)
         if name in left_out or _OF_TOOLS.fullmatch(name) or is_a_copy_by_testng(child.path):
             continue
         is_earlier = bool(earlier_runs) and name not in runs and os.path.realpath(child.path) in earlier_runs

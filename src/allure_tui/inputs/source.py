@@ -17,7 +17,7 @@ from allure_tui.inputs.archive import unpack
 from allure_tui.inputs.empty_inputs import LOCKED, Holding, Input, Omissions, empty_shards, problem_of, why_absent
 from allure_tui.inputs.globs import Globber, Matches, alternatives, has_magic, is_pattern
 from allure_tui.inputs.listing import Stamp, stamp_of
-from allure_tui.inputs.report_folders import is_part_of_a_report
+from allure_tui.inputs.report_folders import is_part_of_a_report, is_superseded
 from allure_tui.inputs.search import Found, Searcher, unreadable
 from allure_tui.model.attempt import Folder, Named
 from allure_tui.model.chunk import Problem
@@ -226,7 +226,7 @@ class Source:
         found = self._searcher.search(folder, self._found_archive, self._earlier_runs_in(folder.path))
         if found.problems or any(each != folder for each in found.all_folders):
             self.searched.add(folder.path)
-        if folder not in found.all_folders:  # results may yet be written there
+        if folder not in found.all_folders and not is_superseded(folder.path):  # results may yet be written there
             found.folders.insert(0, folder)
         return found
 

@@ -23,6 +23,7 @@ from allure_tui.model.executions import PAUSE_BETWEEN_RUNS
 from allure_tui.model.pacing import checkpoint
 from allure_tui.model.text import plural, some
 from allure_tui.model.text.masking import SECRETS
+from allure_tui.model.twins import name_in_any_format
 
 MAX_ENTRIES = 50_000
 """How many files and folders the search looks at. Then it gives up, and says so."""
@@ -172,5 +173,5 @@ def _failures_among(attempts: Iterable[Attempt], path: str) -> Iterator[Problem]
     newest = {attempt.key or attempt: attempt for attempt in oldest_first}
     failures = [attempt for attempt in newest.values() if attempt.failing]
     if names := sorted({attempt.name for attempt in failures}):
-        full_names = tuple(sorted({each.identity.full_name or each.written_name for each in failures}))
+        full_names = tuple(sorted(set(map(name_in_any_format, failures))))
         yield Problem("unread", path, f"it shows the failure of {some(names)}", full_names)

@@ -104,6 +104,8 @@ class Folder(Struct, frozen=True):
     """If a report was named by itself, its name. Nothing else in the folder is then read."""
     named: Named | None = None
     """Where else its attachments may lie."""
+    was_searched_for: bool = False
+    """Whether it was found below what the user named."""
 
     def __str__(self) -> str:
         return self.show(self.only) if self.only else self.shown

@@ -16,8 +16,8 @@ class Copies:
     def __init__(self, copies: Iterable[tuple[Attempt, Attempt]] = (), of_reports: Iterable[_Report] = ()) -> None:
         self.of_reports = list(of_reports)
         """The attempts of each report that was left out, with its original's file."""
-        self.in_generated_reports: list[Attempt] = []
-        """The attempts of generated reports that were left out, since other inputs have them too."""
+        self.repeats: list[Attempt] = []
+        """The attempts of reports that were left out, since results or a generated report tell of them too."""
         self._reports: dict[object, list[list[Attempt]]] = {}
         self.copies = list(copies)
         """Each copy that was left out, with its original."""
@@ -106,7 +106,7 @@ class Copies:
     def snapshot(self) -> "Copies":
         """Return the copies so far, for another thread to read."""
         snapshot = Copies(self.copies, self.of_reports)
-        snapshot.in_generated_reports = self.in_generated_reports.copy()
+        snapshot.repeats = self.repeats.copy()
         return snapshot
 
     def _original_of(self, attempt: Attempt) -> Attempt:

@@ -48,7 +48,9 @@ def summary_markdown(summary: Summary, verdict: Verdict | None, story: Sequence[
 def _title_without_rules(run: Run) -> str:
     counts = run.store.counts()
     failing = counts["failed"] + counts["broken"]
-    return f"{_SIGNS['failed']} {plural(failing, 'failing test')}" if failing else "No failing test"
+    if failing:
+        return f"{_SIGNS['failed']} {plural(failing, 'failing test')}"
+    return f"{_SIGNS['incomplete']} Incomplete" if run.lost_results or run.ledger.doubts else "No failing test"
 
 
 def _counts_line(run: Run) -> Line:

@@ -289,6 +289,8 @@ def _why_no_tests(session: Session) -> list[Line]:
     source = session.pipeline.feed.source
     if session.view.live.tests and not session.view.live.running:
         return [[(f"The command wrote no results to {source}.", "warning")]]
+    if source.pipes:
+        return [[(f"Nothing could be read from {source}. The findings say why.", "warning")]]
     texts = (session.pipeline.hint, f"Watching {source} for results.")
     return [[(text, "text")] for text in texts if text]
 

@@ -13,6 +13,7 @@ from allure_tui.model.text import GLYPHS, Line, Span
 from allure_tui.model.text.wrap import width_of
 from allure_tui.replay.columns import Numbers
 from allure_tui.replay.track import Track
+from allure_tui.report.story import order_in_words
 from allure_tui.ui.base.pane import FAR, Pane
 from allure_tui.ui.messages import Changed
 from allure_tui.verdict.rules import Totals
@@ -291,8 +292,11 @@ def _orders_line(session: Session, width: int) -> Line:
         return [("order  …", "dim")]
     gap = "  " if width >= 76 else " "
     line = [("order", "dim")]
+    run = session.view.run
     for order, red in analysis.red_by_order.items():
-        is_chosen = order == session.options.order
+        if order_in_words(order, run) != str(order):
+            continue
+        is_chosen = str(order) == order_in_words(session.options.order, run)
         line.append((f"{gap}[{order}]", "strong") if is_chosen else (f"{gap}{order}", "text"))
         role = "failed" if red else "passed"
         if width > 120:

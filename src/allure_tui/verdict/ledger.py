@@ -16,6 +16,7 @@ from allure_tui.model.fate import Fate, Gap
 from allure_tui.model.retries import BY_THE_COMMAND, EARLIER_RUN, Repeats
 from allure_tui.model.store import RetryStore
 from allure_tui.model.text import plural, some
+from allure_tui.model.twins import name_in_any_format
 from allure_tui.verdict.config.setup import Setup
 from allure_tui.verdict.outside_errors import OutsideErrors, StandingError
 from allure_tui.verdict.rules import RESOLVED, Rule
@@ -208,12 +209,12 @@ class Ledger:
         return [each for each in problems if not each.failures or not all(map(self._has_failed_here, each.failures))]
 
     def _has_failed_here(self, full_name: str) -> bool:
-        return full_name.replace("#", ".") in self._failing_names
+        return full_name in self._failing_names
 
     @cached_property
     def _failing_names(self) -> Collection[str]:
         failing = scan.survivors_with(self._store, "failed", "broken")
-        return {(each.identity.full_name or each.written_name).replace("#", ".") for each in failing}
+        return set(map(name_in_any_format, failing))
 
     def _as_rules_would_see(self, fates: list[Fate]) -> None:
         """Mark each of these skipped or unknown failures as broken, and apply the config to it."""

@@ -1,7 +1,7 @@
 """A run: the log of everything that was read, in order, with the set-up by which it is judged."""
 
 from bisect import bisect_left
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cached_property
 from itertools import groupby
 from typing import TYPE_CHECKING
@@ -19,6 +19,7 @@ from allure_tui.model.legs import has_namesakes, namesakes_in, sort_out_reports
 from allure_tui.model.pacing import paced
 from allure_tui.model.retries import Repeats
 from allure_tui.model.store import NEVER, RetryStore, Test
+from allure_tui.model.twins import repeats_of_results
 from allure_tui.verdict.config.setup import Setup
 from allure_tui.verdict.ledger import (
     CODES_OF_GAPS,
@@ -73,7 +74,7 @@ class Log(Struct, eq=False):
         """Return a log without these files. If a copy's original is removed, the copy is added at the end."""
         left_out = [copy for copy, _ in self.copies.copies]
         left_out += [attempt for report, _ in self.copies.of_reports for attempt in report]
-        left_out += self.copies.in_generated_reports
+        left_out += self.copies.repeats
         log = Log(RetryStore(self.store.dialect))
         for file, items in groupby((*self.in_order(), *left_out), key=lambda item: item.file):
             kept = [] if file in files else list(items)
@@ -84,18 +85,18 @@ class Log(Struct, eq=False):
 
     def with_reports_sorted_out(self, again: bool) -> "Log":
         """Return a log in which the legs of a matrix are separate and reruns rank newest. It may be this one."""
-        corrections = sort_out_reports(self.store, self.stand_ins(), again)
-        if not corrections:
-            return self
-        items = (corrections.get(item, item) if isinstance(item, Attempt) else item for item in self.in_order())
-        return self.arranged(items, RetryStore(self.store.dialect))
+        return self._replacing(sort_out_reports(self.store, self.stand_ins(), again))
 
     def with_results_winning(self) -> "Log":
-        """Return a log without what a generated report repeats. It may be this one."""
-        replacements = sort_out_generated(self.store.attempts)
+        """Return a log without what a runner's report or a generated one only repeats. It may be this one."""
+        log = self._replacing(dict.fromkeys(repeats_of_results(self.store)))
+        return log._replacing(sort_out_generated(log.store.attempts))
+
+    def _replacing(self, replacements: Mapping[Attempt, Attempt | None]) -> "Log":
+        """Return a log with other attempts in the place of these. None leaves an attempt out, as a repeat."""
         if not replacements:
             return self
-        self.copies.in_generated_reports += [attempt for attempt, other in replacements.items() if other is None]
+        self.copies.repeats += [attempt for attempt, other in replacements.items() if other is None]
         items = (replacements.get(item, item) if isinstance(item, Attempt) else item for item in self.in_order())
         return self.arranged((item for item in items if item is not None), RetryStore(self.store.dialect))
 
@@ -170,10 +171,15 @@ class Run:
             self.judge_by(self.rules)
         self._log.add_attempts(chunk.attempts, chunk.has_reports)
         has_read_all = self.files_read >= self.announced
-        if self._inventory.has_generated_reports and (has_read_all or chunk.has_reports):
+        if has_read_all and self._may_hold_repeats:
             self._use(self._log.with_results_winning())
         if self.has_reports and has_read_all:  # reports tell of each other, so all must be there
             self._sort_out_reports()
+
+    @property
+    def _may_hold_repeats(self) -> bool:
+        has_found_reports = self.has_reports and any(folder.was_searched_for for folder in self.folders)
+        return has_found_reports or self._inventory.has_generated_reports
 
     def _forget_the_judging(self) -> None:
         for outdated in ("repeats", "ledger", "flaky", "flaky_from", "namesakes", "build", "generated_versions"):
@@ -263,7 +269,7 @@ class Run:
 
     @cached_property
     def ledger(self) -> Ledger:
-        inventory = self._inventory.without_errors_of(self.copies.in_generated_reports, self.store)
+        inventory = self._inventory.without_errors_of(self.copies.repeats, self.store)
         return Ledger(self.repeats, inventory, self.folders, self.setup)
 
     @property

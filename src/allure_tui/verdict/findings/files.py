@@ -1,6 +1,5 @@
 """Findings about results that were lost, that came twice, or that Allure reads differently."""
 
-import re
 from collections.abc import Iterator
 
 from allure_tui.model import scan
@@ -8,13 +7,10 @@ from allure_tui.model.attempt import Attempt, Status
 from allure_tui.model.losses import SKIPPED_FILE, Loss, loss_of, misread_among, status_in_allure
 from allure_tui.model.store import NEVER, RetryStore, Test
 from allure_tui.model.text import brief, plural
+from allure_tui.model.twins import Twins
 from allure_tui.verdict.findings.finding import Case, Finding, consequence, way_out
 from allure_tui.verdict.run import Run
 
-_WORD = re.compile(r"\w+")
-_OF_ANY_SUITE = {"com", "org", "js", "ts", "mjs", "py", "java", "test", "tests", "spec", "src", "feature", "features"}
-_MOST_NAMESAKES = 20
-_MOST_WORDS_BEFORE_A_NAME = 12
 _MOST_IN_ONE_SET = 200_000
 """A set is the quickest way to tell that all uuids differ, but with more than this it takes too much memory."""
 
@@ -126,44 +122,19 @@ def overwritten_failure(run: Run) -> Iterator[Finding]:
 def counted_twice(run: Run) -> Iterator[Finding]:
     if not run.has_reports or all(attempt.shares_its_file for attempt in scan.all_attempts(run.store)):
         return
-    in_reports = []
-    by_name: dict[str, list[Attempt]] = {}
-    for _, survivor in scan.attempts_at(run.store, scan.surviving_arrivals(run.store)):
-        if survivor.shares_its_file:
-            in_reports.append(survivor)
-        else:
-            by_name.setdefault(survivor.name, []).append(survivor)
-    pairs = [(test, twin) for test in in_reports if (twin := _twin_of(test, by_name))]
-    fewer = min(len(in_reports), sum(map(len, by_name.values())))
+    survivors = run.store.survivors()
+    in_reports = [survivor for survivor in survivors if survivor.shares_its_file]
+    twins = Twins(survivors)
+    pairs = [(test, twin) for test in in_reports if (twin := twins.of(test))]
+    fewer = min(len(in_reports), len(survivors) - len(in_reports))
     if pairs and 2 * len(pairs) >= fewer:
         yield Finding(
             code="counted-twice",
             happened=f"A report repeats {plural(len(pairs), 'test')} that Allure's result files have too",
             effect="Each of these tests is counted twice, both here and in Allure",
-            fix="Write the report outside the results directory, or pass only one of the two",
+            fix="Pass only one of the two, and keep the report out of the folder of results",
             cases=[Case(f"{twin.full_title}: also in {test.file}", [test, twin]) for test, twin in pairs],
         )
-
-
-def _twin_of(test: Attempt, by_name: dict[str, list[Attempt]]) -> Attempt | None:
-    """Return the Allure result that is the same test as this one from a report, if there is one.
-
-    The two must share a word of their suites. A report may put the suites in front of the name, so the result's name
-    has only to match the end of it.
-    """
-    words = test.name.split(" ")
-    for skipped in range(min(len(words), _MOST_WORDS_BEFORE_A_NAME)):
-        name = " ".join(words[skipped:])
-        for twin in by_name.get(name, [])[:_MOST_NAMESAKES]:
-            if _surroundings(test, name) & _surroundings(twin, name):
-                return twin
-    return None
-
-
-def _surroundings(attempt: Attempt, name: str) -> set[str]:
-    """Return the words of the attempt's suite, file and class."""
-    words = set(_WORD.findall(f"{attempt.identity.full_name} {attempt.title}".casefold()))
-    return words - set(_WORD.findall(name.casefold())) - _OF_ANY_SUITE
 
 
 def duplicate_uuid(run: Run) -> Iterator[Finding]:
