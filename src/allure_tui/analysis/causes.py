@@ -26,6 +26,18 @@ class Cause(NamedTuple):
     cluster: str = ""
     """A phrase like "all on gw2" if the failures lie together. Only `with_clusters` sets it."""
 
+    @property
+    def example(self) -> Attempt:
+        """A real failure to show under the text. It has the commonest message."""
+        commonest = self.variants[0][0]
+        return min((failure for failure in self.failures if failure.headline == commonest), key=by_name)
+
+    @property
+    def variants(self) -> list[tuple[str, int]]:
+        """Each different headline among the failures with its count, the commonest first."""
+        counts = Counter(failure.headline for failure in self.failures)
+        return sorted(counts.items(), key=lambda variant: (-variant[1], variant[0]))
+
     def first(self, most: int) -> list[Attempt]:
         """Return the first so many failures: the new ones first, and then by name."""
         return nsmallest(most, self.failures, key=lambda failure: (failure not in self.new, by_name(failure)))

@@ -268,7 +268,7 @@ def run_page_lines(summary: Summary) -> Iterator[Line]:
     yield from _run_info_lines(read_run_info(summary.run.folders))
     if summary.run.generated_versions:
         yield from heading("What a generated report has lost")
-        yield from ([(f"  {loss}", "text")] for loss in _losses_of(summary.run.generated_versions))
+        yield from ([(f"  - {loss}", "text")] for loss in _losses_of(summary.run.generated_versions))
     yield from section_lines(*summary.sections())
 
 

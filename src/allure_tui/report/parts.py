@@ -11,7 +11,7 @@ from allure_tui.analysis.shards import end_of
 from allure_tui.formats.registry import full_message
 from allure_tui.history.past import Past
 from allure_tui.history.record import WINDOW, Entry, Record
-from allure_tui.model.attempt import MARKED_FLAKY, Attempt, Status
+from allure_tui.model.attempt import MARKED_FLAKY, Attempt, Folder, Status
 from allure_tui.model.chunk import Build
 from allure_tui.model.store import Test
 from allure_tui.model.text import (
@@ -93,9 +93,16 @@ def grouping_of(run: Run) -> str:
     return " and ".join(f"Allure {each} report" for each in sorted(run.generated_versions)) or run.store.dialect.name
 
 
+def _folders_to_name(run: Run) -> list[Folder]:
+    """Return the folders that were read. After a search, only those whose results count are worth naming."""
+    if not any(folder.was_searched_for for folder in run.folders):
+        return run.folders
+    return list(dict.fromkeys(attempt.folder for attempt in run.store.attempts)) or run.folders
+
+
 def scope_line(run: Run) -> Line:
     """Say what was read: the folders, the dialect, how many tests and results, and when they ran."""
-    folders = some([str(folder) for folder in run.folders]) or "no folder"
+    folders = some([str(folder) for folder in _folders_to_name(run)]) or "no folder"
     tests = plural(sum(run.store.counts().values()), "test")
     results = plural(len(run.store), "result")
     line: Line = [(Quoted(folders), "dim"), (f" · {grouping_of(run)} · {tests} from {results}", "dim")]
