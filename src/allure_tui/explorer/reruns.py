@@ -28,6 +28,8 @@ class Reruns:
         """The search that the latest trials belong to, if they are a bisect."""
         self.attempts: dict[Attempt, list[Attempt]] = {}
         """The attempts of each test's latest rerun, oldest first."""
+        self.latest: Mapping[Attempt, Attempt] = {}
+        """How each rerun test stands now. It is replaced when a rerun ends, and never changed, so threads share it."""
         self.notices: list[str] = []
         """Sentences that say where the user's files have been left. They are printed when the explorer ends."""
         self.version = 0
@@ -57,8 +59,27 @@ class Reruns:
         if was_cut_short and self.trials and not self.trials.is_stopped:
             self.is_command_settled = False
         self._waiting = set()
+        self._take_outcomes()
         self.is_running = False
         self.version += 1
+
+    def _take_outcomes(self) -> None:
+        """One failure among a test's reruns outweighs its passes. A skip mends nothing, and undoes an earlier pass."""
+        latest = dict(self.latest)
+        for test, attempts in self.attempts.items():
+            failures = [attempt for attempt in attempts if attempt.failing]
+            if failures:
+                latest[test] = failures[-1]
+            elif self.fate_of(test) == "passed":
+                latest[test] = next(attempt for attempt in reversed(attempts) if attempt.status == "passed")
+            elif not self.current(test).failing:
+                latest.pop(test, None)
+        if latest != self.latest:
+            self.latest = latest
+
+    def current(self, test: Attempt) -> Attempt:
+        """Return the attempt that tells how the test stands now: that of its last finished rerun, or else its own."""
+        return self.latest.get(test, test)
 
     def fate_of(self, test: Attempt) -> Fate | None:
         attempts = self.attempts.get(test)
