@@ -39,7 +39,7 @@ async def test_a_mended_test_passes_on_rerun_and_is_not_flaky(polluted):
         Path("mended").touch()
         await screen.press("r")
         await screen.until("Reran only 1 of 12 tests: 1 passed.")
-        assert "passed on rerun" in screen.row_with("▸✗ test_shop")
+        assert "passed on rerun" in screen.row_with("▸✓ test_shop")
         assert "≈ 0 flaky" in screen.text
         assert "FAILED" in screen.text
     assert what_ran() == ["test_coupon"] * 2

@@ -1,15 +1,13 @@
 """What is worked out about a view. Each function here is slow for a large run."""
 
-from collections.abc import Mapping
 from copy import copy
 from typing import NamedTuple
 
 from msgspec import Struct
 
-from allure_tui.analysis.causes import Cause, causes_of
-from allure_tui.analysis.clusters import with_clusters
 from allure_tui.analysis.lanes import Lanes
 from allure_tui.analysis.past import HistoryAndCategories
+from allure_tui.explorer.causes import Causes
 from allure_tui.explorer.view import View, judged_by
 from allure_tui.history.past import Past
 from allure_tui.model.attempt import Attempt
@@ -62,8 +60,7 @@ class Analyses(NamedTuple):
     findings: Findings | None = None
     history: HistoryAndCategories | None = None
     lanes: Lanes | None = None
-    causes: Mapping[str, Cause] = {}
-    """Each cause, under the `cause` that its failures share."""
+    causes: Causes = Causes()
 
     @property
     def past(self) -> Past | None:
@@ -89,8 +86,3 @@ def findings_of(view: View, is_growing: bool) -> Findings:
 
 def lanes_of(view: View) -> Lanes:
     return Lanes(copy(view.run))
-
-
-def causes_by_key(view: View, lanes: Lanes | None) -> dict[str, Cause]:
-    run = copy(view.run)
-    return {cause.failures[0].cause: cause for cause in with_clusters(causes_of(run), run, lanes)}

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
+from itertools import chain
 from typing import Literal, get_args
 
 from allure_tui.execute.bisect import Bisection
@@ -34,14 +35,27 @@ class Reruns:
         """Sentences that say where the user's files have been left. They are printed when the explorer ends."""
         self.version = 0
         self._last_asked: Sequence[Attempt] = ()
+        self.rounds = 1
+        """How many times the last rerun ran its tests."""
+        self.unmended: list[Attempt] = []
+        """The tests of the last rerun that still fail."""
+        self.has_edited = False
+        """Whether the user has opened the editor."""
+        self._earlier: dict[Attempt, list[Attempt]] = {}
+        """The attempts that the last rerun has replaced."""
         self._waiting: set[Attempt] = set()
 
-    def start(self, trials: Trials, tests: Sequence[Attempt] = (), bisection: Bisection | None = None) -> None:
+    def start(
+        self, trials: Trials, tests: Sequence[Attempt] = (), rounds: int = 1, bisection: Bisection | None = None
+    ) -> None:
         self.trials = trials
         self.bisection = bisection
         self.is_running = True
+        self._earlier = {test: self.attempts[test] for test in tests if test in self.attempts}
         self.attempts |= {test: [] for test in tests}
-        self._last_asked = tests
+        if tests:
+            self._last_asked = tests
+            self.rounds = rounds
         self._waiting = set(tests)
         self.version += 1
 
@@ -52,14 +66,17 @@ class Reruns:
         self.version += 1
 
     def end(self, was_cut_short: bool) -> None:
-        """End the rerun. If it was cut short, forget the tests that it did not reach."""
+        """End the rerun. If it was cut short, the tests that it did not reach stay as they were."""
         for test in self._waiting if was_cut_short else ():
-            if not self.attempts[test]:
+            if not self.attempts[test] and test in self._earlier:
+                self.attempts[test] = self._earlier[test]
+            elif not self.attempts[test]:
                 del self.attempts[test]
         if was_cut_short and self.trials and not self.trials.is_stopped:
             self.is_command_settled = False
         self._waiting = set()
         self._take_outcomes()
+        self.unmended = [test for test in self._last_asked if self.current(test).failing]
         self.is_running = False
         self.version += 1
 
@@ -81,6 +98,15 @@ class Reruns:
         """Return the attempt that tells how the test stands now: that of its last finished rerun, or else its own."""
         return self.latest.get(test, test)
 
+    def next_tests(self, left: Sequence[Attempt]) -> Sequence[Attempt]:
+        """Return what to run again: the last rerun's tests that still fail, or else all that are left.
+
+        A repeat is run again as it was, and so is the last rerun when no failure is left.
+        """
+        if self.rounds > 1:
+            return self._last_asked
+        return self.unmended or left or self._last_asked
+
     def fate_of(self, test: Attempt) -> Fate | None:
         attempts = self.attempts.get(test)
         if attempts is None:
@@ -95,11 +121,15 @@ class Reruns:
 
     @property
     def has_a_lone_failure_passed(self) -> bool:
-        """Whether the last rerun was of one failing test, which passed."""
+        """Whether the last rerun was of one failing test, which passed though nothing suggests that it was mended."""
+        if self.has_edited or self._earlier:
+            return False
         return [(test.failing, self.fate_of(test)) for test in self._last_asked[:2]] == [(True, "passed")]
 
     def original_of(self, attempt: Attempt) -> Attempt | None:
-        return next((test for test, attempts in self.attempts.items() if attempt in attempts), None)
+        recent = (test for test, attempts in self.attempts.items() if attempt in attempts)
+        standing = (test for test, latest in self.latest.items() if latest is attempt)
+        return next(chain(recent, standing), None)
 
     def tally(self, tests: Iterable[Attempt]) -> str:
         """Return the outcomes of these tests' reruns, such as "9 passed, 1 failed"."""
@@ -116,4 +146,11 @@ class Reruns:
         if self.is_running:
             return f"Rerunning {share}: {self.tally(self.attempts)}. S stops."
         only = "only " if len(self.attempts) < tests_in_the_run else ""
-        return f"Reran {only}{share}: {self.tally(self.attempts)}. A rerun does not change the verdict."
+        return f"Reran {only}{share}: {self.tally(self.attempts)}. The verdict is the original run's."
+
+
+def progress_sentence(left: int, mended: int) -> str:
+    if left:
+        passed = f", and {mended:,} passed on a rerun" if mended else ""
+        return f"{plural(left, 'failure')} {'is' if left == 1 else 'are'} left{passed}."
+    return "No failure is left: each has passed on a rerun. Well done! Now run the whole suite." if mended else ""

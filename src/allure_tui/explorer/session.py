@@ -94,6 +94,10 @@ class Session:
     def new_trials(self, columns: int) -> Trials:
         return Trials(self.reruns.words, self.pipeline, self.view.run, self.reruns.notices.append, columns)
 
+    def failures_left(self) -> list[Attempt]:
+        """Return the tests that fail now, be it in the run or in their last rerun."""
+        return [test for test in self.view.run.store.survivors() if self.reruns.current(test).failing]
+
     def fates_in(self, heading: Heading) -> str:
         """Return what became of the reruns of a group's tests, if there were any."""
         versions = (self.tests.version, len(self.reruns.attempts))
@@ -114,12 +118,19 @@ class Session:
         is_small = self.latest.run.announced <= _READ_IN_A_MOMENT
         if self.view.live.loading or self.rearranging:
             return is_small
+        if is_small and not self._knows_the_causes:
+            return True
         return self.analyses.by_name is None and (is_small or bool(self.tests.query.terms))
+
+    @property
+    def _knows_the_causes(self) -> bool:
+        causes = self.analyses.causes
+        return causes.fits(self.view) and causes.latest is self.reruns.latest
 
     def show(self, view: View) -> None:
         before = self.view
         if not view.has_the_order_of(before):
-            self.analyses = Analyses(history=self.analyses.history)
+            self.analyses = Analyses(history=self.analyses.history, causes=self.analyses.causes)
         if view.options != before.options or not view.size:
             self.analyses = self.analyses._replace(gate=None)
         self.view = view
@@ -138,7 +149,7 @@ class Session:
     def show_position(self) -> None:
         """Bring the list to where the playhead is."""
         findings = self.analyses.findings
-        self.tests.learn(self.analyses.history)
+        self.tests.learn(self.analyses.history, self.analyses.causes)
         self.tests.show(self.view, self.position, self.analyses.by_name, findings.flagged if findings else None)
 
     def set_replay(self, is_open: bool) -> None:
@@ -188,10 +199,12 @@ class Session:
     def telling_attempt(self, subject: object) -> Attempt | None:
         """Return a test's last failure, or else the attempt that counts. For a cause, return its first test."""
         if isinstance(subject, Test):
+            if (current := self.reruns.current(subject.survivor)).failing:
+                return current
             failures = subject.failures
             return failures[-1] if failures else subject.survivor
         if isinstance(subject, Heading) and subject.failing and self.tests.grouping == "cause":
-            return next(iter(self.tests.members(subject, most=1)), None)
+            return next(map(self.reruns.current, self.tests.members(subject, most=1)), None)
         return None
 
     def is_settled(self, subject: Test | Rule) -> bool | None:

@@ -1,7 +1,6 @@
 """The orders of the test list, and the ways to gather its tests under headings."""
 
 from bisect import bisect_left, insort
-from collections import defaultdict
 from collections.abc import Callable
 from enum import IntEnum
 from functools import partial
@@ -10,10 +9,10 @@ from threading import Lock
 import numpy as np
 
 from allure_tui.analysis.past import HistoryAndCategories
+from allure_tui.explorer.causes import MOST_LOOKALIKES, SURELY_SHOWN, Causes
 from allure_tui.explorer.view import View
 from allure_tui.history.past import Past
 from allure_tui.model.attempt import Attempt
-from allure_tui.model.cause import Headline
 from allure_tui.model.fields import labels_of
 from allure_tui.model.pacing import checkpoint, paced
 from allure_tui.model.text.names import natural_key, unqualified
@@ -26,11 +25,10 @@ _NAMES_AT_A_TIME = 200
 _MOST_RETRIES_TOLD_APART = 30_000
 
 FLAKY = "Flaky: passed on a retry"
-_WITHOUT_A_FAILURE = {"unknown": "No status", "flaky": FLAKY, "skipped": "Skipped", "passed": "Passed"}
-"""The headings that follow the causes, in this order."""
-_PLACE_OF = {heading: place for place, heading in enumerate(_WITHOUT_A_FAILURE.values(), 1)}
-_SURELY_SHOWN = 12
-_MOST_LOOKALIKES = 5
+MENDED = "Mended: passed on a rerun"
+_NO_CAUSE_YET = "Failures whose causes are not known yet"
+_WITHOUT_A_FAILURE = {"unknown": "No status", "skipped": "Skipped", "passed": "Passed"}
+_AFTER_THE_CAUSES = (_NO_CAUSE_YET, MENDED, "No status", FLAKY, "Skipped", "Passed")
 
 
 class Urgency(IntEnum):
@@ -40,12 +38,13 @@ class Urgency(IntEnum):
     FAILED = 0
     BROKEN = 1
     MUTED = 2
-    UNKNOWN = 3
-    FLAKY = 4
-    FLIPPED = 5
-    RETRIED = 6
-    SKIPPED = 7
-    PASSED = 8
+    MENDED = 3
+    UNKNOWN = 4
+    FLAKY = 5
+    FLIPPED = 6
+    RETRIED = 7
+    SKIPPED = 8
+    PASSED = 9
 
 
 _URGENCY_OF_STATUS = {urgency.name.lower(): int(urgency) for urgency in Urgency}
@@ -104,8 +103,8 @@ def sorted_rows(shown: Flags, ranks: Numbers, base_order: Numbers) -> Numbers:
     return np.append(base_order[ahead], base_order[ranks == ordinary])
 
 
-def _cause_or_status(attempt: Attempt) -> str:
-    return attempt.cause if attempt.failing else _WITHOUT_A_FAILURE[attempt.status]
+def _status_heading(attempt: Attempt) -> str:
+    return _NO_CAUSE_YET if attempt.failing else _WITHOUT_A_FAILURE[attempt.status]
 
 
 def _category(history: HistoryAndCategories | None, attempt: Attempt) -> str:
@@ -149,7 +148,7 @@ def other_groupings(run: Run) -> list[str]:
 
 def groups_for(grouping: str, history: HistoryAndCategories | None) -> "Groups | None":
     if grouping == "cause":
-        return _Causes()
+        return CauseGroups()
     if grouping == "category":
         return Groups(partial(_category, history))
     if grouping.startswith(_BY_LABEL):
@@ -169,7 +168,7 @@ class Groups:
         self._numbers: dict[str, int] = {}
         self._by_start: dict[str, list[int]] = {}
         """The groups whose headings start alike, in the order of their headings."""
-        self._keys = [_sort_key("…")]
+        self._keys = [natural_key("…")]
         self._places: Numbers = np.zeros(0, int)
 
     def __call__(self, attempt: Attempt) -> int:
@@ -179,21 +178,28 @@ class Groups:
     def number_of(self, heading: str) -> int:
         with self._lock:
             if heading not in self._numbers:
-                self._keys.append(_sort_key(heading))
+                self._keys.append(natural_key(heading))
                 self._numbers[heading] = len(self.headings)
                 self.headings.append(heading)
-                alike = self._by_start.setdefault(heading[:_SURELY_SHOWN], [])
+                alike = self._by_start.setdefault(heading[:SURELY_SHOWN], [])
                 insort(alike, self._numbers[heading], key=self.headings.__getitem__)
             return self._numbers[heading]
+
+    @property
+    def count(self) -> int:
+        return len(self.headings)
+
+    def key_of(self, number: int) -> str:
+        return self.headings[number]
 
     def text_of(self, number: int) -> str:
         return self.headings[number]
 
     def lookalikes_of(self, number: int) -> list[str]:
         """Return the texts of some other groups that begin as this one does."""
-        alike = self._by_start.get(self.headings[number][:_SURELY_SHOWN], [])
+        alike = self._by_start.get(self.headings[number][:SURELY_SHOWN], [])
         middle = bisect_left(alike, self.headings[number], key=self.headings.__getitem__)
-        nearest = alike[max(0, middle - _MOST_LOOKALIKES) : middle + _MOST_LOOKALIKES + 1]
+        nearest = alike[max(0, middle - MOST_LOOKALIKES) : middle + MOST_LOOKALIKES + 1]
         return [self.text_of(other) for other in nearest if other != number]
 
     def places_by_name(self, count: int) -> Numbers:
@@ -212,25 +218,39 @@ class Groups:
     def folded(self, at_first: bool, count: int) -> Flags:
         """Return for each group whether only its heading is shown."""
         folded = np.full(count, at_first)
-        folded[list(self._toggled)] = not at_first
+        folded[[number for number in self._toggled if number < count]] = not at_first
         return folded
 
 
-class _Causes(Groups):
-    def __init__(self) -> None:
-        super().__init__(_cause_or_status)
-        self._headlines: dict[int, Headline] = defaultdict(Headline)
+class CauseGroups(Groups):
+    """The headings of the statuses have the first numbers, and the causes have the rest."""
 
-    def __call__(self, attempt: Attempt) -> int:
-        number = super().__call__(attempt)
-        if attempt.failing:
-            with self._lock:
-                self._headlines[number].add(attempt.headline)
-        return number
+    def __init__(self) -> None:
+        super().__init__(_status_heading)
+        for heading in _AFTER_THE_CAUSES:
+            self.number_of(heading)
+        self._first_cause = len(self.headings)
+        self._causes = Causes()
+
+    def regroup(self, group_of: Numbers, causes: Causes) -> None:
+        """Move the arrivals that fail now from their statuses to their causes, and the mended to their own group."""
+        self._causes = causes
+        group_of[causes.failing] = causes.numbers + self._first_cause
+        group_of[causes.mended] = self.number_of(MENDED)
+
+    @property
+    def count(self) -> int:
+        return self._first_cause + len(self._causes.places)
+
+    def key_of(self, number: int) -> str:
+        return self.headings[number] if number < self._first_cause else str(number - self._first_cause)
 
     def text_of(self, number: int) -> str:
-        return str(self._headlines.get(number) or self.headings[number])
+        return self.headings[number] if number < self._first_cause else self._causes[self.key_of(number)].text
 
+    def lookalikes_of(self, number: int) -> list[str]:
+        return self._causes.lookalikes_of(self.text_of(number))
 
-def _sort_key(heading: str) -> str:
-    return f"{_PLACE_OF.get(heading, 0)}{natural_key(heading)}"
+    def places_by_name(self, count: int) -> Numbers:
+        places = self._causes.places
+        return np.append(len(places) + np.arange(self._first_cause), places)

@@ -10,9 +10,11 @@ import numpy as np
 
 from allure_tui.analysis.past import HistoryAndCategories
 from allure_tui.analysis.query import Query, Term
+from allure_tui.explorer.causes import Causes
 from allure_tui.explorer.sorting import (
     FLAKY,
     SORTS,
+    CauseGroups,
     Groups,
     Urgency,
     groups_for,
@@ -29,6 +31,7 @@ from allure_tui.replay.columns import Columns, Flags, Numbers, duration_of
 _INLINE_SECONDS = 0.004
 """How long a key may spend on facts about attempts. The rest is left to `slow_part`."""
 _NEAR = 3
+_NO_CAUSES = Causes()
 
 
 class Heading(NamedTuple):
@@ -42,7 +45,7 @@ class Heading(NamedTuple):
     lookalikes: Sequence[str] = ()
     """The texts of other headings that begin alike."""
     key: str = ""
-    """What its tests have in common, such as their `cause`."""
+    """What its tests have in common, such as a label. For a cause, it is its key in `Causes`."""
 
 
 class TestList:
@@ -76,6 +79,7 @@ class TestList:
         self._failing_in_group = self.rows
         self._new_in_group = self.rows
         self._history: HistoryAndCategories | None = None
+        self._learnt_causes = _NO_CAUSES
         self._urgency_of: Callable[[Attempt], int] = urgency_of
         self._folded: Flags = np.zeros(0, bool)
         self._listed = self.rows
@@ -105,7 +109,7 @@ class TestList:
         new = int(self._new_in_group[group])
         text = self._groups.text_of(group)
         lookalikes = self._groups.lookalikes_of(group)
-        key = self._groups.headings[group]
+        key = self._groups.key_of(group)
         return Heading(text, tests, failing, bool(self._folded[group]), group, new, lookalikes, key)
 
     def members(self, heading: Heading | None = None, most: int | None = None) -> list[Attempt]:
@@ -140,8 +144,11 @@ class TestList:
 
         return finish
 
-    def learn(self, history: HistoryAndCategories | None) -> None:
-        """Take the past and the categories, which apply from the next `show`."""
+    def learn(self, history: HistoryAndCategories | None, causes: Causes) -> None:
+        """Take the past, the categories and the causes, which apply from the next `show`."""
+        if causes.latest is not self._learnt_causes.latest and causes.latest:
+            self._leave_the_mended(causes)
+        self._learnt_causes = causes
         if history is self._history:
             return
         self._history = history
@@ -149,6 +156,17 @@ class TestList:
         if self.grouping == "category":
             self._groups = groups_for(self.grouping, history)
             self._anchor = None if self._anchor is not None and self._anchor < 0 else self._anchor
+
+    def _leave_the_mended(self, causes: Causes) -> None:
+        """When the selected test is mended along with others, go back to the top, where those that are left stand."""
+        self._grouping_was_chosen = True
+        newly_mended = np.setdiff1d(causes.mended, self._causes.mended)
+        if len(newly_mended) > 1 and self._anchored_row() in newly_mended.tolist():
+            self._anchor = None
+
+    @property
+    def _causes(self) -> Causes:
+        return self._learnt_causes if self._learnt_causes.fits(self._view) else _NO_CAUSES
 
     def show(self, view: View, position: int, by_name: Numbers | None, flagged: Collection[Attempt] | None) -> None:
         if not view.has_the_order_of(self._view):
@@ -171,7 +189,7 @@ class TestList:
         is_untouched = self._anchor is None and not self._grouping_was_chosen and self._groups is None
         if not is_untouched or view.live.loading or self._position < view.size:
             return False
-        return view.failures_share_a_cause
+        return self._causes.are_shared
 
     def filter_by(self, query: Query) -> None:
         if self._groups and bool(query.terms) != bool(self.query.terms):
@@ -234,6 +252,7 @@ class TestList:
         reads_files = any(term.reads_files for term in self.query.terms)
         self._deadline = 0 if reads_files else time.monotonic() + _INLINE_SECONDS
         urgency = self._column(self._urgency_of, "b", unknown=Urgency.PASSED)
+        self._apply_reruns(urgency)
         shown = self._view.survivors(self._position)
         for term in self.query.terms:
             shown &= self._matches(term) != term.negated
@@ -244,6 +263,11 @@ class TestList:
         self.rows = self._grouped(rows, urgency, self._groups) if self._groups else rows
         self.filtering = self.filtering and self.busy
         self._find_anchor()
+
+    def _apply_reruns(self, urgency: Numbers) -> None:
+        failing = self._causes.failing
+        urgency[failing[urgency[failing] > Urgency.MUTED]] = Urgency.FAILED
+        urgency[self._causes.mended] = Urgency.MENDED
 
     def _column(self, function: Callable[[Attempt], Any], typecode: str, unknown: int = 0) -> Numbers:
         size = self._view.size
@@ -268,6 +292,12 @@ class TestList:
             # Unlike partials, equal bound methods share a column.
             return self._column(MethodType(term.by_history, self._history), "b").view(np.bool_)
         flags = self._column(term.matches or self._is_flagged, "b").view(np.bool_)
+        if term.matches and not term.reads_files:
+            for arrival, now in self._causes.changed.items():
+                if term.scope == "survivor":
+                    flags[arrival] = term.matches(now)
+                elif now.failing:
+                    flags[arrival] |= term.matches(now)
         if term.scope == "survivor":
             return flags
         arrived = np.flatnonzero(flags[: self._position])
@@ -294,12 +324,12 @@ class TestList:
 
     def _grouped(self, rows: Numbers, urgency: Numbers, groups: Groups) -> Numbers:
         """Return the rows under their headings. Groups with new failures come first, then those with most failures."""
-        group_of = self._column(groups, "i").take(rows)
-        if self.grouping == "cause":
-            is_flaky = self._view.flaky(self._position).take(self._view.test_of.take(rows))
-            group_of[is_flaky] = groups.number_of(FLAKY)
-        self._group_of_listed = group_of
-        count = len(groups.headings)
+        group_of = self._column(groups, "i")
+        if isinstance(groups, CauseGroups):
+            group_of[self._view.flaky(self._position).take(self._view.test_of)] = groups.number_of(FLAKY)
+            groups.regroup(group_of, self._causes)
+        group_of = self._group_of_listed = group_of.take(rows)
+        count = groups.count
         is_failing = urgency.take(rows) <= Urgency.MUTED
         self._tests_in_group = np.bincount(group_of, minlength=count)
         self._failing_in_group = np.bincount(group_of[is_failing], minlength=count)

@@ -16,14 +16,12 @@ import numpy as np
 from allure_tui.analysis.shards import latest_end, stop_of
 from allure_tui.execute.command import Command, Output
 from allure_tui.model.dialects import Dialect
-from allure_tui.model.pacing import paced
 from allure_tui.replay.arrange import arranger_of
 from allure_tui.replay.columns import Columns, Flags, Numbers
 from allure_tui.replay.orders import Order
 from allure_tui.replay.replay import Replay
 from allure_tui.run.pipeline import Milestone, Pipeline
 from allure_tui.verdict.rules import Rule
-from allure_tui.verdict.rules.base import FAILURES
 from allure_tui.verdict.run import Run
 from allure_tui.verdict.settle import Settlement
 
@@ -114,21 +112,9 @@ class View(Replay):
         """Return whether each arrival means the same attempt in both views."""
         return self.run.store.lineage is other.run.store.lineage
 
-    @cached_property
-    def failures_share_a_cause(self) -> bool:
-        store = self.run.store
-        failing = self.columns.flags(store, FAILURES.counts)[: self.size] & self.survivors(self.size)
-        causes = set()
-        for arrival in paced(np.flatnonzero(failing).tolist()):
-            cause = store.attempts[arrival].cause
-            if cause in causes:
-                return True
-            causes.add(cause)
-        return False
-
     def prepare(self) -> None:
         """Work out what the screen asks for, so that the screen's thread need not."""
-        _ = self.breach, self.trigger, self.ended, self.with_siblings, self.failures_share_a_cause, self._flips
+        _ = self.breach, self.trigger, self.ended, self.with_siblings, self._flips
         self.run.flaky_count()
         self.passes_at(self.size)
 

@@ -9,9 +9,8 @@ from textual.reactive import var
 from textual.widget import Widget
 from textual.worker import Worker
 
-from allure_tui.analysis.lanes import Lanes
 from allure_tui.analysis.past import history_and_categories_of
-from allure_tui.explorer.analyses import analyse_gate, causes_by_key, findings_of, lanes_of
+from allure_tui.explorer.analyses import analyse_gate, findings_of, lanes_of
 from allure_tui.explorer.session import Session
 from allure_tui.explorer.sorting import order_by_name
 from allure_tui.explorer.view import View
@@ -31,7 +30,8 @@ class Analyser(Widget):
     finished_results: var[object] = var(None, init=False)
     """None while the test command runs."""
     past: var[Past | None] = var(None, init=False)
-    lanes: var[Lanes | None] = var(None, init=False)
+    failures: var[object] = var(None, init=False)
+    """Changes with all that the causes depend on."""
     is_growing = var(False, init=False)
     """Whether tests that the past has may be yet to come."""
 
@@ -49,11 +49,13 @@ class Analyser(Widget):
         if view.live.loading or session.rearranging:
             self.view = None
             return
-        self.lanes = session.analyses.lanes
         self.past = session.analyses.past
         self.is_growing = bool(self.past) and session.tests_are_running
-        if not self._should_finish_before(view):
+        takes_the_view = not self._should_finish_before(view)
+        if takes_the_view:
             self.results = (view.live, view.run.store.lineage)
+        self.failures = (self.results, session.reruns.latest, self.past, session.analyses.lanes)
+        if takes_the_view:
             self.view = view
             self.finished_results = None if view.live.running else self.results
 
@@ -85,13 +87,9 @@ class Analyser(Widget):
 
     def watch_past(self) -> None:
         self._look_for_findings()
-        self._find_causes()
 
     def watch_is_growing(self) -> None:
         self._look_for_findings()
-
-    def watch_lanes(self) -> None:
-        self._find_causes()
 
     def _explain_gate(self) -> None:
         view = self.view
@@ -106,12 +104,11 @@ class Analyser(Widget):
         else:
             self.workers.cancel_group(self, "findings")
 
-    def _find_causes(self) -> None:
-        view = self.session.view
-        if self.lanes and not view.live.running:
-            self._start("causes", view, partial(causes_by_key, view, self.lanes))
-        else:
-            self.workers.cancel_group(self, "causes")
+    def watch_failures(self) -> None:
+        session = self.session
+        view = session.view
+        lanes = None if view.live.running else session.analyses.lanes
+        self._start("causes", view, partial(session.analyses.causes.brought_up_to, view, session.reruns.latest, lanes))
 
     def _start(self, name: str, view: View, analyse: Callable[[], object]) -> None:
         in_worker(name)(Analyser._analyse)(self, name, view, analyse)

@@ -1,5 +1,6 @@
 """What is printed on leaving, so that it stays in the terminal's scrollback."""
 
+from allure_tui.explorer.reruns import progress_sentence
 from allure_tui.explorer.session import Session
 from allure_tui.model.text import Line
 from allure_tui.report.parts import count_span, flaky_span, scope_line
@@ -25,7 +26,16 @@ def exit_summary(session: Session, in_a_hurry: bool) -> list[Line]:
         session.reruns.end(was_cut_short=True)
     if rerun := rerun_sentence(session):
         lines.append([(rerun, "warning")])
+        lines += _progress(session)
     return lines
+
+
+def _progress(session: Session) -> list[Line]:
+    left = len(session.failures_left())
+    failed = (test for test in session.view.run.store.survivors() if test.failing)
+    mended = sum(not session.reruns.current(test).failing for test in failed)
+    sentence = progress_sentence(left, mended)
+    return [[(sentence, "failed" if left else "passed")]] if sentence else []
 
 
 def _verdict(session: Session, in_a_hurry: bool) -> list[Line]:

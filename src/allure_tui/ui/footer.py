@@ -1,6 +1,7 @@
 """The last line: a notice, or else the keys that matter now. Textual's `Footer` is too slow to change."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from typing import ClassVar
 
 from textual.binding import Binding
@@ -34,7 +35,7 @@ _ALWAYS_OFFERED = ("question_mark", "q")
 
 
 class Footer(Bar):
-    FOLLOWS: ClassVar[Followed] = (State.is_replay, State.tests_are_running, State.history, State.reruns)
+    FOLLOWS: ClassVar[Followed] = (State.is_replay, State.tests_are_running, State.history, State.reruns, State.causes)
     notice: var[Span | None] = var(None, init=False)
 
     def __init__(self, session: Session, has_a_target: Callable[[str], bool]) -> None:
@@ -68,7 +69,17 @@ class Footer(Bar):
         return [_hints_line(self._offered, self.row_width)]
 
     def _worth_offering(self) -> list[Binding]:
-        return [binding for binding in self._candidates if self._has_a_target(binding.action.partition("(")[0])]
+        offered = (binding for binding in self._candidates if self._has_a_target(binding.action.partition("(")[0]))
+        return list(map(self._described, offered))
+
+    def _described(self, binding: Binding) -> Binding:
+        """Say how many failures the key that reruns again would take."""
+        reruns = self.session.reruns
+        left = self.session.analyses.causes.left
+        if binding.action != "rerun_again" or reruns.rounds > 1 or not left:
+            return binding
+        count = len(reruns.next_tests(left))
+        return replace(binding, description=f"rerun {count:,} left" if count == len(left) else f"{count:,} again")
 
 
 def spelled(binding: Binding) -> str:

@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from allure_tui.explorer.reruns import progress_sentence
 from allure_tui.explorer.session import Session
 from allure_tui.model.text import GLYPHS, Line, Span, duration, shorten, table
 from allure_tui.model.text.wrap import clipped, spread, width_of, wrap
@@ -189,6 +190,9 @@ def rerun_sentence(session: Session) -> str:
 def _warnings(session: Session) -> list[str]:
     setup = session.view.run.setup
     warnings = list(filter(None, [rerun_sentence(session)]))
+    causes = session.analyses.causes
+    if len(causes.mended) and not causes.left and not session.reruns.is_running:
+        warnings.append(progress_sentence(0, len(causes.mended)))
     if setup.untrusted_path:
         warnings.append(f"{setup.untrusted_path} is code, and was not run. To run it, press : and type config.")
     if session.analyses.gate and (verdict := session.analyses.gate.risk.verdict).word == "incomplete":

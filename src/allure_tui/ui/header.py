@@ -92,12 +92,25 @@ def _progress(read: int, found: int) -> Line:
 def _counts_line(session: Session, width: int) -> Line:
     """Return the counts. To make them fit, shrink the gaps, then drop the zeros, and then the words."""
     counts = _counts(session)
+    mending = _mending(session)
     warnings = [(f"  {text}", "warning") for text in _warnings(session)]
     not_zero = [count for count in counts if count.number or count.change or count.word == "failed"]
     forms = [_written(counts, len(counts), gap=3), _written(counts, len(counts))]
     forms += [_written(not_zero, words) for words in range(len(not_zero), -1, -1)]
-    fitting = (form for form in forms if width_of(form + warnings) <= width)
-    return next(fitting, forms[-1]) + warnings
+    fitting = (form for form in forms if width_of(mending + form + warnings) <= width)
+    return mending + next(fitting, forms[-1]) + warnings
+
+
+def _mending(session: Session) -> Line:
+    """After a rerun, return how many failures are left, and a label for the counts that follow."""
+    causes = session.analyses.causes
+    left = len(causes.left)
+    mended = len(causes.mended)
+    if not causes.latest or not (left or mended):
+        return []
+    counts = [_Count(GLYPHS["failed"], left, "left", "failed"), _Count(GLYPHS["passed"], mended, "mended", "passed")]
+    now = _written(counts, len(counts)) if left else [(f"{GLYPHS['passed']} {mended:,} mended, none left!", "passed")]
+    return [*now, (" · original run: ", "dim")]
 
 
 def _counts(session: Session) -> list[_Count]:

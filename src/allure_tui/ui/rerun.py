@@ -49,7 +49,9 @@ def rerun_mark(reruns: Reruns, test: Attempt) -> Line:
     if len(attempts) > 1:
         return [(f" failed {failures} of {len(attempts)} reruns", "failed" if failures else "passed")]
     if fate == "failed":
-        return [(" still failing" if test.failing else " failed on rerun", "failed")]
+        if not test.failing:
+            return [(" failed on rerun", "failed")]
+        return [(" still failing" if reruns.current(test).cause == test.cause else " new error", "failed")]
     return [(f" {fate} on rerun", "passed" if fate == "passed" else "warning")]
 
 
@@ -111,11 +113,12 @@ class RerunKeys(Vertical):
     """Holds the panes and the pages, so that its keys work in all of them."""
 
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("r", "rerun", "rerun", tooltip="Rerun what is selected"),
+        Binding("r", "rerun", "rerun", tooltip="Rerun it; R reruns what is left"),
+        Binding("R", "rerun_again", "again"),
         Binding("e", "edit", "edit", tooltip="Edit the line that failed"),
     ]
     PALETTE: ClassVar[dict[str, str]] = {
-        "rerun_failures": "Rerun all failures",
+        "rerun_failures": "Rerun all failures that are left",
         "rerun_listed": "Rerun the filtered list",
         "repeat": "Repeat the test, to see how often it fails",
         "bisect": "Bisect: find the earlier test that makes this one fail",
@@ -147,7 +150,15 @@ class RerunKeys(Vertical):
             await self._rerun([test.survivor])
 
     async def action_rerun_failures(self) -> None:
-        await self._rerun([test for test in self.session.view.run.store.survivors() if test.failing])
+        await self._rerun(self.session.failures_left())
+
+    async def action_rerun_again(self) -> None:
+        reruns = self.session.reruns
+        tests = list(reruns.next_tests(self.session.failures_left()))
+        if tests and all(test in reruns.attempts for test in tests):  # the user has agreed to these before
+            self._once_ready(tests, partial(self._start_rerun, tests, reruns.rounds))
+        else:
+            await self._rerun(tests)
 
     async def action_rerun_listed(self) -> None:
         if self.session.tests.query.terms:
@@ -160,7 +171,7 @@ class RerunKeys(Vertical):
             if agreed:
                 self._once_ready(tests, partial(self._start_rerun, tests, 1))
 
-        if len(tests) > _MOST_TESTS_UNASKED:
+        if len(tests) > _MOST_TESTS_UNASKED and not self.session.reruns.is_running:  # or `start` says why not
             await self.app.push_screen(Question(f"Rerun {plural(len(tests), 'test')}?"), start)
         else:
             start()
@@ -210,7 +221,7 @@ class RerunKeys(Vertical):
         if self.session.reruns.is_running:
             return
         trials = self.session.new_trials(self._columns())
-        self.session.reruns.start(trials, tests)
+        self.session.reruns.start(trials, tests, rounds)
         self._work(partial(repeat, trials, tests, rounds, self._tell))
         self.post_message(Changed())
 
@@ -264,6 +275,7 @@ class RerunKeys(Vertical):
 
     def action_edit(self) -> None:
         if attempt := self._pages.telling_attempt:
+            self.session.reruns.has_edited = True
             self._find_the_source(attempt)
         else:
             self._warn("Select a test first.")

@@ -18,6 +18,8 @@ def has_a_target(action: str, pages: Pages, preview: Preview) -> bool:
             return front.target is not None
         case "rerun":
             return pages.attempt is not None or (not pages.pages and isinstance(pages.tab.subject, Heading))
+        case "rerun_again":
+            return bool(session.reruns.attempts) and not session.reruns.is_running
         case "edit":
             return pages.telling_attempt is not None
         case "copy" if isinstance(front, BisectPage):

@@ -1,5 +1,6 @@
 """The tab of tests, with the keys that filter, sort and group them."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import lru_cache, partial
@@ -21,7 +22,7 @@ from allure_tui.model.text import GLYPHS, Line, Span, duration, plain, plural
 from allure_tui.model.text.lines import cells_of
 from allure_tui.model.text.names import Title, fitted, unqualified
 from allure_tui.model.text.wording import shorten_apart
-from allure_tui.model.text.wrap import spread, width_of
+from allure_tui.model.text.wrap import fit, spread, width_of
 from allure_tui.report.parts import attempt_strip, mark_spans, past_words, title_spans
 from allure_tui.ui.base.palette import Entry, Palette
 from allure_tui.ui.base.pane import RowList, Tab
@@ -32,6 +33,10 @@ from allure_tui.ui.messages import Ask, Changed, ShowPane
 from allure_tui.ui.rerun import rerun_mark
 
 _MOST_IN_STRIP = 6
+_LEAST_MESSAGE_CELLS = 16
+_DURATION_CELLS = 9
+_KIND_OF_AN_ASSERTION = re.compile(r"^(AssertionError: )?(assert )?")
+_COUNT_OF_TESTS = re.compile(r"(?<=, in )[\d,]+ tests of ")
 
 
 @dataclass
@@ -43,7 +48,7 @@ class TestsTab(Tab, RowList):
     __test__ = False  # for pytest
 
     NAME = "Tests"
-    FOLLOWS: ClassVar[Followed] = (*THE_RUN, State.list_rows, State.causes)
+    FOLLOWS: ClassVar[Followed] = (*THE_RUN, State.list_rows)
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("slash", "filter", "find", tooltip="Filter"),
         Binding("f", "toggle_term('is:failing')", tooltip="Show only failures"),
@@ -63,6 +68,8 @@ class TestsTab(Tab, RowList):
         trends = ("W",) if self.session.analyses.past else ()
         if self.session.is_replay:
             return ("space", "right", "b", "t", "x", *trends, "n", "o", "e", "enter")
+        if self.session.reruns.attempts:
+            return ("S", "enter", "e", "r", "R", "slash", "v", *trends, "w", "t", "y", "colon", "x", "I", "M", "P")
         return ("S", "enter", "r", "slash", "v", *trends, "w", "t", "e", "y", "colon", "x", "I", "M", "P")
 
     def note(self) -> Line:
@@ -177,6 +184,8 @@ def _test_row(session: Session, index: int, width: int, short_suites: Mapping[st
     room = width - width_of([glyph, *right]) - 1
     neighbours = session.tests.neighbours(index)
     whole_suite, rest = _suite_and_rest(entry.survivor)
+    if with_a_message := _title_and_message(session, entry.survivor, room + _DURATION_CELLS):
+        return spread([glyph, *with_a_message], right[:-1], width)
     suite = short_suites.get(whole_suite)
     if not suite:
         return spread([glyph, *title_spans(entry.survivor, room, neighbours)], right, width)
@@ -186,12 +195,27 @@ def _test_row(session: Session, index: int, width: int, short_suites: Mapping[st
     return spread([glyph, (prefix + name, "text"), (variant, "dim")], right, width)
 
 
+def _title_and_message(session: Session, test: Attempt, room: int) -> Line:
+    """Under a cause, return a test's title and its own message, if that fits and the heading does not say it."""
+    cause = session.analyses.causes.of(test) if session.tests.grouping == "cause" else None
+    headline = session.reruns.current(test).headline
+    if cause is None or headline in cause.text:
+        return []
+    suite, rest = _suite_and_rest(test)
+    title = rest if suite in cause.text else unqualified(test.title_parts)
+    message = _KIND_OF_AN_ASSERTION.sub("", headline) or headline
+    if cells_of(f"{title}  ") + min(cells_of(message), _LEAST_MESSAGE_CELLS) > room:
+        return []
+    return fit([(f"{title}  ", "text"), (message, "dim")], room)
+
+
 def _beside_the_title(session: Session, test: Test, width: int) -> tuple[Span, Line]:
     """Return what stands to the left of a test's title, and what stands to its right."""
     survivor = test.survivor
     indent = "" if session.tests.grouping == "none" else "  "
-    glyph = (f"{indent}{GLYPHS[survivor.status]} ", survivor.status)
-    columns = [*_attempts_column(session, test), (f"{duration(survivor.duration):>9}", "dim")]
+    status = session.reruns.current(survivor).status
+    glyph = (f"{indent}{GLYPHS[status]} ", status)
+    columns = [*_attempts_column(session, test), (f"{duration(survivor.duration):>{_DURATION_CELLS}}", "dim")]
     right = _marks(session, test, with_the_past=True) + columns
     if width_of([glyph, *title_spans(survivor, width), *right]) >= width:  # the name matters more
         right = _marks(session, test, with_the_past=False) + columns
@@ -267,18 +291,31 @@ def _past_marks(test: Test, record: Record, is_flaky: bool) -> Line:
 
 def _heading_row(session: Session, heading: Heading, width: int) -> Line:
     all_fail = heading.failing == heading.tests
-    right = [(f"  {plural(heading.tests, 'test')}", "failed" if all_fail else "dim")]
+    is_by_cause = session.tests.grouping == "cause"
+    cause = session.analyses.causes.get(heading.key) if is_by_cause else None
+    count = plural(heading.tests, "test")
+    if cause and heading.tests < len(cause.failures):  # a filter or the replay hides the others
+        count = f"{heading.tests:,} of {plural(len(cause.failures), 'test')}"
+    right = [(f"  {count}", "failed" if all_fail else "dim")]
     if heading.failing and not all_fail:
         right.insert(0, (f" ✗ {heading.failing:,} ·", "failed"))
     if heading.new:
         right.insert(0, (f"  {heading.new:,} new", "failed"))
-    cause = session.analyses.causes.get(heading.key) if session.tests.grouping == "cause" else None
-    if fates := session.fates_in(heading):
+    shows_fates = session.reruns.is_running or not is_by_cause  # afterwards, a test's cause shows its fate
+    if shows_fates and (fates := session.fates_in(heading)):
         right.insert(0, (f"  rerun: {fates}", "accent"))
     elif cause and cause.cluster and len(cause.cluster) < width // 2:
         right.insert(0, (f"  {cause.cluster}", "warning"))
-    text = shorten_apart(heading.text, heading.lookalikes, max(1, width - len(plain(right)) - len("+ ")))
+    text = _heading_text(heading, max(1, width - len(plain(right)) - len("+ ")))
     return spread([("+ " if heading.folded else "− ", "dim"), (text, "strong")], right, width)
+
+
+def _heading_text(heading: Heading, room: int) -> str:
+    """Where room is short, a cause first gives up its count of tests, which the row has anyway."""
+    if len(heading.text) <= room:
+        return heading.text
+    text, *others = (_COUNT_OF_TESTS.sub("", each) for each in (heading.text, *heading.lookalikes))
+    return shorten_apart(text, others, room)
 
 
 def _why_no_tests(session: Session) -> list[Line]:
@@ -300,4 +337,6 @@ def _why_none_is_listed(session: Session) -> Line:
         return [("The replay is at its start. Press → to step, Space to play, or ] for the end.", "dim")]
     if mistake := session.tests.query.mistake:
         return [(mistake, "warning")]
+    if len(session.analyses.causes.mended) and not session.analyses.causes.left:
+        return [("No failure is left, and no test matches. Esc clears the filter.", "passed")]
     return [("Searching…" if session.tests.busy else "No test matches. Esc clears the filter.", "dim")]

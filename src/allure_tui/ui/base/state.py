@@ -82,6 +82,7 @@ THE_RUN: Followed = (
     State.gate,
     State.findings,
     State.history,
+    State.causes,
     State.reruns,
 )
 """What most widgets depend on. A move of the list's cursor changes none of it."""
