@@ -4,6 +4,7 @@ import os
 import shlex
 from collections.abc import Iterable
 
+from allure_tui.analysis.evidence import evidence_of
 from allure_tui.analysis.source_files import SourceLine, failing_line
 from allure_tui.execute.pytest_command import is_of_pytest, node_id_of
 from allure_tui.formats.attachments import AttachedFile, inspect
@@ -23,6 +24,7 @@ class AttemptDetail:
         """Reads the attempt's file, which may take long. Raises Unreadable."""
         self.attempt = attempt
         self.content = read_detail(attempt)
+        self.evidence = evidence_of(attempt, self.content.body)
         self.fixtures = self.content.fixtures
         """Fixtures that lie in containers are None until `add_fixtures` is called."""
         self.opened = path_to_failure(self.content.body.steps)

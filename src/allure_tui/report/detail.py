@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from allure_tui.analysis.excerpts import Excerpt, failing_row
 from allure_tui.formats.attachments import AttachedFile, inspect
 from allure_tui.formats.run_info import RunInfo, read_run_info
 from allure_tui.model.attempt import Attempt, File
@@ -25,6 +26,7 @@ from allure_tui.model.text import (
     status_span,
     table,
 )
+from allure_tui.report.evidence import code_lines, place_line
 from allure_tui.report.parts import address_span, and_more, title_spans
 from allure_tui.report.section import heading, section_lines
 from allure_tui.report.summary import Summary
@@ -34,6 +36,8 @@ _MOST_LINES = 60
 _MOST_STEPS = 1000
 _MOST_ATTACHMENTS = 1000
 _MOST_CONTAINERS = 10
+_LINES_AROUND = 4
+_ROWS_ABOVE_THE_FAILURE = 5
 _LONGEST = 1000
 """The most characters that a line or a value shows."""
 
@@ -43,6 +47,15 @@ class LongText(NamedTuple):
 
     title: str
     text: str
+    start: int = 0
+    """The offset of the byte at which it opens."""
+
+
+def trace_text(title: str, trace: str, attempt: Attempt) -> LongText:
+    """Return a trace that opens a few rows above its failing line. If that is near the top, it opens there."""
+    above = failing_row(trace, attempt.identity.full_name) - _ROWS_ABOVE_THE_FAILURE
+    skipped = trace.splitlines(keepends=True)[:above] if above > _ROWS_ABOVE_THE_FAILURE else []
+    return LongText(title, trace, len("".join(skipped).encode(errors="replace")))
 
 
 def text_lines(title: str, text: str, role: str = "text", indent: str = "  ") -> Iterator[Line]:
@@ -97,12 +110,18 @@ class AttemptLayout:
     attempt: Attempt
     detail: Detail
     opened: set[Step] = field(default_factory=set)
+    excerpts: Sequence[Excerpt] = ()
+    """The first is shown as the failing line."""
 
     def lines(self, fixtures: Fixtures | None, since: Iterable[Line] = ()) -> Iterator[Line]:
         """Yield the parts under their headings. `fixtures` is None while they are being read."""
         attempt = self.attempt
         body = self.detail.body
         message_role = attempt.status if attempt.failing else "text"
+        for excerpt in self.excerpts[:1]:
+            yield []
+            yield [("Failing line  ", "strong"), *place_line(excerpt)]
+            yield from ([("  ", "text"), *line] for line in code_lines(excerpt, _LINES_AROUND))
         yield from _titled("Message", self.text("Message", body.message or attempt.message, message_role))
         yield from _titled("Expected", self.text("Expected", body.expected, "passed"))
         yield from _titled("Actual", self.text("Actual", body.actual, "failed"))
@@ -144,7 +163,8 @@ class AttemptLayout:
         rows = len(trace.rstrip().splitlines())
         is_whole = rows <= _MOST_LINES and "\n".join(map(plain, lines)).split() == trace.split()
         if not is_whole:
-            yield Linked([(f"  ▸ open the whole trace, {plural(rows, 'line')}", "accent")], LongText("Trace", trace))
+            whole = trace_text("Trace", trace, self.attempt)
+            yield Linked([(f"  ▸ open the whole trace, {plural(rows, 'line')}", "accent")], whole)
 
     def is_open(self, step: Step) -> bool:
         return step in self.opened
@@ -167,7 +187,7 @@ class AttemptLayout:
             return
         yield from text_lines("Message", first_line(step.message, _LONGEST), step.status, indent)
         if step.trace or "\n" in step.message.strip():
-            whole = LongText(first_line(step.name), f"{step.message}\n\n{step.trace}")
+            whole = trace_text(first_line(step.name), f"{step.message}\n\n{step.trace}", self.attempt)
             yield Linked([(f"{indent}▸ open the message and trace", "accent")], whole)
 
     def attachments(self, attachments: Sequence[Attachment], indent: str) -> Iterator[Line]:
@@ -179,6 +199,7 @@ def detail_lines(
     detail: Detail,
     fixtures: Fixtures | None,
     opened: set[Step],
+    excerpts: Sequence[Excerpt],
     since: Iterable[Line],
     neighbours: Iterable[Line],
     fate: Fate | None,
@@ -186,7 +207,7 @@ def detail_lines(
     """Yield an attempt's page, with the `opened` steps unfolded. `fixtures` is None while they are being read."""
     yield title_line(attempt)
     yield from status_lines(attempt, detail, fate)
-    yield from AttemptLayout(attempt, detail, opened).lines(fixtures, since)
+    yield from AttemptLayout(attempt, detail, opened, excerpts).lines(fixtures, since)
     yield from neighbours
     yield from about_lines(attempt, detail)
 

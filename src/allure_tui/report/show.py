@@ -1,8 +1,8 @@
 """The report of `show`: one test with nothing folded, for a log or a pipe."""
 
-import os
 from collections.abc import Iterator, Sequence
 
+from allure_tui.analysis.evidence import end_of, failing_code
 from allure_tui.analysis.lanes import Lanes
 from allure_tui.analysis.past import HistoryAndCategories
 from allure_tui.formats.attachments import AttachedFile, inspect
@@ -41,7 +41,10 @@ def whole_test_lines(test: Test, run: Run, history: HistoryAndCategories) -> Ite
             yield [(f"  {attempt.file} cannot be read now: {error}.", "warning")]
             continue
         status = status_lines(attempt, detail, run.ledger.fate_of(attempt))
-        parts = _Unfolded(attempt, detail).lines(detail.fixtures or containers.fixtures_of(attempt))
+        code = failing_code(attempt, detail.body)[:1] if attempt.went_wrong else []
+        not_in_the_trace = [excerpt for excerpt in code if excerpt.is_from_the_file]
+        layout = _Unfolded(attempt, detail, excerpts=not_in_the_trace)
+        parts = layout.lines(detail.fixtures or containers.fixtures_of(attempt))
         yield from row_lines([*status, [(attempt.file, "dim")], *parts], indent="  ")
     if test.failures:
         yield from neighbour_lines(test.failures[-1], Lanes(run))
@@ -90,9 +93,7 @@ class _Unfolded(AttemptLayout):
 def _end_of(file: AttachedFile) -> str:
     """Return the end of an attached text, which is where a log tells of the failure."""
     try:
-        with file.open_text() as stream:
-            left_out = stream.seek(max(0, stream.seek(0, os.SEEK_END) - _MOST_BYTES_ATTACHED))
-            text = stream.read().decode("utf-8-sig", "replace")
+        left_out, text = end_of(file, _MOST_BYTES_ATTACHED)
     except Unreadable as error:
         return f"(It cannot be read: {error}.)"
     return f"(The first {file_size(left_out)} are left out.)\n{text}" if left_out else text

@@ -1,12 +1,13 @@
 """Traces and messages, highlighted."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 
 from allure_tui.model.text import COLOUR_CODE, Line, plural, shorten
 from allure_tui.model.trace import MOST_LINES, Frame, frame_in
 
 _LONGEST = 1000
+_ROWS_ABOVE_THE_MARK = 4
 _EXCEPTION = re.compile(r"(\s*(?:E +|Caused by: |---> |\[cause\]: )?[\w.$]*(?:Error|Exception|Failure)\b)(.*)")
 _PLACE = re.compile(r"""([^\s/\\(")]+(?:", line |:line |:)\d+)""")
 _REST_OF_THE_FRAMES = re.compile(r"\s*(\.\.\. \d+ (more|common frames omitted)|--- End of .*)")
@@ -49,7 +50,7 @@ def folded_trace(trace: str, test_name: str) -> Iterator[Line]:
     """Fold each stretch of library frames into one line, and show the other frames without their packages."""
     is_diff = holds_a_diff(trace)
     folded = 0
-    for row, frame, is_in_a_library in _rows(trace, test_name):
+    for row, frame, is_in_a_library in _from_near_the_mark(_rows(trace, test_name)):
         if is_in_a_library:
             folded += frame is not None
             continue
@@ -62,14 +63,28 @@ def folded_trace(trace: str, test_name: str) -> Iterator[Line]:
         yield library_frames(folded, "  ")
 
 
+def _from_near_the_mark(rows: list[tuple[str, Frame | None, bool]]) -> list[tuple[str, Frame | None, bool]]:
+    """Leave out the start of a long function, which pytest quotes whole above the line that it marks."""
+    for index, (row, frame, _) in enumerate(rows):
+        if frame or row.startswith("E "):
+            break
+        left_out = index - _ROWS_ABOVE_THE_MARK
+        if row.startswith(">   ") and left_out > _ROWS_ABOVE_THE_MARK:
+            return [(f"… {plural(left_out, 'line')} above", None, False), *rows[left_out:]]
+    return rows
+
+
 def library_frames(count: int, indent: str = "") -> Line:
     return [(f"{indent}… {plural(count, 'frame')} in libraries", "dim")]
 
 
-def own_frames(trace: str, test_name: str, most: int, width: int) -> Iterator[Line]:
-    """Return the user's own frames, innermost first, and how many others there are."""
+def own_frames(trace: str, test_name: str, most: int, width: int, shown: Collection[str] = ()) -> Iterator[Line]:
+    """Return the user's own frames, innermost first, and how many others there are.
+
+    The frames at the places that are `shown` already are left out.
+    """
     frames = [(row.strip(), frame) for row, frame, _ in _rows(trace, test_name) if frame]
-    own = list(dict.fromkeys(each for each in frames if each[1].is_own))
+    own = list(dict.fromkeys(each for each in frames if each[1].is_own and each[1].place not in shown))
     if own and own[0][1].is_python:
         own.reverse()
     for row, frame in own[:most]:

@@ -105,7 +105,10 @@ class DetailPage(DetailDocument):
         since = since_section(history.since(self._siblings[-1])) if history else ()
         findings = self.session.analyses.findings
         fate = findings.fates.get((detail.attempt.file, detail.attempt.place)) if findings else None
-        return detail_lines(detail.attempt, detail.content, detail.fixtures, detail.opened, since, neighbours, fate)
+        excerpts = detail.evidence.excerpts
+        return detail_lines(
+            detail.attempt, detail.content, detail.fixtures, detail.opened, excerpts, since, neighbours, fate
+        )
 
     def action_open(self) -> None:
         step = self.target

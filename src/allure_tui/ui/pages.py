@@ -14,6 +14,7 @@ from allure_tui.analysis.causes import causes_of
 from allure_tui.analysis.schedule import Schedule
 from allure_tui.explorer.analyses import lanes_of
 from allure_tui.explorer.attempt_detail import AttemptDetail, images_of
+from allure_tui.explorer.examples import choice_for
 from allure_tui.explorer.playhead import after
 from allure_tui.explorer.session import Session
 from allure_tui.explorer.test_list import Heading
@@ -158,7 +159,7 @@ class Pages(PageStack):
             case Rule():
                 await self.push(BehindPage(session))
             case LongText():
-                await self.push(TextPage(session, target.title, io.BytesIO(target.text.encode())))
+                await self.push(TextPage(session, target.title, io.BytesIO(target.text.encode()), start=target.start))
             case Link():
                 self.post_message(Copy("address", target.url))
 
@@ -184,10 +185,14 @@ class Pages(PageStack):
 
     def action_screenshot(self) -> None:
         """Open the last image of the attempt in view, or the image before the one that is open."""
-        attempt = self.telling_attempt
+        in_view = self.telling_attempt
+        in_the_preview = (
+            None if any(page.attempt for page in self.pages) else choice_for(self.session, self.tab.subject)
+        )
         shown = self.front.file if isinstance(self.front, ImagePage) else None
 
         def load() -> _MakePage | Message:
+            attempt = in_the_preview.example(self.session) if in_the_preview else in_view
             images = images_of(attempt, self.session.containers) if attempt else []
             if not images or images == [shown]:
                 return Notice("This attempt has no other image." if shown else "This attempt has no image.")

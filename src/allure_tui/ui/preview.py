@@ -1,41 +1,35 @@
 """A first look at the selected test, group or rule."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import dropwhile
 from typing import ClassVar, NamedTuple
 
 from textual.message import Message
 
+from allure_tui.analysis.evidence import error_rows
 from allure_tui.explorer.attempt_detail import AttemptDetail
+from allure_tui.explorer.examples import Choice, choice_for
 from allure_tui.explorer.session import Session
 from allure_tui.explorer.test_list import Heading
-from allure_tui.model.attempt import FAILING, Attempt, File
-from allure_tui.model.detail import Fixtures, Step
+from allure_tui.model.attempt import Attempt
 from allure_tui.model.errors import Unreadable
 from allure_tui.model.store import Test
-from allure_tui.model.telling import says_nothing
-from allure_tui.model.text import GLYPHS, Line, Linked, duration, first_line, plural, status_span
-from allure_tui.model.text.wording import message_rows
+from allure_tui.model.text import GLYPHS, Line, Linked, duration, first_line, plain, plural, status_span
 from allure_tui.model.text.wrap import clipped, fit, spread, wrap
 from allure_tui.report.causes import cause_notes
-from allure_tui.report.detail import attachment_lines, link_lines
 from allure_tui.report.neighbours import just_before
 from allure_tui.report.parts import and_more, record_line, title_spans
 from allure_tui.report.since import since_line
-from allure_tui.report.trace import holds_a_diff, message_line, own_frames
 from allure_tui.ui.base.state import Followed, State
 from allure_tui.ui.base.workers import QUICK_SECONDS, in_thread
 from allure_tui.ui.detail import DetailDocument
+from allure_tui.ui.failure import ROOMY, error_in_rows, failure_rows
 from allure_tui.ui.gate_text import behind_row, nothing_behind
 from allure_tui.ui.rerun import rerun_rows
 from allure_tui.verdict.rules import Rule
 
 _MOST_ROWS = 50
-_ROOMY = 10
-"""The height from which there are titles and blank lines."""
-_LEAST_MESSAGE_ROWS = 2
-_MOST_ATTACHMENTS = 6
+_MOST_VARIANTS = 8
 _MOST_ROWS_OF_A_NOTE = 3
 
 
@@ -46,6 +40,9 @@ class Shown(NamedTuple):
     detail: AttemptDetail | None = None
     """None until the attempt's file has been read."""
     is_unreadable: bool = False
+    is_of_a_rerun: bool = False
+    variants: Sequence[tuple[str, int]] = ()
+    """The different messages of the cause that the attempt is an example of."""
 
 
 def preview_lines(session: Session, subject: object, shown: Shown | None, width: int, height: int) -> Iterator[Line]:
@@ -62,10 +59,12 @@ def preview_lines(session: Session, subject: object, shown: Shown | None, width:
 def _test(session: Session, test: Test, shown: Shown, width: int, height: int) -> Iterator[Line]:
     """Yield a test's title, attempts and failure. Where rows are scarce, the failure comes first."""
     reruns = list(rerun_rows(session.reruns, test.survivor, width))
+    if shown.is_of_a_rerun:  # its error follows in full
+        reruns = [row for row in reruns if plain(row).strip() != shown.attempt.headline]
     attempts = [*_attempt_rows(session, test, width), *_history_rows(session, test.survivor, width)]
-    attempts += _predecessor_row(session, shown.attempt, width)
-    since = _since_rows(session, test.survivor, width, height >= _ROOMY)
-    if height < _ROOMY:
+    attempts += _predecessor_row(session, session.telling_attempt(test) or shown.attempt, width)
+    since = _since_rows(session, test.survivor, width, height >= ROOMY)
+    if height < ROOMY:
         yield from reruns
         height -= len(reruns)
         if session.is_replay or not shown.attempt.went_wrong:
@@ -126,94 +125,42 @@ def _attempt_rows(session: Session, test: Test, width: int) -> Iterator[Line]:
 
 
 def _failure_lines(shown: Shown, width: int, height: int) -> Iterator[Line]:
-    """Yield the message, the failed step, the user's frames, attachments and links. The message gets spare rows."""
-    attempt = shown.attempt
-    detail = shown.detail
-    if detail is None:
-        yield from _message(attempt.message, width, height - 1)
+    if shown.is_of_a_rerun:
+        yield [("The rerun's error:", "accent")]
+        height -= 1
+    if shown.detail:
+        yield from failure_rows(shown.detail, width, height)
+    else:
+        yield from error_in_rows(error_rows(shown.attempt.message), width, height - 1)
         yield [("Its file cannot be read now.", "warning") if shown.is_unreadable else ("Reading…", "dim")]
-        return
-    body = detail.content.body
-    is_roomy = height >= _ROOMY
-    attachments = sorted(detail.attachments(), key=lambda attachment: not attachment.type.startswith("image/"))
-    most_attachments = _MOST_ATTACHMENTS if is_roomy else 1
-    frames = own_frames(body.error_trace, attempt.identity.full_name, 5 if is_roomy else 1, width)
-    parts = [
-        [*_failed_step(body, width), *_failed_tear_down(detail.fixtures, body, width)],
-        list(frames)[: None if is_roomy else 1],
-        [
-            *attachment_lines(attachments[:most_attachments], File(attempt.folder, attempt.file_name), ""),
-            *(and_more(len(attachments), most_attachments) if is_roomy else ()),
-        ],
-    ]
-    gap: list[Line] = [[]] if is_roomy else []
-    parts = [gap + part for part in parts if part]
-    yield from _message(body.error_message, width, height - sum(map(len, parts)))
-    for part in parts:
-        yield from part
-    if detail.content.links:
-        yield from gap
-        yield from link_lines(detail.content.links)
-
-
-def _message(message: str, width: int, height: int) -> list[Line]:
-    rows = message_rows(message)[:_MOST_ROWS]
-    rows = list(dropwhile(says_nothing, rows)) or rows
-    is_diff = holds_a_diff("\n".join(rows))
-    lines = [message_line(row, "text" if number else "failed", is_diff) for number, row in enumerate(rows)]
-    return clipped(lines, width, max(_LEAST_MESSAGE_ROWS, height))
-
-
-def _failed_step(body: Step, width: int) -> Iterator[Line]:
-    """Yield one row with the path to the failed step, after as many of the earlier steps as fit."""
-    path = body.failed_steps
-    if not path:
-        return
-    names = [first_line(step.name) for step in path]
-    while len(names) > 1 and len(" › ".join(names)) + 2 > width:
-        del names[0]
-    line = [(f"{GLYPHS[path[-1].status]} ", path[-1].status), (" › ".join(names), "text")]
-    earlier = body.steps[: body.steps.index(path[0])]
-    for step in reversed(earlier[-3:]):
-        longer = [(f"{GLYPHS[step.status]} ", step.status), (f"{first_line(step.name)}  ", "dim"), *line]
-        if sum(len(text) for text, _ in longer) > width:
-            break
-        line = longer
-    yield fit(line, width)
-
-
-def _failed_tear_down(fixtures: Fixtures | None, body: Step, width: int) -> Iterator[Line]:
-    """Yield a row for the first tear-down that failed, unless its error is the test's own."""
-    failed = [step for step in (fixtures.afters if fixtures else ()) if step.status in FAILING]
-    others = [step for step in failed if first_line(step.error_message) not in body.error_message]
-    for step in others[:1]:
-        name = (f"tear-down {first_line(step.name)}", "text")
-        yield fit(
-            [(f"{GLYPHS[step.status]} ", step.status), name, (f"  {first_line(step.error_message)}", "dim")], width
-        )
 
 
 def _group(session: Session, heading: Heading, shown: Shown | None, width: int, height: int) -> Iterator[Line]:
-    """Yield a group's tests. For a cause, one failure comes first as an example."""
+    """Yield a group's tests. For a cause, one failure comes first as an example, and then the variants."""
     members = session.tests.members(heading, _MOST_ROWS)
-    is_roomy = height >= _ROOMY
+    is_roomy = height >= ROOMY
     if shown:
         cause = session.analyses.causes.get(heading.key)
         notes = _note_rows(list(cause_notes(cause, with_a_link=is_roomy)), width, is_roomy) if cause else []
-        height -= len(notes)
+        variants = list(_variant_rows(shown.variants, width))
         if is_roomy:
-            if heading.text != first_line(shown.attempt.message):
-                yield from clipped([[(heading.text, "strong")]], width, 3)
+            is_new = heading.text != first_line(shown.attempt.message)
+            top = clipped([[(heading.text, "strong")]], width, 3) if is_new else []
             example = [(f"{heading.tests:,} tests, such as " if heading.tests > 1 else "1 test: ", "dim")]
             room = width - len(example[0][0])
-            yield Linked(fit(example + title_spans(shown.attempt, room, members[:4]), width), shown.attempt)
-            yield from notes
+            top.append(Linked(fit(example + title_spans(shown.attempt, room, members[:4]), width), shown.attempt))
+            top += [*notes, []]
+            below = 0 if heading.tests == 1 else min(height // 4, 1 + (len(variants) or len(members)))
+            yield from top
+            yield from _failure_lines(shown, width, height - len(top) - below)
+            if heading.tests == 1:
+                return
             yield []
-        yield from _failure_lines(shown, width, height - 8 if is_roomy else height)
-        yield from () if is_roomy else notes
-        if is_roomy and heading.tests == 1:
-            return
-        if is_roomy:
+        else:
+            yield from _failure_lines(shown, width, height - len(notes))
+            yield from notes
+        yield from variants
+        if variants and is_roomy:
             yield []
     else:
         yield [(heading.text, "strong"), (f"  {plural(heading.tests, 'test')}", "dim")]
@@ -222,6 +169,17 @@ def _group(session: Session, heading: Heading, shown: Shown | None, width: int, 
         line = [(f"{GLYPHS[member.status]} ", member.status), *title_spans(member, width - 2, neighbours)]
         yield Linked(fit(line, width), member)
     yield from and_more(heading.tests, len(members), indent="")
+
+
+def _variant_rows(variants: Sequence[tuple[str, int]], width: int) -> Iterator[Line]:
+    """Yield the different messages of a cause with their counts, if it has more than one."""
+    if len(variants) < 2:
+        return
+    yield [(f"{len(variants):,} different messages", "strong")]
+    digits = len(f"{variants[0][1]:,}")
+    for text, count in variants[:_MOST_VARIANTS]:
+        yield fit([(f"{count:>{digits},} × ", "dim"), (text, "text")], width)
+    yield from and_more(len(variants), _MOST_VARIANTS, indent="")
 
 
 def _note_rows(notes: list[Line], width: int, is_roomy: bool) -> list[Line]:
@@ -244,6 +202,7 @@ def _rule(session: Session, rule: Rule, width: int) -> Iterator[Line]:
 
 @dataclass
 class DetailRead(Message, bubble=False):
+    choice: Choice
     shown: Shown
 
 
@@ -265,21 +224,25 @@ class Preview(DetailDocument):
         super().__init__(session, id="preview")
         self._selected = subject
         self._subject: object = None
+        self._choice: Choice | None = None
         self._shown: Shown | None = None
 
     def catch_up(self) -> None:
         before = self._subject
         self._subject = self._selected()
-        attempt = self.session.telling_attempt(self._subject)
+        choice = choice_for(self.session, self._subject)
         is_another_subject = _identity(self._subject) != _identity(before)
         if is_another_subject:
             self.scroll_to_row(0)
-        if attempt and attempt is not (self._shown and self._shown.attempt):
-            self._shown = Shown(attempt)
-            self._read(attempt)
+        if choice and not choice.is_like(self._choice):
+            if not (self._choice and self._choice.attempt is choice.attempt and not is_another_subject):
+                self._shown = Shown(choice.attempt)
+            self._choice = choice
+            self._read(choice)
             self.set_timer(QUICK_SECONDS, self._show_if_unread)  # to draw it twice would cost a slow line twice
         elif is_another_subject:
-            self._shown = self._shown if attempt else None
+            self._choice = self._choice if choice else None
+            self._shown = self._shown if choice else None
             self.show_detail()
         else:
             super().catch_up()
@@ -293,16 +256,20 @@ class Preview(DetailDocument):
         return self._shown.detail if self._shown else None
 
     @in_thread("preview")
-    def _read(self, attempt: Attempt) -> None:
+    def _read(self, choice: Choice) -> None:
+        attempt = choice.example(self.session)
+        shown = Shown(attempt, variants=choice.cause.variants if choice.cause else ())
         try:
-            self.post_message(DetailRead(Shown(attempt, AttemptDetail(attempt))))
+            shown = shown._replace(detail=AttemptDetail(attempt))
         except Unreadable:
-            self.post_message(DetailRead(Shown(attempt, is_unreadable=True)))
+            shown = shown._replace(is_unreadable=True)
+        self.post_message(DetailRead(choice, shown))
 
     def on_detail_read(self, message: DetailRead) -> None:
-        attempt, detail, _ = message.shown
-        if self._shown and self._shown.attempt is attempt:
-            self._shown = message.shown
+        attempt = message.shown.attempt
+        detail = message.shown.detail
+        if message.choice is self._choice:
+            self._shown = message.shown._replace(is_of_a_rerun=self.session.reruns.original_of(attempt) is not None)
             if detail and detail.fixtures is None and attempt.went_wrong:  # only those are worth every container
                 self.read_fixtures(detail, only_if_any=True)
             self.show_detail()

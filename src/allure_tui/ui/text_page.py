@@ -98,10 +98,13 @@ class TextPage(SelectablePane):
     ]
     HINTS: ClassVar[tuple[str, ...]] = ("down", "pagedown", "slash", "n", "y", "p", "escape")
 
-    def __init__(self, session: Session, title: str, text: BinaryIO, file: AttachedFile | None = None) -> None:
-        """`file` is the attachment that the text comes from, if any."""
+    def __init__(
+        self, session: Session, title: str, text: BinaryIO, file: AttachedFile | None = None, start: int = 0
+    ) -> None:
+        """`file` is the attachment that the text comes from, if any. The page opens at the byte `start`."""
         super().__init__(session)
         self._file = file
+        self._start = start
         self._highlight = highlighter_for(file.type, file.shown) if file else highlighter_for("")
         self._title = title
         self._pager = Pager(text, file.secrets if file else ())
@@ -121,6 +124,9 @@ class TextPage(SelectablePane):
 
     def prepare(self) -> int:
         self._pager.resize(self.row_width, self.size.height)
+        if self._start:  # only now is it known where the last page begins
+            self._pager.jump_to(self._start)
+            self._start = 0
         self._rows = [row for piece in self._pager.pieces() for row in self._coloured(piece)]
         return self.scroll_offset.y + len(self._rows)
 
