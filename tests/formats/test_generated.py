@@ -185,7 +185,12 @@ def test_an_id_never_leads_out_of_the_report():
 
 @pytest.mark.parametrize(
     ("stored", "code"),
-    [({"errors": [{"message": "no database"}]}, 3), ({"exitCode": {"original": 3}}, 3), ({"exitCode": {}}, 0)],
+    [
+        ({"errors": [{"message": "no database"}]}, 3),
+        ({"exitCode": {"original": 3}}, 3),
+        ({"exitCode": {"original": -1}}, 3),
+        ({"exitCode": {}}, 0),
+    ],
 )
 def test_an_error_outside_the_tests_is_no_pass(stored, code):
     assert gate(as_a_folder(3, data_of(3, night=1) | {"widgets/globals.json": json.dumps(stored)})).code == code

@@ -25,6 +25,7 @@ def test_the_json_names_the_breach_the_culprit_and_the_odds():
         "final_passed": True,
         "verdict": "passed",
         "false_green": False,
+        "stopped_by_allure": None,
         "first_breach": {"arrival": 2, "rule": "maxFailures", "actual": 1},
         "outcome": "order-dependent",
         "red_probability": {"value": 0.5, "low": 0.5, "high": 0.5, "exact": True},

@@ -10,7 +10,7 @@ from allure_tui.cli.gate import require_rules
 from allure_tui.cli.output import show, show_json, warn
 from allure_tui.cli.reading import open_pipeline, read_finished, refuse_to_guess
 from allure_tui.cli.request import Request
-from allure_tui.model.text import plain, plural
+from allure_tui.model.text import Line, plain, plural
 from allure_tui.report.documents import encode
 from allure_tui.report.markdown import summary_markdown
 from allure_tui.report.summary import Summary, summary_document, summary_lines
@@ -35,6 +35,8 @@ def summary(request: Request, cleanup: ExitStack, for_explorer: bool = False) ->
         refuse_to_guess(request, pipeline)
     run, verdict = _read_or_run(request, pipeline, cleanup)
     _print_summary(request, pipeline, run, verdict if has_rules else None)
+    if for_explorer and has_rules and not (request.as_json or request.prints_markdown):
+        show(_false_red_lines(request, run), request.ascii_only)
     if is_a_gate:
         return EXIT_CODES[verdict.word]
     if verdict.word != "passed" and (request.limits or request.command):
@@ -73,6 +75,17 @@ def _print_summary(request: Request, pipeline: Pipeline, run: Run, verdict: Verd
     if verdict and request.as_json and (request.limits or request.command):
         warn(plain(verdict_line(verdict)))
     export(request, pipeline, run, lambda: summary_markdown(report, verdict), shown)
+
+
+def _false_red_lines(request: Request, run: Run) -> list[Line]:
+    """Return what the explorer's headline would have said of a false red. Only this needs the replay, which is slow."""
+    if not (len(run.store) and (run.may_differ_in_allure or any(rule.fast for rule in run.rules))):
+        return []
+    from allure_tui.replay.explanation import Explanation
+    from allure_tui.report.story import false_red_warning
+
+    warning = false_red_warning(Explanation(run, request.order, request.batch, ran_the_tests=bool(request.command)))
+    return [warning.adding("For the reason and the fix, use allure-tui explain.").line] if warning else []
 
 
 def _filter_note(text: str, shown: Run, run: Run) -> str:

@@ -61,6 +61,8 @@ _NO_DATA = (
 )
 _ID = re.compile(r"[\w-]{1,100}")
 _RESOLUTIONS = {"muted": MUTES_ITSELF, "accepted": ACCEPTS_ITSELF, "issue": HAS_AN_ISSUE}
+KILLED = -1
+"""The exit code that `allure run` records for a test command that a signal ended."""
 _MOST_ATTEMPTS = 2**24
 """An attempt's place is its test's position in the index times this, plus its position among the retries."""
 
@@ -175,10 +177,10 @@ class Report:
         attachments = list(map(attachment_of, records(stored.get("attachments"))))
         return {"errors": stored.get("errors"), "attachments": attachments}
 
-    def exit_code(self) -> int:
-        """Return the test command's exit code if `allure run` made the report, and otherwise 0."""
+    def exit_code(self) -> int | None:
+        """Return the test command's exit code if `allure run` made the report, and otherwise None."""
         code = record(record(self._optional("widgets/globals.json")).get("exitCode")).get("original")
-        return code if isinstance(code, int) else 0
+        return code if isinstance(code, int) else None
 
     def containers(self) -> Iterator[Json]:
         """Yield a container for each attempt that has fixtures. A fixture of many tests is only in the first."""
@@ -326,8 +328,9 @@ def _read(path: str, key_of: KeyOf) -> Contents | None:
     failures = sum(test[-1].failing for test in tests)
     attempts = sorted((attempt for test in tests for attempt in test), key=lambda attempt: attempt.start or 0)
     errors = [*reading.fixture_errors.values(), *global_errors(report.globals())]
-    if not (failures or errors) and (code := report.exit_code()) > 0:
-        errors.append(OutsideTestError(f"the test command exited with {code}, though no test fails", None))
+    if not (failures or errors) and (code := report.exit_code()):
+        ending = "was killed" if code == KILLED else f"exited with {code}"
+        errors.append(OutsideTestError(f"the test command {ending}, though no test fails", None))
     return Contents(attempts, _problem_of(report, damage, failures), reading.secrets, errors)
 
 
@@ -344,6 +347,15 @@ def _problem_of(report: Report, damage: list[str], failures: int) -> Problem | N
 @lru_cache(2)
 def _report_at(page: str, changed: float) -> Report:
     return Report(page)
+
+
+def exit_code_behind(attempt: Attempt) -> int | None:
+    """Return the test command's exit code, if the generated report that has this attempt records one."""
+    path = os.path.join(attempt.folder.path, attempt.file_name)
+    try:
+        return _report_at(path, os.path.getmtime(path)).exit_code()
+    except (OSError, Unreadable):
+        return None
 
 
 def _read_detail(path: str, place: int) -> Detail:

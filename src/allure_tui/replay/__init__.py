@@ -24,6 +24,7 @@ All orders
 
 What follows
     explanation.py    all of the above for one run, which the reports are written from
+    stopping.py       whether `allure run` killed the tests before a retry could be written
     advice.py         a config that cannot be falsely red
     reproduce.py      a small run that shows the false red on the real Allure
 

@@ -13,6 +13,7 @@ from allure_tui.replay.odds.command_odds import CommandOdds, RunOdds, odds_with_
 from allure_tui.replay.odds.share import Odds
 from allure_tui.replay.orders import ORDERS, Order
 from allure_tui.replay.replay import Replay
+from allure_tui.replay.stopping import Stop, stop_in
 from allure_tui.verdict.judge import judge
 from allure_tui.verdict.rules import Rule
 from allure_tui.verdict.run import Run
@@ -21,8 +22,14 @@ from allure_tui.verdict.run import Run
 class Explanation:
     """How Allure's gate on one run depends on order. Each part is worked out when it is first asked for."""
 
-    def __init__(self, run: Run, order: Order, batch: int, arranged: Run | None = None) -> None:
-        """`run` is in the order in which it was read. `arranged` is that run in `order`, if the caller has it."""
+    def __init__(
+        self, run: Run, order: Order, batch: int, arranged: Run | None = None, ran_the_tests: bool = False
+    ) -> None:
+        """`run` is in the order in which it was read. `arranged` is that run in `order`, if the caller has it.
+
+        `ran_the_tests` says that we started the test command ourselves, so that Allure cannot have stopped it.
+        """
+        self._ran_the_tests = ran_the_tests
         self.order = order
         self.batch = batch
         columns = Columns()
@@ -38,6 +45,11 @@ class Explanation:
     def final_passed(self) -> bool:
         """Whether the finished run breaches none of Allure's rules."""
         return not any(breach.rule.in_allure for breach in self.verdict.breaches)
+
+    @cached_property
+    def stop(self) -> Stop | None:
+        """What shows that `allure run` stopped the tests, or may have."""
+        return None if self._ran_the_tests else stop_in(self.arranger.run, self.verdict)
 
     @cached_property
     def finest_odds(self) -> Odds:

@@ -141,6 +141,7 @@ def explain_document(explanation: "Explanation") -> JsonObject:
         "final_passed": explanation.final_passed,
         "verdict": explanation.verdict.word,
         "false_green": explanation.is_falsely_green,
+        "stopped_by_allure": _stop(explanation),
         "first_breach": _first_breach(explanation),
         "outcome": odds.outcome,
         "red_probability": {"value": odds.value, "low": odds.low, "high": odds.high, "exact": odds.exact},
@@ -154,6 +155,13 @@ def explain_document(explanation: "Explanation") -> JsonObject:
             if rule.in_allure
         ],
     }
+
+
+def _stop(explanation: "Explanation") -> JsonObject | None:
+    stop = explanation.stop
+    if stop is None:
+        return None
+    return {"certain": stop.is_certain, "cut_off": [{"name": each.name, "file": each.file} for each in stop.cut_off]}
 
 
 def _first_breach(explanation: "Explanation") -> JsonObject | None:

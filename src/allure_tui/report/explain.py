@@ -6,6 +6,7 @@ from allure_tui.model.attempt import Attempt
 from allure_tui.model.text import Line, duration
 from allure_tui.replay.advice import suggestion, unsafe_fast_rules
 from allure_tui.replay.explanation import Explanation
+from allure_tui.replay.stopping import Stop
 from allure_tui.report.gate import offender_rows
 from allure_tui.report.parts import attempt_item, message_lines
 from allure_tui.report.section import Listing, heading, row_lines
@@ -13,6 +14,12 @@ from allure_tui.report.story import ORDER_IS_LOST, WHAT_IF, Risk, cause, false_r
 from allure_tui.report.verdict import Headline, doubt_lines, rules_unknown
 from allure_tui.verdict.rules import peers_of
 from allure_tui.verdict.run import Run
+
+_HOW_IT_STOPS = "allure run kills the tests as soon as a fast-fail rule breaks, and a retry that is under way is lost."
+_HOW_TO_FIND_OUT = (
+    'To find out, look for "process terminated" in the job\'s log, with no closing summary from the runner before it. '
+    "Or pass the report that allure run made, which records it. If Allure did not run the tests, the failure is real."
+)
 
 
 def explain_lines(explanation: Explanation, most: int = 5) -> Iterator[Line]:
@@ -29,12 +36,14 @@ def explain_lines(explanation: Explanation, most: int = 5) -> Iterator[Line]:
         yield [(found.sentence, "text")]
     else:
         yield _emphasised(found)
+    if risk.stop:
+        yield from _about_the_stop(risk.stop)
     yield from doubt_lines(verdict, most)
     if ours := [rule.name for rule in run.rules if not rule.in_allure]:
         yield [(f"Allure has no {' or '.join(ours)}, so what follows is about the other rules.", "text")]
     if not explanation.final_passed:
         yield from _real_failure(explanation)
-    if run.rules_assumed:
+    if run.rules_assumed and not risk.stop:
         yield from _what_if(explanation, risk)
     elif explanation.final_passed and verdict.word == "incomplete" and risk.can_disagree:
         yield [(f"As far as it was judged, the run passes. {false_red_sentence(risk)}", "text")]
@@ -49,13 +58,28 @@ def _emphasised(found: Headline) -> Line:
     return [(found.word, found.role), (f"  {found.sentence}", "strong")]
 
 
+def _about_the_stop(stop: Stop) -> Iterator[Line]:
+    """Say how we know that Allure stopped the run, or how to find out."""
+    if not stop.is_certain:
+        yield [(f"The run ends at a failure that has no retry. {_HOW_IT_STOPS}", "text")]
+        yield [(_HOW_TO_FIND_OUT, "text")]
+        return
+    yield [("The report records that the test command was killed, so later tests may be missing.", "text")]
+    if stop.cut_off:
+        yield [(f"{_HOW_IT_STOPS} To see whether a retry passes, run the tests again without fastFail.", "text")]
+
+
+def _may_have_lost_a_retry(explanation: Explanation) -> bool:
+    return bool(explanation.stop and explanation.stop.cut_off)
+
+
 def _real_failure(explanation: Explanation) -> Iterator[Line]:
     """Yield the tests behind the first broken rule that has any."""
     for breach in explanation.verdict.breaches:
         if breach.offenders and breach.rule.in_allure:
             yield from row_lines(offender_rows(explanation.run, breach), indent="  ")
             break
-    if not explanation.can_disagree and not explanation.run.rules_assumed:
+    if not (explanation.can_disagree or explanation.run.rules_assumed or _may_have_lost_a_retry(explanation)):
         yield [("Allure's gate is rightly red, whatever the order of the files.", "text")]
 
 
@@ -139,7 +163,7 @@ def _fix(explanation: Explanation, risk: Risk) -> Iterator[Line]:
     unsafe = unsafe_fast_rules(run)
     if not unsafe or explanation.is_misread:
         return
-    is_at_risk = explanation.final_passed and risk.can_disagree
+    is_at_risk = (explanation.final_passed and risk.can_disagree) or _may_have_lost_a_retry(explanation)
     if run.rules_assumed and not is_at_risk:
         return
     if is_at_risk:

@@ -10,6 +10,7 @@ from allure_tui.replay.explanation import Explanation
 from allure_tui.replay.odds.command_odds import CommandOdds
 from allure_tui.replay.orders import Order
 from allure_tui.replay.replay import Breach, Replay
+from allure_tui.replay.stopping import Stop
 from allure_tui.replay.track import Track
 from allure_tui.report.verdict import (
     PASSED,
@@ -48,12 +49,20 @@ class Risk(NamedTuple):
     verdict: Verdict
     is_from_retries: bool
     """Whether every test passed in the end, so that only the failures before their retries can trip the gate."""
+    stop: Stop | None
 
     @classmethod
     def of(cls, explanation: Explanation) -> "Risk":
         is_from_retries = explanation.can_disagree and _only_retried_failures_trip(explanation)
         odds = explanation.real_odds
-        return cls(explanation.can_disagree, explanation.undecided, odds, explanation.verdict, is_from_retries)
+        return cls(
+            explanation.can_disagree,
+            explanation.undecided,
+            odds,
+            explanation.verdict,
+            is_from_retries,
+            explanation.stop,
+        )
 
     @property
     def is_real(self) -> bool:
@@ -76,6 +85,24 @@ def headline(replay: Replay, position: int, risk: Risk | None) -> Headline:
     """
     if position < replay.size:
         return _during_the_replay(replay, position)
+    found = _at_the_end(replay, risk)
+    if risk and risk.stop:
+        return found._replace(sentence=f"{stop_sentence(risk.stop)} {found.sentence}")
+    return found
+
+
+def stop_sentence(stop: Stop) -> str:
+    """Say that Allure stopped the run, or that it may have."""
+    stopped = "Allure stopped this run" if stop.is_certain else "Allure may have stopped this run"
+    if not stop.cut_off:
+        return f"{stopped} before its end."
+    which = (
+        shorten(stop.cut_off[0].name, _LONGEST_NAME) if len(stop.cut_off) == 1 else plural(len(stop.cut_off), "test")
+    )
+    return f"{stopped} before {which} could be retried."
+
+
+def _at_the_end(replay: Replay, risk: Risk | None) -> Headline:
     breached = [track for track in replay.tracks.values() if not track.now(replay.size).passed]
     if breached:
         found = _failure(replay, breached)
@@ -89,6 +116,17 @@ def headline(replay: Replay, position: int, risk: Risk | None) -> Headline:
     if replay.run.rules_assumed:
         return passed_without_rules(replay.run)
     return _of_a_run_that_passes(risk)
+
+
+def false_red_warning(explanation: Explanation) -> Headline | None:
+    """Return a line to follow the verdict, if Allure's gate is likely to be falsely red, or may have been."""
+    stop = explanation.stop
+    if stop and stop.cut_off:
+        return Headline("FALSE RED RISK", "warning", stop_sentence(stop))
+    if explanation.verdict.word != "passed":
+        return None
+    risk = Risk.of(explanation)
+    return _of_a_run_that_passes(risk) if risk.can_disagree and risk.is_real else None
 
 
 def headline_so_far(replay: Replay, position: int, word: str) -> Headline:
