@@ -4,12 +4,16 @@ import shutil
 from pathlib import Path
 
 import numpy as np
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from allure_tui.analysis.causes import causes_of
 from allure_tui.analysis.clusters import with_clusters
+from allure_tui.analysis.lanes import Lanes
 from allure_tui.analysis.schedule import Intervals
+from allure_tui.model.text.lines import to_ascii
+from allure_tui.report.neighbours import just_before
 from tests.support.commands import call
 from tests.support.results import EPOCH, result, run_of, write
 
@@ -52,7 +56,7 @@ def test_json_has_the_last_to_end_first_and_names_an_archive():
     write(*lane("gw0", 1, host="ci-2"), folder="b")
     shutil.make_archive("shard-4", "zip", "a")
     first, second = call("workers b shard-4.zip --json").json["lanes"]
-    expected = {"input": "shard-4.zip", "host": "ci-1", "thread": "gw0", "tests": 2, "busy": 6000}
+    expected = {"input": "shard-4.zip", "host": "ci-1", "thread": "gw0", "inferred": False, "tests": 2, "busy": 6000}
     assert first == expected | {"start": EPOCH, "stop": EPOCH + 8000}
     assert second["input"] == "b"
 
@@ -62,9 +66,75 @@ def test_processes_that_follow_each_other_are_no_more_workers():
     assert "The run took 15.0 s, on one worker at a time." in call("workers results").out
 
 
-def test_tests_that_share_a_thread_at_once_count_once_as_busy():
-    write(*(result(f"t{number}", took=4000, at=number, labels={"thread": "main"}) for number in range(3)))
-    assert call("workers results --json").json["lanes"][0]["busy"] == 6000
+@pytest.mark.parametrize("labels", [{"thread": "main"}, {}])
+def test_tests_that_overlap_get_inferred_lanes(labels):
+    write(*(result(f"t{number}", took=4000, at=2 * number, labels=labels) for number in range(3)))
+    document = call("workers results --json").json
+    assert [(each["inferred"], each["tests"]) for each in document["lanes"]] == [(True, 2), (True, 1)]
+    assert document["time_spent"] == {"tests": 8000, "between_tests": 0, "fixtures": 0}
+    out = call("workers results").out
+    assert "The run took 8.0 s, on up to 2 lanes at once." in out
+    assert "Lanes with ~ are inferred" in out
+
+
+@pytest.mark.parametrize(("overlap", "lanes"), [(5, 1), (6, 2)])
+def test_rounding_is_no_overlap(overlap, lanes):
+    write(*(result(f"t{number}", at=number, took=1000 + overlap, labels={"thread": "main"}) for number in range(2)))
+    assert len(call("workers results --json").json["lanes"]) == lanes
+
+
+def test_no_test_is_said_to_run_just_before_another_on_a_shared_thread():
+    results = [
+        result(f"t{number}", "failed", took=4000, at=2 * number, labels={"thread": "main"}) for number in range(3)
+    ]
+    run = run_of(results)
+    assert just_before(run.store.attempts[2], Lanes(run), 1) == []
+    write(*results)
+    assert "where several tests ran at once" in call("show t2 results").out
+
+
+@pytest.mark.parametrize("thread_of", [lambda number: "main", lambda number: f"pid-{number}"])
+def test_time_between_tests_is_told_and_blames_no_test(thread_of):
+    write(*(result(f"t{n}", at=n * 0.4, took=12, labels={"thread": thread_of(n)}) for n in range(200)))
+    headline = call("workers results").out.splitlines()[1]
+    assert headline.startswith("97% of the time lay between tests. Tests took 2.4 s of the run's 1.3 min.")
+    assert "slowest" not in headline
+
+
+@pytest.mark.parametrize(("took", "sign"), [(5, "·"), (50, "━"), (95, "▆")])
+def test_gaps_narrower_than_a_cell_are_drawn(took, sign):
+    write(*(result(f"t{n}", at=n / 10, took=took, labels={"thread": "main"}) for n in range(400)))
+    row = next(line for line in call("workers results").out.splitlines() if line.startswith("main "))
+    assert set(row.split()[1]) == {sign}
+    assert call("workers results --ascii").out.count(to_ascii(sign)) > 50
+
+
+def test_a_fixture_that_takes_most_of_the_time_is_named_and_no_split_is_promised():
+    slow = lane("gw1", 1, at=20)
+    write(*lane("gw0", 1), *slow)
+    fixture("warehouse", 0, 20, [slow[0]["uuid"]])
+    out = call("workers results").out
+    assert "Fixtures took 20.0 s. The fixture warehouse takes 20.0 s." in out
+    assert "even split" not in out
+
+
+@pytest.mark.parametrize(
+    ("again", "folder", "wall_time", "left_out"),
+    [
+        (lane("gw0", 9, 9, 9, at=40), "job-2", 27_000, 3),
+        (lane("gw0", 9, at=40), "job-2", 30_000, 1),
+        (lane("gw0", 9, at=3600), "job-1", 30_000, 1),
+        (lane("gw0", 9, at=40), "job-1", 49_000, 0),
+        (lane("gw1", 9, at=3600), "job-2", 3_609_000, 0),
+    ],
+    ids=["whole job", "rerun", "late rerun in one folder", "retry", "late shard"],
+)
+def test_a_job_that_ran_again_is_no_part_of_the_run(again, folder, wall_time, left_out):
+    failure, *others = lane("gw0", 10, 10, 10)
+    write(failure | {"status": "failed"}, *others, folder="job-1")
+    write(*again, folder=folder)
+    document = call("workers job-* --json").json
+    assert (document["wall_time"], document["left_out"]) == (wall_time, left_out)
 
 
 def test_a_placeholder_start_is_left_out_and_counted():

@@ -63,8 +63,8 @@ class LaneCursor:
         """Select the next of these attempts, or else the first. Return False if there are none."""
         after = attempts.index(self.attempt) + 1 if self.attempt in attempts else 0
         for attempt in attempts[after:] + attempts[:after]:
-            if lane := self._schedule.lanes.lane_of(attempt):
-                self.row = self._schedule.lanes.all.index(lane)
+            if (row := self._schedule.row_of(attempt)) is not None:
+                self.row = row
                 self._select(attempt)
                 return True
         return False

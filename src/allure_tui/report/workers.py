@@ -10,17 +10,30 @@ import numpy as np
 from allure_tui.analysis.lanes import Lanes
 from allure_tui.analysis.schedule import FixtureCost, LaneTimes, Schedule
 from allure_tui.formats.writers import PYTEST
-from allure_tui.model.text import Line, Linked, duration, plural, shorten, shorten_in_the_middle
+from allure_tui.model.text import Line, Linked, duration, plural, shorten, shorten_in_the_middle, some
 from allure_tui.model.text.lines import FLAKY, cells_of
 from allure_tui.model.text.wording import HOUR, MINUTE, SECOND
 from allure_tui.replay.columns import Numbers
 from allure_tui.report.parts import attempt_line
 from allure_tui.report.section import heading
 
-_IDLE, _TEST, _END_OF_A_TEST, _FIXTURE, _FLAKE, _FAILURE = range(6)
-_SIGNS = [(" ", "text"), ("▆", "passed"), ("▄", "passed"), ("░", "warning"), (FLAKY, "flip"), ("✗", "failed")]
+_IDLE, _MOSTLY_IDLE, _PARTLY_IDLE, _TEST, _END_OF_A_TEST, _FIXTURE, _FLAKE, _FAILURE = range(8)
+_SIGNS = [
+    (" ", "text"),
+    ("·", "dim"),
+    ("━", "passed"),
+    ("▆", "passed"),
+    ("▄", "passed"),
+    ("░", "warning"),
+    (FLAKY, "flip"),
+    ("✗", "failed"),
+]
+_PARTLY_BUSY = 0.25
+_BUSY = 0.75
+"""A cell is drawn in full if tests and fixtures took this share of its time."""
 LEGEND: Line = [
     *(_SIGNS[_TEST], (" tests  ", "dim")),
+    *(_SIGNS[_PARTLY_IDLE], _SIGNS[_MOSTLY_IDLE], (" gaps  ", "dim")),
     *(_SIGNS[_FIXTURE], (" fixtures  ", "dim")),
     *(_SIGNS[_FAILURE], (" failed  ", "dim")),
     *(_SIGNS[_FLAKE], (" failed, then passed", "dim")),
@@ -43,6 +56,7 @@ _STEPS = [
 _MOST_LANES = 64
 _WORTH_SAYING = 0.1
 """A delay or a saving is mentioned only if it is above this share of the wall time."""
+_MUCH_OF_A_RUN = 0.25
 _LONGEST_NAME = 50
 _LEAST_FIXTURE_MS = 50
 _MOST_SLOW = 5
@@ -84,7 +98,7 @@ def lane_name(times: LaneTimes, width: int) -> str:
 
 
 def bar(times: LaneTimes, window: Window, selected: range = range(0)) -> Line:
-    """Draw a lane. A cell shows a failure if it has one, or else what took most of its time."""
+    """Draw a lane. A cell shows a failure if it has one, or else how busy it was, and with what."""
     edges = window.edges
     tests = times.tests
     kinds = np.where(tests.touch(edges), _TEST, _IDLE)
@@ -92,6 +106,10 @@ def bar(times: LaneTimes, window: Window, selected: range = range(0)) -> Line:
     is_long = tests.stops - tests.starts >= _CELLS_OF_A_LONG_TEST * window.cell_time
     kinds[np.diff(np.searchsorted(tests.stops[is_long], edges, "right")) > 0] = _END_OF_A_TEST
     kinds[times.fixtures.covered(edges) > tests.covered(edges)] = _FIXTURE
+    busy = times.work.covered(edges) / window.cell_time
+    has_work = kinds != _IDLE
+    kinds[(busy < _BUSY) & has_work] = _PARTLY_IDLE
+    kinds[(busy < _PARTLY_BUSY) & has_work] = _MOSTLY_IDLE
     kinds[times.flakes.touch(edges)] = _FLAKE
     kinds[times.failures.touch(edges)] = _FAILURE
 
@@ -137,11 +155,46 @@ def headline(schedule: Schedule) -> Line:
     """Answer why the run took as long as it did."""
     if not schedule.times:
         return [(what_is_missing(schedule.lanes), "warning")]
-    return [*_balance(schedule), (_slowest(schedule), "text")]
+    if schedule.spent.is_mostly_between_tests:
+        return _mostly_between_tests(schedule)
+    sentences = [_share_between_tests(schedule) + ".", _slowest_test(schedule), _slowest_fixture(schedule)]
+    return [*_balance(schedule), (_following(sentences), "text")]
+
+
+def _following(sentences: list[str]) -> str:
+    return "".join(f" {sentence}" for sentence in sentences if sentence)
+
+
+def _share_between_tests(schedule: Schedule) -> str:
+    spent = schedule.spent
+    percent = round(100 * spent.between_tests / spent.total) if spent.total else 0
+    return f"{min(percent, 99) if spent.in_tests else percent}% of the time lay between tests"
+
+
+def _mostly_between_tests(schedule: Schedule) -> Line:
+    """Say where the time went. Sharing the tests out differently would not bring it back, so no split is offered."""
+    spent = schedule.spent
+    wall = duration(schedule.wall_time)
+    of_the_whole = f"the run's {wall}"
+    if duration(spent.total) != wall:
+        of_the_whole = f"{duration(spent.total)} on all lanes together, in a run of {wall}"
+    sentences = [f"Tests took {duration(spent.in_tests)} of {of_the_whole}."]
+    if spent.in_fixtures > _WORTH_SAYING * spent.between_tests:
+        sentences += [f"Fixtures took {duration(spent.in_fixtures)}.", _slowest_fixture(schedule)]
+    unexplained = spent.between_tests - spent.in_fixtures
+    if unexplained > _WORTH_SAYING * spent.total:
+        sentences.append(
+            f"The results do not show what took {duration(unexplained)}: look at start-up, hooks and waits."
+        )
+    if schedule.slowest_tests[0].duration > _MUCH_OF_A_RUN * schedule.wall_time:
+        sentences.append(_slowest_test(schedule))
+    return [(f"{_share_between_tests(schedule)}.", "strong"), (_following(sentences), "text")]
 
 
 def _balance(schedule: Schedule) -> Line:
     wall = duration(schedule.wall_time)
+    if schedule.has_inferred_lanes:
+        return [(f"The run took {wall}", "strong"), (f", on up to {plural(schedule.workers, 'lane')} at once.", "text")]
     if schedule.workers == 1:
         return [(f"The run took {wall}", "strong"), (f", on one {_kind_of_lane(schedule)} at a time.", "text")]
 
@@ -164,13 +217,16 @@ def _kind_of_lane(schedule: Schedule) -> str:
     return "worker" if all(lane.thread for lane in schedule.lanes.all) else "shard"
 
 
-def _slowest(schedule: Schedule) -> str:
+def _slowest_test(schedule: Schedule) -> str:
     test = schedule.slowest_tests[0]
-    sentence = f" The slowest test is {shorten(test.name, _LONGEST_NAME)}, at {duration(test.duration)}."
-    for fixture in _worth_listing(schedule.slowest_fixtures)[:1]:
+    return f"The slowest test is {shorten(test.name, _LONGEST_NAME)}, at {duration(test.duration)}."
+
+
+def _slowest_fixture(schedule: Schedule) -> str:
+    for fixture in _worth_listing(schedule.slowest_fixtures):
         times = f" in {fixture.runs:,} runs" if fixture.runs > 1 else ""
-        sentence += f" The fixture {shorten(fixture.name, _LONGEST_NAME)} takes {duration(fixture.total)}{times}."
-    return sentence
+        return f"The fixture {shorten(fixture.name, _LONGEST_NAME)} takes {duration(fixture.total)}{times}."
+    return ""
 
 
 def _worth_listing(fixtures: list[FixtureCost]) -> list[FixtureCost]:
@@ -187,20 +243,25 @@ def what_is_missing(lanes: Lanes) -> str:
     if lanes.untimed:
         return f"Left out, for want of a real start: {plural(lanes.untimed, 'result')}."
     if not (lanes.all and all(lane.thread for lane in lanes.all)):
-        effect = "a lane may hold several workers" if lanes.all else "there are no lanes"
+        effect = "the workers are not known" if lanes.all else "there are no lanes"
         return f"The label thread is missing, so {effect}. An Allure adapter writes it, with the label host."
     return ""
 
 
-def notes(lanes: Lanes) -> list[Line]:
-    """Say what the lanes leave out."""
-    missing = what_is_missing(lanes) if lanes.all else ""
-    earlier = (
-        f"Left out, because they are from an earlier run: {plural(lanes.left_over, 'result')}."
-        if lanes.left_over
-        else ""
-    )
-    return [[(note, "warning")] for note in (missing, earlier) if note]
+def notes(schedule: Schedule) -> list[Line]:
+    """Say what the lanes leave out, and which of them are inferred."""
+    lanes = schedule.lanes
+    found = []
+    if schedule.has_inferred_lanes:
+        found.append("Lanes with ~ are inferred from tests that overlap. Which tests shared a worker is not known.")
+    if lanes.all and (missing := what_is_missing(lanes)):
+        found.append(missing)
+    if lanes.left_over:
+        found.append(f"Left out, because they are from an earlier run: {plural(lanes.left_over, 'result')}.")
+    if others := schedule.of_other_rounds:
+        results = f"{plural(len(others), 'result')} in {some(sorted({each.folder.shown for each in others}))}"
+        found.append(f"Left out, because they are from another run of the same tests: {results}.")
+    return [[(note, "warning")] for note in found]
 
 
 def lane_time(times: LaneTimes) -> Line:
@@ -209,7 +270,7 @@ def lane_time(times: LaneTimes) -> Line:
 
 def workers_lines(schedule: Schedule, width: int) -> Iterator[Line]:
     yield headline(schedule)
-    yield from notes(schedule.lanes)
+    yield from notes(schedule)
     if schedule.times:
         yield []
         yield from _chart(schedule, width)
@@ -249,6 +310,8 @@ def workers_document(schedule: Schedule) -> dict[str, Any]:
         "lanes": [_lane(times) for times in sorted(schedule.times, key=lambda each: -each.stop)],
         "wall_time": schedule.wall_time if has_lanes else None,
         "even_split": schedule.even_split if has_lanes else None,
+        "time_spent": _time_spent(schedule) if has_lanes else None,
+        "left_out": schedule.lanes.left_over + len(schedule.of_other_rounds),
         "slowest_tests": [
             {"name": test.name, "full_name": test.full_name or None, "duration": test.duration}
             for test in schedule.slowest_tests
@@ -258,14 +321,24 @@ def workers_document(schedule: Schedule) -> dict[str, Any]:
     }
 
 
+def _time_spent(schedule: Schedule) -> dict[str, int]:
+    spent = schedule.spent
+    return {
+        "tests": round(spent.in_tests),
+        "between_tests": round(spent.between_tests),
+        "fixtures": round(spent.in_fixtures),
+    }
+
+
 def _lane(times: LaneTimes) -> dict[str, Any]:
     lane = times.lane
     return {
         "input": lane.input,
         "host": lane.host or None,
         "thread": lane.thread or None,
+        "inferred": lane.is_inferred,
         "tests": times.test_count,
         "start": times.start,
         "stop": times.stop,
-        "busy": round(times.busy),
+        "busy": round(times.work.total),
     }

@@ -44,7 +44,7 @@ class WorkersPage(Pane):
         self._schedule = schedule
         self._cursor = LaneCursor(schedule)
         self._bar = lru_cache(_BARS_KEPT)(bar)
-        self._headline = [workers.headline(schedule), *workers.notes(schedule.lanes)]
+        self._headline = [workers.headline(schedule), *workers.notes(schedule)]
         self._rows: list[Line] = []
         self._lanes_in_view = range(0)
         self._first_lane_row = 0
@@ -63,7 +63,7 @@ class WorkersPage(Pane):
         self._name_cells = name_width(self._schedule, width) + len("▸ ")
         self._cursor.resize(max(1, width - self._name_cells - workers.TIME_CELLS))
 
-        rows = [*clipped(self._headline, width, height // 4), []]
+        rows = [*clipped(self._headline, width, height // 3), []]
         self._first_lane_row = len(rows)
         self._keep_the_cursor_in_view(max(1, height - len(rows) - _ROWS_UNDER_THE_LANES))
         rows += map(self._lane, self._lanes_in_view)
