@@ -9,7 +9,9 @@ from allure_tui.explorer.sorting import MENDED
 from allure_tui.explorer.test_list import Heading
 from allure_tui.model.text import plain
 from allure_tui.ui.exit_summary import exit_summary
+from tests.support.generated import as_a_folder
 from tests.support.inputs import make
+from tests.support.results import result, write
 from tests.support.screen import explore
 
 _RUNNER = """
@@ -137,3 +139,21 @@ async def test_the_plain_list_and_the_filter_go_by_what_is_left():
         await screen.choose("all failures")
         await screen.until(lambda: Path("ran").exists() and Path("ran").read_text() == "ship tax")
         await screen.until("Reran")
+
+
+async def test_an_unfolded_cause_shows_each_tests_own_message():
+    write(*(result(f"t{number}", "failed", message=f"OSError: port {number}000 is taken") for number in (7, 8)))
+    async with explore() as screen:
+        await screen.press("enter")
+        assert "port 7000 is taken" in screen.row_with("✗ t7")
+        assert "port 8000 is taken" in screen.row_with("✗ t8")
+
+
+async def test_a_failure_of_a_generated_report_is_mended():
+    as_a_folder(3)
+    make("runner.py", _RUNNER)
+    async with explore("report") as screen:
+        left = screen.app.session.failures_left()
+        make("outcomes.json", json.dumps({test.full_name: "passed" for test in left}))
+        await rerun(screen, "R")
+        assert f"✓ {len(left)} mended, none left!" in screen.rows[1]

@@ -37,6 +37,8 @@ class Causes(Mapping[str, Cause]):
         """The reruns that are taken into account."""
         self.left: list[Attempt] = []
         """The tests that fail now."""
+        self.has_reruns = False
+        """Whether any rerun is of this run. The test command may have made another since."""
         self.are_shared = False
         """Whether two of those have one cause."""
         self.failing = _NO_ARRIVALS
@@ -110,7 +112,8 @@ class Causes(Mapping[str, Cause]):
         attempts = enumerate(paced(run.store.attempts[: len(run.store)]))
         arrival_of = {attempt: arrival for arrival, attempt in attempts if attempt.failing or attempt in self.latest}
         failing = [test for test in arrival_of if self._now(test).failing]
-        survivors = set(run.store.survivors()) if failing else set()
+        survivors = set(run.store.survivors()) if arrival_of else set()
+        self.has_reruns = not survivors.isdisjoint(self.latest)
         self.left = [test for test in failing if test in survivors]
         test_of = {self._now(test): test for test in failing}
 
@@ -130,7 +133,7 @@ class Causes(Mapping[str, Cause]):
         self.places[numbers] = np.arange(len(numbers))
         self.failing = np.array([arrival_of[test] for test in failing], int)
         self.numbers = np.array([self._number_of[test] for test in failing], int)
-        mended = (test for test in arrival_of if test.failing and not self._now(test).failing)
+        mended = (test for test in arrival_of if test in survivors and test.failing and not self._now(test).failing)
         self.mended = np.array([arrival_of[test] for test in mended], int)
         for test, now in self.latest.items():
             if test in arrival_of and (now.status, now.cause) != (test.status, test.cause):

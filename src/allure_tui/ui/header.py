@@ -106,7 +106,7 @@ def _mending(session: Session) -> Line:
     causes = session.analyses.causes
     left = len(causes.left)
     mended = len(causes.mended)
-    if not causes.latest or not (left or mended):
+    if not causes.has_reruns or not (left or mended):
         return []
     counts = [_Count(GLYPHS["failed"], left, "left", "failed"), _Count(GLYPHS["passed"], mended, "mended", "passed")]
     now = _written(counts, len(counts)) if left else [(f"{GLYPHS['passed']} {mended:,} mended, none left!", "passed")]
