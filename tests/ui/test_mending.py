@@ -21,15 +21,17 @@ while os.path.exists("wait"):
     time.sleep(0.05)
 plan = os.environ.get("ALLURE_TESTPLAN_PATH")
 chosen = plan and [test["selector"] for test in json.load(open(plan))["tests"]]
-os.makedirs("results", exist_ok=True)
+os.makedirs("allure-results", exist_ok=True)
 pathlib.Path("ran").write_text(" ".join(sorted(chosen or ())))
 for name, outcome in json.load(open("outcomes.json")).items():
     if outcome != "absent" and (not chosen or name in chosen):
         start = int(time.time() * 1000)
-        result = {"uuid": str(uuid.uuid4()), "name": name, "fullName": name, "start": start, "stop": start + 5}
+        result = {"uuid": str(uuid.uuid4()), "fullName": name, "start": start, "stop": start + 5}
+        result["name"] = name.rpartition("#")[2]
+        result["testCaseId"] = f"id of {result['name']}"
         result["status"] = outcome if outcome in ("passed", "skipped") else "failed"
         result["statusDetails"] = {"message": outcome} if result["status"] == "failed" else {}
-        pathlib.Path(f"results/{result['uuid']}-result.json").write_text(json.dumps(result))
+        pathlib.Path(f"allure-results/{result['uuid']}-result.json").write_text(json.dumps(result))
 """
 NO_DATABASE = "OSError: no database"
 NO_PRICE = "KeyError: price"
@@ -45,7 +47,7 @@ def red_run():
     make("runner.py", _RUNNER)
     let()
     subprocess.run(COMMAND, check=True)
-    return explore(size=(80, 30))
+    return explore("allure-results", (80, 30))
 
 
 async def start(screen, key):
