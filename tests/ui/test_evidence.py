@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 
+from tests.support.polluted import PYTEST
 from tests.support.results import result, write
 from tests.support.screen import explore
 
@@ -146,3 +147,34 @@ async def test_a_cause_shows_its_commonest_failure_and_then_its_variants():
         await screen.until("different messages")
         parts = ["such as test_01", "> 3  expect(cart.size)", "30 × wrong size 5", "2 × wrong size 9"]
         assert screen.order_of(*parts) == parts
+
+
+async def test_where_rows_are_scarce_the_values_that_differ_come_before_those_that_agree():
+    alike = "".join(f'    "key_{number}": 0,\n' for number in range(9))
+    diff = f'- Expected  - 1\n+ Received  + 1\n\n  Object {{\n{alike}-   "vat": 19,\n+   "vat": 0,\n  }}'
+    write(failure(f"> 3 | expect(bill).toEqual(wanted);\n\n{AT_THE_SCRIPT}", f"not equal\n\n{diff}"))
+    async with explore() as screen:
+        assert all(text in screen.text for text in ("expect(bill)", '-   "vat": 19', '+   "vat": 0'))
+
+
+@pytest.mark.parametrize("size", SIZES)
+async def test_after_a_rerun_the_preview_shows_the_error_that_the_test_has_now(size):
+    run_pytest("long")
+    Path("test_till.py").write_text(SUITE.replace("sum(prices) + 1", "sum(prices) / 0"))
+    async with explore("junit.xml", size=size) as screen:
+        reruns = screen.app.session.reruns
+        reruns.words = PYTEST
+        reruns.is_command_settled = True
+        await screen.press("r")
+        await screen.until("The rerun's error")
+        assert all(text in screen.text for text in ("return sum(prices) / 0", "ZeroDivisionError"))
+        assert "Differing items" not in screen.text
+
+
+def test_show_quotes_the_user_s_file_where_the_trace_has_no_code():
+    put("tests/cart.test.js", SCRIPT)
+    write(failure(AT_THE_SCRIPT))
+    command = [sys.executable, "-m", "allure_tui", "show", "test_a", "results"]
+    shown = subprocess.run(command, capture_output=True, text=True, check=True).stdout
+    assert "cart.test.js:3 as the file is now" in shown
+    assert "> 3  expect(cart.size).toBe(2);" in shown

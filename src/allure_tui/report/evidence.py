@@ -4,11 +4,14 @@ import re
 from textwrap import dedent
 
 from allure_tui.analysis.excerpts import Excerpt
-from allure_tui.model.text import Line, shorten
+from allure_tui.model.text import Line, plain, shorten
 from allure_tui.report.trace import holds_a_diff, message_line
 
 _LONGEST = 1000
 _EXPECTED_IS_GREEN = {"- ": "passed", "+ ": "failed"}
+_HINT = re.compile(r"\s*(?:\? |Use -v to get)")
+"""A row that only points at the letters that differ, or tells how to see more."""
+_LEGEND = re.compile(r"[-+] (?:Expected|Received|Actual)(?: +[-+] \d+)?$")
 _EXPECTED = re.compile(r"\s*Expected\b[\w ]{0,20}:")
 _ACTUAL = re.compile(r"\s*(?:Received|Actual|But was)\b[\w ]{0,20}:")
 
@@ -47,13 +50,21 @@ def error_lines(rows: list[str]) -> list[Line]:
     return lines
 
 
-def is_a_hint(row: str) -> bool:
-    """Whether the row only points at the letters that differ, or tells how to see more."""
-    return row.lstrip().startswith(("? ", "Use -v to get"))
+def essence_of(lines: list[Line], most: int) -> list[Line]:
+    """Return an error's lines without those that say least, as far as that is needed to have only so many.
+
+    Hints go first. Then all goes that is neither the first line nor a value that differs.
+    """
+    if len(lines) > most:
+        lines = [line for line in lines if not _HINT.match(plain(line))]
+    differing = [line for line in lines[1:] if line[0][1] in ("passed", "failed") and not _LEGEND.match(plain(line))]
+    if len(lines) > most and differing:
+        return [[*lines[0], (" …", "dim")], *differing]
+    return lines
 
 
 def _role_of(row: str) -> str:
-    if is_a_hint(row):
+    if _HINT.match(row):
         return "dim"
     if _EXPECTED.match(row):
         return "passed"

@@ -8,9 +8,9 @@ from allure_tui.explorer.attempt_detail import AttemptDetail
 from allure_tui.model.attempt import FAILING, File
 from allure_tui.model.detail import Fixtures, Step
 from allure_tui.model.text import GLYPHS, Line, Linked, first_line, shorten
-from allure_tui.model.text.wrap import clipped, fit, printable, spread, width_of
+from allure_tui.model.text.wrap import clipped, fit, spread
 from allure_tui.report.detail import LongText, attachment_lines, link_lines, shown_parameters
-from allure_tui.report.evidence import code_lines, error_lines, is_a_hint, place_line
+from allure_tui.report.evidence import code_lines, error_lines, essence_of, place_line
 from allure_tui.report.parts import and_more
 from allure_tui.report.trace import own_frames
 
@@ -22,6 +22,7 @@ _MOST_FRAMES = 5
 _MOST_PARAMETERS = 10
 _LEAST_AROUND = 3
 _MOST_AROUND = 12
+_MOST_ROWS_OF_THE_LINE = 3
 _ERROR_ROWS_BEFORE_MORE_CODE = 5
 
 
@@ -34,19 +35,19 @@ def failure_rows(detail: AttemptDetail, width: int, height: int) -> list[Line]:
 def error_in_rows(error: list[str], width: int, height: int) -> list[Line]:
     """Return an error in so many rows. The rows that say least are the first to go."""
     height = max(_LEAST_ERROR_ROWS, height)
-    if len(error) > height:
-        error = [row for row in error if not is_a_hint(row)]
-    return clipped(error_lines(error)[: height + 1], width, height)
+    return clipped(essence_of(error_lines(error), height)[: height + 1], width, height)
 
 
 def _without_room(detail: AttemptDetail, width: int, height: int) -> list[Line]:
-    """Each part gets one row. The error takes the spare rows, and leaves the rest to the log and then to the code."""
+    """The line, the step and an image get a row each. The rest goes to the error, the log and more code."""
     excerpts, error, logs = detail.evidence
-    code = _failing_line(excerpts[0], width) if excerpts else []
+    code = [_failing_line(excerpts[0], width)] if excerpts else []
     others = _steps(detail, width)
     others += [] if excerpts else _frames(detail, width, 1)[:1]
-    others += _attachments(detail, 1)[:1]
-    error_rows = error_in_rows(error, width, height - len(code) - len(others))
+    attachment = _attachments(detail, 1)[:1]
+    for_an_image = min(1, detail.count_images())
+    error_rows = error_in_rows(error, width, height - len(code) - len(others) - for_an_image)
+    others += attachment
     spare = height - len(code) - len(others) - len(error_rows)
     log_rows = _log_rows(logs[-1], width, spare) if logs and spare >= 2 else []
     spare -= len(log_rows)
@@ -67,7 +68,7 @@ def _with_room(detail: AttemptDetail, width: int, height: int) -> list[Line]:
         len(_apart(code, steps, frames, attachments, titles)) + 1 + min(len(error), _ERROR_ROWS_BEFORE_MORE_CODE)
         > height
     ):
-        code = _failing_line(excerpts[0], width) if excerpts else []
+        code = _code_rows(excerpts[0], width, 0) if excerpts else []
         frames = [] if excerpts else frames[:1]
     for_the_error = height - len(_apart(code, steps, frames, attachments, titles)) - 1
     error_rows = _error_or_its_start(error, width, for_the_error)
@@ -104,13 +105,11 @@ def _error_or_its_start(error: list[str], width: int, height: int) -> list[Line]
     return [*error_in_rows(error, width, height - 1), opens_it]
 
 
-def _failing_line(excerpt: Excerpt, width: int) -> list[Line]:
-    """Return the failing line and its place, in one row if they fit."""
-    line = printable([("> ", "failed"), (shorten(excerpt.failing.strip(), 4 * width), "strong")])
-    place = printable([("  ", "text"), *place_line(excerpt)])
-    if width_of(line) + width_of(place) <= width:
-        return [spread(line, place, width)]
-    return _code_rows(excerpt, width, 0, rows_of_the_line=1)
+def _failing_line(excerpt: Excerpt, width: int) -> Line:
+    """Return the failing line and its place in one row."""
+    return spread(
+        [("> ", "failed"), (excerpt.failing.strip(), "strong")], [("  ", "text"), *place_line(excerpt)], width
+    )
 
 
 def _most_code(excerpt: Excerpt, width: int, height: int) -> list[Line]:
@@ -119,13 +118,13 @@ def _most_code(excerpt: Excerpt, width: int, height: int) -> list[Line]:
     return next((rows for rows in tries if len(rows) <= height), [])
 
 
-def _code_rows(excerpt: Excerpt, width: int, around: int, lead: str = "", rows_of_the_line: int = 3) -> list[Line]:
+def _code_rows(excerpt: Excerpt, width: int, around: int, lead: str = "") -> list[Line]:
     """Return the place and its code. Only the failing line is worth more than a row."""
     rows = [fit([(lead, "dim"), *place_line(excerpt)], width)]
     for margin, code in code_lines(excerpt, around):
-        most = rows_of_the_line if margin[0].startswith(">") else 1
+        is_failing = margin[0].startswith(">")
         room = width - len(margin[0])
-        first, *others = clipped([[code]], room, most) if most > 1 else [fit([code], room)]
+        first, *others = clipped([[code]], room, _MOST_ROWS_OF_THE_LINE) if is_failing else [fit([code], room)]
         rows.append([margin, *first])
         rows += [[(" " * len(margin[0]), "text"), *row] for row in others]
     return rows

@@ -65,6 +65,9 @@ def _test(session: Session, test: Test, shown: Shown, width: int, height: int) -
     attempts += _predecessor_row(session, session.telling_attempt(test) or shown.attempt, width)
     since = _since_rows(session, test.survivor, width, height >= ROOMY)
     if height < ROOMY:
+        if shown.is_of_a_rerun and len(reruns) == 1:  # the error's own label says as much
+            attempts = reruns + attempts
+            reruns = []
         yield from reruns
         height -= len(reruns)
         if session.is_replay or not shown.attempt.went_wrong:
