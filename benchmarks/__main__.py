@@ -12,7 +12,7 @@ import click
 import psutil
 
 import allure_tui
-from benchmarks import commands, explorer, extremes, generated, live, odds, past
+from benchmarks import causes, commands, explorer, extremes, generated, live, odds, past
 from benchmarks.data import Data
 from benchmarks.measure import HEADER
 from tests.support import peer
@@ -24,6 +24,7 @@ PARTS = {
     "reports": commands.report_rows,
     "generated": generated.rows,
     "million": commands.million_rows,
+    "causes": causes.rows,
     "past": past.rows,
     "extremes": extremes.rows,
     "explorer": explorer.rows,

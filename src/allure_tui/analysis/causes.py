@@ -5,9 +5,11 @@ from collections.abc import Iterable
 from heapq import nsmallest
 from typing import TYPE_CHECKING, NamedTuple
 
+from allure_tui.analysis.joining import joined
+from allure_tui.analysis.owners import owners_of
 from allure_tui.history.past import Past
 from allure_tui.model.attempt import Attempt
-from allure_tui.model.cause import headline_of
+from allure_tui.model.pacing import paced
 from allure_tui.model.text.names import natural_key
 from allure_tui.verdict.run import Run
 
@@ -39,8 +41,11 @@ class Cause(NamedTuple):
         return sorted(counts.items(), key=lambda variant: (-variant[1], variant[0]))
 
     def first(self, most: int) -> list[Attempt]:
-        """Return the first so many failures: the new ones first, and then by name."""
-        return nsmallest(most, self.failures, key=lambda failure: (failure not in self.new, by_name(failure)))
+        """Return the first so many failures: the new ones first, then the example, and then by name."""
+        example = self.example
+        return nsmallest(
+            most, self.failures, key=lambda failure: (failure not in self.new, failure is not example, by_name(failure))
+        )
 
 
 def by_name(attempt: Attempt) -> tuple[str, float]:
@@ -49,11 +54,8 @@ def by_name(attempt: Attempt) -> tuple[str, float]:
 
 def causes_among(attempts: Iterable[Attempt], run: Run | None = None) -> list[Cause]:
     """Group the failures by cause, the largest first. If `run` has earlier runs, causes with a new failure lead."""
-    by_cause: dict[str, list[Attempt]] = {}
-    for attempt in attempts:
-        if attempt.failing:
-            by_cause.setdefault(attempt.cause, []).append(attempt)
-    causes = list(map(_cause_of, by_cause.values()))
+    groups = joined(attempt for attempt in attempts if attempt.failing)
+    causes = [Cause(text, failures, _owners_of(failures)) for text, failures in groups]
     if run and (past := run.past) and (onsets := run.onsets()):
         causes = [
             cause._replace(new=_new_among(cause.failures, past), since=onsets.of_cause(cause.failures))
@@ -62,13 +64,8 @@ def causes_among(attempts: Iterable[Attempt], run: Run | None = None) -> list[Ca
     return sorted(causes, key=lambda cause: (not cause.new, -len(cause.failures), cause.text))
 
 
-def _cause_of(failures: list[Attempt]) -> Cause:
-    return Cause(headline_of(failure.headline for failure in failures), failures, _owners_of(failures))
-
-
 def _owners_of(failures: list[Attempt]) -> list[str]:
-    labelled = (failure for failure in failures if b"owner" in failure.raw_labels)
-    owners = Counter(owner for failure in labelled for owner in failure.label_values("owner"))
+    owners = Counter(owner for failure in paced(failures) for owner in owners_of(failure))
     return sorted(owners, key=lambda owner: (-owners[owner], owner))
 
 

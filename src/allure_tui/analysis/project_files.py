@@ -56,6 +56,11 @@ class ProjectFiles:
         is_in_the_file = lines and lines[0] <= self._lines_in(file)  # or it is of generated code, or another version
         return SourceLine(file, lines[0] if is_in_the_file else 0)
 
+    def file_of(self, test: Attempt) -> str:
+        """Return the test's file without reading its result again, or an empty string."""
+        failing_file = test.clues.test_line.rpartition(":")[0]
+        return self._only_one_of(_paths_named_by(test)) or self._only_file(failing_file)
+
     def _frames(self, test: Attempt, trace: str) -> Iterator[SourceLine]:
         lines = filter(self._is_a_frame_here, trace.splitlines())
         for frame in own_frames_in("\n".join(lines), test.identity.full_name):

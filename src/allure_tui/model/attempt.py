@@ -11,6 +11,7 @@ from typing import Literal, NamedTuple, get_args
 
 from msgspec import Struct, msgpack
 
+from allure_tui.model.clues import Clues
 from allure_tui.model.fields import Labels, Link, Parameter, class_in, labels_of, links_of, parameters_of, suite_of
 from allure_tui.model.secrets import masked, masked_values
 from allure_tui.model.text import shorten_in_the_middle
@@ -225,7 +226,7 @@ class Attempt(Struct, array_like=True, gc=False, eq=False):
     message: str
     """The start of the message, with stars for masked values."""
     cause_lines: str
-    """A failure's `cause`, followed on a second line by its `headline` if that differs."""
+    """A failure's `cause`, its `clues` and its `headline`, each in a line. A lone line is a cause with no clues."""
     key: bytes | None
     """Equal for attempts at one test in one environment."""
     packed_identity: bytes
@@ -253,8 +254,13 @@ class Attempt(Struct, array_like=True, gc=False, eq=False):
 
     @property
     def cause(self) -> str:
-        """What went wrong, in a line that is equal for failures with the same cause."""
+        """What went wrong, in a line that is equal for failures with the same message."""
         return self.cause_lines.partition("\n")[0]
+
+    @property
+    def clues(self) -> Clues:
+        _, *others = self.cause_lines.split("\n")
+        return Clues.parse(others[0]) if others else Clues()
 
     @property
     def headline(self) -> str:

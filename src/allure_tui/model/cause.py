@@ -1,7 +1,7 @@
-"""Reduce a failure to a line that is equal for all failures with the same cause.
+"""Reduce a failure to a line that is equal for all failures with the same message, and to its other clues.
 
 The line is the innermost exception and its message, without what differs from test to test. Where that says too little,
-as "expected true but was false" does, the failed step or the user's top frame is added.
+as "expected true but was false" does, the failed step or the failing line is added.
 """
 
 import re
@@ -10,6 +10,7 @@ from functools import lru_cache
 from itertools import dropwhile
 
 from allure_tui.model.attempt import Identity
+from allure_tui.model.clues import ASSERTION, Clues, clues_in
 from allure_tui.model.telling import says_nothing
 from allure_tui.model.text import COLOUR_CODE, first_line, shorten_in_the_middle
 from allure_tui.model.text.wording import message_lines
@@ -43,6 +44,8 @@ _SAYS_NOTHING = frozenset(
 )
 
 _LONGEST = 300
+_OPENS_DATA = ("[", "{")
+_LINES_OF_DATA = 4
 _READ_OF_A_TEXT = 100_000
 _READ_OF_A_LINE = 2000
 _TYPE = r"(?:[A-Za-z_][\w$]*\.)*((?:[A-Z][\w$]*)?(?:Error|Exception|Throwable|Failure|Timeout)|gaierror)"
@@ -64,6 +67,19 @@ _QUOTED_BY_THE_RUNNER = re.compile(
 )
 _LEADING_PLACE = re.compile(r"(?:\S{0,300}/)?([\w.-]{1,100}\.\w+:\d+)(?:: Failure)?\n")
 _PREFIX = re.compile(r"\[[^\]]*\]:? *|.{1,300}?(?:: +| ==> | - | failed[:.,]? +)")
+_COMPARISON = re.compile(
+    r"""
+      ^ (?: assert | expect | promise\ re | Failed\ asserting | got\b | DID\ NOT\ RAISE )
+    | ^ (?: \w+\ differ | Items\ in\ the | Element\ counts )
+    | \ [!=]==?\  | \ (?: not\ found\ in | is\ not | not\ raised | unexpectedly\ found )\b
+    """,
+    re.VERBOSE | re.IGNORECASE,
+)
+"""Matches the messages that libraries of assertions make up from the values."""
+_OF_A_WRONG_VALUE = ("TypeError", "AttributeError", "IndexError", "NullPointerException", "NullReferenceException")
+_ABOUT_A_MOCK = re.compile(r"toHaveBeen|to (?:be|have been) called")
+_QUOTED = re.compile(r"""'[^']*'|"[^"]*"|`[^`]*`""")
+_PANIC = re.compile(r"thread '[^'\n]*'(?: \(\d+\))? panicked at \S+?:\d+:\d+:?\n(?=\S)")
 _IS_AN_ASSERTION = re.compile(r'[Ee]xpect ?[("]|expect\.')
 """Matches the name of a step that is only an assertion. Some adapters make a step of each one."""
 
@@ -86,47 +102,19 @@ def _pieces_of(text: str) -> list[str]:
     return [text[start:end] for start, end in zip([0, *borders], [*borders, None], strict=True)]
 
 
-class Headline:
-    """One line for failures with the same cause.
-
-    It masks only what differs among them, in whichever order they come.
-    """
-
-    def __init__(self) -> None:
-        self._first = ""
-        """The line that comes first in the alphabet."""
-        self._pieces: list[str] = []
-        self._is_masked = True
-
-    def add(self, line: str) -> None:
-        if line == self._first:
-            return
-        pieces = _pieces_of(line)
-        if not self._first:
-            self._first = line
-            self._pieces = pieces
-        elif len(pieces) == len(self._pieces):
-            self._pieces = [one if one == other else "…" for one, other in zip(self._pieces, pieces, strict=True)]
-        else:
-            self._is_masked = False
-        self._first = min(self._first, line)
-
-    def __str__(self) -> str:
-        """Return the masked line.
-
-        If masking would leave nothing, as with `assert 1 == 2`, one real line stands for all.
-        """
-        masked = "".join(self._pieces)
-        message = masked.partition(", at ")[0]
-        is_readable = says_something(message) or len(_WORD.findall(message)) >= _WORDS_OF_A_PHRASE
-        return masked if self._is_masked and is_readable else self._first
-
-
 def headline_of(lines: Iterable[str]) -> str:
-    headline = Headline()
-    for line in set(lines):
-        headline.add(line)
-    return str(headline)
+    """Return one line for failures with the same message, which masks only what differs among them.
+
+    If masking would leave nothing, as with `assert 1 == 2`, the first line in the alphabet stands for all.
+    """
+    distinct = set(lines)
+    pieces = list(map(_pieces_of, distinct))
+    if len(set(map(len, pieces))) != 1:
+        return min(distinct, default="")
+    masked = "".join(column[0] if len(set(column)) == 1 else "…" for column in zip(*pieces, strict=True))
+    message = masked.partition(", at ")[0]
+    is_readable = says_something(message) or len(_WORD.findall(message)) >= _WORDS_OF_A_PHRASE
+    return masked if is_readable else min(distinct)
 
 
 def cause_of(message: str, trace: str, identity: Identity, failed_steps: Callable[[], list[str]]) -> str:
@@ -134,16 +122,49 @@ def cause_of(message: str, trace: str, identity: Identity, failed_steps: Callabl
     kind, text, frames = _innermost_error(message[:_READ_OF_A_TEXT], trace[-_READ_OF_A_TEXT * 10 :])
     text = _tidy(_without_the_test_s_name(text, identity))
     line = ": ".join(part for part in (kind, text) if part) or "(no message)"
+    clues = clues_in(frames, message[:_READ_OF_A_TEXT], identity.full_name, _kind_of_error(kind, text))
     place = ""
+    step = ""
     if not _says_enough(text):
         steps = (_tidy(first_line(name)) for name in reversed(failed_steps()))
         if step := next((name for name in steps if _says_enough(name) and not _IS_AN_ASSERTION.match(name)), ""):
             line += f", in the step {step}"
-        elif frame := top_frame(frames, identity.full_name) or _place_at_the_start(message):
+        elif frame := clues.line or top_frame(frames, identity.full_name) or _place_at_the_start(message):
             place = f", at {frame}"
     general = shorten_in_the_middle(without_particulars(line), _LONGEST) + place
     own = shorten_in_the_middle(line, _LONGEST) + place
-    return general if own == general else f"{general}\n{own}"
+    only_compares = not step and _only_compares(text, clues)
+    clues = clues._replace(subject=_subject_of(text, clues), only_compares="yes" * only_compares)
+    return f"{general}\n{clues}\n{own}"
+
+
+def _kind_of_error(exception: str, text: str) -> str:
+    """Give all assertions one kind. In JavaScript they are plain errors, so there the message has to tell."""
+    if exception == "Error":
+        return ASSERTION if text.startswith("expect") else exception
+    return ASSERTION if exception in ("", "Failed") or _is_assertion(exception) else exception
+
+
+def _only_compares(text: str, clues: Clues) -> bool:
+    """Whether the message says only that a value was wrong. So does a TypeError in the test's own line."""
+    if _NAMES_THE_ELEMENT.search(text) or _ABOUT_A_MOCK.search(text) or _statuses_in(text):
+        return False
+    if clues.kind in _OF_A_WRONG_VALUE and not clues.raised_at:
+        return True
+    return not _says_enough(text) or (clues.kind == ASSERTION and bool(_COMPARISON.search(text)))
+
+
+def _statuses_in(text: str) -> list[str]:
+    """Return the HTTP statuses that say that a request failed."""
+    found = (match["http_status"] or "" for match in _PARTICULARS.finditer(text[:_LONGEST]))
+    return [status[-3:] for status in found if status[-3:] >= "400"]
+
+
+def _subject_of(text: str, clues: Clues) -> str:
+    """One line of the user's may raise whatever a server has answered, so there the first words must be alike too."""
+    general = without_particulars(text) if clues.raised_at else ""
+    words = _WORD.findall(general)[:3] if text.startswith(_OPENS_DATA) else _WORD.findall(_QUOTED.sub("", general))[:2]
+    return " ".join([*_statuses_in(text), *words])
 
 
 def _tidy(text: str) -> str:
@@ -163,6 +184,8 @@ def _innermost_error(message: str, trace: str) -> tuple[str, str, str]:
     """Return the short name of the exception, its message in one line, and its part of the trace."""
     if "\x1b" in trace:
         trace = COLOUR_CODE.sub("", trace)
+    if panic := _PANIC.search(message) or _PANIC.search(trace):  # Rust gives the reason in the next line
+        return "", first_line(panic.string[panic.end() :], _READ_OF_A_LINE), trace
     kind, text = _kind_and_text(message, first_line(trace, _READ_OF_A_LINE))
     if _SELENIDE.match(text):  # it wraps Selenium's exception, and says the same more plainly
         return kind, text, trace
@@ -205,7 +228,9 @@ def _kind_and_text(message: str, start_of_trace: str) -> tuple[str, str]:
     named = _LEADING_TYPE.match(first)
     text = first[named.end() :].strip() if named else first
     named = named or _LEADING_TYPE.match(start_of_trace)
-    if others and (not text or text.endswith(":")):
+    if text in _OPENS_DATA:
+        text = " ".join([text, *others[:_LINES_OF_DATA]])
+    elif others and (not text or text.endswith(":")):
         text = " ".join([text, *others[:3]]).strip()
     element = next(filter(_NAMES_THE_ELEMENT.match, others), "")
     if element and element not in text:

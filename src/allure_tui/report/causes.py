@@ -27,6 +27,7 @@ from allure_tui.verdict.run import Run
 if TYPE_CHECKING:
     from allure_tui.history.since import Onsets, Since
 
+HOW_TO_LIST_ALL: Line = [("To list every failure, add --all-failures to summary or gate.", "dim")]
 _MOST_OWNERS = 5
 _MOST_CAUSES = 20
 _TESTS_OF_A_CAUSE = 3
@@ -58,7 +59,7 @@ def cause_rows(causes: Sequence[Cause], run: Run, everything: bool = False) -> l
     listing = Listing(list(map(cause_item, shown)), len(causes), "cause")
     if everything or (len(shown) == len(causes) and all(len(each.failures) <= _TESTS_OF_A_CAUSE for each in shown)):
         return [listing]
-    return [listing, [("To list every failure, add --all-failures to summary or gate.", "dim")]]
+    return [listing, HOW_TO_LIST_ALL]
 
 
 def _cause_line(cause: Cause) -> Line:

@@ -1,35 +1,43 @@
 """The report of `gate`: the rules, the tests behind each broken rule, the findings and the verdict."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from heapq import nsmallest
 
 from allure_tui.analysis.causes import by_name, causes_among
-from allure_tui.model.text import Line, Span, some
-from allure_tui.report.causes import cause_rows, flaky_listing
+from allure_tui.model.text import Line, Span, plain, some
+from allure_tui.report.causes import HOW_TO_LIST_ALL, cause_rows, flaky_listing
 from allure_tui.report.parts import attempt_item, findings_section, scope_line
-from allure_tui.report.section import Listing, Quoted, Row, Section, Table, section_lines
+from allure_tui.report.section import Listing, Quoted, Room, Row, Section, Table, section_lines, shortened
 from allure_tui.report.verdict import doubt_lines, verdict_line, without_the_doubts
 from allure_tui.verdict.findings.finding import Finding
 from allure_tui.verdict.judge import Judgement, Verdict
 from allure_tui.verdict.run import Run
 
+MOST_LINES = 60
+_ROOMS = (Room(20, 3, 2), Room(20, 1, 4), *(Room(items, 1, 1) for items in (20, 12, 10, 8, 6, 4, 2, 1, 0)))
+"""More causes tell more than more tests of one cause, so the tests give way first."""
+_MOST_DOUBTS = 5
 _MOST_OFFENDERS = 20
 _MARKS: dict[bool | None, Span] = {True: ("✓", "passed"), False: ("✗", "failed"), None: ("?", "warning")}
 
 
-def gate_lines(run: Run, verdict: Verdict, findings: Sequence[Finding], all_failures: bool) -> Iterator[Line]:
-    """Yield the whole report. The verdict comes last, where a reader of the log looks first."""
+def gate_lines(run: Run, verdict: Verdict, findings: Sequence[Finding], all_failures: bool) -> list[Line]:
+    """Return as much of the report as fits into `MOST_LINES`. The verdict comes last, where a reader looks first."""
     groups = with_the_same_offenders(verdict.breaches)
-    yield scope_line(run)
-    yield []
-    yield from section_lines(
+    sections = [
         rules_section(run, verdict),
         *(offenders_section(run, verdict, group, all_failures) for group in groups),
         findings_section(without_the_doubts(findings, verdict)),
-    )
-    yield []
-    yield verdict_line(verdict)
-    yield from doubt_lines(verdict)
+    ]
+    lines = [scope_line(run), [], *section_lines(*sections), [], verdict_line(verdict), *doubt_lines(verdict)]
+    for room in () if all_failures else _ROOMS:
+        if len(lines) <= MOST_LINES:
+            break
+        shown = section_lines(*(shortened(section, room) for section in sections))
+        body = [line for line in shown if plain(line).strip() != plain(HOW_TO_LIST_ALL)]
+        ending = [verdict_line(verdict), *doubt_lines(verdict, min(room.items, _MOST_DOUBTS))]
+        lines = [scope_line(run), [], *body, [], HOW_TO_LIST_ALL, *ending]
+    return lines
 
 
 def rules_section(run: Run, verdict: Verdict) -> Section:

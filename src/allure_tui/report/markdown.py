@@ -4,24 +4,36 @@ from collections.abc import Sequence
 
 from allure_tui.analysis.causes import Cause
 from allure_tui.model.text import Line, plural
+from allure_tui.report.causes import HOW_TO_LIST_ALL, cause_rows
 from allure_tui.report.gate import offenders_section, rules_section, with_the_same_offenders
 from allure_tui.report.markup import document
-from allure_tui.report.parts import count_span, flaky_span
-from allure_tui.report.section import Row, Section, Verbatim
+from allure_tui.report.parts import build_lines, count_span, flaky_span
+from allure_tui.report.section import Quoted, Room, Row, Section, Verbatim, shortened
 from allure_tui.report.summary import Summary, about_the_run
 from allure_tui.report.verdict import doubts_section, headline_of, without_the_doubts
-from allure_tui.verdict.findings.finding import Finding
 from allure_tui.verdict.judge import Verdict
 from allure_tui.verdict.run import Run
 
 _SIGNS = {"passed": "✅", "failed": "❌", "incomplete": "⚠️"}
 _MOST_DOUBTS = 50
 _MOST_RULES_WITH_TESTS = 20
+CHAT_BYTES = 1950
+"""With the title, that is within the 2,000 characters of Discord, whose messages are the shortest."""
 
 
-def run_markdown(run: Run, verdict: Verdict | None, causes: Sequence[Cause], findings: Sequence[Finding]) -> str:
-    """Return the report on a whole run."""
-    return summary_markdown(Summary(run, causes, findings), verdict)
+def chat_message(run: Run, verdict: Verdict | None, causes: Sequence[Cause], command: str) -> str:
+    """Return the verdict, the counts and the main causes, short enough for a chat. `command` prints the rest."""
+    title = _title_without_rules(run) if verdict is None else f"{_SIGNS[verdict.word]} {headline_of(verdict).word}"
+    opening: list[Row] = [[(headline_of(verdict).sentence, "text")]] if verdict else []
+    opening += [_counts_line(run), *build_lines(run.build)]
+    failures = [row for row in cause_rows(causes, run) if row != HOW_TO_LIST_ALL] if causes else []
+    sections = [
+        Section("", opening),
+        doubts_section(verdict) if verdict else None,
+        shortened(Section("", failures), Room(items=20, inner_items=1, inner_lines=1)),
+        Section("", [[("For the rest, run ", "text"), (Quoted(command), "text")]]),
+    ]
+    return document(title, sections, CHAT_BYTES)
 
 
 def summary_markdown(summary: Summary, verdict: Verdict | None, story: Sequence[Line] = ()) -> str:

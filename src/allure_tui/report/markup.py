@@ -24,13 +24,13 @@ _LONG_RUN_OF_BACKTICKS = re.compile("`{10,}")
 """A fence must be longer than any run inside it, and GitHub takes none of over 80 for a fence."""
 
 
-def document(title: str, sections: Iterable[Section | None]) -> str:
+def document(title: str, sections: Iterable[Section | None], most_bytes: int = MOST_BYTES) -> str:
     """Draw sections under a title of our own. Until the whole fits, the longest section's lists are halved."""
     shown = list(filter(None, sections))
     limits = [_MOST_ITEMS] * len(shown)
     texts = [_section_text(section, _MOST_ITEMS) for section in shown]
     sizes = [len(text.encode()) for text in texts]
-    while sum(sizes) > MOST_BYTES and any(limits):
+    while sum(sizes) > most_bytes and any(limits):
         longest = max((index for index, limit in enumerate(limits) if limit), key=sizes.__getitem__)
         limits[longest] //= 2
         texts[longest] = _section_text(shown[longest], limits[longest])

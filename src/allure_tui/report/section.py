@@ -4,14 +4,15 @@ The screen draws the same lines, and `markup` draws the same data as Markdown. A
 """
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
-from typing import TypeAlias
+from dataclasses import dataclass, replace
+from typing import NamedTuple, TypeAlias
 
 from allure_tui.model.text import Line, Linked, Span, plural, table
 
 Row: TypeAlias = "Line | Item | Listing | Table | Verbatim"
 
 _STEP = "  "
+_FEWEST_OF_A_TABLE = 10
 
 
 class Quoted(str):
@@ -88,6 +89,37 @@ def row_lines(rows: Iterable[Row], indent: str = "") -> Iterator[Line]:
                 yield from row.lines
             case _:
                 yield _behind(indent, row)
+
+
+class Room(NamedTuple):
+    """How much of a section is shown."""
+
+    items: int
+    """The items of a list."""
+    inner_items: int
+    """The items of a list inside an item."""
+    inner_lines: int
+    """The lines under one of those."""
+
+
+def shortened(section: Section | None, room: Room) -> Section | None:
+    """Return the section with its lists cut. Each still says how much it leaves out."""
+    return section and replace(section, rows=[_shortened(row, room, depth=0) for row in section.rows])
+
+
+def _shortened(row: Row, room: Room, depth: int) -> Row:
+    match row:
+        case Listing():
+            items = row.items[: room.inner_items if depth else room.items]
+            return replace(row, items=[_shortened_item(as_item(item), room, depth) for item in items])
+        case Table():
+            return replace(row, cells=row.cells[: max(room.items, _FEWEST_OF_A_TABLE)])
+    return row
+
+
+def _shortened_item(item: Item, room: Room, depth: int) -> Item:
+    rows = item.rows[: room.inner_lines] if depth else item.rows
+    return Item(item.line, [_shortened(row, room, depth + 1) for row in rows])
 
 
 def heading(title: str, note: str = "") -> list[Line]:

@@ -21,20 +21,20 @@ from allure_tui.formats.registry import read_detail
 from allure_tui.history.past import Name
 from allure_tui.history.record import PastRun
 from allure_tui.history.trends import Trend
+from allure_tui.inputs.source import Source
 from allure_tui.model.attempt import Attempt
 from allure_tui.model.dialects import ALLURE3
 from allure_tui.model.errors import InputError, Unreadable
 from allure_tui.model.fields import Link
 from allure_tui.model.secrets import masked
 from allure_tui.model.text import first_line, plural, sanitise
-from allure_tui.report.markdown import run_markdown
+from allure_tui.report.markdown import chat_message
 from allure_tui.run.destination import TEST_PLAN, check_destination
 from allure_tui.ui.base.page_stack import PageStack
 from allure_tui.ui.base.workers import in_thread
 from allure_tui.ui.messages import Ask, Copy, Notice
 from allure_tui.ui.rerun import BisectPage
 from allure_tui.ui.text_page import TextPage
-from allure_tui.verdict.findings.checks import find
 from allure_tui.verdict.judge import judge
 from allure_tui.verdict.run import Run
 
@@ -164,7 +164,7 @@ class Exporter(Vertical):
         if view.live.provisional or not view.size:
             self.post_message(Notice("There is no report until every result has been read."))
         else:
-            self._copy_after("report", partial(_markdown_of, view.run))
+            self._copy_after("report", partial(_markdown_of, view.run, self.session.pipeline.feed.source))
 
     def action_write_plan(self) -> None:
         session = self.session
@@ -202,5 +202,8 @@ def _error_of(attempt: Attempt) -> str:
     return "\n\n".join(dict.fromkeys(filter(None, (body.error_message, body.error_trace))))
 
 
-def _markdown_of(run: Run) -> str:
-    return run_markdown(run, None if run.rules_assumed else judge(run), with_clusters(causes_of(run), run), find(run))
+def _markdown_of(run: Run, source: Source) -> str:
+    results = ["RESULTS"] if source.pipes else source.arguments
+    command = shlex.join(["allure-tui", "summary", *results, "--all-failures"])
+    verdict = None if run.rules_assumed else judge(run)
+    return chat_message(run, verdict, with_clusters(causes_of(run), run), command)
