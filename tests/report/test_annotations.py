@@ -62,7 +62,9 @@ def test_a_file_s_name_is_escaped_and_relative_to_the_workspace(monkeypatch):
 
 
 def test_github_s_limits():
-    write(*(failure(f"{'n' * 9000}{letter}", f"no {letter * 9000}") for letter in "ghijklmnopqr"))
+    write(
+        *(failure(f"{'n' * 9000}{letter}", f"no {letter * 9000}", f"test_{letter}.py:7") for letter in "ghijklmnopqr")
+    )
     found = commands(call(GATE).out)
     assert len(found) == 10
     assert found[-1].endswith("There is no room to annotate 2 more causes.")

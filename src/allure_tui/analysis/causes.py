@@ -5,10 +5,10 @@ from collections.abc import Iterable
 from heapq import nsmallest
 from typing import TYPE_CHECKING, NamedTuple
 
-from allure_tui.analysis.joining import joined
 from allure_tui.analysis.owners import owners_of
 from allure_tui.history.past import Past
 from allure_tui.model.attempt import Attempt
+from allure_tui.model.joining import joined
 from allure_tui.model.pacing import paced
 from allure_tui.model.text.names import natural_key
 from allure_tui.verdict.run import Run
@@ -54,7 +54,7 @@ def by_name(attempt: Attempt) -> tuple[str, float]:
 
 def causes_among(attempts: Iterable[Attempt], run: Run | None = None) -> list[Cause]:
     """Group the failures by cause, the largest first. If `run` has earlier runs, causes with a new failure lead."""
-    groups = joined(attempt for attempt in attempts if attempt.failing)
+    groups = joined([attempt for attempt in attempts if attempt.failing])
     causes = [Cause(text, failures, _owners_of(failures)) for text, failures in groups]
     if run and (past := run.past) and (onsets := run.onsets()):
         causes = [

@@ -8,6 +8,7 @@ from msgspec import Struct, field
 from allure_tui.model.attempt import FAILING, Status
 from allure_tui.model.cause import without_particulars
 from allure_tui.model.chunk import Build
+from allure_tui.model.clues import Clues
 from allure_tui.model.text import plural
 
 WINDOW = 20
@@ -35,7 +36,7 @@ class Failure(Struct, gc=False):
     is_in_an_incident: bool = False
 
 
-class Entry(Struct, gc=False):
+class Entry(Struct, gc=False, eq=False):
     """How a test ended in one run."""
 
     status: Status
@@ -73,9 +74,15 @@ class Entry(Struct, gc=False):
         lines = self.failure.cause_lines if self.failure else ""
         return lines.rpartition("\n")[2] or self.message or "(no message)"
 
+    @property
+    def clues(self) -> Clues:
+        return Clues.among(self.failure.cause_lines if self.failure else "")
+
     def fails_like(self, other: "Entry") -> bool:
         """Whether nothing shows the two failures to have different causes."""
         if not (self.message and other.message) or self.cause == other.cause:
+            return True
+        if self.clues.is_the_same_failure_as(other.clues):
             return True
         return without_particulars(self.message) == without_particulars(other.message)
 

@@ -15,7 +15,7 @@ from allure_tui.history.past import Name, Past, as_a_past_run, hide_secrets_of
 from allure_tui.history.record import THIS_RUN, WINDOW, Entry, Key, PastRun, Record, TestId
 from allure_tui.history.since import Onsets, Since, earliest
 from allure_tui.model.attempt import STATUSES, Attempt, Folder, Status
-from allure_tui.model.cause import headline_of
+from allure_tui.model.joining import joined
 from allure_tui.model.pacing import paced
 from allure_tui.model.store import RetryStore
 from allure_tui.model.text import some
@@ -241,15 +241,11 @@ def _look_for_a_slowdown(trend: Trend, trends: Trends, onsets: Onsets) -> None:
 
 
 def _causes(trends: Trends, onsets: Onsets) -> list[SharedCause]:
-    by_cause: dict[str, list[tuple[Trend, Entry]]] = {}
-    for trend in trends.newly_failing + trends.still_failing:
-        assert trend.latest
-        by_cause.setdefault(trend.latest.cause, []).append((trend, trend.latest))
+    trend_of = {trend.latest: trend for trend in trends.newly_failing + trends.still_failing if trend.latest}
     causes = []
-    for failing in paced(by_cause.values()):
-        text = headline_of(latest.headline for _, latest in failing)
-        since = earliest(onsets.of_streak(_entries(trend, trends), latest.fails_like) for trend, latest in failing)
-        causes.append(SharedCause(text, [trend for trend, _ in failing], since))
+    for text, failing in paced(joined(list(trend_of))):
+        since = earliest(onsets.of_streak(_entries(trend_of[each], trends), each.fails_like) for each in failing)
+        causes.append(SharedCause(text, [trend_of[each] for each in failing], since))
     return sorted(causes, key=lambda cause: (cause.tests[0].earlier.failing_runs > 0, -len(cause.tests), cause.text))
 
 

@@ -259,8 +259,7 @@ class Attempt(Struct, array_like=True, gc=False, eq=False):
 
     @property
     def clues(self) -> Clues:
-        _, *others = self.cause_lines.split("\n")
-        return Clues.parse(others[0]) if others else Clues()
+        return Clues.among(self.cause_lines)
 
     @property
     def headline(self) -> str:

@@ -47,12 +47,18 @@ class Clues(NamedTuple):
         """The failing line. A helper's assertion and a library's frame are passed over, as many tests share them."""
         return self.raised_at or self.test_line
 
+    def is_the_same_failure_as(self, other: "Clues") -> bool:
+        """Whether both have the same kind of error at the same line."""
+        return bool(self.line) and (self.kind, self.line, self.subject) == (other.kind, other.line, other.subject)
+
     def __str__(self) -> str:
         return "\t".join(self)
 
     @classmethod
-    def parse(cls, line: str) -> "Clues":
-        return cls(*line.split("\t"))
+    def among(cls, cause_lines: str) -> "Clues":
+        """Return the clues that an attempt's `cause_lines` hold, if any."""
+        _, *others = cause_lines.split("\n")
+        return cls(*others[0].split("\t")) if others else cls()
 
 
 class _Call(NamedTuple):

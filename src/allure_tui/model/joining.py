@@ -13,11 +13,10 @@ A shared helper's assertion and a library's frame join nothing, since unrelated 
 
 import re
 from collections import Counter
-from collections.abc import Callable, Hashable, Iterable
+from collections.abc import Callable, Hashable, Sequence
 from itertools import chain, takewhile
-from typing import NamedTuple
+from typing import NamedTuple, Protocol, TypeVar
 
-from allure_tui.model.attempt import Attempt
 from allure_tui.model.cause import headline_of
 from allure_tui.model.clues import ASSERTION, Clues
 from allure_tui.model.pacing import paced
@@ -32,9 +31,25 @@ _LONGEST_LOCAL_NAME = 2
 _A_VALUE = re.compile(r"""[\d'"]|\b(?:true|false|null|undefined|none)\b""", re.IGNORECASE)
 
 
+class Failed(Protocol):
+    """An attempt, or what an earlier run has kept of one."""
+
+    @property
+    def cause(self) -> str: ...
+    @property
+    def headline(self) -> str: ...
+    @property
+    def clues(self) -> Clues: ...
+
+
+_T = TypeVar("_T", bound=Failed)
+
+
 class _Failure(NamedTuple):
-    attempt: Attempt
+    cause: str
+    headline: str
     clues: Clues
+    number: int
 
     @property
     def file(self) -> str:
@@ -49,17 +64,19 @@ class _Failure(NamedTuple):
 _Group = list[_Failure]
 
 
-def joined(attempts: Iterable[Attempt]) -> list[tuple[str, list[Attempt]]]:
-    """Return the groups of failures, each with a text of its own. The order of the attempts changes neither."""
-    groups = [[_Failure(attempt, attempt.clues)] for attempt in paced(attempts)]
+def joined(failures: Sequence[_T]) -> list[tuple[str, list[_T]]]:
+    """Return the groups of failures, each with a text of its own. The order of the failures changes neither."""
+    numbered = enumerate(paced(failures))
+    groups = [[_Failure(each.cause, each.headline, each.clues, number)] for number, each in numbered]
     groups = _merged(groups, _by_message)
     groups = _merged(groups, _by_line)
     groups = _merged(groups, _by_function)
     groups = _with_leftovers_merged(groups)
     groups = _merged(groups, _by_values)
-    groups.sort(key=lambda group: min(failure.attempt.cause_lines for failure in group))
+    groups.sort(key=min)
     texts = _told_apart(list(map(_text_of, paced(groups))))
-    return [(text, [failure.attempt for failure in group]) for text, group in zip(texts, groups, strict=True)]
+    numbers = (sorted(each.number for each in group) for group in groups)
+    return [(text, [failures[number] for number in some]) for text, some in zip(texts, numbers, strict=True)]
 
 
 def _merged(groups: list[_Group], sign_of: Callable[[_Failure], Hashable]) -> list[_Group]:
@@ -83,7 +100,7 @@ def _merged(groups: list[_Group], sign_of: Callable[[_Failure], Hashable]) -> li
 
 
 def _by_message(failure: _Failure) -> Hashable:
-    return failure.attempt.cause
+    return failure.cause
 
 
 def _by_line(failure: _Failure) -> Hashable:
@@ -101,7 +118,7 @@ def _by_function(failure: _Failure) -> Hashable:
 
 def _by_values(failure: _Failure) -> Hashable:
     """Jest's first line, and a bare AssertionError, are the same whatever the values."""
-    message = failure.attempt.headline.removesuffix(f", at {failure.clues.test_line}")
+    message = failure.headline.removesuffix(f", at {failure.clues.test_line}")
     return (failure.file, message) if failure.is_a_wrong_value and _A_VALUE.search(message) else None
 
 
@@ -129,8 +146,8 @@ def _is_left_over(group: _Group) -> bool:
 
 def _text_of(group: _Group) -> str:
     """Say what the failures share, and where. If that is a message that tells something, it says most."""
-    headlines = {failure.attempt.headline for failure in group}
-    has_one_message = len({failure.attempt.cause for failure in group}) == 1
+    headlines = {failure.headline for failure in group}
+    has_one_message = len({failure.cause for failure in group}) == 1
     names_a_function = _shared(group, "kind") == ASSERTION and _shared(group, "called")
     has_only_values = len(group) > 1 and all(failure.is_a_wrong_value for failure in group)
     if has_only_values and (names_a_function or not has_one_message):
