@@ -11,6 +11,7 @@ WITHOUT_IO = {
     "hashlib",
     "itertools",
     "json",
+    "keyword",
     "msgspec",
     "re",
     "typing",

@@ -123,7 +123,7 @@ async def test_the_copy_keys_copy_what_is_in_view():
         assert screen.app.clipboard.startswith("Element not found {.submit} (10 tests)\n- com.example")
         await screen.press("M")
         await screen.until("Copied the report")
-        assert "18 tests, 3 causes" in screen.app.clipboard
+        assert "18 failing tests" in screen.app.clipboard
         await screen.click("Page source", times=2)
         await screen.press("y")
         assert screen.app.clipboard.startswith('<form id="pay">')

@@ -120,7 +120,9 @@ class Clusters:
 
 
 def _function_of(attempt: Attempt) -> tuple[str, str]:
-    return attempt.suite, (attempt.identity.full_name or attempt.name).partition("[")[0]
+    """allure-pytest takes a variant with `::` in it for a class, so there the suite says nothing."""
+    suite = "" if "::" in attempt.written_name else attempt.suite
+    return suite, (attempt.identity.full_name or attempt.name).partition("[")[0]
 
 
 def with_clusters(causes: list[Cause], run: Run, lanes: Lanes | None = None) -> list[Cause]:

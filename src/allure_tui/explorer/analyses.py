@@ -73,7 +73,7 @@ def analyse_gate(view: View) -> GateAnalysis:
     as_read = shown
     if view.options.rearranges(view.live.run):
         as_read = judged_by(view.options, copy(view.live.run)).regrouped(dialect)
-    explanation = Explanation(as_read, order, batch, arranged=shown)
+    explanation = Explanation(as_read, order, batch, arranged=shown, ran_the_tests=bool(view.live.tests))
     explained = list(explain_lines(explanation, _MOST_TESTS_EXPLAINED))
     return GateAnalysis(view, Risk.of(explanation), explanation.red_by_order, explained)
 

@@ -8,6 +8,7 @@ from threading import Lock
 
 import numpy as np
 
+from allure_tui.analysis.owners import has_code_owners, owners_of
 from allure_tui.analysis.past import HistoryAndCategories
 from allure_tui.explorer.causes import MOST_LOOKALIKES, SURELY_SHOWN, Causes
 from allure_tui.explorer.view import View
@@ -119,11 +120,16 @@ def _label(name: str, attempt: Attempt) -> str:
     return ", ".join(attempt.label_values(name)) or f"(no {name})"
 
 
+def _owners(attempt: Attempt) -> str:
+    return ", ".join(owners_of(attempt)) or "(no owner)"
+
+
 _BY_LABEL = "label:"
 _HEADINGS: dict[str, Callable[[Attempt], str]] = {
     "suite": lambda attempt: attempt.suite or "(no suite)",
     "environment": lambda attempt: attempt.environment.name,
     "input": _input,
+    "owner": _owners,
 }
 
 
@@ -134,7 +140,7 @@ def name_of(grouping: str) -> str:
 def usual_groupings(run: Run) -> list[str]:
     """Return the groupings that the key v goes through."""
     has_owners = any(b'"owner"' in labels for labels in {attempt.raw_labels for attempt in run.store.attempts})
-    owner = [f"{_BY_LABEL}owner"] if has_owners else []
+    owner = ["owner"] if has_owners or has_code_owners() else []
     inputs = ["input"] if len(run.folders) > 1 else []
     return ["none", "suite", "environment", "cause", *owner, *inputs, "category"]
 

@@ -1,6 +1,5 @@
 """What a failure shows besides its message: its kind of error, where that happened, and what the test called there."""
 
-import builtins
 import keyword
 import re
 from collections.abc import Iterator
@@ -19,7 +18,11 @@ _CALL = re.compile(r"\b([A-Za-z_]\w*)\(")
 _NAME = re.compile(r"(?<![.\w])[A-Za-z_]\w*")
 _ASSIGNMENT = re.compile(r"\s*(?:(?:const|let|var) )?([\w, ]+?) = (.*)")
 _CHECKS = re.compile(r"_?(?:assert|expect|check|verify)|to[A-Z]|(?:raises|warns|approx|fail|skip)$")
-_OF_THE_LANGUAGE = frozenset([*dir(builtins), *keyword.kwlist, *dir(str), *dir(list), *dir(dict), *dir(set)])
+_BUILT_IN = """
+    abs all any bool bytes callable dict enumerate filter float frozenset getattr hasattr hash id int isinstance
+    issubclass iter len list map max min next print range repr reversed round set sorted str sum tuple type zip
+    """.split()  # noqa: SIM905
+_OF_THE_LANGUAGE = frozenset([*_BUILT_IN, *keyword.kwlist, *dir(str), *dir(list), *dir(dict), *dir(set)])
 _LONGEST_LINE = 500
 _MOST_LINES_OF_A_STATEMENT = 10
 

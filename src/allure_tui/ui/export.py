@@ -173,7 +173,7 @@ class Exporter(Vertical):
             return
         is_filtered = bool(session.tests.query.terms)
         listed = session.tests.members()
-        tests = listed if is_filtered else [test for test in listed if test.failing]
+        tests = listed if is_filtered else [test for test in listed if session.reruns.current(test).failing]
         what = "listed test" if is_filtered else "failing test"
         label = f"Test plan of {plural(len(tests), what)}, to"
         write = partial(self._write_plan, tests, what)

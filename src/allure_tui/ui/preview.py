@@ -169,7 +169,8 @@ def _group(session: Session, heading: Heading, shown: Shown | None, width: int, 
         yield [(heading.text, "strong"), (f"  {plural(heading.tests, 'test')}", "dim")]
     for index, member in enumerate(members):
         neighbours = members[max(0, index - 3) : index + 4]
-        line = [(f"{GLYPHS[member.status]} ", member.status), *title_spans(member, width - 2, neighbours)]
+        status = session.reruns.current(member).status
+        line = [(f"{GLYPHS[status]} ", status), *title_spans(member, width - 2, neighbours)]
         yield Linked(fit(line, width), member)
     yield from and_more(heading.tests, len(members), indent="")
 

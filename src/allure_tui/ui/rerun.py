@@ -14,6 +14,7 @@ from allure_tui.execute.bisect import Bisection
 from allure_tui.execute.commands import check_can_run, parse_command, suggested_command
 from allure_tui.execute.trials import Results, Stopped, repeat
 from allure_tui.explorer.attempt_detail import editor_command
+from allure_tui.explorer.examples import Choice, choice_for
 from allure_tui.explorer.reruns import Reruns
 from allure_tui.explorer.session import Session
 from allure_tui.explorer.test_list import Heading
@@ -276,13 +277,15 @@ class RerunKeys(Vertical):
     def action_edit(self) -> None:
         if attempt := self._pages.telling_attempt:
             self.session.reruns.has_edited = True
-            self._find_the_source(attempt)
+            choice = None if self._pages.pages else choice_for(self.session, self._pages.tab.subject)
+            self._find_the_source(choice or Choice(attempt))
         else:
             self._warn("Select a test first.")
 
     @in_thread("open")
-    def _find_the_source(self, attempt: Attempt) -> None:
+    def _find_the_source(self, choice: Choice) -> None:
+        """For a cause, open the example that the preview shows."""
         try:
-            self.post_message(RunProgram(editor_command(attempt), "The editor"))
+            self.post_message(RunProgram(editor_command(choice.example(self.session)), "The editor"))
         except InputError as error:
             self._warn(str(error))
