@@ -13,12 +13,16 @@ import msgspec
 from msgspec import Struct
 
 from allure_tui.analysis.source_files import source_file
+from allure_tui.formats.building import raw_pairs
 from allure_tui.formats.files import read_text
 from allure_tui.formats.writers import PYTEST
-from allure_tui.model.attempt import Attempt
+from allure_tui.model.attempt import NO_START, Attempt, Identity, pack_identity
 from allure_tui.model.errors import Unreadable
 
 _PLUGIN = "allure_tui_trial"
+_NODE_ID = "allure-tui node id"
+_OTHER_PLUGINS = ("forks", "leaks")
+"""The plugin loads these, and each does nothing unless a file in the trial's folder asks for it."""
 _GUARD = "--allure-tui"
 _PROGRAM = re.compile(r"(.*/)?py\.?test(-[\d.]+)?|-mpytest")
 _MOST_PARTS = 30
@@ -39,6 +43,10 @@ class Collection(Struct):
 
     node_ids: list[str]
     """The tests in the order of running, with paths relative to the working directory."""
+    suite: list[str]
+    """All the tests that were collected, in the suite's own order."""
+    modules: list[str]
+    """The modules of tests that were imported, in that order."""
     places: list[list[int]]
     """For each planned test, its indexes in `node_ids`."""
     chose_the_same: bool
@@ -74,10 +82,29 @@ def _shows_its_id(test: Attempt) -> bool:
     return _has_its_id(test) and test.name == test.written_name
 
 
-def prepare_plugin(folder: Path, tests: Sequence[Attempt], ranks: Sequence[int]) -> dict[str, str]:
-    """Write the plugin and its plan, and return the variables that load it. Equal ranks go by pytest's own order."""
+def stand_in_for(node_id: str) -> Attempt:
+    """Return an attempt that stands for a test which pytest has collected, and the results may lack."""
+    path, _, inside = node_id.partition("::")
+    names, bracket, variant = inside.partition("[")
+    *classes, function = names.split("::")
+    module = ".".join([path.removesuffix(".py").replace("/", "."), *classes])
+    identity = Identity("", function + bracket + variant, f"{module}#{function}", "", "")
+    suite = classes[-1] if classes else Path(path).stem
+    labels = raw_pairs((("framework", "pytest"), ("suite", suite), (_NODE_ID, node_id)))
+    return Attempt("unknown", None, 0, "", "", None, pack_identity(identity), labels, b"", NO_START)
+
+
+def prepare_plugin(
+    folder: Path, tests: Sequence[Attempt], ranks: Sequence[int], imports: Sequence[str] | None = ()
+) -> dict[str, str]:
+    """Write the plugin and its plan, and return the variables that load it. Equal ranks go by pytest's own order.
+
+    The modules in `imports` are imported beside those of the tests. None stands for all.
+    """
     plan = [
         {
+            "node_id": test.label(_NODE_ID),
+            "path": test.label(_NODE_ID).partition("::")[0],
             "function": function_of(test),
             "name": name_of(test),
             "has_its_id": _has_its_id(test),
@@ -86,8 +113,10 @@ def prepare_plugin(folder: Path, tests: Sequence[Attempt], ranks: Sequence[int])
         }
         for test, rank in zip(tests, ranks, strict=True)
     ]
-    (folder / "plan.json").write_text(json.dumps(plan))
+    (folder / "plan.json").write_text(json.dumps({"tests": plan, "imports": imports}))
     shutil.copyfile(Path(__file__).with_name("pytest_plugin.py"), folder / f"{_PLUGIN}.py")
+    for name in _OTHER_PLUGINS:
+        shutil.copyfile(Path(__file__).with_name(f"pytest_{name}.py"), folder / f"allure_tui_{name}.py")
     return {
         "PYTEST_PLUGINS": ",".join(filter(None, (os.environ.get("PYTEST_PLUGINS"), _PLUGIN))),
         "PYTHONPATH": os.pathsep.join(filter(None, (os.environ.get("PYTHONPATH"), str(folder)))),

@@ -15,9 +15,15 @@ from typing import Any
 
 import pytest
 
+pytest_plugins = ["allure_tui_forks", "allure_tui_leaks"]
+
 _FOLDER = Path(__file__).parent
-_PLAN = json.loads((_FOLDER / "plan.json").read_text())
+_REQUEST = json.loads((_FOLDER / "plan.json").read_text())
+_PLAN = _REQUEST["tests"]
+_IMPORTS = _REQUEST["imports"]
+"""The other modules to import, by their paths from the working directory. None stands for all."""
 _PARTS = {part for test in _PLAN for part in test["function"].split(".")}
+_PATHS = {Path(path).absolute() for path in [*(_IMPORTS or ()), *filter(None, (test["path"] for test in _PLAN))]}
 _OPTIONS: dict[str, Any] = {
     "dist": "no",
     "tx": [],
@@ -28,6 +34,7 @@ _OPTIONS: dict[str, Any] = {
     "maxfail": 0,
     "lf": False,
     "stepwise": False,
+    "continue_on_collection_errors": True,
     "allure_report_dir": str(_FOLDER / "allure"),
     "xmlpath": str(_FOLDER / "junit.xml"),
 }
@@ -36,6 +43,9 @@ _OTHER_REPORTS = ("ctrf", "cucumber_json_path", "htmlpath", "json_report_file", 
 _ADDRESS = re.compile(r"0x[0-9a-f]+")
 
 _collected: list[pytest.Item] = []
+_modules: list[Path] = []
+planned: list[list[pytest.Item]] = []
+"""The items of each test in the plan."""
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
@@ -56,8 +66,15 @@ def pytest_configure(config: pytest.Config) -> None:
 
 def pytest_ignore_collect(collection_path: Path) -> bool | None:
     """Import only the modules that a command with node ids would."""
+    if _IMPORTS is None or any(collection_path == path or collection_path in path.parents for path in _PATHS):
+        return None
     name = collection_path.name if collection_path.is_dir() else collection_path.stem
     return None if name == "__init__" or _PARTS.issuperset(name.split(".")) else True
+
+
+def pytest_collectstart(collector: pytest.Collector) -> None:
+    if isinstance(collector, pytest.Module) and collector.path.suffix == ".py":
+        _modules.append(collector.path)
 
 
 def pytest_itemcollected(item: pytest.Item) -> None:
@@ -70,7 +87,9 @@ def pytest_collection_finish(session: pytest.Session) -> None:
     by_function: dict[str, list[pytest.Item]] = {}
     for item in _collected:
         by_function.setdefault(_function_of(item), []).append(item)
-    found = [_items_of(test, by_function) for test in _PLAN]
+    by_node_id = {_node_id_of(item): [item] for item in _collected}
+    found = [by_node_id.get(test["node_id"], []) if test["node_id"] else _items_of(test, by_function) for test in _PLAN]
+    planned[:] = found
 
     places = {item: place for place, item in enumerate(_collected)}
     ranks = {}
@@ -83,6 +102,11 @@ def pytest_collection_finish(session: pytest.Session) -> None:
     session.items[:] = chosen
     for item in chosen if session.config.pluginmanager.hasplugin("rerunfailures") else ():
         item.add_marker(pytest.mark.flaky(reruns=0), append=False)
+
+
+def _node_id_of(item: pytest.Item) -> str:
+    """Return the node id with its path from the working directory, as a command takes it."""
+    return f"{os.path.relpath(item.path)}::{item.nodeid.partition('::')[2]}"
 
 
 def _function_of(item: pytest.Item) -> str:
@@ -119,7 +143,9 @@ def _report(session: pytest.Session, found: list[list[pytest.Item]], chosen: lis
     config = session.config
     places = {item: place for place, item in enumerate(chosen)}
     report = {
-        "node_ids": [f"{os.path.relpath(item.path)}::{item.nodeid.partition('::')[2]}" for item in chosen],
+        "node_ids": list(map(_node_id_of, chosen)),
+        "suite": list(map(_node_id_of, _collected)),
+        "modules": list(dict.fromkeys(map(os.path.relpath, _modules))),
         "places": [[places[item] for item in items] for items in found],
         "chose_the_same": session.items == chosen,
         "command": [sys.executable, "-m", "pytest", *map(str, config.invocation_params.args)],
