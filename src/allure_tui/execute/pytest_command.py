@@ -6,7 +6,7 @@ import re
 import shutil
 from collections.abc import Sequence
 from contextlib import suppress
-from itertools import accumulate
+from itertools import accumulate, takewhile
 from pathlib import Path
 
 import msgspec
@@ -54,6 +54,10 @@ class Collection(Struct):
     command: list[str]
     defaults: list[str]
     shuffles: bool
+    root: str = "."
+    """pytest's root folder, from the working directory."""
+    paths: list[str] = []
+    """The arguments that told pytest where to collect."""
 
 
 def is_of_pytest(test: Attempt) -> bool:
@@ -145,8 +149,13 @@ def _split(words: Sequence[str]) -> tuple[list[str], list[str]]:
     return (list(words[: ends[0]]), list(words[ends[0] :])) if ends else ([], [])
 
 
-def command_for(words: Sequence[str], node_ids: Sequence[str], seen: Collection | None = None) -> list[str]:
-    """Return the user's command for these tests alone, in this order and in one process."""
+def command_for(
+    words: Sequence[str], node_ids: Sequence[str], seen: Collection | None = None, imports: Sequence[str] = ()
+) -> list[str]:
+    """Return the user's command for these tests alone, in this order and in one process.
+
+    It also imports the modules at the paths in `imports`, and runs none of their tests.
+    """
     program, arguments = _split(words)
     if not program:
         program, arguments = _split(seen.command if seen else ["pytest"])
@@ -159,9 +168,54 @@ def command_for(words: Sequence[str], node_ids: Sequence[str], seen: Collection 
     if "--random-order" in defaults:
         overrules += ["--random-order-bucket=none"]
     if seen and seen.shuffles:
-        overrules += ["-p", "no:randomly"]
-    paths = [f"./{node_id}" if node_id.startswith(("-", "@")) else node_id for node_id in node_ids]
-    return [*program, *_other_options(arguments), *overrules, *paths]
+        # Without its plugin, pytest would refuse the plugin's options among the defaults.
+        overrules += ["--randomly-dont-reorganize"] if "--randomly-" in defaults else ["-p", "no:randomly"]
+
+    files = [node_id.partition("::")[0] for node_id in node_ids]
+    modules = [module for module in imports if module not in files]
+    imported_first = set(takewhile(lambda module: module not in files, seen.modules if seen else imports))
+    before = [module for module in modules if module in imported_first]
+    after = [module for module in modules if module not in imported_first]
+    paths = [f"./{path}" if path.startswith(("-", "@")) else path for path in [*before, *node_ids, *after]]
+    deselections = _against_running(modules, seen.root if seen else ".")
+    return [*program, *_other_options(arguments, seen), *overrules, *paths, *deselections]
+
+
+def _against_running(modules: Sequence[str], root: str) -> list[str]:
+    """Return options that deselect the modules' tests.
+
+    They take paths from the root folder, which pytest would otherwise work out anew from the other arguments.
+    """
+    deselections = [f"--deselect={os.path.relpath(module, root)}::" for module in modules]
+    is_sure = root == "." and not any(map(os.path.dirname, modules))
+    return deselections if is_sure or not modules else [f"--rootdir={root}", *deselections]
+
+
+def advice_to_pass_variables(words: Sequence[str]) -> str:
+    """Return a sentence that says how to make the command pass our variables on to pytest."""
+    if not any(os.path.basename(word) == "tox" for word in words):
+        return "Give a command that starts pytest itself."
+    options = [f"-x {section}.pass_env+=PYTEST_PLUGINS,PYTHONPATH" for section in _sections_of_tox()]
+    return f"Add this to tox's options: {' '.join(options)}"
+
+
+def _sections_of_tox() -> list[str]:
+    """Return the sections that decide what tox passes on, from the first file in tox's own order that configures it."""
+    ini = _text_of("tox.ini") or ("[tox:tox]" in _text_of("setup.cfg") and _text_of("setup.cfg"))
+    project = _text_of("pyproject.toml")
+    if ini or "legacy_tox_ini" in project:
+        return ["testenv", *_sections_with_their_own_variables(ini or project, "testenv:")]
+    if "[tool.tox" in project:
+        return ["tool.tox.env_run_base", *_sections_with_their_own_variables(project, "tool.tox.env.")]
+    if toml := _text_of("tox.toml"):
+        return ["env_run_base", *_sections_with_their_own_variables(toml, "env.")]
+    return ["testenv"]
+
+
+def _sections_with_their_own_variables(config: str, start: str) -> list[str]:
+    """An environment's own `pass_env` replaces the common one."""
+    sections = re.finditer(rf"^\[({re.escape(start)}[\w-]+)\]((?:\n(?!\[).*)*)", config, re.MULTILINE)
+    return [section[1] for section in sections if re.search(r"^pass_?env\b", section[2], re.MULTILINE)]
 
 
 def _against_writing_results(defaults: str) -> list[str]:
@@ -171,19 +225,22 @@ def _against_writing_results(defaults: str) -> list[str]:
 
 def _text_of_the_configs() -> str:
     """Return all that may hold default options, for when pytest has not been asked."""
-    texts = [os.environ.get("PYTEST_ADDOPTS", "")]
-    for name in _CONFIGS:
-        with suppress(Unreadable):
-            texts.append(read_text(name))
-    return " ".join(texts)
+    return " ".join([os.environ.get("PYTEST_ADDOPTS", ""), *map(_text_of, _CONFIGS)])
 
 
-def _other_options(arguments: list[str]) -> list[str]:
+def _text_of(file: str) -> str:
+    with suppress(Unreadable):
+        return read_text(file)
+    return ""
+
+
+def _other_options(arguments: list[str], seen: Collection | None) -> list[str]:
     kept = []
     for before, word in zip(["", *arguments], arguments, strict=False):
         is_left_out = re.fullmatch(f"{_LEFT_OUT}|{_LEFT_OUT_WITH_A_VALUE}", word)
         is_its_value = re.fullmatch(_LEFT_OUT_WITH_A_VALUE, before)
-        selects_tests = _holds_tests(word) and not re.fullmatch(_TAKES_A_PATH, before)
+        is_a_path = _holds_tests(word) or (seen and word in seen.paths)
+        selects_tests = is_a_path and not re.fullmatch(_TAKES_A_PATH, before)
         if not (is_left_out or is_its_value or selects_tests):
             kept.append(word)
     return kept

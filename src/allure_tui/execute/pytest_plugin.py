@@ -151,6 +151,8 @@ def _report(session: pytest.Session, found: list[list[pytest.Item]], chosen: lis
         "command": [sys.executable, "-m", "pytest", *map(str, config.invocation_params.args)],
         "defaults": [*config.getini("addopts"), *os.environ.get("PYTEST_ADDOPTS", "").split()],
         "shuffles": config.pluginmanager.hasplugin("randomly"),
+        "root": os.path.relpath(config.rootpath),
+        "paths": config.args,
     }
     if chosen:  # a script may start pytest several times
         (_FOLDER / "collection.json").write_text(json.dumps(report))
