@@ -17,7 +17,7 @@ from allure_tui.model.text.safety import sanitise
 _MOST_LEAKS = 10
 _LONGEST_TEXT = 60
 _LONGEST_VALUE = 100
-_BRACKETS = {"list": "[]", "tuple": "()", "set": "{}", "dict": "{}", "object": "()"}
+_BRACKETS = {"list": ("[", "]"), "tuple": ("(", ")"), "set": ("{", "}"), "dict": ("{", "}"), "object": ("(", ")")}
 _CREDENTIAL = re.compile(r"://\S*@|\w:[^\s:@]+@\w|-----BEGIN|\b(?:bearer|basic|token) \S{6}|(?:\d[ -]?){13}", re.I)
 _GIVEN_A_VALUE = re.compile(r"""([\w-]{1,40})["']? ?[=:]|--([\w-]{1,40})""")
 _LONG_WORD = re.compile(r"[\w+/=.~-]{10,}", re.ASCII)
@@ -88,7 +88,7 @@ class _Wording:
             is_secret = is_secret or is_named_like_a_secret(step.text)
         name = difference.path[-1].text
         before, after = (
-            value and _cut(self._value(value, is_secret, name), _LONGEST_VALUE)
+            _cut(self._value(value, is_secret, name), _LONGEST_VALUE) if value else None
             for value in (difference.before, difference.after)
         )
         return Leak(what, before, after)
