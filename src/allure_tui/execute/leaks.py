@@ -81,8 +81,6 @@ class _Wording:
         for step in difference.path:
             if step.kind == "name":
                 what += f".{self._name(step.text)}" if what else self._name(step.text)
-            elif step.kind == "call":
-                what += "()"
             else:
                 what += f"[{self._value(step, is_secret)}]"
             is_secret = is_secret or is_named_like_a_secret(step.text)
@@ -117,7 +115,7 @@ class _Wording:
                 is_secret = is_secret or is_named_like_a_secret(item.text)
             parts.append(shown)
         if value.more:
-            parts.append(f"and {value.more:,} more")
+            parts.append(f"and {value.more:,} more" if parts else f"… {value.more:,} in all")
         if value.kind == "set" and not parts:
             return "set()"
         opening, closing = _BRACKETS[value.kind]

@@ -21,8 +21,8 @@ from allure_tui.model.errors import Unreadable
 
 _PLUGIN = "allure_tui_trial"
 _NODE_ID = "allure-tui node id"
-_OTHER_PLUGINS = ("forks", "leaks")
-"""The plugin loads these, and each does nothing unless a file in the trial's folder asks for it."""
+_OTHER_PLUGINS = ("forks", "leaks", "watch", "state", "objects", "ranking")
+"""The plugin loads the first two, which need the rest. They do nothing unless a file in the trial's folder asks."""
 _GUARD = "--allure-tui"
 _PROGRAM = re.compile(r"(.*/)?py\.?test(-[\d.]+)?|-mpytest")
 _MOST_PARTS = 30

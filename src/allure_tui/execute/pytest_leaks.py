@@ -1,43 +1,56 @@
-"""Find what the tests before the last one have left changed, if `look.json` beside this file asks for that."""
+"""Find what the tests before the last one have left changed, if `look.json` beside this file asks for that.
+
+This file is copied beside the plan and runs in the user's Python. It only passes pytest's hooks on, so that a trial
+which does not look loads nothing more. A fork may be asked long after this was imported.
+"""
 
 from __future__ import annotations
 
-import json
-import os
-import sys
+from collections.abc import Iterator
+from contextlib import nullcontext
+from os import F_OK, access  # a test may leave `os.path.exists` replaced
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import pytest
 
+if TYPE_CHECKING:
+    from allure_tui.execute.pytest_watch import Watch
+
 _FOLDER = Path(__file__).parent
-_before: dict[Any, Any] = {}
+_REQUEST = str(_FOLDER / "look.json")
+_watches: list[Watch] = []
 
 
-@pytest.hookimpl(tryfirst=True)
-def pytest_runtest_setup(item: pytest.Item) -> None:
-    if not (_FOLDER / "look.json").exists():
-        return
-    if item is item.session.items[0]:
-        _before.update(_state(str(item.config.rootpath)))
-    if item is item.session.items[-1]:
-        after = _state(str(item.config.rootpath))
-        found = [
-            {"path": [{"kind": kind, "text": text} for kind, text in path], "before": old, "after": new}
-            for path in {**_before, **after}
-            if (old := _before.get(path)) != (new := after.get(path))
-        ]
-        (_FOLDER / "leaks.json").write_text(json.dumps(found))
+def _watch(config: pytest.Config) -> Watch | None:
+    if not _watches and access(_REQUEST, F_OK):
+        _watches.append(__import__("allure_tui_watch").Watch(_FOLDER, config))
+    return _watches[0] if _watches else None
 
 
-def _state(root: str) -> dict[Any, Any]:
-    state = {}
-    for name, text in os.environ.items():
-        if name != "PYTEST_CURRENT_TEST":
-            state[("name", "os.environ"), ("text", name)] = {"kind": "setting", "text": text}
-    for module_name, module in list(sys.modules.items()):
-        if type(module) is type(sys) and str(vars(module).get("__file__")).startswith(root):
-            for name, value in vars(module).items():
-                if type(value) is str:
-                    state[("name", module_name), ("name", name)] = {"kind": "text", "text": value}
-    return state
+@pytest.hookimpl(hookwrapper=True, tryfirst=True)
+def pytest_make_collect_report(collector: pytest.Collector) -> Iterator[None]:
+    watch = _watch(collector.config) if isinstance(collector, pytest.Module) else None
+    with watch.collecting(collector.path) if watch else nullcontext():
+        yield
+
+
+@pytest.hookimpl(hookwrapper=True, tryfirst=True)
+def pytest_runtest_protocol(item: pytest.Item) -> Iterator[None]:
+    """This wraps the other plugins, so what they set for the time of one test is not taken for a leak."""
+    watch = _watch(item.config)
+    with watch.running(item) if watch else nullcontext():
+        yield
+
+
+@pytest.hookimpl(hookwrapper=True)
+def pytest_fixture_setup(fixturedef: Any) -> Iterator[None]:
+    with _watches[0].setting_up(fixturedef) if _watches else nullcontext():
+        yield
+
+
+@pytest.hookimpl(hookwrapper=True)
+def pytest_runtest_makereport(call: pytest.CallInfo[None]) -> Any:
+    outcome = yield
+    if _watches and call.excinfo:
+        _watches[0].note_failure(call.excinfo.tb, outcome.get_result())
