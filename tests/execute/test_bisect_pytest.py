@@ -31,9 +31,9 @@ def test_the_command_of_ci_finds_a_variant_in_a_class_and_leaves_the_results_alo
     found = bisect("test_total", command=AS_IN_CI)
     assert (found["outcome"], names(found["polluters"])) == ("polluted", ["test_add[a::b [x]]"])
     assert contents_of("results", "junit.xml") == before
-    assert what_ran().count("test_total") == found["runs"]
+    assert what_ran().count("test_total") == found["runs"] - 2  # those two are of the other failures
 
-    Path("ran.txt").unlink()
+    Path("ran.lock").unlink()
     assert subprocess.run(found["command"], capture_output=True).returncode == 1
     assert what_ran() == ["test_add[a::b [x]]", "test_total"]
 
@@ -76,13 +76,13 @@ def test_another_failure_is_not_the_same_one():
 
 def test_a_command_that_does_not_reach_the_test():
     assert "pytest did not collect it" in refusal("bisect test_total results --", *PYTEST, "tests/test_shop.py")
-    assert not Path("ran.txt").exists()
+    assert not Path("ran.lock").exists()
 
 
 def test_a_pytest_that_our_plugin_cannot_reach_runs_nothing():
     message = refusal("bisect test_total results -- env -u PYTEST_PLUGINS", *AS_IN_CI)
     assert "exited with 4" in message
-    assert not Path("ran.txt").exists()
+    assert not Path("ran.lock").exists()
 
 
 def test_no_command_to_paste_empties_the_results_by_the_config_s_options():

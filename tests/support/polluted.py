@@ -17,12 +17,12 @@ import pathlib, pytest
 
 @pytest.fixture(autouse=True)
 def note_the_test(request):
-    with open("ran.txt", "a") as ran:
+    with open("ran.lock", "a") as ran:
         print(request.node.name, file=ran)
 
 def pytest_sessionfinish():
     pathlib.Path("results").mkdir(exist_ok=True)
-    pathlib.Path("results/environment.properties").write_text(f"lines={pathlib.Path('ran.txt').stat().st_size}")
+    pathlib.Path("results/environment.properties").write_text(f"lines={pathlib.Path('ran.lock').stat().st_size}")
 """
 
 _CART = """
@@ -63,7 +63,7 @@ def test_coupon():
     assert os.path.exists("mended"), "no such coupon"
 
 def test_coin():
-    assert random.Random(pathlib.Path("ran.txt").stat().st_size * bool(os.environ.get("TOSS"))).random() < 0.5, "tails"
+    assert random.Random(pathlib.Path("ran.lock").stat().st_size * bool(os.environ.get("TOSS"))).random() < 0.5, "tails"
 
 def test_load(request):
     assert not hasattr(request.config, "workerinput"), "the port is taken"
@@ -78,11 +78,12 @@ def write_polluted_suite():
     make("tests/api/v1/test_cart.py", _CART)
     make("tests/test_shop.py", _SHOP)
     assert subprocess.run(AS_IN_CI, capture_output=True).returncode == 1
-    Path("ran.txt").unlink()
+    Path("ran.lock").unlink()
 
 
 def what_ran():
-    return Path("ran.txt").read_text().splitlines()
+    """The record has the name of a tool's own file, so that a bisect leaves it in place."""
+    return Path("ran.lock").read_text().splitlines()
 
 
 def contents_of(*paths):

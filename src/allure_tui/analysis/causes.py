@@ -55,7 +55,7 @@ def by_name(attempt: Attempt) -> tuple[str, float]:
 def causes_among(attempts: Iterable[Attempt], run: Run | None = None) -> list[Cause]:
     """Group the failures by cause, the largest first. If `run` has earlier runs, causes with a new failure lead."""
     groups = joined([attempt for attempt in attempts if attempt.failing])
-    causes = [Cause(text, failures, _owners_of(failures)) for text, failures in groups]
+    causes = [Cause(text, failures, owners_among(failures)) for text, failures in groups]
     if run and (past := run.past) and (onsets := run.onsets()):
         causes = [
             cause._replace(new=_new_among(cause.failures, past), since=onsets.of_cause(cause.failures))
@@ -64,7 +64,7 @@ def causes_among(attempts: Iterable[Attempt], run: Run | None = None) -> list[Ca
     return sorted(causes, key=lambda cause: (not cause.new, -len(cause.failures), cause.text))
 
 
-def _owners_of(failures: list[Attempt]) -> list[str]:
+def owners_among(failures: list[Attempt]) -> list[str]:
     owners = Counter(owner for failure in paced(failures) for owner in owners_of(failure))
     return sorted(owners, key=lambda owner: (-owners[owner], owner))
 

@@ -10,8 +10,9 @@ from allure_tui.cli import exiting
 from allure_tui.cli.output import show, show_json, warn
 from allure_tui.cli.reading import open_pipeline, read_finished
 from allure_tui.cli.request import Request
-from allure_tui.execute.bisect import Bisection, Observation
+from allure_tui.execute.bisect import Bisection
 from allure_tui.execute.commands import suggested_command
+from allure_tui.execute.experiments import Observation
 from allure_tui.execute.processes import suspending_together
 from allure_tui.execute.trials import Trials
 from allure_tui.model.errors import InputError
@@ -24,7 +25,7 @@ from allure_tui.verdict.findings.files import unreadable_file
 
 
 def bisect(request: Request, cleanup: ExitStack) -> int:
-    """Look for the earlier tests that make a test fail, and return 0 whatever the outcome."""
+    """Look for the other tests that decide whether a test fails, and return 0 whatever the outcome."""
     pipeline = open_pipeline(structs.replace(request, command=()), cleanup)
     run = read_finished(pipeline)
     test = Search(run).the_one_test(request.test)
@@ -35,7 +36,7 @@ def bisect(request: Request, cleanup: ExitStack) -> int:
     bisection = Bisection(test, Lanes(run), trials, request.timeout)
 
     def show_progress(observation: Observation) -> None:
-        warn(plain(observation_line(trials.count, observation)))
+        warn(plain(observation_line(observation)))
 
     warn(opening(bisection))
     with exiting.put_off(trials.stop), suspending_together(trials):

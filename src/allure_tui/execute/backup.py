@@ -12,6 +12,7 @@ import stat
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
+from itertools import takewhile
 from pathlib import Path
 from tempfile import mkdtemp
 
@@ -83,6 +84,18 @@ class Backup:
                 break
             os.rmdir(folder)
 
+    def take_away(self, path: str) -> Path:
+        """Move a new file or folder away, and return where it is now."""
+        return self._move_aside(path, path)
+
+    def give_back(self, path: str, place: Path) -> None:
+        """Undo `take_away`, unless something else lies at the path by now."""
+        if not os.path.lexists(path):
+            shutil.move(place, path)
+            self.names_set_aside.remove(os.path.relpath(path))
+            for folder in takewhile(lambda folder: folder != self.hold.folder, place.parents):
+                _remove_if_empty(folder)
+
     def put_back(self) -> None:
         """Restore every saved path to what it was."""
         for path, saved in self._saved.items():
@@ -147,13 +160,14 @@ class Backup:
         if os.path.lexists(path):
             self._move_aside(path, path)
 
-    def _move_aside(self, source: str, original_path: str) -> None:
+    def _move_aside(self, source: str, original_path: str) -> Path:
         place = Path(f"{self.hold.set_aside}/run-{self._trial}{original_path}")
         place.parent.mkdir(parents=True, exist_ok=True)
         if os.path.lexists(place):  # a folder, of which some files have gone there already
             place = Path(mkdtemp(prefix=f"{place.name}-", dir=place.parent), place.name)
         shutil.move(source, place)
         self.names_set_aside.append(os.path.relpath(original_path))
+        return place
 
 
 @contextmanager

@@ -1,125 +1,56 @@
-"""Find the earlier test that makes one fail, by running the tests before it in ever smaller sets.
+"""Find why a test's outcome depends on others: a polluter that makes it fail, or a test that it needs.
 
-The test runs alone, and then after all the earlier ones. A binary search finds the shortest end of that list after
-which it still fails, so the first of those is needed. Searching from the end passes over a polluter whose harm a later
-test had undone. If that one test is not enough, the search goes on among the later ones, with it in front.
+The test first runs alone. If it passes, the suspects are the tests that ran before it, and then the modules that were
+imported. If it fails, they are the tests that precede it in the suite.
 
-Last, the test must fail every time after the suspects, and never with any one of them left out. That takes at least
-eight runs, so a test that fails by chance gets through less than once in 256 times, however often it fails.
+With pytest the search is first tried in forks, which spare the time of collecting. Forks share what was drawn at
+random on import, so their answer is confirmed under two more starts of pytest, and then in a plain process. If anything
+disagrees, the search is done again with a new process for each run.
 """
 
 from collections.abc import Callable, Sequence
-from math import ceil
-from typing import Generic, Literal, NamedTuple, TypeVar
+from contextlib import suppress
+from operator import attrgetter
+from typing import Literal, NamedTuple
 
-from allure_tui.analysis.lanes import Lanes, start_of
-from allure_tui.execute import pytest_command
+from allure_tui.analysis.lanes import Lanes
+from allure_tui.execute import pytest_command, suspects
 from allure_tui.execute.commands import check_can_run, command_to_paste
+from allure_tui.execute.experiments import Experiments, Observation, is_the_same_failure, paths_among, tests_among
+from allure_tui.execute.forks import CannotFork, Forks, forks_of
+from allure_tui.execute.leaks import Leak
+from allure_tui.execute.left_files import LeftFiles
+from allure_tui.execute.narrowing import HasEffect, Narrowed, is_confirmed, narrow_down
 from allure_tui.execute.pytest_command import is_of_pytest
-from allure_tui.execute.trial import Trial
-from allure_tui.execute.trials import Trials, time_limit
+from allure_tui.execute.suspects import Module, Suspect
+from allure_tui.execute.trials import Trials
 from allure_tui.model.attempt import Attempt
 from allure_tui.model.errors import InputError
 from allure_tui.model.store import Test
 
-T = TypeVar("T")
-Outcome = Literal["polluted", "fails-alone", "flaky", "not-reproduced"]
+Outcome = Literal["polluted", "brittle", "fails-alone", "flaky", "not-reproduced"]
+Dependence = Literal["polluted", "brittle"]
 
-_RUNS_TO_CONFIRM = 8
 _RUNS_TO_RULE_OUT_CHANCE = 7
-_RUNS_BESIDE_TWO_SEARCHES = 15
-_MOST_RUNS_OF_A_SHORT_LIST = 29
+_ROUNDS_IN_THE_FIRST_FORKS = 2
+_EFFECTS: dict[Dependence, Callable[[Observation], bool]] = {
+    "polluted": attrgetter("is_the_same_failure"),
+    "brittle": attrgetter("passed"),
+}
 
 
-class Conclusion(NamedTuple, Generic[T]):
+class Conclusion(NamedTuple):
     outcome: Outcome
-    before: Sequence[T] = ()
-    """The fewest earlier tests after which the test was seen to fail."""
+    before: Sequence[Suspect] = ()
+    """The fewest suspects after which a polluted test failed, or a brittle one passed."""
     is_narrowed: bool = True
     """False if the search ran out of runs before it had found the smallest such list."""
-
-
-def narrow_down(earlier: Sequence[T], fails_after: Callable[[Sequence[T]], bool]) -> Conclusion[T]:
-    return _Search(earlier, fails_after).conclude()
-
-
-class _Search(Generic[T]):
-    def __init__(self, earlier: Sequence[T], fails_after: Callable[[Sequence[T]], bool]) -> None:
-        self._earlier = list(earlier)
-        self._try = fails_after
-        self._runs = 0
-        self._most_runs = max(_MOST_RUNS_OF_A_SHORT_LIST, 2 * len(earlier).bit_length() + _RUNS_BESIDE_TWO_SEARCHES)
-
-    def _fails_after(self, before: Sequence[T]) -> bool:
-        self._runs += 1
-        return self._try(tuple(before))
-
-    def conclude(self) -> Conclusion[T]:
-        if self._fails_after([]):
-            always = all(self._fails_after([]) for _ in range(_RUNS_TO_RULE_OUT_CHANCE - 1))
-            return Conclusion("fails-alone" if always else "flaky")
-        if self._earlier and self._fails_after(self._earlier):
-            return self._find_polluters()
-        return self._try_for_luck()
-
-    def _try_for_luck(self) -> Conclusion[T]:
-        """Run a test that has not failed yet a few more times. The whole list is slow, so it gets only one more run."""
-        while self._runs < _RUNS_TO_RULE_OUT_CHANCE - 1:
-            if self._fails_after([]):
-                return Conclusion("flaky")
-        if self._fails_after(self._earlier):
-            return Conclusion("flaky", self._earlier)
-        return Conclusion("not-reproduced")
-
-    def _find_polluters(self) -> Conclusion[T]:
-        needed: list[T] = []
-        rest = self._earlier
-        while self._can_afford(len(needed) + 1, rest):
-            first, *rest = rest[self._last_start_that_fails(needed, rest) :]
-            needed.append(first)
-            if not rest or self._fails_after(needed):
-                without_each = [needed[:index] + needed[index + 1 :] for index in range(len(needed))]
-                return self._confirmed(Conclusion("polluted", needed), without_each)
-        return self._confirmed(Conclusion("polluted", needed + rest, is_narrowed=False), [[]])
-
-    def _can_afford(self, suspects: int, rest: list[T]) -> bool:
-        searching = (len(rest) - 1).bit_length() + 1
-        confirming = _rounds(suspects + 1) * (suspects + 1)
-        return self._runs + searching + confirming <= self._most_runs
-
-    def _last_start_that_fails(self, needed: list[T], rest: list[T]) -> int:
-        fails = 0
-        passes = len(rest)
-        while passes - fails > 1:
-            middle = (fails + passes) // 2
-            if self._fails_after(needed + rest[middle:]):
-                fails = middle
-            else:
-                passes = middle
-        return fails
-
-    def _confirmed(self, conclusion: Conclusion[T], harmless: list[list[T]]) -> Conclusion[T]:
-        for _ in range(_rounds(len(harmless) + 1)):
-            for before in harmless:
-                if self._fails_after(before):
-                    return Conclusion("flaky", before)
-            if not self._fails_after(conclusion.before):
-                return Conclusion("flaky", conclusion.before)
-        return conclusion
-
-
-def _rounds(runs_in_a_round: int) -> int:
-    return ceil(_RUNS_TO_CONFIRM / runs_in_a_round)
-
-
-class Observation(NamedTuple):
-    before: Sequence[Attempt]
-    result: Attempt
-    is_the_same_failure: bool
+    leaked: Sequence[Leak] = ()
+    also_explains: Sequence[Attempt] = ()
 
 
 class Bisection:
-    """The search for the tests that make one test fail. Another thread may look at it while it runs."""
+    """The search for what one test's failure depends on. Another thread may look at it while it runs."""
 
     def __init__(self, test: Test, lanes: Lanes, trials: Trials, timeout: int | None) -> None:
         """Raises InputError if the test never failed, or cannot be run by itself."""
@@ -129,106 +60,194 @@ class Bisection:
         check_can_run([self.failure])
         self.lanes = lanes
         self.lane = lanes.lane_of(self.failure)
-        self.earlier = self._earlier_tests()
+        self.earlier = suspects.earlier_tests(self.failure, lanes)
         self.trials = trials
         self.observations: list[Observation] = []
         self.not_found: set[Attempt] = set()
         """Earlier tests that the command did not run."""
-        self.conclusion: Conclusion[Attempt] | None = None
+        self.rewritten: list[str] = []
+        """If it fails alone, the files that were there at the start, and that the trials wrote to."""
+        self.conclusion: Conclusion | None = None
         self.command: list[str] | None = None
         """The shortest command that shows the failure."""
         self._timeout = timeout
-        self._last_trial_after: dict[tuple[Attempt, ...], Trial] = {}
+        self._is_of_pytest = is_of_pytest(self.failure)
+        self._run: Experiments
 
-    @property
-    def polluters(self) -> Sequence[Attempt]:
+    def culprits(self, outcome: Dependence) -> Sequence[Suspect]:
+        """Return the polluters, or what a brittle test needs."""
         found = self.conclusion
-        return found.before if found and found.outcome == "polluted" and found.is_narrowed else ()
-
-    def _earlier_tests(self) -> list[Attempt]:
-        """Return the tests that ran before the failure on its worker, each once, in the order in which they last ran.
-
-        If no worker is known, return all that may have run before it.
-        """
-        failure = self.failure
-        if self.lane:
-            latest_first = list(self.lane.before(failure))
-        else:
-            is_in_a_report = failure.shares_its_file
-            nearby = [each for each in self.lanes.current if each.folder == failure.folder or each is failure]
-            nearby = [each for each in nearby if each.file_name == failure.file_name] if is_in_a_report else nearby
-            in_order = nearby if is_in_a_report else sorted(nearby, key=start_of)
-            latest_first = in_order[: in_order.index(failure)][::-1] if failure in in_order else []
-
-        distinct = {_selector_of(failure): failure}
-        for attempt in latest_first:
-            if (
-                is_of_pytest(attempt) == is_of_pytest(failure)
-                and attempt.identity.full_name
-                and _did_something(attempt)
-            ):
-                distinct.setdefault(_selector_of(attempt), attempt)
-        return list(distinct.values())[:0:-1]
+        return found.before if found and found.outcome == outcome and found.is_narrowed else ()
 
     def run(self, on_progress: Callable[[Observation], None]) -> None:
-        """Run the search, and report each trial to `on_progress`. Raises InputError and Stopped."""
+        """Run the search, and report each run of the test to `on_progress`. Raises InputError and Stopped."""
 
-        def fails_after(before: Sequence[Attempt]) -> bool:
-            observation = self._observe(before)
+        def tell(observation: Observation) -> None:
             self.observations.append(observation)
             on_progress(observation)
-            return observation.is_the_same_failure
 
-        with self.trials.guarding_the_results():
-            conclusion = narrow_down(self.earlier, fails_after)
-            if conclusion.outcome != "not-reproduced":
-                self.command = self._shortest_command(conclusion)
+        with self.trials.guarding_the_results() as backup:
+            files = LeftFiles(backup, self.trials.results)
+            self._run = Experiments(self.failure, self.trials, files, self._timeout, tell)
+            self.not_found = self._run.not_found
+            try:
+                fails_alone = self._run.after(()).is_the_same_failure
+                conclusion = self._find_what_it_needs() if fails_alone else self._find_polluters()
+                if conclusion.outcome not in ("polluted", "not-reproduced"):
+                    self.command = self._command_of(self._first_failure())
+                if conclusion.outcome == "fails-alone":
+                    self.rewritten = files.rewritten()
+            finally:
+                files.give_back_the_doubtful()
         self.conclusion = conclusion
 
-    def _observe(self, before: Sequence[Attempt], words: Sequence[str] = ()) -> Observation:
-        tests = [*before, self.failure]
-        trial = self.trials.run(tests, time_limit(tests, self._timeout), is_in_order=True, words=words)
-        self._last_trial_after[tuple(before)] = trial
-        self.not_found.update(test for test in before if not trial.attempts_of(test))
+    def _find_polluters(self) -> Conclusion:
+        if self.earlier and (found := self._among(self.earlier, "polluted")):
+            return found
+        if self._is_of_pytest:
+            for tests in [(), self.earlier] if self.earlier else [()]:
+                imported = self._run.with_every_module(tests)
+                if imported.is_the_same_failure:
+                    return self._in_new_processes(imported.before, "polluted")
+        elif self._run.after(self.earlier).is_the_same_failure:
+            return Conclusion("flaky")
+        return Conclusion("not-reproduced" if self._stays_so(is_failing=False) else "flaky")
 
-        results = trial.attempts_of(self.failure)
-        if not results:
-            raise self.trials.no_result(trial, self.failure)
-        if not self.observations and all(result.status == "skipped" and not result.went_wrong for result in results):
-            raise InputError(f"The command skips {self.failure.name}, so its failure cannot be looked for here.")
-        same = [result for result in results if result.went_wrong and result.cause == self.failure.cause]
-        return Observation(before, (same or results)[0], bool(same))
+    def _find_what_it_needs(self) -> Conclusion:
+        if self._is_of_pytest:
+            imported = self._run.with_every_module()
+            if imported.passed:
+                return self._in_new_processes(imported.before, "brittle")
+            whole = imported.trial.collection
+            lists = suspects.predecessors(imported.trial.node_ids_of(self.failure), whole) if whole else []
+        else:
+            lists = [suspects.tests_of_its_suite(self.failure, self.lanes)]
+        for tests in filter(None, lists):
+            if found := self._among(tests, "brittle"):
+                return found
+        return Conclusion("fails-alone" if self._stays_so(is_failing=True) else "flaky")
 
-    def _shortest_command(self, conclusion: Conclusion[Attempt]) -> list[str] | None:
-        tests = [*conclusion.before, self.failure]
-        trial = self._last_trial_after[tuple(conclusion.before)]
+    def _stays_so(self, is_failing: bool) -> bool:
+        """Run the test alone until enough runs agree to rule out chance, and tell whether they do."""
+        while sum(each.is_the_same_failure == is_failing for each in self.observations) < _RUNS_TO_RULE_OUT_CHANCE:
+            if self._run.after(()).is_the_same_failure != is_failing:
+                return False
+        return all(each.is_the_same_failure == is_failing for each in self.observations if not each.before)
+
+    def _among(self, tests: Sequence[Attempt], kind: Dependence) -> Conclusion | None:
+        """Search among these tests. Return None if all of them together have no effect."""
+        seen = len(self.observations)
+        with suppress(CannotFork):
+            if self._is_of_pytest and (found := self._in_forks(tests, kind)):
+                return found
+        del self.observations[seen:]  # what only forks have shown is no evidence
+        self.command = None
+        return self._in_new_processes(tests, kind) if self._has_effect(kind)(tests) else None
+
+    def _has_effect(self, kind: Dependence, forks: Forks | None = None) -> HasEffect[Suspect]:
+        return lambda before: _EFFECTS[kind](self._run.after(before, forks))
+
+    def _in_forks(self, tests: Sequence[Attempt], kind: Dependence) -> Conclusion | None:
+        with forks_of(self.trials, [*tests, self.failure], self._timeout) as forks:
+            has_effect = self._has_effect(kind, forks)
+            if has_effect(()) or not has_effect(tests):
+                return None
+            found: Narrowed[Suspect] = narrow_down(tests, has_effect)
+            if not (found.is_least and is_confirmed(found, has_effect, _ROUNDS_IN_THE_FIRST_FORKS)):
+                return None
+        needed = tests_among(found.needed)
+        with forks_of(self.trials, [*needed, self.failure], self._timeout) as forks:
+            if not is_confirmed(found, self._has_effect(kind, forks), rounds=1):
+                return None
+        is_shown = kind == "polluted" and self._find_the_command()
+        if not (is_shown or self._has_effect(kind)(needed)):
+            return None
+        with forks_of(self.trials, [*needed, *self._other_failures(needed), self.failure], self._timeout) as forks:
+            if is_confirmed(found, self._has_effect(kind, forks), rounds=1):
+                return self._explained(Conclusion(kind, needed), forks)
+        return None
+
+    def _in_new_processes(self, all_suspects: Sequence[Suspect], kind: Dependence) -> Conclusion:
+        """Search among suspects that have just been seen to have the effect."""
+        if not all_suspects:
+            return Conclusion("flaky")
+        has_effect = self._has_effect(kind)
+        found = self._with_modules_for_tests(narrow_down(all_suspects, has_effect), has_effect)
+        if not is_confirmed(found, has_effect):
+            return Conclusion("flaky")
+        if kind == "polluted":
+            self._find_the_command()
+        conclusion = Conclusion(kind, found.needed, found.is_least)
+        return self._explained(conclusion, None) if found.is_least else conclusion
+
+    def _with_modules_for_tests(self, found: Narrowed[Suspect], has_effect: HasEffect[Suspect]) -> Narrowed[Suspect]:
+        """To run a test is also to import its module. If that alone has the effect, the test is innocent."""
+        test = found.needed[0]
+        if len(found.needed) > 1 or isinstance(test, Module):
+            return found
+        trial = next(each.trial for each in reversed(self.observations) if test in each.before)
+        files = [node_id.partition("::")[0] for each in (test, self.failure) for node_id in trial.node_ids_of(each)]
+        if len(set(files)) == 2 and has_effect([Module(files[0])]):
+            return Narrowed([Module(files[0])])
+        return found
+
+    def _explained(self, conclusion: Conclusion, forks: Forks | None) -> Conclusion:
+        """Add what the suspects have changed, and which of the run's other failures go with this one."""
+        in_python = self._run.leaks_after(conclusion.before, forks) if self._is_of_pytest else []
+        files = [Leak(file, None, "a new file") for file in self._files_left_by(conclusion.before)]
+        others = self._other_failures(tests_among(conclusion.before))
+        for _ in range(2):  # the second round is only for those that the first found, to rule out chance
+            others = others and self._those_that_depend(others, conclusion, forks)
+        return conclusion._replace(leaked=files + in_python, also_explains=others)
+
+    def _files_left_by(self, before: Sequence[Suspect]) -> list[str]:
+        """Return the files that every run after these suspects left, and no run of the test alone."""
+        with_them = [set(each.files) for each in self.observations if list(each.before) == list(before)]
+        alone = [each.files for each in self.observations if not each.before]
+        return sorted(set.intersection(*with_them).difference(*alone))
+
+    def _other_failures(self, culprits: list[Attempt]) -> list[Attempt]:
+        return suspects.other_failures(self.trials.survivors, [self.failure, *culprits])
+
+    def _those_that_depend(self, others: list[Attempt], found: Conclusion, forks: Forks | None) -> list[Attempt]:
+        """Return the failures that come back with the polluters and not without, or the reverse for a brittle test."""
+        try:
+            with_them = self._run.others_after(found.before, others, forks)
+            without = self._run.others_after((), others, forks)
+        except InputError:  # the answer for the test itself stands
+            return []
+        failing, passing = (with_them, without) if found.outcome == "polluted" else (without, with_them)
+        come_back = (other for other in others if any(is_the_same_failure(each, other) for each in failing[other]))
+        return [other for other in come_back if [each.status for each in passing[other]] == ["passed"]]
+
+    def _first_failure(self) -> Observation:
+        return next(each for each in self.observations if each.is_the_same_failure)
+
+    def _find_the_command(self) -> bool:
+        """Find the command that repeats the last run, which failed, and tell whether a run of it has failed too.
+
+        It lacks some of the user's options, and a plugin may reorder its tests, so it has to be tried.
+        """
+        last = self.observations[-1]
+        collection = last.trial.collection
+        self.command = self._command_of(last)
+        if not collection:
+            return False
+        exact = pytest_command.command_for(self.trials.words, collection.node_ids, collection, paths_among(last.before))
+        with suppress(InputError):
+            tried = self._run.after(last.before, words=exact)
+            if tried.is_the_same_failure and tried.trial.collection and tried.trial.collection.chose_the_same:
+                return True
+            self.observations.remove(tried)  # it tells of the command, and not of the suspects
+        self.command = None
+        return False
+
+    def _command_of(self, run: Observation) -> list[str]:
+        """Return the command that repeats a run. A node id that would show a secret gives way to its function's."""
+        tests = [*tests_among(run.before), self.failure]
+        trial = run.trial
         if not trial.collection:
             return command_to_paste(self.trials.words, tests)
-
         shown = {each: pytest_command.without_secrets(each, test) for test in tests for each in trial.node_ids_of(test)}
-        node_ids = trial.collection.node_ids
-        if conclusion.outcome == "polluted":
-            exact = pytest_command.command_for(self.trials.words, node_ids, trial.collection)
-            if not self._shows_the_failure(exact, conclusion.before):
-                return None
-        without_secrets = list(dict.fromkeys(map(shown.__getitem__, node_ids)))
-        return pytest_command.command_for(self.trials.words, without_secrets, trial.collection)
-
-    def _shows_the_failure(self, command: list[str], before: Sequence[Attempt]) -> bool:
-        """Run the command once to see that it fails too. It lacks some options, and a plugin may reorder its tests."""
-        try:
-            observation = self._observe(before, command)
-        except InputError:
-            return False
-        collection = self._last_trial_after[tuple(before)].collection
-        return observation.is_the_same_failure and collection is not None and collection.chose_the_same
-
-
-def _selector_of(test: Attempt) -> object:
-    """Return what a trial selects the test by. Only pytest can select one variant, and a test plan cannot."""
-    return (test.key or test) if is_of_pytest(test) else test.identity.full_name
-
-
-def _did_something(attempt: Attempt) -> bool:
-    """Tell whether the attempt may have run any code. In pytest a skip may be an expected failure, or come halfway."""
-    return attempt.status != "skipped" or is_of_pytest(attempt)
+        node_ids = list(dict.fromkeys(shown[each] for each in trial.collection.node_ids if each in shown))
+        return pytest_command.command_for(self.trials.words, node_ids, trial.collection, paths_among(run.before))

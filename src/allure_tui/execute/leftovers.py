@@ -22,7 +22,7 @@ from allure_tui.model.errors import Unreadable
 from allure_tui.model.signs import lasting_name_of
 from allure_tui.model.store import RetryStore
 
-_SOURCE_CODE = re.compile(r"\.(py|[cm]?[jt]sx?|java|kts?|groovy|scala|rb|go|rs|cs|php|feature|robot|sh)$")
+SOURCE_CODE = re.compile(r"\.(py|[cm]?[jt]sx?|java|kts?|groovy|scala|rb|go|rs|cs|php|feature|robot|sh)$")
 _QUOTED = re.compile(r'"([^"\\/]{1,255})"')
 
 
@@ -47,7 +47,7 @@ class Leftovers:
         """Give the trial what it wrote, and leave the user's folders as they were. Raises OSError."""
         backup = self._backup
         changed = backup.changed_files()
-        self._of_others |= _being_written(changed)
+        self._of_others |= being_written(changed)
         doubtful = [file for file in changed if file not in self._of_others]
         results = self._results_of(trial, doubtful, follows_its_plan)
         for file in results:
@@ -98,7 +98,7 @@ class Leftovers:
             failures = (attempt for attempt in trial.read(file) if attempt.failing)
             return not trial.has_its_reports_redirected and all(map(trial.has_a_namesake_of, failures))
         if self._backup.knows(file):
-            return not _SOURCE_CODE.search(file)  # the user is free to edit that meanwhile
+            return not SOURCE_CODE.search(file)  # the user is free to edit that meanwhile
         return describes_the_run(os.path.basename(file))
 
     @cached_property
@@ -115,7 +115,7 @@ def _strings_in(file: str) -> set[str]:
         return set()
 
 
-def _being_written(files: list[str]) -> set[str]:
+def being_written(files: list[str]) -> set[str]:
     """Return the files that some process has open for writing. The trial's own processes have all ended."""
     if not files:
         return set()

@@ -36,12 +36,15 @@ class Trial:
         self._full_names = {test.identity.full_name for test in tests}
         self._index_of = {test: index for index, test in enumerate(tests)}
 
-    def prepare(self, is_in_order: bool) -> dict[str, str]:
-        """Write the plan, and return the variables that make the runner follow it."""
+    def prepare(self, is_in_order: bool, imports: Sequence[str] | None) -> dict[str, str]:
+        """Write the plan, and return the variables that make the runner follow it.
+
+        pytest also imports the modules in `imports` or, for None, all.
+        """
         self.results_folder.mkdir()
         if self.is_of_pytest:
             ranks = _ranks_of(self.tests) if is_in_order else [0] * len(self.tests)
-            return pytest_command.prepare_plugin(self.folder, self.tests, ranks)
+            return pytest_command.prepare_plugin(self.folder, self.tests, ranks, imports)
         plan = self.folder / "testplan.json"
         plan.write_text(plan_of(self.tests))
         return {PLAN_VARIABLE: str(plan)} | commands.variables_for(self.tests[0], self.folder)

@@ -4,6 +4,7 @@ import subprocess
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cache
+from typing import NamedTuple
 
 from allure_tui.execute import pytest_command
 from allure_tui.execute.backup import Backup, backed_up
@@ -29,6 +30,8 @@ _TO_READ_A_PLAN = {
 _POLL_SECONDS = 0.2
 _POLL_SECONDS_FOR_EACH_RESULT = 2e-5
 _SECONDS_TO_START = 60
+_SECONDS_TO_FORK = 10
+_FOR_AN_UNKNOWN_TEST = SECOND
 _TIMES_AS_SLOW = 5
 _MOST_UNPLANNED = 20
 """A few unplanned tests are normal, as when one Playwright project depends on another."""
@@ -37,6 +40,20 @@ _PYTEST_HAS_STARTED = "= test session starts ="
 
 Results = dict[Attempt, list[Attempt]]
 """Each test's attempts in all rounds so far. A test that has none in this round is left out."""
+Watch = Callable[[Trial, Command], None]
+
+
+class How(NamedTuple):
+    """How a trial differs from a plain rerun."""
+
+    is_in_order: bool = False
+    imports: Sequence[str] | None = ()
+    """The other modules that pytest imports. None stands for all."""
+    words: Sequence[str] = ()
+    """A command to use in place of the user's."""
+
+
+_AS_A_RERUN = How()
 
 
 class Stopped(Exception):
@@ -61,20 +78,29 @@ class Trials:
         self._columns = columns
         self._guard: tuple[Backup, Leftovers] | None = None
 
+    @property
+    def results(self) -> list[str]:
+        """The paths of the user's results."""
+        return self._pipeline.feed.source.paths()
+
+    @property
+    def survivors(self) -> list[Attempt]:
+        return self._run.store.survivors()
+
     @contextmanager
-    def guarding_the_results(self) -> Iterator[None]:
+    def guarding_the_results(self) -> Iterator[Backup]:
         """Keep the user's results safe during the block, in which all trials must run.
 
         Raises InputError and Stopped.
         """
         feed = self._pipeline.feed
         history = self._pipeline.setup.config.history_path
-        results = [*feed.source.paths(), *filter(None, [history]), *likely_outputs(self.words)]
-        with backed_up(results, self._pipeline.earlier_runs(), self._check_not_stopped, self._tell) as backup:
+        results = [*self.results, *filter(None, [history]), *likely_outputs(self.words)]
+        with backed_up(results, self._pipeline.earlier_runs(), self.check_not_stopped, self._tell) as backup:
             self._guard = backup, Leftovers(backup, self._run.store)
             feed.is_paused = True
             try:
-                yield
+                yield backup
             finally:
                 feed.is_paused = not backup.is_put_back  # or a trial's results would be taken for the run's
 
@@ -89,53 +115,53 @@ class Trials:
         if self.command:
             self.command.resume()
 
-    def run(
-        self,
-        tests: Sequence[Attempt],
-        watch: Callable[[Trial, Command], None],
-        is_in_order: bool = False,
-        words: Sequence[str] = (),
-    ) -> Trial:
-        """Run one trial of these tests. `watch` is called a few times a second. Raises InputError and Stopped."""
+    def new_trial(self, tests: Sequence[Attempt]) -> Trial:
+        """Raises InputError if one command cannot run just these tests."""
+        check_can_run(tests)
+        return Trial(tests, self._pipeline.temporary_folder(), self._pipeline.setup.options.dialect.key)
+
+    def run(self, trial: Trial, watch: Watch, how: How = _AS_A_RERUN) -> None:
+        """Run the trial to its end. `watch` is called a few times a second. Raises InputError and Stopped."""
+        assert self._guard
+        _, leftovers = self._guard
+        with self.started(trial, how) as command:
+            self.count += 1
+            self._follow(trial, command, leftovers, watch)
+        trial.finish()
+        self._check_the_plan_is_followed(trial)
+        if not any(map(trial.attempts_of, trial.tests)):
+            raise self.no_result(trial, trial.tests[-1])
+
+    @contextmanager
+    def started(self, trial: Trial, how: How) -> Iterator[Command]:
+        """Start the trial's command, and after the block end it and put the results back."""
         assert self._guard
         backup, leftovers = self._guard
-        check_can_run(tests)
-        self._check_not_stopped()
-        trial = Trial(tests, self._pipeline.temporary_folder(), self._pipeline.setup.options.dialect.key)
-        variables = trial.prepare(is_in_order)
-        command = Command(
-            trial.command_from(words or self.words), subprocess.PIPE, self._columns, variables, backup.lock
-        )
+        self.check_not_stopped()
+        variables = trial.prepare(how.is_in_order, how.imports)
+        words = trial.command_from(how.words or self.words)
+        command = Command(words, subprocess.PIPE, self._columns, variables, backup.lock)
         backup.begin_trial()
         try:
             assert command.process.stdout
-            self.count += 1
             self.output = Output(command.process.stdout)
             self.command = command
-            self._follow(trial, command, leftovers, watch)
+            yield command
         finally:
             command.stop()
             self._put_back(trial, leftovers)
 
-        trial.finish()
-        self._check_the_plan_is_followed(trial)
-        if not any(map(trial.attempts_of, tests)):
-            raise self.no_result(trial, tests[-1])
-        return trial
-
-    def _follow(
-        self, trial: Trial, command: Command, leftovers: Leftovers, watch: Callable[[Trial, Command], None]
-    ) -> None:
+    def _follow(self, trial: Trial, command: Command, leftovers: Leftovers, watch: Watch) -> None:
         pause = _POLL_SECONDS + len(self._run.store) * _POLL_SECONDS_FOR_EACH_RESULT
         next_look = pause
         while not command.ended.wait(_POLL_SECONDS):
-            self._check_not_stopped()
+            self.check_not_stopped()
             if command.seconds >= next_look:
                 next_look = command.seconds + pause
                 trial.look(leftovers.new_results(trial))
                 self._check_the_plan_is_followed(trial)
             watch(trial, command)
-        self._check_not_stopped()
+        self.check_not_stopped()
 
     def _put_back(self, trial: Trial, leftovers: Leftovers) -> None:
         try:
@@ -145,13 +171,13 @@ class Trials:
         except OSError as error:
             raise InputError(f"The results could not be put back: {reason_of(error)}.") from None
 
-    def _check_not_stopped(self) -> None:
+    def check_not_stopped(self) -> None:
         checkpoint()
         if self.is_stopped:
             raise Stopped
 
     def _ignores_the_plan(self, trial: Trial) -> bool:
-        others = sum(self._run.store.counts().values()) - len(trial.tests)
+        others = max(0, sum(self._run.store.counts().values()) - len(trial.tests))
         return len(trial.unplanned()) > min(_MOST_UNPLANNED, others / 2)
 
     def _check_the_plan_is_followed(self, trial: Trial) -> None:
@@ -161,7 +187,7 @@ class Trials:
         if trial.is_of_pytest and (trial.attempts or _PYTEST_HAS_STARTED in said):
             raise InputError(
                 "The command would run every test, since it does not pass PYTEST_PLUGINS and PYTHONPATH on to pytest. "
-                "It was stopped. Give a command that starts pytest itself."
+                f"It was stopped. {pytest_command.advice_to_pass_variables(self.words)}"
             )
         if self._ignores_the_plan(trial):
             framework = trial.tests[0].label("framework")
@@ -176,7 +202,7 @@ class Trials:
         if not trial.is_of_pytest:
             advice = "Does it use its Allure adapter, and write to allure-results or to one of the RESULTS?"
         elif not pytest_command.was_loaded(trial.folder):
-            advice = "Does it start pytest on this machine?"
+            advice = f"It did not load our plugin for pytest. {pytest_command.advice_to_pass_variables(self.words)}"
         elif not trial.node_ids_of(test):
             advice = (
                 "pytest did not collect it. Start in the folder where the tests ran, with paths that include the test."
@@ -189,16 +215,21 @@ class Trials:
         return InputError(" ".join(filter(None, (outcome, advice, said))))
 
 
-def time_limit(tests: Sequence[Attempt], seconds: int | None) -> Callable[[Trial, Command], None]:
-    """Return a `watch` that ends a trial which hangs. The default limit goes by the time that the tests once took."""
-    in_tests = sum(test.duration for test in tests)
+def time_limit(tests: Sequence[Attempt], seconds: int | None, began: float = 0) -> Watch:
+    """Return a `watch` that ends a run which hangs. The default limit goes by the time that the tests once took.
+
+    `began` is the age of the command when the run began, if it serves several.
+    """
+    in_tests = sum(test.duration if test.file_name else _FOR_AN_UNKNOWN_TEST for test in tests)
     in_fixtures = cache(lambda: _time_in_fixtures(tests))  # it reads every container
+    to_start = _SECONDS_TO_FORK if began else _SECONDS_TO_START
 
     def allowed(recorded: float) -> float:
-        return seconds or _SECONDS_TO_START + _TIMES_AS_SLOW * recorded / SECOND
+        return seconds or to_start + _TIMES_AS_SLOW * recorded / SECOND
 
     def watch(trial: Trial, command: Command) -> None:
-        if command.seconds > allowed(in_tests) and command.seconds > (limit := allowed(in_tests + in_fixtures())):
+        took = command.seconds - began
+        if took > allowed(in_tests) and took > (limit := allowed(in_tests + in_fixtures())):
             raise InputError(
                 f"The command did not end within {limit:,.0f} s for {plural(len(tests), 'test')}, and was stopped. "
                 "If it needs longer, pass --timeout SECONDS."
@@ -235,6 +266,8 @@ def repeat(trials: Trials, tests: Sequence[Attempt], rounds: int, tell: Callable
 
     with trials.guarding_the_results():
         while finished < rounds:
-            earlier |= results_of(trials.run(tests, watch))
+            trial = trials.new_trial(tests)
+            trials.run(trial, watch)
+            earlier |= results_of(trial)
             finished += 1
             tell(earlier.copy(), finished == rounds)

@@ -10,7 +10,7 @@ from weakref import ref
 import numpy as np
 from msgspec.structs import replace
 
-from allure_tui.analysis.causes import Cause, causes_among
+from allure_tui.analysis.causes import Cause, causes_among, owners_among
 from allure_tui.analysis.clusters import Clusters
 from allure_tui.analysis.lanes import Lanes
 from allure_tui.explorer.view import View
@@ -23,6 +23,7 @@ from allure_tui.verdict.run import Run
 SURELY_SHOWN = 12
 """A heading shows at least so many characters, so only headings that begin with the same ones can look alike."""
 MOST_LOOKALIKES = 5
+_NO_ANSWERS: Mapping[Attempt, str] = {}
 _NO_ARRIVALS: Numbers = np.zeros(0, int)
 
 
@@ -35,6 +36,8 @@ class Causes(Mapping[str, Cause]):
     def __init__(self) -> None:
         self.latest: Mapping[Attempt, Attempt] = {}
         """The reruns that are taken into account."""
+        self.answers: Mapping[Attempt, str] = _NO_ANSWERS
+        """The answers of bisects that are taken into account."""
         self.left: list[Attempt] = []
         """The tests that fail now."""
         self.has_reruns = False
@@ -84,12 +87,18 @@ class Causes(Mapping[str, Cause]):
         nearest = self._texts[max(0, middle - MOST_LOOKALIKES) : middle + MOST_LOOKALIKES + 1]
         return [other for other in nearest if other != text and other.startswith(text[:SURELY_SHOWN])]
 
-    def brought_up_to(self, view: View, latest: Mapping[Attempt, Attempt], lanes: Lanes | None) -> "Causes":
-        """Return the causes of this view after these reruns. This is slow for a large run."""
+    def brought_up_to(
+        self,
+        view: View,
+        latest: Mapping[Attempt, Attempt],
+        lanes: Lanes | None,
+        answers: Mapping[Attempt, str] = _NO_ANSWERS,
+    ) -> "Causes":
+        """Return the causes of this view after these reruns and bisects. This is slow for a large run."""
         run = copy(view.run)
         past = run.past
         has_the_results = self._store is not None and self._store() is run.store
-        if has_the_results and latest is self.latest and past is self._past:
+        if has_the_results and latest is self.latest and answers == self.answers and past is self._past:
             causes = copy(self)
         else:
             causes = Causes()
@@ -97,6 +106,7 @@ class Causes(Mapping[str, Cause]):
             causes._store = ref(run.store)
             causes._past = past
             causes.latest = latest
+            causes.answers = answers
             causes._group(run, before=self)
         if lanes:
             causes._add_clusters(Clusters(run, lanes))
@@ -117,7 +127,7 @@ class Causes(Mapping[str, Cause]):
         self.left = [test for test in failing if test in survivors]
         test_of = {self._now(test): test for test in failing}
 
-        causes = _causes_of(list(map(self._now, self.left)), run)
+        causes = self._causes_of_those_left(run)
         self.are_shared = len(causes) < len(self.left)
         groups = _with_the_retried(causes, [self._now(test) for test in failing if test not in survivors])
         tests = [[test_of[failure] for failure in failures] for _, failures in groups]
@@ -139,6 +149,15 @@ class Causes(Mapping[str, Cause]):
             if test in arrival_of and (now.status, now.cause) != (test.status, test.cause):
                 changed = replace(test, status=now.status, message=now.message, cause_lines=now.cause_lines)
                 self.changed[arrival_of[test]] = changed
+
+    def _causes_of_those_left(self, run: Run) -> list[Cause]:
+        """Failures that one bisect explains are one cause, and come first. The others go as in the summary."""
+        by_answer: dict[str, list[Attempt]] = {}
+        for test in self.left:
+            answer = "" if self._has_changed(test) else self.answers.get(test, "")
+            by_answer.setdefault(answer, []).append(self._now(test))
+        others = causes_among(by_answer.pop("", []), run)
+        return [Cause(answer, failures, owners_among(failures)) for answer, failures in by_answer.items()] + others
 
     def _numbers_for(self, groups: Sequence[list[Attempt]]) -> list[int]:
         """Give each new group the number of the cause here with which it shares most tests, or else an unused one."""
@@ -163,11 +182,6 @@ class Causes(Mapping[str, Cause]):
         for number, tests in paced(self._tests.items()):
             if not any(map(self._has_changed, tests)):
                 self._causes[number] = self._causes[number]._replace(cluster=clusters.of(tests))
-
-
-def _causes_of(failures: list[Attempt], run: Run) -> list[Cause]:
-    """Decide which of the failures that are left have one cause. Before any rerun, this is what the summary says."""
-    return causes_among(failures, run)
 
 
 def _with_the_retried(causes: list[Cause], retried: list[Attempt]) -> list[tuple[Cause, list[Attempt]]]:

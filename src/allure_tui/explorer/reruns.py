@@ -9,6 +9,7 @@ from allure_tui.execute.bisect import Bisection
 from allure_tui.execute.trials import Trials
 from allure_tui.model.attempt import Attempt
 from allure_tui.model.text import plural
+from allure_tui.report.bisect import cause_found_by
 
 Fate = Literal["passed", "failed", "skipped", "not run", "running"]
 
@@ -31,6 +32,8 @@ class Reruns:
         """The attempts of each test's latest rerun, oldest first."""
         self.latest: Mapping[Attempt, Attempt] = {}
         """How each rerun test stands now. It is replaced when a rerun ends, and never changed, so threads share it."""
+        self.answers: Mapping[Attempt, str] = {}
+        """What a bisect has found, for each failure that it explains. It too is replaced, and never changed."""
         self.notices: list[str] = []
         """Sentences that say where the user's files have been left. They are printed when the explorer ends."""
         self.version = 0
@@ -76,6 +79,7 @@ class Reruns:
             self.is_command_settled = False
         self._waiting = set()
         self._take_outcomes()
+        self._take_the_answer()
         self.unmended = [test for test in self._last_asked if self.current(test).failing]
         self.is_running = False
         self.version += 1
@@ -93,6 +97,12 @@ class Reruns:
                 latest.pop(test, None)
         if latest != self.latest:
             self.latest = latest
+
+    def _take_the_answer(self) -> None:
+        bisection = self.bisection
+        if bisection and bisection.conclusion and (answer := cause_found_by(bisection)):
+            explained = [bisection.failure, *bisection.conclusion.also_explains]
+            self.answers = {**self.answers, **dict.fromkeys(explained, answer)}
 
     def current(self, test: Attempt) -> Attempt:
         """Return the attempt that tells how the test stands now: that of its last finished rerun, or else its own."""

@@ -54,7 +54,7 @@ class Analyser(Widget):
         takes_the_view = not self._should_finish_before(view)
         if takes_the_view:
             self.results = (view.live, view.run.store.lineage)
-        self.failures = (self.results, session.reruns.latest, self.past, session.analyses.lanes)
+        self.failures = (self.results, session.reruns.latest, session.reruns.answers, self.past, session.analyses.lanes)
         if takes_the_view:
             self.view = view
             self.finished_results = None if view.live.running else self.results
@@ -108,7 +108,9 @@ class Analyser(Widget):
         session = self.session
         view = session.view
         lanes = None if view.live.running else session.analyses.lanes
-        self._start("causes", view, partial(session.analyses.causes.brought_up_to, view, session.reruns.latest, lanes))
+        reruns = session.reruns
+        regroup = partial(session.analyses.causes.brought_up_to, view, reruns.latest, lanes, reruns.answers)
+        self._start("causes", view, regroup)
 
     def _start(self, name: str, view: View, analyse: Callable[[], object]) -> None:
         in_worker(name)(Analyser._analyse)(self, name, view, analyse)

@@ -83,7 +83,7 @@ class BisectPage(Document):
 
     def lines(self, width: int) -> Iterator[Line]:
         bisection = self.bisection
-        runs = [observation_line(number, each) for number, each in enumerate(bisection.observations.copy(), 1)]
+        runs = list(map(observation_line, bisection.observations.copy()))
         if bisection.conclusion:
             yield from conclusion_lines(bisection)
             yield from runs
@@ -91,11 +91,7 @@ class BisectPage(Document):
         yield [(opening(bisection), "text")]
         yield []
         yield from runs[-_RUNS_IN_VIEW:]
-        yield (
-            [(self._error, "warning")]
-            if self._error
-            else [(f"run {len(runs) + 1:>2}  ", "dim"), ("running…", "accent")]
-        )
+        yield [(self._error, "warning")] if self._error else [("running…", "accent")]
 
 
 @dataclass
@@ -122,7 +118,7 @@ class RerunKeys(Vertical):
         "rerun_failures": "Rerun all failures that are left",
         "rerun_listed": "Rerun the filtered list",
         "repeat": "Repeat the test, to see how often it fails",
-        "bisect": "Bisect: find the earlier test that makes this one fail",
+        "bisect": "Bisect: find the test that makes this one fail, or that it needs",
         "change_command": "Change the command that reruns tests",
     }
 

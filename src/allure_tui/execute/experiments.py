@@ -1,0 +1,120 @@
+"""Run one failing test after chosen suspects, in a new process or in a fork, and keep what was seen."""
+
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+from allure_tui.execute.forks import Forks
+from allure_tui.execute.leaks import Leak, ask_for_leaks, leaks_in
+from allure_tui.execute.left_files import LeftFiles
+from allure_tui.execute.suspects import Module, Suspect
+from allure_tui.execute.trial import Trial
+from allure_tui.execute.trials import How, Trials, time_limit
+from allure_tui.model.attempt import Attempt
+from allure_tui.model.errors import InputError
+
+
+class Observation(NamedTuple):
+    number: int
+    before: Sequence[Suspect]
+    result: Attempt
+    is_the_same_failure: bool
+    trial: Trial
+    files: Sequence[str] = ()
+    """What the run left under the working directory."""
+
+    @property
+    def passed(self) -> bool:
+        return self.result.status == "passed"
+
+
+def is_the_same_failure(result: Attempt, failure: Attempt) -> bool:
+    """A message may show the state that leaked, so the same kind of error at the same line is enough."""
+    return result.went_wrong and (result.cause == failure.cause or result.clues.is_the_same_failure_as(failure.clues))
+
+
+class Experiments:
+    """Every method raises InputError and Stopped. One that is given `forks` also raises CannotFork."""
+
+    def __init__(
+        self,
+        failure: Attempt,
+        trials: Trials,
+        files: LeftFiles,
+        timeout: int | None,
+        tell: Callable[[Observation], None],
+    ) -> None:
+        self.not_found: set[Attempt] = set()
+        """The suspects that the command did not run."""
+        self._failure = failure
+        self._trials = trials
+        self._files = files
+        self._timeout = timeout
+        self._tell = tell
+
+    def after(self, before: Sequence[Suspect], forks: Forks | None = None, words: Sequence[str] = ()) -> Observation:
+        """Run the failing test after the suspects. `words` are a command to use in place of the user's."""
+        tests = [*tests_among(before), self._failure]
+        if forks:
+            return self._observed(before, forks.trial, self._in_a_fork(tests, forks))
+        trial = self._trials.new_trial(tests)
+        return self._observed(before, trial, self._in_a_process(trial, How(True, paths_among(before), words)))
+
+    def with_every_module(self, before: Sequence[Attempt] = ()) -> Observation:
+        """Run it after these tests, with every module of the suite imported. Those come first in `before`."""
+        trial = self._trials.new_trial([*before, self._failure])
+        results = self._in_a_process(trial, How(is_in_order=True, imports=None))
+        own = {node_id.partition("::")[0] for node_id in trial.node_ids_of(self._failure)}
+        paths = trial.collection.modules if trial.collection else []
+        return self._observed([*(Module(path) for path in paths if path not in own), *before], trial, results)
+
+    def leaks_after(self, before: Sequence[Suspect], forks: Forks | None) -> list[Leak]:
+        """Run it once more after the suspects, and return what they have changed in Python."""
+        tests = [*tests_among(before), self._failure]
+        trial = forks.trial if forks else self._trials.new_trial(tests)
+        ask_for_leaks(trial.folder, paths_among(before))
+        if forks:
+            self._observed(before, trial, self._in_a_fork(tests, forks))
+        else:
+            self._observed(before, trial, self._in_a_process(trial, How(True, paths_among(before))))
+        return leaks_in(trial.folder, tests)
+
+    def others_after(
+        self, before: Sequence[Suspect], others: Sequence[Attempt], forks: Forks | None
+    ) -> dict[Attempt, list[Attempt]]:
+        """Run other failing tests after the suspects, and return the results of each."""
+        tests = [*tests_among(before), *others]
+        if forks:
+            results = self._in_a_fork(tests, forks)
+        else:
+            results = self._in_a_process(self._trials.new_trial(tests), How(True, paths_among(before)))
+        self._files.set_aside()
+        return results
+
+    def _in_a_fork(self, tests: Sequence[Attempt], forks: Forks) -> dict[Attempt, list[Attempt]]:
+        ended = forks.run(tests)
+        return {test: [ended[test]] if test in ended else [] for test in tests}
+
+    def _in_a_process(self, trial: Trial, how: How) -> dict[Attempt, list[Attempt]]:
+        self._trials.run(trial, time_limit(trial.tests, self._timeout), how)
+        return {test: trial.attempts_of(test) for test in trial.tests}
+
+    def _observed(self, before: Sequence[Suspect], trial: Trial, results: dict[Attempt, list[Attempt]]) -> Observation:
+        files = self._files.set_aside()
+        self.not_found.update(test for test, attempts in results.items() if not attempts)
+        own = results[self._failure]
+        if not own:
+            raise self._trials.no_result(trial, self._failure)
+        if self._trials.count == 1 and all(result.status == "skipped" and not result.went_wrong for result in own):
+            raise InputError(f"The command skips {self._failure.name}, so its failure cannot be looked for here.")
+        same = [result for result in own if is_the_same_failure(result, self._failure)]
+        observation = Observation(self._trials.count, tuple(before), (same or own)[0], bool(same), trial, files)
+        self._tell(observation)
+        return observation
+
+
+def tests_among(suspects: Sequence[Suspect]) -> list[Attempt]:
+    return [each for each in suspects if isinstance(each, Attempt)]
+
+
+def paths_among(suspects: Sequence[Suspect]) -> list[str]:
+    return [each.path for each in suspects if isinstance(each, Module)]

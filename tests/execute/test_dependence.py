@@ -1,0 +1,161 @@
+"""Each kind of dependence on order, with the real pytest."""
+
+import subprocess
+from pathlib import Path
+
+import pytest
+
+from tests.support.commands import call
+from tests.support.inputs import make
+from tests.support.polluted import PYTEST
+from tests.support.screen import explore
+
+SHOP = """
+import shop
+
+def test_other(): pass
+def test_dollars(): shop.CURRENCY = "USD"
+def test_total(): assert shop.CURRENCY == "EUR"
+def test_receipt(): assert shop.CURRENCY.startswith("E"), "the receipt is in dollars"
+def test_broken(): raise OSError("there is no printer")
+"""
+COUNTS_ITS_IMPORTS = 'open("imports.lock", "a").write("x")\n'
+
+
+def run_suite(*arguments, **sources):
+    for name, source in sources.items():
+        make(f"{name}.py", source)
+    subprocess.run([*PYTEST, *arguments, "--alluredir", "results"], capture_output=True)
+
+
+def bisect(test):
+    ended = call("bisect --json", test, "results", "--", *PYTEST)
+    assert ended.code == 0, ended.err
+    return ended.json
+
+
+def names(tests):
+    return [test["name"] for test in tests]
+
+
+def reproduces(found):
+    return "1 failed" in subprocess.run(found["command"], capture_output=True, text=True).stdout
+
+
+def test_a_polluter_is_named_with_what_leaked_and_its_other_victims_in_five_starts():
+    run_suite(shop='CURRENCY = "EUR"\nRATES = {"vat": 20}', test_shop=COUNTS_ITS_IMPORTS + SHOP)
+    Path("imports.lock").unlink()
+    found = bisect("test_total")
+    assert (found["outcome"], names(found["polluters"])) == ("polluted", ["test_dollars"])
+    assert found["leaked"] == [{"what": "shop.CURRENCY", "before": "'EUR'", "after": "'USD'"}]
+    assert names(found["also_explains"]) == ["test_receipt"]
+    assert len(Path("imports.lock").read_text()) == 5
+    assert reproduces(found)
+
+
+def test_a_suite_with_a_thread_is_not_forked_and_gets_the_same_answer():
+    thread = "import threading\nthreading.Thread(target=threading.Event().wait, daemon=True).start()\n"
+    run_suite(shop='CURRENCY = "EUR"', test_shop=COUNTS_ITS_IMPORTS + thread + SHOP)
+    Path("imports.lock").unlink()
+    found = bisect("test_total")
+    assert (names(found["polluters"]), names(found["also_explains"])) == (["test_dollars"], ["test_receipt"])
+    assert found["leaked"][0]["what"] == "shop.CURRENCY"
+    assert len(Path("imports.lock").read_text()) > found["runs"]
+
+
+def test_what_forks_share_from_their_import_accuses_nobody():
+    """Only in the second start of the search does the test depend on another, as a draw on import may have it."""
+    source = """
+import os
+DRAWS = []
+IS_UNLUCKY = os.path.getsize("imports.lock") in (1, 3)
+def test_draw(): DRAWS.append(1)
+def test_luck(): assert not (DRAWS and IS_UNLUCKY)
+"""
+    run_suite(test_luck='with open("imports.lock", "a") as file: file.write("x")\n' + source)
+    found = bisect("test_luck#test_luck")
+    assert (found["outcome"], found["polluters"]) == ("not-reproduced", [])
+
+
+@pytest.mark.parametrize("in_its_file", [True, False])
+def test_a_brittle_test_is_told_which_it_needs_even_if_its_shard_lacks_that(in_its_file):
+    register = "import shop\ndef test_register(): shop.USERS.append('ann')\ndef test_other(): pass\n"
+    login = "import shop\ndef test_home(): pass\ndef test_login(): assert shop.USERS\n"
+    sources = {"test_b": register + login} if in_its_file else {"test_a": register, "test_b": login}
+    run_suite("test_b.py::test_login", shop="USERS = []", **sources)
+    found = bisect("test_login")
+    assert (found["outcome"], names(found["needs"]), found["polluters"]) == ("brittle", ["test_register"], [])
+    assert found["leaked"][0]["what"].startswith("shop.USERS")
+    assert reproduces(found)
+
+
+def test_a_message_that_shows_what_ran_before_is_the_same_failure():
+    tests = "".join(f"def test_{item}(): SEEN.add('{item}')\n" for item in ("apples", "coupon", "dates"))
+    run_suite(test_cart=f"SEEN = set()\n{tests}def test_last(): assert 'coupon' not in SEEN")
+    assert names(bisect("test_last")["polluters"]) == ["test_coupon"]
+
+
+@pytest.mark.parametrize("module", ["test_a", "test_z"])
+def test_a_module_that_pollutes_on_import_is_named_and_its_test_is_not(module):
+    sources = {module: "import os\nos.environ['MODE'] = 'x'\ndef test_innocent(): pass", "test_b": "def test_b(): pass"}
+    run_suite(test_mode="import os\ndef test_unset(): assert 'MODE' not in os.environ", **sources)
+    found = bisect("test_unset")
+    assert found["polluters"] == [{"name": f"{module}.py", "full_name": module}]
+    assert "MODE" in found["leaked"][0]["what"]
+    assert reproduces(found)
+
+
+EXPORT = """
+import os
+def test_export():
+    os.makedirs("out", exist_ok=True)
+    open("out/orders.csv", "w").close()
+def test_other(): pass
+def test_clean(): assert not os.path.exists("out/orders.csv")
+"""
+
+
+def test_a_file_that_a_test_leaves_is_set_aside_and_named():
+    run_suite(test_files=EXPORT)
+    Path("out/orders.csv").unlink()
+    ended = call("bisect --json test_clean results --", *PYTEST)
+    assert names(ended.json["polluters"]) == ["test_export"]
+    assert ended.json["leaked"][0] == {"what": "out/orders.csv", "before": None, "after": "a new file"}
+    assert list(Path("out").iterdir()) == []
+    assert "out/orders.csv" in ended.err
+    assert list(Path(".state").rglob("orders.csv"))
+
+
+def test_a_file_that_was_there_before_stays_and_no_test_is_cleared():
+    run_suite(test_files=EXPORT)
+    ended = call("bisect test_clean results --", *PYTEST)
+    assert "FAILS ALONE" in ended.out
+    assert "The tests wrote to out/orders.csv" in ended.out
+    assert Path("out/orders.csv").exists()
+
+
+def test_a_file_that_somebody_else_writes_meanwhile_is_there_afterwards():
+    once = """
+import os
+if os.path.exists("started.lock"):
+    os.remove("started.lock")
+    open("notes.txt", "w").write("buy milk")
+"""
+    run_suite(shop='CURRENCY = "EUR"', test_shop=once + SHOP)
+    make("started.lock")
+    ended = call("bisect test_total results --", *PYTEST)
+    assert Path("notes.txt").read_text() == "buy milk"
+    assert "notes.txt" not in ended.out + ended.err
+
+
+async def test_the_explorer_makes_one_cause_of_all_the_victims():
+    run_suite(shop='CURRENCY = "EUR"', test_shop=SHOP)
+    async with explore(size=(140, 40)) as screen:
+        screen.app.main.session.reruns.words = PYTEST
+        screen.app.main.session.reruns.is_command_settled = True
+        await screen.press("slash", *"test_total", "enter")
+        await screen.choose("bisect")
+        await screen.until("POLLUTED")
+        await screen.press("escape", "escape")
+        await screen.until("Polluted by test_dollars")
+        assert "2 tests" in screen.row_with("Polluted by test_dollars")
