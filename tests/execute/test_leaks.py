@@ -12,6 +12,7 @@ from allure_tui.execute.leaks import Leak, ask_for_leaks, leaks_in
 from allure_tui.execute.pytest_command import prepare_plugin, stand_in_for
 from allure_tui.model.text.masking import STARS
 from tests.support.inputs import make
+from tests.support.results import result, run_of
 
 PYTEST = [sys.executable, "-m", "pytest", "-q", "--disable-plugin-autoload", "-p", "no:cacheprovider"]
 BOTH = ("test_a.py::test_polluter", "test_a.py::test_victim")
@@ -109,6 +110,14 @@ def test_the_state_of_the_process():
     }
 
 
+def test_a_counter_and_the_random_generator_that_the_failing_test_draws_from():
+    shop = "import itertools, random\nIDS = itertools.count(1)"
+    write(shop, "next(shop.IDS); shop.random.random()", "assert next(shop.IDS) < shop.random.random()")
+    leaks = look()
+    assert leaks[0] == ("shop.IDS", "count(1)", "count(2)")
+    assert [leak.what for leak in leaks[1:]] == ["random.getstate()"]
+
+
 def test_a_patch_of_a_library_that_was_never_undone():
     polluter = "mock.patch('shutil.which').start(); smtplib.SMTP.quit = lambda self: 0"
     write(
@@ -171,7 +180,7 @@ def test_looking_runs_none_of_the_users_code_and_keeps_nothing_alive():
         Meta = type("Meta", (type,), spies())
         more = {"items": spy("items"), "__class__": property(spy("class")), "__dict__": property(spy("dict"))}
         BASES = object, dict, list, set, tuple, str, int, bytes, threading.local, type(sys)
-        THINGS = [Meta("Odd", (base,), spies() | more) for base in BASES]
+        THINGS = [Meta("Odd", (base,), {**spies(), **more}) for base in BASES]
         THINGS += [base.__new__(cls) for base, cls in zip(BASES, THINGS)]
         class Key:
             __repr__ = __eq__ = spy("key")
@@ -205,12 +214,24 @@ def test_replaced_builtins_do_not_stop_the_answer():
         ("shop.DATA['password'] = {'of': [1234]}", ("shop.DATA['password']", None, f"{{{STARS}: [{STARS}]}}")),
         ("shop.X = {'api_key': 'plain', 'n': 1}", ("shop.X", None, f"{{'api_key': {STARS}, 'n': 1}}")),
         (f"shop.DATA['{TOKEN}'] = 'redis://bob:pw@db'", (f"shop.DATA[{STARS}]", None, STARS)),
+        ("shop.DATA['db', 'secret'] = 'plain'", ("shop.DATA[('db', 'secret')]", None, STARS)),
+        ("shop.environ['PLACE'] = '/home/zoe'", ("os.environ['PLACE']", None, STARS)),
+        ("shop.X = {'PATH': os.environ['PATH']}", ("shop.X", None, f"{{'PATH': {STARS}}}")),
         ("shop.X = [('Cookie', 'plain'), 'a?pwd=b']", ("shop.X", None, f"[('Cookie', {STARS}), {STARS}]")),
     ],
 )
 def test_secrets_become_stars(change, expected):
-    write("DATA = {}", change)
+    write("from os import environ\nDATA = {}", change)
     assert look() == [expected]
+
+
+def test_a_masked_parameter_becomes_stars():
+    write("USER = 'guest'", "shop.USER = 'zoe'")
+    folder, _, variables = prepare(BOTH)
+    ask_for_leaks(folder, [])
+    subprocess.run(PYTEST, env=variables, capture_output=True)
+    run = run_of([result(parameters=[{"name": "user", "value": "'zoe'", "mode": "masked"}])])
+    assert leaks_in(folder, run.store.attempts) == [("shop.USER", "'guest'", STARS)]
 
 
 def test_a_fork_looks_if_it_is_asked_after_collection():

@@ -83,7 +83,7 @@ class _Wording:
                 what += f".{self._name(step.text)}" if what else self._name(step.text)
             else:
                 what += f"[{self._value(step, is_secret)}]"
-            is_secret = is_secret or is_named_like_a_secret(step.text)
+            is_secret = is_secret or _names_a_secret(step)
         name = difference.path[-1].text
         before, after = (
             _cut(self._value(value, is_secret, name), _LONGEST_VALUE) if value else None
@@ -108,7 +108,7 @@ class _Wording:
     def _container(self, value: _Value, is_secret: bool) -> str:
         parts = []
         for key, item in value.items:
-            shown = self._value(item, is_secret or bool(key and is_named_like_a_secret(key.text)))
+            shown = self._value(item, is_secret or bool(key and _names_a_secret(key)), key.text if key else "")
             if key:
                 shown = f"{self._value(key, is_secret)}{'=' if key.kind == 'name' else ': '}{shown}"
             elif len(value.items) > 1 and item.kind in ("text", "bytes"):  # a name may precede its value
@@ -129,6 +129,10 @@ class _Wording:
         for folder in (self._folder.resolve(), self._folder):
             text = text.replace(str(folder), "…")  # it is gone by the time that anybody reads this
         return sanitise(masked(text, self._secrets))
+
+
+def _names_a_secret(key: _Value) -> bool:
+    return is_named_like_a_secret(key.text) or any(_names_a_secret(item) for _, item in key.items)
 
 
 def _holds_a_secret(text: str, kind: str) -> bool:

@@ -7,7 +7,7 @@ which does not look loads nothing more. A fork may be asked long after this was 
 from __future__ import annotations
 
 from collections.abc import Iterator
-from contextlib import nullcontext
+from contextlib import nullcontext, suppress
 from os import F_OK, access  # a test may leave `os.path.exists` replaced
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -24,7 +24,8 @@ _watches: list[Watch] = []
 
 def _watch(config: pytest.Config) -> Watch | None:
     if not _watches and access(_REQUEST, F_OK):
-        _watches.append(__import__("allure_tui_watch").Watch(_FOLDER, config))
+        with suppress(Exception):  # the tests must run as they would without us
+            _watches.append(__import__("allure_tui_watch").Watch(_FOLDER, config))
     return _watches[0] if _watches else None
 
 

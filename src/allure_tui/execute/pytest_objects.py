@@ -20,8 +20,11 @@ from decimal import Decimal
 from enum import Enum
 from functools import _lru_cache_wrapper, partial
 from gc import get_referents
+from itertools import count
 from logging import Logger, NullHandler
+from os import _Environ
 from pathlib import PosixPath, WindowsPath
+from random import Random
 from re import Pattern
 from typing import Any, NamedTuple
 
@@ -48,6 +51,8 @@ class Step(NamedTuple):
     text: str
     identity: int = 0
     """Tells apart keys that look the same."""
+    items: tuple[Step, ...] = ()
+    """The parts of a key that is a tuple."""
 
 
 class Node:
@@ -120,6 +125,11 @@ def _stream(stream: Any) -> Node:
     return _plain("<closed file>" if stream.closed else "<open file>")
 
 
+def _counter(counter: Any) -> Node:
+    is_of_numbers = all(type(each) is int or each is count for each in get_referents(counter))
+    return _plain(repr(counter) if is_of_numbers else "<count>")
+
+
 _READERS: dict[type, Callable[[Any], Node]] = {
     type(None): lambda _: _plain("None"),
     bool: lambda value: _plain(repr(value)),
@@ -138,6 +148,9 @@ _READERS: dict[type, Callable[[Any], Node]] = {
     LockType: lambda value: _plain("<held lock>" if value.locked() else "<free lock>"),
     io.StringIO: lambda value: _stream(value) if value.closed else _text("text", value.getvalue()),
     io.FileIO: _stream,
+    _Environ: lambda _: _plain("<environment>"),  # its values are settings, and are told as such
+    Random: lambda value: _plain(f"<random state {hash(Random.getstate(value)[1]) % 10_000}>"),
+    count: _counter,
     type(iter([])): lambda value: _plain(f"<iterator with {value.__length_hint__()} left>"),
     type(iter(())): lambda value: _plain(f"<iterator with {value.__length_hint__()} left>"),
     type(iter(range(0))): lambda value: _plain(f"<iterator with {value.__length_hint__()} left>"),
@@ -210,8 +223,7 @@ def _key(key: Any) -> Step:
     if leaf := _leaf(key):
         return Step(leaf.kind, leaf.text, hash(leaf.mark))
     if type(key) is tuple:
-        # The items may be secrets, and a step has no parts that could be masked one by one.
-        return Step("plain", "(…)", hash(tuple(id(each) if type(each) is tuple else _key(each) for each in key)))
+        return Step("tuple", "", items=tuple(map(_key, key)))
     if _is(key, type):
         return Step("plain", _of_class(key, "__name__"), id(key))
     return Step("plain", f"<{_of_class(type(key), '__name__')}>", id(key))

@@ -15,9 +15,9 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from allure_tui.execute.pytest_objects import Node, Step
-    from allure_tui.execute.pytest_state import CURRENT_FOLDER, ENVIRONMENT, MODULES, Difference
+    from allure_tui.execute.pytest_state import CURRENT_FOLDER, ENVIRONMENT, MODULES, RANDOM, Difference
 else:
-    from allure_tui_state import CURRENT_FOLDER, ENVIRONMENT, MODULES, Difference
+    from allure_tui_state import CURRENT_FOLDER, ENVIRONMENT, MODULES, RANDOM, Difference
 
 globals()["__builtins__"] = dict(vars(builtins))  # a test may leave one of them replaced
 
@@ -25,6 +25,7 @@ _FAR = 7
 """The distance of a name that the test does not touch."""
 _WORD = re.compile(r"\w+")
 _CACHE = re.compile(r"cache|memo|count|_mock_", re.IGNORECASE)
+_RANDOM_FUNCTIONS = ("random", "randint", "randrange", "choice", "shuffle", "uniform", "gauss")
 _CALLABLE = ("function", "class")
 _LONGEST_NAME = 100
 
@@ -95,6 +96,9 @@ class Ranking:
         elif root and root.kind == "module":
             is_foreign = not root.is_own or any(each.kind == "class" and not each.is_own for each in holders)
             score = self._score_in_a_library(difference) if is_foreign else self._score_of_a_variable(difference)
+        elif path[0] == RANDOM:  # it changes in many a test
+            distance = self._distance(*_RANDOM_FUNCTIONS)
+            score = distance + 2 if distance < 4 else None
         elif path[0].text.startswith("fixture "):
             score = 0.2 * len(path)
         elif path[0].text.startswith("logging."):
@@ -129,9 +133,7 @@ class Ranking:
             return min(distance, 2 if is_an_attribute and is_the_users else 4)
         is_new_module = before is None and after and after.text.startswith("<module ")
         is_private = any(step.kind == "name" and step.text.startswith("_") for step in path)
-        if is_new_module or (
-            holders[0].text not in self._distances and self._distance(*path[0].text.split(".")) == _FAR
-        ):
+        if is_new_module or self._distance(path[0].text, *path[0].text.split(".")) == _FAR:
             return None
         if distance < _FAR:
             return distance + 1 + 2 * is_private

@@ -9,6 +9,7 @@ import builtins
 import json
 import logging
 import os
+import random
 import re
 import sys
 import warnings
@@ -37,11 +38,18 @@ _STANDARD_LIBRARY = os.path.dirname(os.__file__) + os.sep
 _FOLDER = os.path.dirname(__file__) + os.sep
 _INSTALLED = re.compile(r"[/\\](?:site|dist)-packages[/\\]")
 _ENVIRON = os.environ
+_GENERATOR = vars(random)["_inst"]
 _LOGGERS = logging.root.manager.loggerDict
-_NOT_STATE = {"sys": ("modules", "path", "path_importer_cache", "last_"), "os": ("environ",), "warnings": ("filters",)}
+_NOT_STATE = {
+    "sys": ("modules", "path", "path_importer_cache", "last_"),
+    "os": ("environ",),
+    "random": ("_inst",),
+    "warnings": ("filters",),
+}
 """These are taken in another form, or they are pytest's to change."""
 CURRENT_FOLDER = name("os.getcwd()")
 ENVIRONMENT = name("os.environ")
+RANDOM = name("random.getstate()")
 MODULES = name("sys.modules")
 WARNINGS = name("warnings.filters")
 SEARCH_PATH = name("sys.path")
@@ -119,14 +127,13 @@ def state_of_process(project: Project, fixtures: dict[str, Any]) -> dict[Step, N
     values = {
         SEARCH_PATH.text: sys.path,
         MODULES.text: sys.modules,
+        RANDOM.text: _GENERATOR,
         WARNINGS.text: [f"{each[0]} {type.__repr__(each[2])[8:-2]}" for each in warnings.filters],
         "locale.setlocale(LC_ALL)": setlocale(LC_ALL),
         "decimal.getcontext().prec": context.prec,
         "decimal.getcontext().rounding": context.rounding,
         "logging.root": logging.root,
-        "logging.root.manager.disable": vars(logging.root.manager).get(
-            "_disable", vars(logging.root.manager).get("disable")
-        ),
+        "logging.root.manager.disable": logging.root.manager.disable,
         "logging.root.manager.loggerDict": _LOGGERS,
         "sys.getrecursionlimit()": sys.getrecursionlimit(),
     }
@@ -222,6 +229,7 @@ def described(node: Node, other: Node | None = None, depth: int = 2, is_earlier:
         size = len(parts)
     elif node.kind in ("dict", "list", "tuple", "set"):
         parts = [(step, part) for step, part in parts if step.kind != "name"]
+        parts = [(step, as_in_the_environment(step, part)) for step, part in parts]
         size = node.mark if type(node.mark) is int else len(parts)
     else:
         return {"kind": node.kind, "text": node.text}
@@ -236,5 +244,11 @@ def described(node: Node, other: Node | None = None, depth: int = 2, is_earlier:
     return {"kind": node.kind, "text": node.text, "items": items, "more": size - len(items)}
 
 
-def described_step(step: Step) -> dict[str, str]:
-    return {"kind": "plain" if step.kind == "index" else step.kind, "text": step.text}
+def as_in_the_environment(step: Step, node: Node) -> Node:
+    """A value in a copy of the environment is a setting too."""
+    return Node("setting", node.text) if node.kind == step.kind == "text" and step.text in _ENVIRON else node
+
+
+def described_step(step: Step) -> dict[str, Any]:
+    items = [[None, described_step(item)] for item in step.items]
+    return {"kind": "plain" if step.kind == "index" else step.kind, "text": step.text, "items": items}

@@ -191,7 +191,8 @@ class Watch:
             file.write(_encode(found).encode())
 
     def _described(self, difference: state.Difference) -> dict[str, Any]:
-        path, before, after, _ = difference
+        path = difference.path
+        before, after = (node and state.as_in_the_environment(path[-1], node) for node in difference[1:3])
         return {
             "path": list(map(state.described_step, path)),
             "before": before and state.described(before, after, is_earlier=True),
