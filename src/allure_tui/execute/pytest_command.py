@@ -4,15 +4,15 @@ import json
 import os
 import re
 import shutil
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
-from itertools import accumulate, takewhile
+from itertools import chain, islice, takewhile
 from pathlib import Path
 
 import msgspec
 from msgspec import Struct
 
-from allure_tui.analysis.source_files import source_file
+from allure_tui.execute.pytest_places import Finder, Name
 from allure_tui.formats.building import raw_pairs
 from allure_tui.formats.files import read_text
 from allure_tui.formats.writers import PYTEST
@@ -21,11 +21,13 @@ from allure_tui.model.errors import Unreadable
 
 _PLUGIN = "allure_tui_trial"
 _NODE_ID = "allure-tui node id"
-_OTHER_PLUGINS = ("forks", "leaks", "watch", "state", "objects", "ranking")
-"""The plugin loads the first two, which need the rest. They do nothing unless a file in the trial's folder asks."""
+_OTHER_PLUGINS = ("forks", "leaks", "watch", "state", "objects", "ranking", "places", "variants")
+"""The plugin loads the first two, which do nothing unless a file in the trial's folder asks. The rest are helpers."""
 _GUARD = "--allure-tui"
 _PROGRAM = re.compile(r"(.*/)?py\.?test(-[\d.]+)?|-mpytest")
-_MOST_PARTS = 30
+_MOST_TESTS = 5000
+_MOST_PLACES = 300
+"""So many of a run's tests, and of its modules and classes, are enough to tell where its root folder was."""
 _CONFIGS = ("pytest.ini", ".pytest.ini", "pytest.toml", "pyproject.toml", "tox.ini", "setup.cfg")
 _PARALLEL = r"-n|--numprocesses|--maxprocesses|--dist|--tx"
 _LEFT_OUT_WITH_A_VALUE = (
@@ -56,6 +58,8 @@ class Collection(Struct):
     shuffles: bool
     root: str = "."
     """pytest's root folder, from the working directory."""
+    reported: list[tuple[str, str]] = []
+    """For each of `node_ids`, its dotted function and its name in a JUnit report."""
     paths: list[str] = []
     """The arguments that told pytest where to collect."""
 
@@ -77,9 +81,30 @@ def name_of(test: Attempt) -> str:
     return re.sub(r"@[^\]]*$", "", name) if test.shares_its_file else name
 
 
+def _recorded_name_of(test: Attempt) -> Name:
+    """Split the dotted name before the function, which for a doctest has dots of its own."""
+    place, mark, function = test.identity.full_name.partition("[")[0].partition("#")
+    if mark:
+        return Name(place, function)
+    dotted = function_of(test)
+    function = name_of(test).partition("[")[0]
+    if not dotted.endswith(f".{function}"):
+        function = dotted.rpartition(".")[2]
+    return Name(dotted.removesuffix(function).removesuffix("."), function)
+
+
+def _places_among(tests: Iterable[Attempt]) -> list[Name]:
+    by_place: dict[str, Name] = {}
+    for test in islice(tests, _MOST_TESTS):
+        if len(by_place) < _MOST_PLACES and is_of_pytest(test) and not test.label(_NODE_ID):
+            name = _recorded_name_of(test)
+            by_place.setdefault(name.place, name)
+    return list(by_place.values())
+
+
 def _has_its_id(test: Attempt) -> bool:
     """Tell whether the test still has pytest's own name, and not a title in its place."""
-    return name_of(test).partition("[")[0] == function_of(test).rpartition(".")[2]
+    return name_of(test).partition("[")[0] == _recorded_name_of(test).function
 
 
 def _shows_its_id(test: Attempt) -> bool:
@@ -91,7 +116,7 @@ def stand_in_for(node_id: str) -> Attempt:
     path, _, inside = node_id.partition("::")
     names, bracket, variant = inside.partition("[")
     *classes, function = names.split("::")
-    module = ".".join([path.removesuffix(".py").replace("/", "."), *classes])
+    module = ".".join([os.path.splitext(path)[0].replace("/", "."), *classes])
     identity = Identity("", function + bracket + variant, f"{module}#{function}", "", "")
     suite = classes[-1] if classes else Path(path).stem
     labels = raw_pairs((("framework", "pytest"), ("suite", suite), (_NODE_ID, node_id)))
@@ -99,17 +124,24 @@ def stand_in_for(node_id: str) -> Attempt:
 
 
 def prepare_plugin(
-    folder: Path, tests: Sequence[Attempt], ranks: Sequence[int], imports: Sequence[str] | None = ()
+    folder: Path,
+    tests: Sequence[Attempt],
+    ranks: Sequence[int],
+    imports: Sequence[str] | None = (),
+    run: Iterable[Attempt] = (),
 ) -> dict[str, str]:
     """Write the plugin and its plan, and return the variables that load it. Equal ranks go by pytest's own order.
 
-    The modules in `imports` are imported beside those of the tests. None stands for all.
+    The modules in `imports` are imported beside those of the tests. None stands for all. The other tests of the `run`
+    show where pytest's root folder was.
     """
     plan = [
         {
             "node_id": test.label(_NODE_ID),
             "path": test.label(_NODE_ID).partition("::")[0],
-            "function": function_of(test),
+            "recorded": _recorded_name_of(test),
+            "full_name": test.identity.full_name,
+            "history_id": test.identity.history_id,
             "name": name_of(test),
             "has_its_id": _has_its_id(test),
             "parameters": {each.name: each.value or "" for each in test.parameters if not each.secret},
@@ -117,7 +149,8 @@ def prepare_plugin(
         }
         for test, rank in zip(tests, ranks, strict=True)
     ]
-    (folder / "plan.json").write_text(json.dumps({"tests": plan, "imports": imports}))
+    request = {"tests": plan, "imports": imports, "run": _places_among(chain(tests, run))}
+    (folder / "plan.json").write_text(json.dumps(request))
     shutil.copyfile(Path(__file__).with_name("pytest_plugin.py"), folder / f"{_PLUGIN}.py")
     for name in _OTHER_PLUGINS:
         shutil.copyfile(Path(__file__).with_name(f"pytest_{name}.py"), folder / f"allure_tui_{name}.py")
@@ -134,6 +167,13 @@ def was_loaded(folder: Path) -> bool:
 def collection_in(folder: Path) -> Collection | None:
     file = folder / "collection.json"
     return msgspec.json.decode(file.read_bytes(), type=Collection) if file.exists() else None
+
+
+def owners_in(folder: Path) -> dict[str, list[int]]:
+    """Return for the uuid of each result so far the positions in the plan of the tests that it belongs to."""
+    file = folder / "owners.txt"
+    whole_lines = file.read_text().split("\n")[:-1] if file.exists() else []
+    return {uuid: list(map(int, positions)) for uuid, *positions in map(str.split, whole_lines)}
 
 
 def guarded(words: Sequence[str]) -> list[str]:
@@ -196,7 +236,10 @@ def advice_to_pass_variables(words: Sequence[str]) -> str:
     if not any(os.path.basename(word) == "tox" for word in words):
         return "Give a command that starts pytest itself."
     options = [f"-x {section}.pass_env+=PYTEST_PLUGINS,PYTHONPATH" for section in _sections_of_tox()]
-    return f"Add this to tox's options: {' '.join(options)}"
+    advice = f"Add this to tox's options: {' '.join(options)}"
+    if re.search(r"PYTHONPATH *=(?!.*env:PYTHONPATH)", _text_of_the_configs() + _text_of("tox.toml")):
+        return f"Where tox's config sets PYTHONPATH, end the value with {{:}}{{env:PYTHONPATH:}}. {advice}"
+    return advice
 
 
 def _sections_of_tox() -> list[str]:
@@ -235,31 +278,37 @@ def _text_of(file: str) -> str:
 
 
 def _other_options(arguments: list[str], seen: Collection | None) -> list[str]:
+    has_doctests = "--doctest-" in " ".join([*arguments, _text_of_the_configs()])
     kept = []
     for before, word in zip(["", *arguments], arguments, strict=False):
         is_left_out = re.fullmatch(f"{_LEFT_OUT}|{_LEFT_OUT_WITH_A_VALUE}", word)
         is_its_value = re.fullmatch(_LEFT_OUT_WITH_A_VALUE, before)
-        is_a_path = _holds_tests(word) or (seen and word in seen.paths)
+        is_a_path = _holds_tests(word, has_doctests) or (seen and word in seen.paths)
         selects_tests = is_a_path and not re.fullmatch(_TAKES_A_PATH, before)
         if not (is_left_out or is_its_value or selects_tests):
             kept.append(word)
     return kept
 
 
-def _holds_tests(word: str) -> bool:
+def _holds_tests(word: str, has_doctests: bool) -> bool:
     path = word.partition("::")[0]
     if os.path.isdir(path):
-        return any(next(Path(path).rglob(pattern), None) for pattern in ("test_*.py", "*_test.py", "tests.py"))
-    return path.endswith(".py") and not path.startswith("-")
+        patterns = ("*.py", "*.rst", "*.md", "test*.txt") if has_doctests else ("test_*.py", "*_test.py", "tests.py")
+        return any(next(Path(path).rglob(pattern), None) for pattern in patterns)
+    is_a_doctest = path.endswith((".txt", ".rst", ".md")) and os.path.isfile(path) and ">>>" in _text_of(path)
+    return is_a_doctest or (path.endswith(".py") and not path.startswith("-"))
 
 
 def node_id_of(test: Attempt) -> str | None:
     """Work out the test's node id without running pytest. For a test with a title, the id covers all its variants."""
-    parts = function_of(test).split(".")[:_MOST_PARTS]
-    for count, path in reversed(list(enumerate(accumulate(parts[:-1], os.path.join), 1))):
-        if file := source_file(f"{path}.py"):
-            return "::".join([file, *parts[count:-1], name_of(test) if _shows_its_id(test) else parts[-1]])
-    return None
+    if node_id := test.label(_NODE_ID):
+        return node_id
+    name = _recorded_name_of(test)
+    found = Finder(Path.cwd()).find(name)
+    if not found:
+        return None
+    classes = filter(None, found.inside.removesuffix(name.function).split("."))
+    return "::".join([os.path.relpath(found.file), *classes, name_of(test) if _shows_its_id(test) else name.function])
 
 
 def without_secrets(node_id: str, test: Attempt) -> str:

@@ -22,7 +22,8 @@ from allure_tui.model.text.wording import SECOND
 class Trial:
     """One run of the test command. All its files lie in a folder of its own."""
 
-    def __init__(self, tests: Sequence[Attempt], folder: Path, key_of: KeyOf) -> None:
+    def __init__(self, tests: Sequence[Attempt], folder: Path, key_of: KeyOf, run: Sequence[Attempt] = ()) -> None:
+        """`run` has all the recorded attempts, which help to find the tests again."""
         self.tests = tests
         self.folder = folder
         self.results_folder = folder / "allure"
@@ -31,6 +32,8 @@ class Trial:
         self.attempts: list[Attempt] = []
         self.collection: pytest_command.Collection | None = None
         self._key_of = key_of
+        self._run = run
+        self._owners: dict[str, list[int]] = {}
         self._read: set[str] = set()
         self._by_name: dict[object, list[Attempt]] = {}
         self._full_names = {test.identity.full_name for test in tests}
@@ -44,7 +47,7 @@ class Trial:
         self.results_folder.mkdir()
         if self.is_of_pytest:
             ranks = _ranks_of(self.tests) if is_in_order else [0] * len(self.tests)
-            return pytest_command.prepare_plugin(self.folder, self.tests, ranks, imports)
+            return pytest_command.prepare_plugin(self.folder, self.tests, ranks, imports, self._run)
         plan = self.folder / "testplan.json"
         plan.write_text(plan_of(self.tests))
         return {PLAN_VARIABLE: str(plan)} | commands.variables_for(self.tests[0], self.folder)
@@ -90,7 +93,8 @@ class Trial:
 
     def look(self, elsewhere: Iterable[str]) -> None:
         """Read the results that are complete by now, in the trial's own folder and among the files `elsewhere`."""
-        own = map(str, self.results_folder.glob("*"))
+        own = list(map(str, self.results_folder.glob("*")))
+        self._owners = pytest_command.owners_in(self.folder)  # an owner is noted before its result is written
         for path in (*own, *elsewhere):
             if is_a_result(path) and path not in self._read:
                 self._add(path)
@@ -113,19 +117,34 @@ class Trial:
             attempt.folder = Folder(directory, directory)
             attempt.file_name = name
             self.attempts.append(attempt)
-            for each in {attempt.key, _names_of(attempt), lasting_name_of(attempt)}:
+            owners = [self.tests[position] for position in self._owners.get(attempt.uuid(), ())]
+            for each in {*owners, attempt.key, _names_of(attempt), lasting_name_of(attempt)}:
                 self._by_name.setdefault(each, []).append(attempt)
 
     def attempts_of(self, test: Attempt) -> list[Attempt]:
-        """Return the attempts that the trial wrote for one of its tests, oldest first."""
+        """Return the attempts that the trial wrote for one of its tests, oldest first.
+
+        If several variants had to run for it, any that failed come last, since the last attempt decides.
+        """
+        if test in self._by_name:
+            found = _nearest(self._by_name[test], test)
+        elif self.collection:  # its results are in a report
+            reported = (self.collection.reported[place] for place in self.collection.places[self._index_of[test]])
+            found = [attempt for names in reported for attempt in self._by_name.get(names, ())]
+        elif self._owners:
+            found = []
+        else:
+            found = next(filter(None, map(self._by_name.get, self._names_to_try(test))), [])
+        found = sorted(found, key=lambda attempt: attempt.start or 0)
+        return sorted(found, key=lambda attempt: attempt.failing) if len(self.node_ids_of(test)) > 1 else found
+
+    def _names_to_try(self, test: Attempt) -> list[object]:
         names: list[object] = [test.key] if test.key else []
         if test.generated:  # its key is the report's own
             names.append(lasting_name_of(test))
         if self.is_of_pytest or not test.key:
             names.append(_names_of(test))
-            names += [(function_of(test), _name_in(node_id)) for node_id in self.node_ids_of(test)]
-        found = next(filter(None, map(self._by_name.get, names)), [])
-        return sorted(found, key=lambda attempt: attempt.start or 0)
+        return names
 
     def node_ids_of(self, test: Attempt) -> list[str]:
         seen = self.collection
@@ -133,7 +152,8 @@ class Trial:
 
     def unplanned(self) -> set[str]:
         """Return the full names of the tests that the trial ran without being asked to."""
-        ran = {attempt.identity.full_name for attempt in self.attempts if attempt.status in ("passed", "failed")}
+        others = (attempt for attempt in self.attempts if not self._owners.get(attempt.uuid()))
+        ran = {attempt.identity.full_name for attempt in others if attempt.status in ("passed", "failed")}
         return ran - self._full_names
 
 
@@ -145,9 +165,10 @@ def _names_of(test: Attempt) -> tuple[str, str]:
     return function_of(test), name_of(test)
 
 
-def _name_in(node_id: str) -> str:
-    path, bracket, variant = node_id.partition("[")
-    return path.rpartition("::")[2] + bracket + variant
+def _nearest(attempts: list[Attempt], test: Attempt) -> list[Attempt]:
+    """Some variants can be told apart only when they have run, as by a title that they set themselves."""
+    same = [attempt for attempt in attempts if attempt.written_name == test.written_name]
+    return [attempt for attempt in attempts if attempt.key == test.key] or same or attempts
 
 
 def _ranks_of(tests: Sequence[Attempt]) -> list[int]:

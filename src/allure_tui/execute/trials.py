@@ -118,7 +118,8 @@ class Trials:
     def new_trial(self, tests: Sequence[Attempt]) -> Trial:
         """Raises InputError if one command cannot run just these tests."""
         check_can_run(tests)
-        return Trial(tests, self._pipeline.temporary_folder(), self._pipeline.setup.options.dialect.key)
+        key_of = self._pipeline.setup.options.dialect.key
+        return Trial(tests, self._pipeline.temporary_folder(), key_of, self._run.store.attempts)
 
     def run(self, trial: Trial, watch: Watch, how: How = _AS_A_RERUN) -> None:
         """Run the trial to its end. `watch` is called a few times a second. Raises InputError and Stopped."""
