@@ -217,6 +217,7 @@ def test_replaced_builtins_do_not_stop_the_answer():
         ("shop.DATA['db', 'secret'] = 'plain'", ("shop.DATA[('db', 'secret')]", None, STARS)),
         ("shop.environ['PLACE'] = '/home/zoe'", ("os.environ['PLACE']", None, STARS)),
         ("shop.X = {'PATH': os.environ['PATH']}", ("shop.X", None, f"{{'PATH': {STARS}}}")),
+        ("shop.X = ['KQRaxTUVemBoLi', 'OrderedShopCart']", ("shop.X", None, f"[{STARS}, 'OrderedShopCart']")),
         ("shop.X = [('Cookie', 'plain'), 'a?pwd=b']", ("shop.X", None, f"[('Cookie', {STARS}), {STARS}]")),
     ],
 )

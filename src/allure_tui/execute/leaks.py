@@ -24,7 +24,11 @@ _LONG_WORD = re.compile(r"[\w+/=.~-]{10,}", re.ASCII)
 _ODD_TURN = re.compile(r"\d(?=[A-Za-z])|[A-Za-z](?=\d)|[a-z](?=[A-Z](?![a-z]{2}))")
 """A place where the kind of character changes, as it seldom does in a name."""
 _MOST_ODD_TURNS = 2
-_NO_WORD = re.compile(r"[b-df-hj-np-tv-xz]{7}|[a-z]{24}|[A-Z]{16}|[B-DF-HJ-NP-TV-XZ]{8}|\d{10}")
+_UNBROKEN = re.compile(r"[A-Za-z0-9]{12,}")
+_PIECE = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+")
+_SHORTEST_MEAN_PIECE = 3.4
+"""The words that make up a name are longer than this."""
+_NO_WORD = re.compile(r"[b-df-hj-np-tv-xz]{7}|[a-z]{24}|[A-Z0-9]{16}|[B-DF-HJ-NP-TV-XZ]{8}|\d{10}")
 
 
 class Leak(NamedTuple):
@@ -145,7 +149,9 @@ def _holds_a_secret(text: str, kind: str) -> bool:
 
 
 def _looks_random(word: str) -> bool:
-    return len(_ODD_TURN.findall(word)) > _MOST_ODD_TURNS or bool(_NO_WORD.search(word))
+    if len(_ODD_TURN.findall(word)) > _MOST_ODD_TURNS or _NO_WORD.search(word):
+        return True
+    return any(len(run) < _SHORTEST_MEAN_PIECE * len(_PIECE.findall(run)) for run in _UNBROKEN.findall(word))
 
 
 def _cut(text: str, longest: int) -> str:
