@@ -155,6 +155,14 @@ def test_a_namesake_does_not_stand_in_for_a_file_that_has_gone(gone, output):
     assert what_ran() == []
 
 
+def test_a_folder_is_not_taken_for_a_prefix_when_the_run_has_no_other_file():
+    make("api/test_cart.py", CART)
+    record(RESULTS)
+    Path("api/test_cart.py").rename("test_cart.py")
+    with pytest.raises(InputError, match="No file under the working directory holds"):
+        pasted()
+
+
 def test_the_other_tests_of_the_run_show_which_folder_was_the_root():
     make("test_cart.py", "def test_sum(): pass")
     make("api/test_cart.py", "def test_sum(): assert False")

@@ -104,7 +104,7 @@ def command_to_paste(words: Sequence[str], tests: Sequence[Attempt]) -> list[str
         return jest_command(words, tests)
     if not is_of_pytest(tests[0]):
         return ["env", f"{PLAN_VARIABLE}={_kept_plan(tests)}", *words]
-    node_ids = {test: pytest_command.node_id_of(test) for test in tests}
+    node_ids = pytest_command.node_ids_of(tests)
     if missing := [test.title for test, node_id in node_ids.items() if node_id is None]:
         raise InputError(f"No file under the working directory holds {some(missing)}.")
     return pytest_command.command_for(words, list(dict.fromkeys(filter(None, node_ids.values()))))

@@ -301,10 +301,20 @@ def _holds_tests(word: str, has_doctests: bool) -> bool:
 
 def node_id_of(test: Attempt) -> str | None:
     """Work out the test's node id without running pytest. For a test with a title, the id covers all its variants."""
+    return node_ids_of([test])[test]
+
+
+def node_ids_of(tests: Sequence[Attempt]) -> dict[Attempt, str | None]:
+    """Work out many node ids, with one search of the folders for all."""
+    finder = Finder(Path.cwd(), _places_among(tests))
+    return {test: _node_id_of(test, finder) for test in tests}
+
+
+def _node_id_of(test: Attempt, finder: Finder) -> str | None:
     if node_id := test.label(_NODE_ID):
         return node_id
     name = _recorded_name_of(test)
-    found = Finder(Path.cwd()).find(name)
+    found = finder.find(name)
     if not found:
         return None
     classes = filter(None, found.inside.removesuffix(name.function).split("."))

@@ -42,7 +42,7 @@ class _Reading(NamedTuple):
 class Finder:
     """Finds the files of one run's tests, under the working directory or pytest's present root folder."""
 
-    def __init__(self, root: Path, run: Sequence[Name] = ()) -> None:
+    def __init__(self, root: Path, run: Sequence[Name]) -> None:
         """`run` has one name for each place in the run. The more it has, the surer a namesake is told apart."""
         self._root = root
         self._here = Path.cwd()
@@ -60,7 +60,7 @@ class Finder:
             if found and self._here in found.file.parents and self._score(reading) == len(self._run):
                 return found
 
-        below = [_Reading(folder, "") for folder in self._folders_below]
+        below = [_Reading(folder, "") for folder in self._holders.get(name.place.partition(".")[0], ())]
         options = {each: found for each in [*usual, *self._above(name), *below] if (found := self._read(name, each))}
         if not options:
             return None
@@ -68,7 +68,7 @@ class Finder:
         if best in usual:
             return options[best]
         rivals = {found for each, found in options.items() if self._score(each) == self._score(best)}
-        has_gone = self._run and self._score(best) <= max(map(self._score, usual))
+        has_gone = self._score(best) <= max(map(self._score, usual))
         return None if has_gone or (best in below and len(rivals) > 1) else options[best]
 
     def _above(self, name: Name) -> Iterator[_Reading]:
@@ -76,11 +76,25 @@ class Finder:
         roots = dict.fromkeys([self._root, self._here, *self._here.parents])
         for prefix in ["", *(name.place[: dot.end()] for dot in re.finditer(r"\.", name.place))]:
             for root in roots:
-                found = self._read(name, _Reading(root, prefix))
-                if found and not {self._here, self._root}.isdisjoint(found.file.parents):
-                    yield _Reading(root, prefix)
+                reading = _Reading(root, prefix)
+                found = self._read(name, reading)
+                if not found or {self._here, self._root}.isdisjoint(found.file.parents):
+                    continue
+                # If the prefix leads to a real folder, the file may simply have gone from there.
+                old_folder = root.joinpath(*prefix.split("."), found.file.parent.relative_to(root))
+                if not (prefix and old_folder.is_dir()) or self._score(reading) > 1:
+                    yield reading
 
     @cached_property
+    def _holders(self) -> dict[str, list[Path]]:
+        """The folders below the working directory, by how the names in them start."""
+        holders: dict[str, list[Path]] = {}
+        for folder in self._folders_below():
+            folders, files = self._list(folder)
+            for start in {name.partition(".")[0] for name in (*folders, *files)}:
+                holders.setdefault(start, []).append(folder)
+        return holders
+
     def _folders_below(self) -> list[Path]:
         folders = [self._here]
         for folder in folders:
