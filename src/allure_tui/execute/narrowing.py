@@ -30,8 +30,9 @@ class Narrowed(NamedTuple, Generic[T]):
     @property
     def smaller_lists(self) -> list[list[T]]:
         """The lists that must have no effect."""
-        needed = self.needed
-        return [needed[:index] + needed[index + 1 :] for index in range(len(needed))] if self.is_least else [[]]
+        if not self.is_least:
+            return [[]]
+        return [self.needed[:index] + self.needed[index + 1 :] for index in range(len(self.needed))]
 
 
 def narrow_down(suspects: Sequence[T], has_effect: HasEffect[T]) -> Narrowed[T]:

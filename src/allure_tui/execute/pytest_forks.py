@@ -78,8 +78,11 @@ def _run_and_exit(session: pytest.Session, items: list[pytest.Item], number: int
         for report in _reports:
             by_node_id.setdefault(report.nodeid, []).append(report)
         planned = sys.modules["allure_tui_trial"].planned
-        reports = ([each for item in some for each in by_node_id.get(item.nodeid, [])] for some in planned)
-        _write(f"answer-{number}.json", list(map(_outcome_of, reports)))
+        outcomes = []
+        for variants in planned:
+            reports = [report for item in variants for report in by_node_id.get(item.nodeid, [])]
+            outcomes.append(_outcome_of(reports))
+        _write(f"answer-{number}.json", outcomes)
     finally:
         os._exit(0)
 

@@ -9,6 +9,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from functools import cached_property, lru_cache
+from itertools import chain
 from typing import Any, NamedTuple
 
 from msgspec import structs
@@ -326,7 +327,7 @@ def _read(path: str, key_of: KeyOf) -> Contents | None:
         for attempt in tests[-1]:
             budget.spend(attempt)
     failures = sum(test[-1].failing for test in tests)
-    attempts = sorted((attempt for test in tests for attempt in test), key=lambda attempt: attempt.start or 0)
+    attempts = sorted(chain.from_iterable(tests), key=lambda attempt: attempt.start or 0)
     errors = [*reading.fixture_errors.values(), *global_errors(report.globals())]
     if not (failures or errors) and (code := report.exit_code()):
         ending = "was killed" if code == KILLED else f"exited with {code}"

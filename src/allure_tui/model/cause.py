@@ -111,7 +111,8 @@ def headline_of(lines: Iterable[str]) -> str:
     pieces = list(map(_pieces_of, distinct))
     if len(set(map(len, pieces))) != 1:
         return min(distinct, default="")
-    masked = "".join(column[0] if len(set(column)) == 1 else "…" for column in zip(*pieces, strict=True))
+    columns = map(set, zip(*pieces, strict=True))
+    masked = "".join(column.pop() if len(column) == 1 else "…" for column in columns)
     message = masked.partition(", at ")[0]
     is_readable = says_something(message) or len(_WORD.findall(message)) >= _WORDS_OF_A_PHRASE
     return masked if is_readable else min(distinct)

@@ -188,7 +188,8 @@ def _where(group: _Group) -> str:
 def _common_start(headlines: set[str], group: _Group) -> str:
     """Return the words with which all the messages begin."""
     columns = zip(*map(str.split, headlines), strict=False)
-    words = [column[0] for column in takewhile(lambda column: len(set(column)) == 1, columns)]
+    shared = takewhile(lambda column: len(set(column)) == 1, columns)
+    words = [column[0] for column in shared]
     return " ".join([*words, "…"]) if words else f"Different {_shared(group, 'kind') or 'error'}s"
 
 
