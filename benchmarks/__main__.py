@@ -12,7 +12,7 @@ import click
 import psutil
 
 import allure_tui
-from benchmarks import causes, commands, explorer, extremes, generated, live, odds, past
+from benchmarks import causes, commands, explorer, extremes, generated, live, odds, past, pollution
 from benchmarks.data import Data
 from benchmarks.measure import HEADER
 from tests.support import peer
@@ -31,6 +31,7 @@ PARTS = {
     "explorer-million": explorer.million_rows,
     "workers": explorer.worker_rows,
     "live": live.rows,
+    "bisect": pollution.rows,
     "odds": lambda data: odds.tables(),
     "cold": commands.cold_rows,
 }
