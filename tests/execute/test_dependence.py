@@ -28,8 +28,8 @@ def run_suite(*arguments, **sources):
     subprocess.run([*PYTEST, *arguments, "--alluredir", "results"], capture_output=True)
 
 
-def bisect(test):
-    ended = call("bisect --json", test, "results", "--", *PYTEST)
+def bisect(test, *options):
+    ended = call("bisect --json", test, "results", "--", *PYTEST, *options)
     assert ended.code == 0, ended.err
     return ended.json
 
@@ -45,7 +45,7 @@ def reproduces(found):
 def test_a_polluter_is_named_with_what_leaked_and_its_other_victims_in_five_starts():
     run_suite(shop='CURRENCY = "EUR"\nRATES = {"vat": 20}', test_shop=COUNTS_ITS_IMPORTS + SHOP)
     Path("imports.lock").unlink()
-    found = bisect("test_total")
+    found = bisect("test_total", "-p", "xdist.plugin", "-p", "pytest_rerunfailures")
     assert (found["outcome"], names(found["polluters"])) == ("polluted", ["test_dollars"])
     assert found["leaked"] == [{"what": "shop.CURRENCY", "before": "'EUR'", "after": "'USD'"}]
     assert names(found["also_explains"]) == ["test_receipt"]

@@ -72,11 +72,13 @@ class Experiments:
         tests = [*tests_among(before), self._failure]
         trial = forks.trial if forks else self._trials.new_trial(tests)
         ask_for_leaks(trial.folder, paths_among(before))
-        if forks:
-            self._observed(before, trial, self._in_a_fork(tests, forks))
-        else:
-            self._observed(before, trial, self._in_a_process(trial, How(True, paths_among(before))))
-        return leaks_in(trial.folder, tests)
+        how = How(is_in_order=True, imports=paths_among(before))
+        try:
+            results = self._in_a_fork(tests, forks) if forks else self._in_a_process(trial, how)
+        finally:
+            leaks = leaks_in(trial.folder, tests)  # which also deletes the values that it read
+        self._observed(before, trial, results)
+        return leaks
 
     def others_after(
         self, before: Sequence[Suspect], others: Sequence[Attempt], forks: Forks | None

@@ -29,7 +29,7 @@ _reports: list[pytest.TestReport] = []
 def pytest_runtestloop(session: pytest.Session) -> bool | None:
     if not (_FOLDER / "serve").exists():
         return None
-    can_fork = bool(session.items) and _is_safe_to_fork()
+    can_fork = bool(session.items) and _is_safe_to_fork(session.config)
     _write("ready", can_fork)
     planned = sys.modules["allure_tui_trial"].planned
     for number in count(1) if can_fork else ():
@@ -51,18 +51,25 @@ def pytest_runtest_logreport(report: pytest.TestReport) -> None:
         _reports.append(report)
 
 
-def _is_safe_to_fork() -> bool:
-    """A fork loses the threads of its parent, and shares its connections and its children with the other forks."""
-    if sys.platform != "linux" or threading.active_count() > 1:
+def _is_safe_to_fork(config: pytest.Config) -> bool:
+    """A fork loses the threads of its parent, and shares its connections and its children with the other forks.
+
+    pytest-rerunfailures always has a thread and a socket for xdist's workers, of which there are none here.
+    """
+    idle_server = getattr(getattr(config, "failures_db", None), "sock", None)
+    idle = 1 if idle_server else 0
+    if sys.platform != "linux" or threading.active_count() > 1 + idle:
         return False
     with suppress(ChildProcessError):
         os.waitid(os.P_ALL, 0, os.WEXITED | os.WNOHANG | os.WNOWAIT)
         return False
-    for descriptor in Path("/proc/self/fd").glob("*"):
-        with suppress(OSError):
-            if int(descriptor.name) > 2 and os.readlink(descriptor).startswith("socket:"):
-                return False
-    return True
+    return sum(map(_is_a_socket, Path("/proc/self/fd").glob("*"))) <= idle
+
+
+def _is_a_socket(descriptor: Path) -> bool:
+    with suppress(OSError):
+        return int(descriptor.name) > 2 and os.readlink(descriptor).startswith("socket:")
+    return False
 
 
 def _run_and_exit(session: pytest.Session, items: list[pytest.Item], number: int) -> None:

@@ -261,6 +261,8 @@ class RerunKeys(Vertical):
         reruns = self.session.reruns
         reruns.end(was_cut_short=bool(message.error))
         if reruns.bisection:
+            if reruns.bisection.conclusion and reruns.bisection.conclusion.also_explains:
+                self.session.tests.group_by("cause")
             await self._pages.push(BisectPage(self.session, reruns.bisection, message.error))
             if message.notice:
                 self._warn(message.notice)
