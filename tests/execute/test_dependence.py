@@ -1,6 +1,8 @@
 """Each kind of dependence on order, with the real pytest."""
 
+import signal
 import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -9,6 +11,7 @@ from tests.support.commands import call
 from tests.support.inputs import make
 from tests.support.polluted import PYTEST
 from tests.support.screen import explore
+from tests.support.suites import until
 
 SHOP = """
 import shop
@@ -134,18 +137,63 @@ def test_a_file_that_was_there_before_stays_and_no_test_is_cleared():
     assert Path("out/orders.csv").exists()
 
 
-def test_a_file_that_somebody_else_writes_meanwhile_is_there_afterwards():
-    once = """
-import os
-if os.path.exists("started.lock"):
-    os.remove("started.lock")
-    open("notes.txt", "w").write("buy milk")
-"""
-    run_suite(shop='CURRENCY = "EUR"', test_shop=once + SHOP)
-    make("started.lock")
+def test_a_file_that_somebody_else_writes_meanwhile_is_never_moved():
+    appends = 'import os\nos.system("echo milk >> notes.txt; wc -l < notes.txt >> lengths.lock")\n'
+    run_suite(shop='CURRENCY = "EUR"', test_shop=appends + SHOP)
+    for name in ("notes.txt", "lengths.lock"):
+        Path(name).unlink()
     ended = call("bisect test_total results --", *PYTEST)
-    assert Path("notes.txt").read_text() == "buy milk"
+    assert Path("lengths.lock").read_text().split() == ["1", "2", "3", "4", "5"]
     assert "notes.txt" not in ended.out + ended.err
+
+
+def test_a_file_that_a_child_process_leaves_is_found_by_a_second_search():
+    source = "import os\ndef test_export(): os.system('touch out.csv')\n"
+    run_suite(test_files=source + "def test_clean(): assert not os.path.exists('out.csv')")
+    Path("out.csv").unlink()
+    found = bisect("test_clean")
+    assert (names(found["polluters"]), found["leaked"][0]["what"]) == (["test_export"], "out.csv")
+
+
+def test_a_file_that_a_test_overwrites_is_put_back_and_named():
+    source = "def test_edit(): open('settings.txt', 'w').write('dirty')\n"
+    run_suite(test_files=source + "def test_read(): assert open('settings.txt').read() == 'clean'")
+    make("settings.txt", "clean")
+    found = bisect("test_read")
+    assert (names(found["polluters"]), found["leaked"][0]["what"]) == (["test_edit"], "settings.txt")
+    assert Path("settings.txt").read_text() == "clean"
+
+
+def test_a_conftest_that_pollutes_is_named_and_the_module_beside_it_is_not():
+    sources = {"zz/conftest": "import os\nos.environ['MODE'] = 'x'", "zz/test_innocent": "def test_innocent(): pass"}
+    run_suite(test_mode="import os\ndef test_unset(): assert 'MODE' not in os.environ", **sources)
+    found = bisect("test_unset")
+    assert names(found["polluters"]) == ["zz/conftest.py"]
+    assert reproduces(found)
+
+
+def test_an_interrupt_lets_the_fixtures_of_a_fork_be_torn_down():
+    source = """
+import os, pytest, time
+STATE = []
+@pytest.fixture(scope="session")
+def server():
+    yield
+    open("stopped.lock", "w").close()
+def test_slow(server):
+    STATE.append(1)
+    if os.path.exists("hang.lock"):
+        open("hanging.lock", "w").close()
+        time.sleep(60)
+def test_victim(): assert not STATE
+"""
+    run_suite(test_server=source)
+    Path("stopped.lock").rename("hang.lock")
+    words = [sys.executable, "-m", "allure_tui", "bisect", "test_victim", "results", "--", *PYTEST]
+    with subprocess.Popen(words, stderr=subprocess.DEVNULL) as process:
+        until(Path("hanging.lock").exists)
+        process.send_signal(signal.SIGINT)
+    assert (process.returncode, Path("stopped.lock").exists()) == (130, True)
 
 
 async def test_the_explorer_makes_one_cause_of_all_the_victims():

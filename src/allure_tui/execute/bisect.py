@@ -17,7 +17,7 @@ from allure_tui.analysis.lanes import Lanes
 from allure_tui.execute import pytest_command, suspects
 from allure_tui.execute.commands import check_can_run, command_to_paste
 from allure_tui.execute.experiments import Experiments, Observation, is_the_same_failure, paths_among, tests_among
-from allure_tui.execute.forks import CannotFork, Forks, forks_of
+from allure_tui.execute.forks import CannotFork, Forks
 from allure_tui.execute.leaks import Leak
 from allure_tui.execute.left_files import LeftFiles
 from allure_tui.execute.narrowing import HasEffect, Narrowed, is_confirmed, narrow_down
@@ -66,7 +66,7 @@ class Bisection:
         self.not_found: set[Attempt] = set()
         """Earlier tests that the command did not run."""
         self.rewritten: list[str] = []
-        """If it fails alone, the files that were there at the start, and that the trials wrote to."""
+        """The files that were there at the start, and that the trials wrote to."""
         self.conclusion: Conclusion | None = None
         self.command: list[str] | None = None
         """The shortest command that shows the failure."""
@@ -90,16 +90,25 @@ class Bisection:
             files = LeftFiles(backup, self.trials.results)
             self._run = Experiments(self.failure, self.trials, files, self._timeout, tell)
             self.not_found = self._run.not_found
+            leaked: Sequence[Leak] = ()
             try:
-                fails_alone = self._run.after(()).is_the_same_failure
-                conclusion = self._find_what_it_needs() if fails_alone else self._find_polluters()
-                if conclusion.outcome not in ("polluted", "not-reproduced"):
-                    self.command = self._command_of(self._first_failure())
-                if conclusion.outcome == "fails-alone":
-                    self.rewritten = files.rewritten()
+                conclusion = self._conclude()
+                if conclusion.outcome == "flaky" and files.take_the_doubtful():  # they may have spoilt the runs
+                    self.observations.clear()
+                    conclusion = self._conclude()
+                leaked = conclusion.leaked
             finally:
-                files.give_back_the_doubtful()
+                files.give_back_the_doubtful(but=[leak.what for leak in leaked])
+            self.rewritten = files.rewritten()
         self.conclusion = conclusion
+
+    def _conclude(self) -> Conclusion:
+        self.command = None
+        fails_alone = self._run.after(()).is_the_same_failure
+        conclusion = self._find_what_it_needs() if fails_alone else self._find_polluters()
+        if conclusion.outcome not in ("polluted", "not-reproduced"):
+            self.command = self._command_of(self._first_failure())
+        return conclusion
 
     def _find_polluters(self) -> Conclusion:
         if self.earlier and (found := self._among(self.earlier, "polluted")):
@@ -148,7 +157,7 @@ class Bisection:
         return lambda before: _EFFECTS[kind](self._run.after(before, forks))
 
     def _in_forks(self, tests: Sequence[Attempt], kind: Dependence) -> Conclusion | None:
-        with forks_of(self.trials, [*tests, self.failure], self._timeout) as forks:
+        with self._run.forks_of(tests) as forks:
             has_effect = self._has_effect(kind, forks)
             if has_effect(()) or not has_effect(tests):
                 return None
@@ -156,13 +165,13 @@ class Bisection:
             if not (found.is_least and is_confirmed(found, has_effect, _ROUNDS_IN_THE_FIRST_FORKS)):
                 return None
         needed = tests_among(found.needed)
-        with forks_of(self.trials, [*needed, self.failure], self._timeout) as forks:
+        with self._run.forks_of(needed) as forks:
             if not is_confirmed(found, self._has_effect(kind, forks), rounds=1):
                 return None
         is_shown = kind == "polluted" and self._find_the_command()
         if not (is_shown or self._has_effect(kind)(needed)):
             return None
-        with forks_of(self.trials, [*needed, *self._other_failures(needed), self.failure], self._timeout) as forks:
+        with self._run.forks_of([*needed, *self._other_failures(needed)]) as forks:
             if is_confirmed(found, self._has_effect(kind, forks), rounds=1):
                 return self._explained(Conclusion(kind, needed), forks)
         return None
@@ -172,7 +181,7 @@ class Bisection:
         if not all_suspects:
             return Conclusion("flaky")
         has_effect = self._has_effect(kind)
-        found = self._with_modules_for_tests(narrow_down(all_suspects, has_effect), has_effect)
+        found = self._down_to_an_import(narrow_down(all_suspects, has_effect), has_effect)
         if not is_confirmed(found, has_effect):
             return Conclusion("flaky")
         if kind == "polluted":
@@ -180,31 +189,33 @@ class Bisection:
         conclusion = Conclusion(kind, found.needed, found.is_least)
         return self._explained(conclusion, None) if found.is_least else conclusion
 
-    def _with_modules_for_tests(self, found: Narrowed[Suspect], has_effect: HasEffect[Suspect]) -> Narrowed[Suspect]:
-        """To run a test is also to import its module. If that alone has the effect, the test is innocent."""
-        test = found.needed[0]
-        if len(found.needed) > 1 or isinstance(test, Module):
+    def _down_to_an_import(self, found: Narrowed[Suspect], has_effect: HasEffect[Suspect]) -> Narrowed[Suspect]:
+        """Running a test imports its module, and that its conftest.py. If an import has the effect, it is to blame."""
+        suspect = found.needed[0]
+        trial = next(each.trial for each in reversed(self.observations) if suspect in each.before)
+        own = trial.node_ids_of(self.failure)
+        if len(found.needed) > 1 or not own:
             return found
-        trial = next(each.trial for each in reversed(self.observations) if test in each.before)
-        files = [node_id.partition("::")[0] for each in (test, self.failure) for node_id in trial.node_ids_of(each)]
-        if len(set(files)) == 2 and has_effect([Module(files[0])]):
-            return Narrowed([Module(files[0])])
+        places = [suspect.path] if isinstance(suspect, Module) else trial.node_ids_of(suspect)
+        for module in suspects.imported_with(places[0], beside=own[0]) if places else ():
+            if module != suspect and has_effect([module]):
+                return Narrowed([module])
         return found
 
     def _explained(self, conclusion: Conclusion, forks: Forks | None) -> Conclusion:
         """Add what the suspects have changed, and which of the run's other failures go with this one."""
         in_python = self._run.leaks_after(conclusion.before, forks) if self._is_of_pytest else []
-        files = [Leak(file, None, "a new file") for file in self._files_left_by(conclusion.before)]
+        files = self._files_left_by(conclusion.before)
         others = self._other_failures(tests_among(conclusion.before))
         for _ in range(2):  # the second round is only for those that the first found, to rule out chance
             others = others and self._those_that_depend(others, conclusion, forks)
         return conclusion._replace(leaked=files + in_python, also_explains=others)
 
-    def _files_left_by(self, before: Sequence[Suspect]) -> list[str]:
-        """Return the files that every run after these suspects left, and no run of the test alone."""
+    def _files_left_by(self, before: Sequence[Suspect]) -> list[Leak]:
+        """Return what every run after these suspects did to the files, and no run of the test alone."""
         with_them = [set(each.files) for each in self.observations if list(each.before) == list(before)]
         alone = [each.files for each in self.observations if not each.before]
-        return sorted(set.intersection(*with_them).difference(*alone))
+        return sorted(set.intersection(*with_them).difference(*alone), key=attrgetter("what"))
 
     def _other_failures(self, culprits: list[Attempt]) -> list[Attempt]:
         return suspects.other_failures(self.trials.survivors, [self.failure, *culprits])

@@ -111,6 +111,14 @@ class Command:
         """Ask all of its processes to end, and kill those that do not. Returns when none is left."""
         self._stop(has_been_asked=False)
 
+    def stop_by_interrupt(self) -> None:
+        """If the command is running, send it SIGINT. Returns when none of its processes is left."""
+        if self.is_running:
+            self.resume()
+            self._tree.find()
+            self._tree.signal_group(signal.SIGINT)
+            self._stop(has_been_asked=True)
+
     def gaps(self, failing: int) -> list[str]:
         """Return the reasons why the ended command may not have written all its results, given how many tests fail."""
         if self.interrupted_by:

@@ -1,14 +1,15 @@
 """Run one failing test after chosen suspects, in a new process or in a fork, and keep what was seen."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from typing import NamedTuple
 
-from allure_tui.execute.forks import Forks
+from allure_tui.execute.forks import Forks, forks_of
 from allure_tui.execute.leaks import Leak, ask_for_leaks, leaks_in
 from allure_tui.execute.left_files import LeftFiles
 from allure_tui.execute.suspects import Module, Suspect
 from allure_tui.execute.trial import Trial
-from allure_tui.execute.trials import How, Trials, time_limit
+from allure_tui.execute.trials import How, Stopped, Trials, time_limit
 from allure_tui.model.attempt import Attempt
 from allure_tui.model.errors import InputError
 
@@ -19,8 +20,8 @@ class Observation(NamedTuple):
     result: Attempt
     is_the_same_failure: bool
     trial: Trial
-    files: Sequence[str] = ()
-    """What the run left under the working directory."""
+    files: Sequence[Leak] = ()
+    """What the run did to the files under the working directory."""
 
     @property
     def passed(self) -> bool:
@@ -51,17 +52,20 @@ class Experiments:
         self._timeout = timeout
         self._tell = tell
 
+    def new_trial(self, tests: Sequence[Attempt]) -> Trial:
+        return self._files.watch(self._trials.new_trial(tests))
+
     def after(self, before: Sequence[Suspect], forks: Forks | None = None, words: Sequence[str] = ()) -> Observation:
         """Run the failing test after the suspects. `words` are a command to use in place of the user's."""
         tests = [*tests_among(before), self._failure]
         if forks:
             return self._observed(before, forks.trial, self._in_a_fork(tests, forks))
-        trial = self._trials.new_trial(tests)
+        trial = self.new_trial(tests)
         return self._observed(before, trial, self._in_a_process(trial, How(True, paths_among(before), words)))
 
     def with_every_module(self, before: Sequence[Attempt] = ()) -> Observation:
         """Run it after these tests, with every module of the suite imported. Those come first in `before`."""
-        trial = self._trials.new_trial([*before, self._failure])
+        trial = self.new_trial([*before, self._failure])
         results = self._in_a_process(trial, How(is_in_order=True, imports=None))
         own = {node_id.partition("::")[0] for node_id in trial.node_ids_of(self._failure)}
         paths = trial.collection.modules if trial.collection else []
@@ -70,7 +74,7 @@ class Experiments:
     def leaks_after(self, before: Sequence[Suspect], forks: Forks | None) -> list[Leak]:
         """Run it once more after the suspects, and return what they have changed in Python."""
         tests = [*tests_among(before), self._failure]
-        trial = forks.trial if forks else self._trials.new_trial(tests)
+        trial = forks.trial if forks else self.new_trial(tests)
         ask_for_leaks(trial.folder, paths_among(before))
         how = How(is_in_order=True, imports=paths_among(before))
         try:
@@ -85,23 +89,36 @@ class Experiments:
     ) -> dict[Attempt, list[Attempt]]:
         """Run other failing tests after the suspects, and return the results of each."""
         tests = [*tests_among(before), *others]
-        if forks:
-            results = self._in_a_fork(tests, forks)
-        else:
-            results = self._in_a_process(self._trials.new_trial(tests), How(True, paths_among(before)))
-        self._files.set_aside()
+        trial = forks.trial if forks else self.new_trial(tests)
+        how = How(is_in_order=True, imports=paths_among(before))
+        results = self._in_a_fork(tests, forks) if forks else self._in_a_process(trial, how)
+        self._files.undo(trial)
         return results
+
+    @contextmanager
+    def forks_of(self, tests: Sequence[Attempt]) -> Iterator[Forks]:
+        """Start a pytest that can run these tests, and then the failing one."""
+        trial = self.new_trial([*tests, self._failure])
+        try:
+            with forks_of(self._trials, trial, self._timeout) as forks:
+                yield forks
+        finally:
+            self._files.undo(trial)
 
     def _in_a_fork(self, tests: Sequence[Attempt], forks: Forks) -> dict[Attempt, list[Attempt]]:
         ended = forks.run(tests)
         return {test: [ended[test]] if test in ended else [] for test in tests}
 
     def _in_a_process(self, trial: Trial, how: How) -> dict[Attempt, list[Attempt]]:
-        self._trials.run(trial, time_limit(trial.tests, self._timeout), how)
+        try:
+            self._trials.run(trial, time_limit(trial.tests, self._timeout), how)
+        except (InputError, Stopped):
+            self._files.undo(trial)
+            raise
         return {test: trial.attempts_of(test) for test in trial.tests}
 
     def _observed(self, before: Sequence[Suspect], trial: Trial, results: dict[Attempt, list[Attempt]]) -> Observation:
-        files = self._files.set_aside()
+        files = self._files.undo(trial)
         self.not_found.update(test for test, attempts in results.items() if not attempts)
         own = results[self._failure]
         if not own:

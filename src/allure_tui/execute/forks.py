@@ -65,13 +65,12 @@ class Forks:
 
 
 @contextmanager
-def forks_of(trials: Trials, tests: Sequence[Attempt], timeout: int | None) -> Iterator[Forks]:
-    """Start a pytest that can run any of these tests, in this order. Raises CannotFork, InputError and Stopped."""
-    trial = trials.new_trial(tests)
+def forks_of(trials: Trials, trial: Trial, timeout: int | None) -> Iterator[Forks]:
+    """Start a pytest that can run any of the trial's tests. Raises CannotFork, InputError and Stopped."""
     (trial.folder / "serve").touch()
     with trials.started(trial, How(is_in_order=True)) as command:
         forks = Forks(trials, trial, command, timeout)
-        can_fork = forks.wait_for("ready", time_limit(tests, timeout))
+        can_fork = forks.wait_for("ready", time_limit(trial.tests, timeout))
         trial.collection = pytest_command.collection_in(trial.folder)
         if can_fork:
             yield forks

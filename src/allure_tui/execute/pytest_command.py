@@ -21,8 +21,8 @@ from allure_tui.model.errors import Unreadable
 
 _PLUGIN = "allure_tui_trial"
 _NODE_ID = "allure-tui node id"
-_OTHER_PLUGINS = ("forks", "leaks", "watch", "state", "objects", "ranking", "places", "variants")
-"""The plugin loads the first two, which do nothing unless a file in the trial's folder asks. The rest are helpers."""
+_OTHER_PLUGINS = ("forks", "writes", "leaks", "watch", "state", "objects", "ranking", "places", "variants")
+"""The plugin loads the first three, which do nothing unless a file in the trial's folder asks. The rest help."""
 _GUARD = "--allure-tui"
 _PROGRAM = re.compile(r"(.*/)?py\.?test(-[\d.]+)?|-mpytest")
 _MOST_TESTS = 5000

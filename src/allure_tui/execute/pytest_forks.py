@@ -39,7 +39,7 @@ def pytest_runtestloop(session: pytest.Session) -> bool | None:
         wanted = {item for position in positions for item in planned[position]}
         session_items = [item for item in session.items if item in wanted]
         if child := os.fork():
-            os.waitpid(child, 0)
+            _wait_for_the_end_of(child)
             _write(f"ended-{number}", True)
         else:
             _run_and_exit(session, session_items, number)
@@ -72,6 +72,14 @@ def _is_a_socket(descriptor: Path) -> bool:
     return False
 
 
+def _wait_for_the_end_of(child: int) -> None:
+    try:
+        os.waitpid(child, 0)
+    except KeyboardInterrupt:  # the child has got it too, and is tearing its fixtures down
+        os.waitpid(child, 0)
+        raise
+
+
 def _run_and_exit(session: pytest.Session, items: list[pytest.Item], number: int) -> None:
     """The fork leaves without cleaning up after the session, which the next fork needs as it is."""
     try:
@@ -90,6 +98,8 @@ def _run_and_exit(session: pytest.Session, items: list[pytest.Item], number: int
             reports = [report for item in variants for report in by_node_id.get(item.nodeid, [])]
             outcomes.append(_outcome_of(reports))
         _write(f"answer-{number}.json", outcomes)
+    except KeyboardInterrupt:
+        session._setupstate.teardown_exact(None)
     finally:
         os._exit(0)
 

@@ -23,7 +23,7 @@ else:
     from allure_tui_places import Finder, Name
     from allure_tui_variants import variants_for
 
-pytest_plugins = ["allure_tui_forks", "allure_tui_leaks"]
+pytest_plugins = ["allure_tui_forks", "allure_tui_writes", "allure_tui_leaks"]
 
 _FOLDER = Path(__file__).parent
 _OWNERS = str(_FOLDER / "owners.txt")

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable
+from pathlib import Path
 from typing import NamedTuple
 
 from allure_tui.analysis.lanes import Lanes, start_of
@@ -60,6 +61,13 @@ def tests_of_its_suite(failure: Attempt, lanes: Lanes) -> list[Attempt]:
     suite = _outermost_suite_of(failure)
     together = (each for each in lanes.current if _outermost_suite_of(each) == suite and _did_something(each))
     return _each_once(sorted(together, key=start_of), beside=[failure])[-MOST_PREDECESSORS:]
+
+
+def imported_with(node_id: str, beside: str) -> list[Module]:
+    """Return what pytest imports for one node id and not for the other, the outermost first."""
+    file, other_file = (Path(each.partition("::")[0]) for each in (node_id, beside))
+    conftests = [folder / "conftest.py" for folder in reversed(file.parents) if folder not in other_file.parents]
+    return [Module(str(path)) for path in dict.fromkeys([*conftests, file]) if path.exists() and path != other_file]
 
 
 def other_failures(survivors: list[Attempt], known: list[Attempt]) -> list[Attempt]:

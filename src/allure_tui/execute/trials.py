@@ -1,5 +1,6 @@
 """Run the test command for chosen tests, as often as needed, and leave the user's results as they were."""
 
+import os
 import subprocess
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
@@ -149,6 +150,8 @@ class Trials:
             self.command = command
             yield command
         finally:
+            if trial.is_of_pytest:  # it tears its fixtures down only after an interrupt
+                command.stop_by_interrupt()
             command.stop()
             self._put_back(trial, leftovers)
 
@@ -203,7 +206,9 @@ class Trials:
         if not trial.is_of_pytest:
             advice = "Does it use its Allure adapter, and write to allure-results or to one of the RESULTS?"
         elif not pytest_command.was_loaded(trial.folder):
-            advice = f"It did not load our plugin for pytest. {pytest_command.advice_to_pass_variables(self.words)}"
+            advice = "pytest did not get as far as collecting tests on this machine."
+            if "tox" in map(os.path.basename, self.words):
+                advice += f" {pytest_command.advice_to_pass_variables(self.words)}"
         elif not trial.node_ids_of(test):
             advice = (
                 "pytest did not collect it. Start in the folder where the tests ran, with paths that include the test."

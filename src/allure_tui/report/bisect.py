@@ -134,7 +134,7 @@ def _evidence(bisection: Bisection, conclusion: Conclusion) -> str:
     others = [each for each in bisection.observations if each.before]
     if conclusion.outcome == "fails-alone":
         most = max(others, key=lambda each: len(tests_among(each.before)), default=None)
-        tried = f" It did not pass {_after(most.before)} either." if most else ""
+        tried = f" It did not pass {_after(most.before)} either." if most else " No other test was tried before it."
         return f"The failure came back {alone}.{tried}"
     if conclusion.outcome == "not-reproduced":
         tried = f", and in none of {plural(len(others), 'run')} {_what_else_was_tried(bisection)}" if others else ""
@@ -195,6 +195,8 @@ def _caveats(bisection: Bisection) -> Iterator[str]:
         )
     elif outcome == "fails-alone":
         yield _MAY_BE_A_FILE
+    elif outcome == "flaky" and bisection.rewritten:
+        yield f"Something wrote to {some(bisection.rewritten)} during the search, which may have changed later runs."
 
 
 def cause_found_by(bisection: Bisection) -> str:
