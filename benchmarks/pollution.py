@@ -28,10 +28,12 @@ def rows(data):
     python = home / "venv/bin/python"
     pytest = [python, "-m", "pytest", "-q", *FILES]
     with chdir(next(home.glob("impedance-*/"))):
+        for module in set(map(str, Path().glob("impedance/tests/test_*.py"))) - set(FILES):
+            os.remove(module)  # they need data that the package is published without
         Path("reverses.py").write_text(REVERSES)
         subprocess.run([*pytest, "-p", "reverses", "--alluredir=results", "--clean-alluredir"], capture_output=True)
         ours = [*OURS, "bisect", "--json", VICTIM, "results", "--", *pytest]
-        theirs = [python, "-m", "detect_test_pollution", "--failing-test", VICTIM, "--testids-file", "order.txt"]
+        theirs = [python.with_name("detect-test-pollution"), "--failing-test", VICTIM, "--testids-file", "order.txt"]
         found = json.loads(subprocess.run(ours, capture_output=True, check=True).stdout)
         assert [test["name"] for test in found["polluters"]] == [POLLUTER]
         our_time, their_time, start = seconds(ours, theirs, [*pytest, "--collect-only"], runs=3)

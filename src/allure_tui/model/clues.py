@@ -3,6 +3,7 @@
 import keyword
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import NamedTuple
 
 from allure_tui.model.trace import MOST_LINES, Frame, frame_in
@@ -101,7 +102,7 @@ def _calls_in(trace: str, test_name: str) -> Iterator[_Call]:
     for number, line in enumerate(lines):
         if line.startswith(">   "):
             marked = number
-        elif ("line " in line or ":" in line) and (frame := frame_in(line, test_name)):
+        elif frame := frame_in(line, test_name):
             if marked is not None:
                 yield _Call(frame, _statement_at(lines[marked:number]), lines[start:marked])
             else:
@@ -124,22 +125,23 @@ def _statement_at(lines: list[str]) -> str:
 def _call_of_the_test(own: list[_Call], test_name: str) -> _Call | None:
     """Return the outermost call in the test's own file. Those inside it are helpers, which many tests may share."""
     outermost_first = own[::-1]
-    for call in outermost_first:
+    named_as_tests = [call for call in outermost_first if _is_named_as_tests(call.frame.place)]
+    for call in [*outermost_first[:1], *named_as_tests]:
         stem = call.frame.place.rpartition(".")[0]
-        if re.search(rf"(?<!\w){re.escape(stem)}(?!\w)", test_name) and not _is_the_package(call, own):
+        if stem in test_name and re.search(rf"(?<!\w){re.escape(stem)}(?!\w)", test_name):
             return call
-    return next((call for call in outermost_first if _NAMED_AS_TESTS.search(call.frame.place)), None)
+    return next(iter(named_as_tests), None)
 
 
-def _is_the_package(call: _Call, own: list[_Call]) -> bool:
-    """A test's name may also spell the module that it tests, as `shop.tests.test_pay` spells `shop.py`."""
-    return not _NAMED_AS_TESTS.search(call.frame.place) and call is not own[-1]
+@lru_cache(2**12)
+def _is_named_as_tests(place: str) -> bool:
+    return bool(_NAMED_AS_TESTS.search(place))
 
 
 def _bare_place_in(text: str) -> str:
     """Go, googletest, PHPUnit and RSpec write a bare `file:line`."""
     places = (":".join(found.groups()) for found in _BARE_PLACE.finditer(text[: _LONGEST_LINE * 20]))
-    return next(filter(_NAMED_AS_TESTS.search, places), "")
+    return next(filter(_is_named_as_tests, places), "")
 
 
 def _function_called_in(statement: str) -> str:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import NamedTuple
 
 _FRAME = re.compile(
@@ -45,22 +46,32 @@ class Frame(NamedTuple):
 
 def frame_in(line: str, test_name: str = "") -> Frame | None:
     """Return the frame that a line names. Code in the test's own package never counts as a library."""
-    match = _FRAME.match(line) if len(line) < _LONGEST_FRAME else None
+    frame, package = _frame_and_package_in(line) if len(line) < _LONGEST_FRAME else (None, "")
+    if frame and package and test_name.startswith(f"{package}."):
+        return frame._replace(is_own=True)
+    return frame
+
+
+@lru_cache(2**14)  # traces share most of their lines
+def _frame_and_package_in(line: str) -> tuple[Frame | None, str]:
+    """Return the frame and, if it looks like one of a library of Java's or .NET's, its package."""
+    match = _FRAME.match(line)
     if not match:
-        return None
+        return None, ""
     found = {name: text for name, text in match.groupdict().items() if text}
     number = next((text for name, text in found.items() if name.endswith("_line")), "")
     if method := found.get("java") or found.get("dotnet"):
-        package = ".".join(method.split(".")[:3])
-        is_own = not method.startswith(_LIBRARY_PACKAGES) or test_name.startswith(f"{package}.")
+        is_own = not method.startswith(_LIBRARY_PACKAGES)
+        package = "" if is_own else ".".join(method.split(".")[:3])
         file = found.get("java_file") or found.get("dotnet_file")
         if not file:
-            return Frame(".".join(method.split(".")[-2:]), is_own, False, "", 0)
+            return Frame(".".join(method.split(".")[-2:]), is_own, False, "", 0), package
         path = "/".join([*method.split(".")[:-2], file]) if "java" in found else file
-        return Frame(f"{_base_name(file)}:{number}", is_own, False, path, int(number))
+        return Frame(f"{_base_name(file)}:{number}", is_own, False, path, int(number)), package
     path = found.get("python") or found.get("pytest") or found.get("script") or found["native"]
     is_python = "python" in found or "pytest" in found
-    return Frame(f"{_base_name(path)}:{number}", not _LIBRARY_PATH.search(path), is_python, path, int(number or 0))
+    is_own = not _LIBRARY_PATH.search(path)
+    return Frame(f"{_base_name(path)}:{number}", is_own, is_python, path, int(number or 0)), ""
 
 
 def frames_in(trace: str, test_name: str = "") -> Iterator[Frame]:
