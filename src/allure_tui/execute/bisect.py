@@ -128,7 +128,8 @@ class Bisection:
             if imported.passed:
                 return self._in_new_processes(imported.before, "brittle")
             whole = imported.trial.collection
-            lists = suspects.predecessors(imported.trial.node_ids_of(self.failure), whole) if whole else []
+            node_ids = imported.trial.node_ids_of(self.failure)
+            lists = suspects.predecessors(node_ids, whole) if whole and node_ids else []
         else:
             lists = [suspects.tests_of_its_suite(self.failure, self.lanes)]
         for tests in filter(None, lists):
