@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable
 from heapq import nsmallest
+from operator import itemgetter
 from typing import TYPE_CHECKING, NamedTuple
 
 from allure_tui.analysis.owners import owners_of
@@ -15,6 +16,9 @@ from allure_tui.verdict.run import Run
 
 if TYPE_CHECKING:
     from allure_tui.history.since import Since
+
+_MOST_CANDIDATES = 100
+"""Sorting by name is slow, so an example is chosen among a cause's first so many failures."""
 
 
 class Cause(NamedTuple):
@@ -32,13 +36,16 @@ class Cause(NamedTuple):
     def example(self) -> Attempt:
         """A real failure to show under the text. It has the commonest message."""
         commonest = self.variants[0][0]
-        return min((failure for failure in self.failures if failure.headline == commonest), key=by_name)
+        alike = (failure for failure in paced(self.failures) if failure.headline == commonest)
+        earliest = nsmallest(_MOST_CANDIDATES, alike, key=lambda failure: failure.start or 0)
+        return min(earliest, key=by_name)
 
     @property
     def variants(self) -> list[tuple[str, int]]:
         """Each different headline among the failures with its count, the commonest first."""
-        counts = Counter(failure.headline for failure in self.failures)
-        return sorted(counts.items(), key=lambda variant: (-variant[1], variant[0]))
+        counts = Counter(failure.headline for failure in paced(self.failures))
+        by_text = sorted(counts.items())
+        return sorted(by_text, key=itemgetter(1), reverse=True)
 
     def first(self, most: int) -> list[Attempt]:
         """Return the first so many failures: the new ones first, then the example, and then by name."""
