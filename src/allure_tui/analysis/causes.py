@@ -1,9 +1,8 @@
 """Gather failures by their causes, in an order that no file name can change."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from heapq import nsmallest
-from operator import itemgetter
 from typing import TYPE_CHECKING, NamedTuple
 
 from allure_tui.analysis.owners import owners_of
@@ -35,17 +34,15 @@ class Cause(NamedTuple):
     @property
     def example(self) -> Attempt:
         """A real failure to show under the text. It has the commonest message."""
-        commonest = self.variants[0][0]
+        [(commonest, _)] = commonest_of(self.variants, 1)
         alike = (failure for failure in paced(self.failures) if failure.headline == commonest)
         earliest = nsmallest(_MOST_CANDIDATES, alike, key=lambda failure: failure.start or 0)
         return min(earliest, key=by_name)
 
     @property
-    def variants(self) -> list[tuple[str, int]]:
-        """Each different headline among the failures with its count, the commonest first."""
-        counts = Counter(failure.headline for failure in paced(self.failures))
-        by_text = sorted(counts.items())
-        return sorted(by_text, key=itemgetter(1), reverse=True)
+    def variants(self) -> Counter[str]:
+        """How many of the failures have each headline."""
+        return Counter(failure.headline for failure in paced(self.failures))
 
     def first(self, most: int) -> list[Attempt]:
         """Return the first so many failures: the new ones first, then the example, and then by name."""
@@ -53,6 +50,11 @@ class Cause(NamedTuple):
         return nsmallest(
             most, self.failures, key=lambda failure: (failure not in self.new, failure is not example, by_name(failure))
         )
+
+
+def commonest_of(variants: Mapping[str, int], most: int) -> list[tuple[str, int]]:
+    """Return so many headlines with their counts. Equal counts go by the alphabet."""
+    return nsmallest(most, paced(variants.items()), key=lambda variant: (-variant[1], variant[0]))
 
 
 def by_name(attempt: Attempt) -> tuple[str, float]:

@@ -1,11 +1,13 @@
 """A first look at the selected test, group or rule."""
 
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import ClassVar, NamedTuple
 
 from textual.message import Message
 
+from allure_tui.analysis.causes import commonest_of
 from allure_tui.analysis.evidence import error_rows
 from allure_tui.explorer.attempt_detail import AttemptDetail
 from allure_tui.explorer.examples import Choice, choice_for
@@ -42,7 +44,8 @@ class Shown(NamedTuple):
     is_unreadable: bool = False
     is_of_a_rerun: bool = False
     variants: Sequence[tuple[str, int]] = ()
-    """The different messages of the cause that the attempt is an example of."""
+    """The commonest messages of the cause that the attempt is an example of."""
+    variant_count: int = 0
 
 
 def preview_lines(session: Session, subject: object, shown: Shown | None, width: int, height: int) -> Iterator[Line]:
@@ -145,7 +148,7 @@ def _group(session: Session, heading: Heading, shown: Shown | None, width: int, 
     if shown:
         cause = session.analyses.causes.get(heading.key)
         notes = _note_rows(list(cause_notes(cause, with_a_link=is_roomy)), width, is_roomy) if cause else []
-        variants = list(_variant_rows(shown.variants, width))
+        variants = list(_variant_rows(shown.variants, shown.variant_count, width))
         if is_roomy:
             is_new = heading.text != first_line(shown.attempt.message)
             top = clipped([[(heading.text, "strong")]], width, 3) if is_new else []
@@ -175,15 +178,15 @@ def _group(session: Session, heading: Heading, shown: Shown | None, width: int, 
     yield from and_more(heading.tests, len(members), indent="")
 
 
-def _variant_rows(variants: Sequence[tuple[str, int]], width: int) -> Iterator[Line]:
+def _variant_rows(variants: Sequence[tuple[str, int]], total: int, width: int) -> Iterator[Line]:
     """Yield the different messages of a cause with their counts, if it has more than one."""
     if len(variants) < 2:
         return
-    yield [(f"{len(variants):,} different messages", "strong")]
+    yield [(f"{total:,} different messages", "strong")]
     digits = len(f"{variants[0][1]:,}")
-    for text, count in variants[:_MOST_VARIANTS]:
+    for text, count in variants:
         yield fit([(f"{count:>{digits},} × ", "dim"), (text, "text")], width)
-    yield from and_more(len(variants), _MOST_VARIANTS, indent="")
+    yield from and_more(total, len(variants), indent="")
 
 
 def _note_rows(notes: list[Line], width: int, is_roomy: bool) -> list[Line]:
@@ -262,7 +265,8 @@ class Preview(DetailDocument):
     @in_thread("preview")
     def _read(self, choice: Choice) -> None:
         attempt = choice.example(self.session)
-        shown = Shown(attempt, variants=choice.cause.variants if choice.cause else ())
+        variants = choice.cause.variants if choice.cause else Counter()
+        shown = Shown(attempt, variants=commonest_of(variants, _MOST_VARIANTS), variant_count=len(variants))
         try:
             shown = shown._replace(detail=AttemptDetail(attempt))
         except Unreadable:
