@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import pytest
 
 from allure_tui.analysis.causes import causes_among
@@ -133,6 +135,7 @@ def headlines(*messages):
         (["assert 3 == 4", "assert 1 == 2"], "assert 1 == 2"),
         (['unknown file\nC++ exception with description "no sku" thrown in the test body.'], "no sku"),
         (["t.cc:7\nthe total is wrong", "t.cc:9\nthe total is wrong"], "the total is wrong"),
+        (['promise rejected "Bad: [\n  1 ]" and did not resolve'], 'promise rejected "Bad: [ 1 ]" and did not resolve'),
         (['failed on setup with "KeyError: token"', "KeyError: token"], "KeyError: token"),
         (
             [f"Timeout 5ms\n- waiting for locator('{name}')\n- <div id=a> intercepts pointer events" for name in "xyz"],
@@ -142,6 +145,23 @@ def headlines(*messages):
 )
 def test_a_headline_is_a_real_message_that_masks_only_what_varies(messages, headline):
     assert headlines(*messages) == headlines(*reversed(messages)) == [headline]
+
+
+def test_an_error_with_no_message_is_known_by_its_place():
+    frames = "    at never (/app/util.ts:8:11)\n    at async file:///app/node_modules/vitest/run.js:19:20"
+    assert cause("", f"Error: \n{frames}") == "Error, at util.ts:8"
+
+
+def test_the_fields_of_an_error_with_no_message_are_no_message():
+    fields = "{\n  stack: 'Error: \\n' +\n    '    at never (/app/util.ts:8:11)',\n  message: ''\n}"
+    failure = f'<failure message="" type="Error">\n{fields}\n ❯ never util.ts:8:11</failure>'
+    Path("junit.xml").write_text(f'<testsuite><testcase classname="a" name="b">{failure}</testcase></testsuite>')
+    assert call("summary junit.xml --json").json["tests"][0]["cause"] == "Error, at util.ts:8"
+
+
+def test_a_wrapped_error_whose_message_is_data_shows_the_start_of_it():
+    trace = 'Error: rejected\nCaused by: ZodError: [\n  {\n    "code": "too_big"\n  }\n]'
+    assert cause("rejected", trace) == 'ZodError: [ { "code": "too_big" } ]'
 
 
 def test_json_gives_each_failing_test_its_cause():

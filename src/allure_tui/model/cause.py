@@ -212,7 +212,9 @@ def _root_in(text: str) -> tuple[str, str] | None:
     if not wrapped:
         return None
     last = wrapped[-1]
-    return last[last.lastindex or 0], text[last.end() :]
+    line = last[last.lastindex or 0]
+    rest = text[last.end() :]
+    return line + rest[:_READ_OF_A_LINE] if line.endswith(_OPENS_DATA) else line, rest
 
 
 @lru_cache(1024)
@@ -229,7 +231,7 @@ def _kind_and_text(message: str, start_of_trace: str) -> tuple[str, str]:
     named = _LEADING_TYPE.match(first)
     text = first[named.end() :].strip() if named else first
     named = named or _LEADING_TYPE.match(start_of_trace)
-    if text in _OPENS_DATA:
+    if text.endswith(_OPENS_DATA):
         text = " ".join([text, *others[:_LINES_OF_DATA]])
     elif others and (not text or text.endswith(":")):
         text = " ".join([text, *others[:3]]).strip()

@@ -28,6 +28,8 @@ _GO_LINE = re.compile(r"^\s*\w+\.go:\d+: ?", re.MULTILINE)
 _GO_PANIC = re.compile(r"^panic: .*?(?= \[recovered|$)", re.MULTILINE)
 _TESTIFY_ERROR = re.compile(r"^\s*Error:\s+(.*?)(?=^\s*Test:|\Z)", re.MULTILINE | re.DOTALL)
 _SOUNDS_WRONG = re.compile(r"error|fail|assert|exception|fatal|abort|panic|segmentation|expected", re.IGNORECASE)
+_ERROR_AS_AN_OBJECT = re.compile(r"\s*\{\s+stack: ['\"`]")
+"""Vitest prints the error's fields in place of a message, if that is empty."""
 _LONGEST_ROW = 500
 
 
@@ -43,6 +45,8 @@ def says_nothing(line: str) -> bool:
 def message_in(trace: str, outputs: Iterable[str], test_name: str) -> str:
     """Return the lines of the trace that say what went wrong. If it has none, return such a line from an output."""
     trace = COLOUR_CODE.sub("", trace)
+    if _ERROR_AS_AN_OBJECT.match(trace):
+        return ""
     if errors := _PYTEST_ERROR.findall(trace):
         return str(errors[-1])
     rows = _telling_rows(_go_error(trace) or trace, test_name)
