@@ -8,6 +8,7 @@ import mmap
 import os
 import re
 import sys
+import weakref
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from functools import lru_cache, partial
@@ -56,7 +57,7 @@ def is_a_page(path: str) -> bool:
 @lru_cache(256)
 def _looks_like_a_page(path: str, changed: int) -> bool:
     with _mapped(path, sys.maxsize) as page:
-        if _has(page, _OF_A_DASHBOARD) and _has_an_overview_above(path):  # its tests are in the report beside it
+        if _has_an_overview_above(path) and _has(page, _OF_A_DASHBOARD):  # its tests are in the report beside it
             return False
         if _has(page, _OF_ALLURE3) or (_has(page, _OF_ALLURE2) and _has(page, b'<div id="popup">')):
             return True
@@ -103,10 +104,11 @@ class ReportFiles:
 
     def __init__(self, page: str) -> None:
         """Raises Unreadable if the page is cut off, or past the limit."""
-        self._page = page
         self._directory = os.path.join(os.path.dirname(page), "")
         with opened(page, MAX_PAGE_BYTES) as file:
             info = os.fstat(file.fileno())
+            self._descriptor = os.dup(file.fileno())  # to open the page for each test would take too long
+        weakref.finalize(self, os.close, self._descriptor)
         self._embedded = _embedded_in(page, info.st_mtime_ns) if info.st_size else {}
 
     def has(self, name: str) -> bool:
@@ -121,7 +123,7 @@ class ReportFiles:
             return read_bytes(self._directory + name)
         if name not in self._embedded:
             raise Unreadable("there is no such file")
-        return _decoded(self._page, *self._embedded[name])
+        return self._decoded(*self._embedded[name])
 
     def attached(self, attachment: Attachment) -> Attachment:
         """Return the attachment with the means to read it, if it lies inside the page."""
@@ -129,7 +131,15 @@ class ReportFiles:
             return attachment
         start, length = self._embedded[attachment.source]
         size = length * 3 // 4  # two bytes too many, at most
-        return structs.replace(attachment, embedded=partial(_decoded, self._page, start, length), size=size)
+        return structs.replace(attachment, embedded=partial(self._decoded, start, length), size=size)
+
+    def _decoded(self, start: int, length: int) -> bytes:
+        if length * 3 // 4 > MAX_FILE_BYTES:
+            raise Unreadable(f"it is larger than the limit of {file_size(MAX_FILE_BYTES)}")
+        try:
+            return pybase64.b64decode(os.pread(self._descriptor, length, start), validate=True)
+        except (OSError, binascii.Error):
+            raise Unreadable("it is damaged, or the report has changed") from None
 
 
 @lru_cache(2)
@@ -146,16 +156,3 @@ def _embedded_in(path: str, changed: int) -> dict[str, tuple[int, int]]:
             position = page.find(quote, entry.end())
             places[name.decode(errors="replace")] = (entry.end(), max(0, position - entry.end()))
     return places
-
-
-def _decoded(page: str, start: int, length: int) -> bytes:
-    if length * 3 // 4 > MAX_FILE_BYTES:
-        raise Unreadable(f"it is larger than the limit of {file_size(MAX_FILE_BYTES)}")
-    try:
-        descriptor = os.open(page, os.O_RDONLY)
-        try:
-            return pybase64.b64decode(os.pread(descriptor, length, start), validate=True)
-        finally:
-            os.close(descriptor)
-    except (OSError, binascii.Error):
-        raise Unreadable("it is damaged, or the report has changed") from None
