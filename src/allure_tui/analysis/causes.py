@@ -1,9 +1,13 @@
 """Gather failures by their causes, in an order that no file name can change."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
+from functools import cached_property
 from heapq import nsmallest
 from typing import TYPE_CHECKING, NamedTuple
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from allure_tui.analysis.owners import owners_of
 from allure_tui.history.past import Past
@@ -16,11 +20,20 @@ from allure_tui.verdict.run import Run
 if TYPE_CHECKING:
     from allure_tui.history.since import Since
 
+_MOST_VARIANTS = 8
 _MOST_CANDIDATES = 100
 """Sorting by name is slow, so an example is chosen among a cause's first so many failures."""
 
 
-class Cause(NamedTuple):
+class Variants(NamedTuple):
+    """The different headlines of one cause."""
+
+    commonest: list[tuple[str, int]]
+    """A few of them, each with its number of failures. Equal numbers go by the alphabet."""
+    total: int
+
+
+class Cause(Struct, frozen=True, dict=True):
     text: str
     failures: list[Attempt]
     owners: list[str]
@@ -31,18 +44,19 @@ class Cause(NamedTuple):
     cluster: str = ""
     """A phrase like "all on gw2" if the failures lie together. Only `with_clusters` sets it."""
 
-    @property
+    @cached_property
     def example(self) -> Attempt:
         """A real failure to show under the text. It has the commonest message."""
-        [(commonest, _)] = commonest_of(self.variants, 1)
+        commonest, _ = self.variants.commonest[0]
         alike = (failure for failure in paced(self.failures) if failure.headline == commonest)
         earliest = nsmallest(_MOST_CANDIDATES, alike, key=lambda failure: failure.start or 0)
         return min(earliest, key=by_name)
 
-    @property
-    def variants(self) -> Counter[str]:
-        """How many of the failures have each headline."""
-        return Counter(failure.headline for failure in paced(self.failures))
+    @cached_property
+    def variants(self) -> Variants:
+        counts = Counter(failure.headline for failure in paced(self.failures))
+        commonest = nsmallest(_MOST_VARIANTS, paced(counts.items()), key=lambda variant: (-variant[1], variant[0]))
+        return Variants(commonest, len(counts))
 
     def first(self, most: int) -> list[Attempt]:
         """Return the first so many failures: the new ones first, then the example, and then by name."""
@@ -50,11 +64,6 @@ class Cause(NamedTuple):
         return nsmallest(
             most, self.failures, key=lambda failure: (failure not in self.new, failure is not example, by_name(failure))
         )
-
-
-def commonest_of(variants: Mapping[str, int], most: int) -> list[tuple[str, int]]:
-    """Return so many headlines with their counts. Equal counts go by the alphabet."""
-    return nsmallest(most, paced(variants.items()), key=lambda variant: (-variant[1], variant[0]))
 
 
 def by_name(attempt: Attempt) -> tuple[str, float]:
@@ -67,7 +76,7 @@ def causes_among(attempts: Iterable[Attempt], run: Run | None = None) -> list[Ca
     causes = [Cause(text, failures, owners_among(failures)) for text, failures in groups]
     if run and (past := run.past) and (onsets := run.onsets()):
         causes = [
-            cause._replace(new=_new_among(cause.failures, past), since=onsets.of_cause(cause.failures))
+            replace(cause, new=_new_among(cause.failures, past), since=onsets.of_cause(cause.failures))
             for cause in causes
         ]
     return sorted(causes, key=lambda cause: (not cause.new, -len(cause.failures), cause.text))

@@ -11,6 +11,8 @@ from collections.abc import Callable, Hashable, Sequence
 from functools import cached_property
 from math import ceil, prod
 
+from msgspec.structs import replace
+
 from allure_tui.analysis.causes import Cause
 from allure_tui.analysis.lanes import Lanes, stop_of
 from allure_tui.analysis.shards import short_input_names
@@ -128,4 +130,4 @@ def _function_of(attempt: Attempt) -> tuple[str, str]:
 def with_clusters(causes: list[Cause], run: Run, lanes: Lanes | None = None) -> list[Cause]:
     """Return the causes with their clusters filled in. If `lanes` is not given, it is made only when needed."""
     clusters = Clusters(run, lanes)
-    return [cause._replace(cluster=clusters.of(cause.failures)) for cause in causes]
+    return [replace(cause, cluster=clusters.of(cause.failures)) for cause in causes]

@@ -134,7 +134,7 @@ class Causes(Mapping[str, Cause]):
         numbers = before._numbers_for(tests)
         for number, (cause, _), members in zip(numbers, groups, tests, strict=True):
             is_new_here = any(map(self._has_changed, members))  # the earlier runs tell nothing of a rerun's error
-            self._causes[number] = cause._replace(since=None) if is_new_here else cause
+            self._causes[number] = replace(cause, since=None) if is_new_here else cause
             self._tests[number] = members[: len(cause.failures)]
             self._number_of |= dict.fromkeys(members, number)
 
@@ -181,7 +181,7 @@ class Causes(Mapping[str, Cause]):
         self._causes = self._causes.copy()
         for number, tests in paced(self._tests.items()):
             if not any(map(self._has_changed, tests)):
-                self._causes[number] = self._causes[number]._replace(cluster=clusters.of(tests))
+                self._causes[number] = replace(self._causes[number], cluster=clusters.of(tests))
 
 
 def _with_the_retried(causes: list[Cause], retried: list[Attempt]) -> list[tuple[Cause, list[Attempt]]]:

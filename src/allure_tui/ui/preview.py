@@ -1,13 +1,12 @@
 """A first look at the selected test, group or rule."""
 
-from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from typing import ClassVar, NamedTuple
 
 from textual.message import Message
 
-from allure_tui.analysis.causes import commonest_of
+from allure_tui.analysis.causes import Variants
 from allure_tui.analysis.evidence import error_rows
 from allure_tui.explorer.attempt_detail import AttemptDetail
 from allure_tui.explorer.examples import Choice, choice_for
@@ -31,7 +30,6 @@ from allure_tui.ui.rerun import rerun_rows
 from allure_tui.verdict.rules import Rule
 
 _MOST_ROWS = 50
-_MOST_VARIANTS = 8
 _MOST_ROWS_OF_A_NOTE = 3
 
 
@@ -43,9 +41,8 @@ class Shown(NamedTuple):
     """None until the attempt's file has been read."""
     is_unreadable: bool = False
     is_of_a_rerun: bool = False
-    variants: Sequence[tuple[str, int]] = ()
-    """The commonest messages of the cause that the attempt is an example of."""
-    variant_count: int = 0
+    variants: Variants | None = None
+    """The messages of the cause that the attempt is an example of."""
 
 
 def preview_lines(session: Session, subject: object, shown: Shown | None, width: int, height: int) -> Iterator[Line]:
@@ -148,7 +145,7 @@ def _group(session: Session, heading: Heading, shown: Shown | None, width: int, 
     if shown:
         cause = session.analyses.causes.get(heading.key)
         notes = _note_rows(list(cause_notes(cause, with_a_link=is_roomy)), width, is_roomy) if cause else []
-        variants = list(_variant_rows(shown.variants, shown.variant_count, width))
+        variants = list(_variant_rows(shown.variants, width)) if shown.variants else []
         if is_roomy:
             is_new = heading.text != first_line(shown.attempt.message)
             top = clipped([[(heading.text, "strong")]], width, 3) if is_new else []
@@ -178,15 +175,16 @@ def _group(session: Session, heading: Heading, shown: Shown | None, width: int, 
     yield from and_more(heading.tests, len(members), indent="")
 
 
-def _variant_rows(variants: Sequence[tuple[str, int]], total: int, width: int) -> Iterator[Line]:
+def _variant_rows(variants: Variants, width: int) -> Iterator[Line]:
     """Yield the different messages of a cause with their counts, if it has more than one."""
-    if len(variants) < 2:
+    commonest, total = variants
+    if total < 2:
         return
     yield [(f"{total:,} different messages", "strong")]
-    digits = len(f"{variants[0][1]:,}")
-    for text, count in variants:
+    digits = len(f"{commonest[0][1]:,}")
+    for text, count in commonest:
         yield fit([(f"{count:>{digits},} × ", "dim"), (text, "text")], width)
-    yield from and_more(total, len(variants), indent="")
+    yield from and_more(total, len(commonest), indent="")
 
 
 def _note_rows(notes: list[Line], width: int, is_roomy: bool) -> list[Line]:
@@ -265,8 +263,7 @@ class Preview(DetailDocument):
     @in_thread("preview")
     def _read(self, choice: Choice) -> None:
         attempt = choice.example(self.session)
-        variants = choice.cause.variants if choice.cause else Counter()
-        shown = Shown(attempt, variants=commonest_of(variants, _MOST_VARIANTS), variant_count=len(variants))
+        shown = Shown(attempt, variants=choice.cause.variants if choice.cause else None)
         try:
             shown = shown._replace(detail=AttemptDetail(attempt))
         except Unreadable:
