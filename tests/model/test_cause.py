@@ -148,7 +148,7 @@ def test_a_headline_is_a_real_message_that_masks_only_what_varies(messages, head
 
 
 def test_an_error_with_no_message_is_known_by_its_place():
-    frames = "    at never (/app/util.ts:8:11)\n    at async file:///app/node_modules/vitest/run.js:19:20"
+    frames = "    at A.never [as parse] (/app/util.ts:8:11)\n    at async file:///app/node_modules/vitest/run.js:19:20"
     assert cause("", f"Error: \n{frames}") == "Error, at util.ts:8"
 
 

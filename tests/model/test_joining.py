@@ -120,6 +120,12 @@ def test_three_wrong_values_in_a_file_are_one_cause_and_two_are_not():
     assert len(texts_of(*wrong_values(2))) == 2
 
 
+@pytest.mark.parametrize(("variants", "causes"), [(5, 1), (6, 2)])
+def test_many_failures_at_one_line_stay_apart_from_the_leftovers_of_their_file(variants, causes):
+    at_one_line = [failure(f"v{n}", "expected true to be false", "cart.test.js:90") for n in range(variants)]
+    assert len(texts_of(*at_one_line, *wrong_values(3))) == causes
+
+
 def test_two_with_the_same_values_are_one_cause():
     assert len(texts_of(*(failure(f"t{n}", "expected 4 to be 3", f"cart.test.js:{n}") for n in (1, 2)))) == 1
 

@@ -26,7 +26,7 @@ _FEWEST_LEFTOVERS = 3
 """Two failures in one file are no pattern yet, unless their values are the same too."""
 _MOST_LINES_OF_A_LEFTOVER = 2
 _MOST_TESTS_OF_A_LEFTOVER = 5
-"""A group with more tests, whose function is known, says enough by itself."""
+"""A group with more tests says enough by itself."""
 _LONGEST_LOCAL_NAME = 2
 _A_VALUE = re.compile(r"""[\d'"]|\b(?:true|false|null|undefined|none)\b""", re.IGNORECASE)
 
@@ -141,7 +141,7 @@ def _is_left_over(group: _Group) -> bool:
         return False
     if len({failure.clues.test_line for failure in group}) > _MOST_LINES_OF_A_LEFTOVER:
         return False
-    return len(group) <= _MOST_TESTS_OF_A_LEFTOVER or not any(failure.clues.called for failure in group)
+    return len(group) <= _MOST_TESTS_OF_A_LEFTOVER
 
 
 def _text_of(group: _Group) -> str:

@@ -15,7 +15,9 @@ _SHOWN_AT_A_PARTING = 8
 
 _LONGEST_LINE = 400
 _READ_AT_EACH_END = 50_000
-_FRAME = re.compile(r"at (?:new |async )?\S+(?: ?\(|:\d+)|File \".*\", line \d|\.\.\. \d+ more|Traceback \(most")
+_FRAME = re.compile(
+    r"at (?:new |async )?\S+(?: \[as \S+\])?(?: ?\(|:\d+)|File \".*\", line \d|\.\.\. \d+ more|Traceback \(most"
+)
 _NAMES_THE_CAUSE = re.compile(r"Caused by\b|-+> |(?:[\w.$]+(?:Error|Exception)): ")
 
 
