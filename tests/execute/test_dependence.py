@@ -169,6 +169,7 @@ def test_a_conftest_that_pollutes_is_named_and_the_module_beside_it_is_not():
     run_suite(test_mode="import os\ndef test_unset(): assert 'MODE' not in os.environ", **sources)
     found = bisect("test_unset")
     assert names(found["polluters"]) == ["zz/conftest.py"]
+    assert found["leaked"] == [{"what": "os.environ['MODE']", "before": None, "after": "'x'"}]
     assert reproduces(found)
 
 

@@ -141,6 +141,14 @@ def test_pollution_at_import():
     assert leaks == [("shop.CURRENCY", "'EUR'", "'USD'"), ("sys.modules['shop']", None, "<module shop>")]
 
 
+@pytest.mark.parametrize("folder", ["more", "tests"])
+def test_pollution_by_a_conftest_whether_pytest_loads_it_at_the_start_or_later(folder):
+    write("CURRENCY = 'EUR'", "pass", "assert shop.CURRENCY == 'EUR'")
+    make("conftest.py", "import shop\nROOT = True")
+    make(f"{folder}/conftest.py", "import shop\nshop.CURRENCY = 'USD'")
+    assert look(BOTH[1:], [f"{folder}/conftest.py"], "1 failed") == [("shop.CURRENCY", "'EUR'", "'USD'")]
+
+
 def test_what_a_shared_fixture_sets_up_is_no_leak_but_a_change_to_its_value_is():
     source = """
         import os, pytest

@@ -29,6 +29,22 @@ def _watch(config: pytest.Config) -> Watch | None:
     return _watches[0] if _watches else None
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_load_initial_conftests(early_config: pytest.Config) -> None:
+    """No hook comes before the import of a conftest.py, so the method that imports one is wrapped."""
+    manager = early_config.pluginmanager
+    import_conftest = getattr(manager, "_importconftest", None)
+    watch = _watch(early_config)
+    if not (watch and import_conftest):
+        return
+
+    def watched(path: Path, *arguments: Any, **options: Any) -> Any:
+        with watch.collecting(path):
+            return import_conftest(path, *arguments, **options)
+
+    vars(manager)["_importconftest"] = watched
+
+
 @pytest.hookimpl(hookwrapper=True, tryfirst=True)
 def pytest_make_collect_report(collector: pytest.Collector) -> Iterator[None]:
     watch = _watch(collector.config) if isinstance(collector, pytest.Module) else None

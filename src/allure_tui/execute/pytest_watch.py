@@ -74,6 +74,7 @@ class Watch:
         if str(path) not in self._modules:
             yield
             return
+        self._modules.remove(str(path))  # pytest asks for a conftest.py again and again
         with _unnoticed():
             self._before = self._state()
         with self._noting_imports(str(path)):
@@ -225,4 +226,6 @@ def _comes_with_collecting(difference: state.Difference, module: Path) -> bool:
     if path[0] == state.SEARCH_PATH and before and after and before.parts and after.parts:
         old, new = ([part.text for part in parts.values()] for parts in (before.parts, after.parts))
         return new[1:] == old and Path(new[0]) in module.parents
+    if path == (name("conftest"),):  # outside a package, each one takes the place of the last
+        return True
     return path[0] == state.WARNINGS or (path[0] == state.MODULES and path[-1].text.rpartition(".")[2] == module.stem)
