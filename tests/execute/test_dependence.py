@@ -98,6 +98,43 @@ def test_a_message_that_shows_what_ran_before_is_the_same_failure():
     assert names(bisect("test_last")["polluters"]) == ["test_coupon"]
 
 
+@pytest.mark.parametrize("options", [[], ["--tb=line"], ["--tb=no"]])
+def test_a_failure_that_was_recorded_with_no_trace_is_found_again(options):
+    tests = "".join(f"def test_{item}(): SEEN.append('{item}')\n" for item in ("apples", "coupon", "dates"))
+    run_suite("--tb=line", test_cart=f"SEEN = []\n{tests}def test_last(): assert SEEN.count('coupon') == 0")
+    assert names(bisect("test_last", *options)["polluters"]) == ["test_coupon"]
+
+
+def run_a_suite_that_fails_after(condition):
+    steps = "@pytest.mark.parametrize('n', range(60))\ndef test_step(n): SEEN.add(n)\n"
+    run_suite(test_steps=f"import pytest\nSEEN = set()\n{steps}def test_last(): assert not ({condition})")
+
+
+def test_forks_find_three_polluters_in_a_long_lane():
+    run_a_suite_that_fails_after("{3, 20, 41} <= SEEN")
+    assert names(bisect("test_last")["polluters"]) == ["test_step[3]", "test_step[20]", "test_step[41]"]
+
+
+def test_too_many_polluters_to_name_are_searched_for_only_once():
+    run_a_suite_that_fails_after("len(SEEN) >= 30")
+    found = bisect("test_last")
+    assert (found["outcome"], found["polluters"]) == ("polluted", [])
+    assert found["runs"] < 60
+    assert reproduces(found)
+
+
+def test_a_polluter_whose_module_cannot_be_imported_by_itself_is_found():
+    run_suite(
+        **{"lib/shop": "CURRENCY = 'EUR'"},
+        test_a="import sys\nsys.path.append('lib')",
+        test_b="import os, shop\ndef test_set(): os.environ['MODE'] = 'x'",
+        test_c="import os\ndef test_unset(): assert 'MODE' not in os.environ",
+    )
+    found = bisect("test_unset")
+    assert names(found["polluters"]) == ["test_a.py", "test_set"]
+    assert "did not run" not in str(found["warnings"])
+
+
 @pytest.mark.parametrize("module", ["test_a", "test_z"])
 def test_a_module_that_pollutes_on_import_is_named_and_its_test_is_not(module):
     sources = {module: "import os\nos.environ['MODE'] = 'x'\ndef test_innocent(): pass", "test_b": "def test_b(): pass"}
@@ -127,6 +164,14 @@ def test_a_file_that_a_test_leaves_is_set_aside_and_named():
     assert list(Path("out").iterdir()) == []
     assert "out/orders.csv" in ended.err
     assert list(Path(".state").rglob("orders.csv"))
+
+
+def test_source_code_that_a_test_generates_is_set_aside_and_named_too():
+    run_suite(test_files=EXPORT.replace("orders.csv", "orders.py"))
+    Path("out/orders.py").unlink()
+    found = bisect("test_clean")
+    assert (names(found["polluters"]), found["leaked"][0]["what"]) == (["test_export"], "out/orders.py")
+    assert not Path("out/orders.py").exists()
 
 
 def test_a_file_that_was_there_before_stays_and_no_test_is_cleared():

@@ -234,6 +234,53 @@ def test_secrets_become_stars(change, expected):
     assert look() == [expected]
 
 
+def test_a_word_that_also_names_code_hides_only_the_values_near_it():
+    shop = """
+    class token:
+        test = 'a'
+        class Heading:
+            level = 1
+    class secrets:
+        class Heading:
+            level = 1
+    TOKENS = {'shop': {'test': 'a'}}
+    """
+    changes = "shop.token.Heading.level = shop.secrets.Heading.level = 2"
+    write(shop, f"{changes}; shop.token.test = shop.TOKENS['shop']['test'] = 'b'")
+    leaks = look()
+    assert len(leaks) == 4
+    assert [leak for leak in leaks if leak.after != STARS] == [("shop.token.Heading.level", "1", "2")]
+
+
+def test_a_path_in_the_project_is_shown_from_the_working_directory():
+    write("FOLDER = None", "shop.FOLDER = os.path.abspath('i18n/words')")
+    assert look() == [("shop.FOLDER", "None", "'./i18n/words'")]
+
+
+def test_a_long_list_shows_an_item_that_it_now_has_twice():
+    write("NAMES = list('abcde')", "shop.NAMES.insert(0, 'e')")
+    assert look() == [("shop.NAMES", "[… 5 in all]", "['e', and 5 more]")]
+
+
+def test_the_caches_and_the_generators_of_libraries_are_left_out():
+    source = """
+    import logging, pytest, re, shop, types
+    from random import Random
+    @pytest.fixture(scope="session", autouse=True)
+    def faker():
+        return types.SimpleNamespace(generator=Random())
+    def test_polluter(faker):
+        re.compile("a+b")
+        faker.generator.random()
+        logging.captureWarnings(True)
+    def test_victim():
+        assert re and shop._cache
+    """
+    make("shop.py", "_cache = {}")
+    make("test_a.py", dedent(source))
+    assert look() == [("logging.captureWarnings()", "False", "True")]
+
+
 def test_a_masked_parameter_becomes_stars():
     write("USER = 'guest'", "shop.USER = 'zoe'")
     folder, _, variables = prepare(BOTH)

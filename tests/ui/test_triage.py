@@ -93,6 +93,8 @@ async def test_the_chart_shows_both_lines_where_they_differ_and_the_breach_on_th
         ("tests/test_shop.py::TestCart::test_add", "test_add"),
         ("app/tests/test_shop.py::test_pay[visa]", "test_pay[visa]"),
         ("test_shop.py::test_pay[amex]", "test_pay[amex]"),
+        ("TestCart::test_add", "test_add"),
+        ("TestBasket::test_add", ""),
         ("trace:gateway.py", "test_add"),
         ("gateway.py", ""),
     ],

@@ -33,7 +33,7 @@ TERMS = {
     "-term": "does not match the term",
 }
 _TOKEN = re.compile(r'(?:"[^"]*"?|\S)+')
-_NODE_ID = re.compile(r"(?P<file>\S+?)\.py(?P<inside>(?:::[^\[]*)?)(?P<variant>\[.*)?")
+_NODE_ID = re.compile(r"(?P<file>\S+?)(?:\.py|(?=::))(?P<inside>(?:::[^\[]*)?)(?P<variant>\[.*)?")
 _LINE_OF_PYTEST = re.compile(r"\s*(?:FAILED|ERROR|RERUN) (\S+\.py\b.*?)(?: - |$)")
 _OF_THE_WHOLE_RUN = ("language", "framework", "thread", "_fallbackTestCaseId")
 _KEYS = ("status", "is", "env", "label", "trace", "transition", "category", "input")

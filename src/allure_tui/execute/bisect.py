@@ -162,9 +162,11 @@ class Bisection:
             has_effect = self._has_effect(kind, forks)
             if has_effect(()) or not has_effect(tests):
                 return None
-            found: Narrowed[Suspect] = narrow_down(tests, has_effect)
-            if not (found.is_least and is_confirmed(found, has_effect, _ROUNDS_IN_THE_FIRST_FORKS)):
+            found: Narrowed[Suspect] = narrow_down(tests, has_effect, runs_are_cheap=True)
+            if found.is_least and not is_confirmed(found, has_effect, _ROUNDS_IN_THE_FIRST_FORKS):
                 return None
+        if not found.is_least:  # a second search would have fewer runs, and get no further
+            return self._confirmed(found, kind)
         needed = tests_among(found.needed)
         with self._run.forks_of(needed) as forks:
             if not is_confirmed(found, self._has_effect(kind, forks), rounds=1):
@@ -183,8 +185,12 @@ class Bisection:
             return Conclusion("flaky")
         has_effect = self._has_effect(kind)
         found = self._down_to_an_import(narrow_down(all_suspects, has_effect), has_effect)
-        if not is_confirmed(found, has_effect):
-            return Conclusion("flaky")
+        return self._confirmed(found, kind) or Conclusion("flaky")
+
+    def _confirmed(self, found: Narrowed[Suspect], kind: Dependence) -> Conclusion | None:
+        """Return the conclusion if new processes bear the suspects out."""
+        if not is_confirmed(found, self._has_effect(kind)):
+            return None
         if kind == "polluted":
             self._find_the_command()
         conclusion = Conclusion(kind, found.needed, found.is_least)

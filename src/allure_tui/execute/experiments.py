@@ -30,7 +30,11 @@ class Observation(NamedTuple):
 
 def is_the_same_failure(result: Attempt, failure: Attempt) -> bool:
     """A message may show the state that leaked, so the same kind of error at the same line is enough."""
-    return result.went_wrong and (result.cause == failure.cause or result.clues.is_the_same_failure_as(failure.clues))
+    if not result.went_wrong:
+        return False
+    if not failure.clues.line and result.cause.startswith(f"{failure.cause}, at "):  # it was recorded with no trace
+        return True
+    return result.cause == failure.cause or result.clues.is_the_same_failure_as(failure.clues)
 
 
 class Experiments:
@@ -45,8 +49,11 @@ class Experiments:
         tell: Callable[[Observation], None],
     ) -> None:
         self.not_found: set[Attempt] = set()
-        """The suspects that the command did not run."""
+        """The suspects that the command has never run."""
         self._failure = failure
+        self._as_it_fails = failure
+        """The failure itself or, if its result shows no line, the first run that failed in the same way."""
+        self._found: set[Attempt] = set()
         self._trials = trials
         self._files = files
         self._timeout = timeout
@@ -119,13 +126,17 @@ class Experiments:
 
     def _observed(self, before: Sequence[Suspect], trial: Trial, results: dict[Attempt, list[Attempt]]) -> Observation:
         files = self._files.undo(trial)
-        self.not_found.update(test for test, attempts in results.items() if not attempts)
+        self._found.update(test for test, attempts in results.items() if attempts)
+        self.not_found.update(results)
+        self.not_found -= self._found
         own = results[self._failure]
         if not own:
             raise self._trials.no_result(trial, self._failure)
         if self._trials.count == 1 and all(result.status == "skipped" and not result.went_wrong for result in own):
             raise InputError(f"The command skips {self._failure.name}, so its failure cannot be looked for here.")
-        same = [result for result in own if is_the_same_failure(result, self._failure)]
+        same = [result for result in own if is_the_same_failure(result, self._as_it_fails)]
+        if same and not self._as_it_fails.clues.line:
+            self._as_it_fails = same[0]
         observation = Observation(self._trials.count, tuple(before), (same or own)[0], bool(same), trial, files)
         self._tell(observation)
         return observation

@@ -19,6 +19,7 @@ _LONGEST_TEXT = 60
 _LONGEST_VALUE = 100
 _BRACKETS = {"list": ("[", "]"), "tuple": ("(", ")"), "set": ("{", "}"), "dict": ("{", "}"), "object": ("(", ")")}
 _CREDENTIAL = re.compile(r"://\S*@|\w:[^\s:@]+@\w|-----BEGIN|\b(?:bearer|basic|token) \S{6}|(?:\d[ -]?){13}", re.I)
+_OF_CODE_TOO = re.compile(r"private|token|session", re.IGNORECASE)
 _GIVEN_A_VALUE = re.compile(r"""([\w-]{1,40})["']? ?[=:]|--([\w-]{1,40})""")
 _LONG_WORD = re.compile(r"[\w+/=.~-]{10,}", re.ASCII)
 _ODD_TURN = re.compile(r"\d(?=[A-Za-z])|[A-Za-z](?=\d)|[a-z](?=[A-Z](?![a-z]{2}))")
@@ -78,16 +79,17 @@ class _Wording:
     def __init__(self, folder: Path, secrets: Sequence[str]) -> None:
         self._folder = folder
         self._secrets = secrets
+        self._here = f"{Path.cwd()}/"
 
     def leak(self, difference: _Difference) -> Leak:
         what = ""
         is_secret = False
-        for step in difference.path:
+        for index, step in enumerate(difference.path):
             if step.kind == "name":
                 what += f".{self._name(step.text)}" if what else self._name(step.text)
             else:
                 what += f"[{self._value(step, is_secret)}]"
-            is_secret = is_secret or _names_a_secret(step)
+            is_secret = is_secret or _hides_what_follows(step, difference.path[index + 1 :])
         name = difference.path[-1].text
         before, after = (
             _cut(self._value(value, is_secret, name), _LONGEST_VALUE) if value else None
@@ -101,6 +103,8 @@ class _Wording:
         if value.kind in ("plain", "name"):
             return self._name(value.text)
         text = self._safe(value.text)
+        if value.kind == "text" and text.startswith(self._here):
+            text = f"./{text.removeprefix(self._here)}"
         if value.kind == "setting":
             is_secret = is_secret or shown_setting(name, value.text) == STARS
         if text and (is_secret or text == STARS or _holds_a_secret(text, value.kind)):
@@ -133,6 +137,12 @@ class _Wording:
         for folder in (self._folder.resolve(), self._folder):
             text = text.replace(str(folder), "…")  # it is gone by the time that anybody reads this
         return sanitise(masked(text, self._secrets))
+
+
+def _hides_what_follows(step: _Value, rest: list[_Value]) -> bool:
+    """A module such as `block_token` holds code, and says nothing of a value that has a name of its own far below."""
+    is_far_above = step.kind == "name" and len(rest) > 1 and any(each.kind == "name" for each in rest)
+    return is_named_like_a_secret(_OF_CODE_TOO.sub("", step.text)) if is_far_above else _names_a_secret(step)
 
 
 def _names_a_secret(key: _Value) -> bool:

@@ -2,7 +2,8 @@
 
 Nothing is deleted: what is taken away is set aside. pytest records the paths that it writes, and only those are
 touched at first. Any other new file may be a child process's, or the user's own. It is *doubtful*, and stays unless
-the search needs it out of the way. Source code and files that are being written always stay.
+the search needs it out of the way. Files that are being written stay, and so does source code, unless pytest has
+created it.
 """
 
 import filecmp
@@ -11,6 +12,7 @@ import os
 import re
 import shutil
 import time
+from collections.abc import Container
 from contextlib import suppress
 from pathlib import Path
 
@@ -59,7 +61,10 @@ class LeftFiles:
         changes = [self._restore(path, copy) for path, copy in copies.items() if copy and path in self._at_first]
         new = {path for path in self._entries() if path not in self._at_first}
         topmost = sorted(path for path in new if os.path.dirname(path) not in new)
-        for path in filter(self._may_be_moved, topmost):
+        created = {os.path.realpath(path) for path in new if path in copies}
+        for path in topmost:
+            if not self._may_be_moved(path, created):
+                continue
             if path in self._first_places or (path in copies and path not in self.doubtful):
                 changes.append(self._take_away(path))
             else:
@@ -117,11 +122,14 @@ class LeftFiles:
         names = ((listing.path, name) for listing in listings for name in listing.folders + listing.files)
         return [os.path.join(folder, name) for folder, name in names if not _OF_TOOLS.fullmatch(name)]
 
-    def _may_be_moved(self, path: str) -> bool:
+    def _may_be_moved(self, path: str, created: Container[str] = ()) -> bool:
+        """Source code may be the user's work, unless it is among the files that the trial has `created`."""
         if modified_ns(path) < self._began_ns:  # a walk of a huge tree may have missed it before
             return False
         files = [os.path.realpath(file) for file in (Path(path), *Path(path).rglob("*")) if file.is_file()]
-        if any(SOURCE_CODE.search(file) or is_written_by_an_adapter(file) or is_a_report(file) for file in files):
+        if any(SOURCE_CODE.search(file) and file not in created for file in files):
+            return False
+        if any(is_written_by_an_adapter(file) or is_a_report(file) for file in files):
             return False
         return not self._backup.knows(os.path.abspath(path)) and not being_written(files)
 

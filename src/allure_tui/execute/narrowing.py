@@ -35,9 +35,11 @@ class Narrowed(NamedTuple, Generic[T]):
         return [self.needed[:index] + self.needed[index + 1 :] for index in range(len(self.needed))]
 
 
-def narrow_down(suspects: Sequence[T], has_effect: HasEffect[T]) -> Narrowed[T]:
+def narrow_down(suspects: Sequence[T], has_effect: HasEffect[T], runs_are_cheap: bool = False) -> Narrowed[T]:
     """Return the suspects that are needed. All of them together must have been seen to have the effect."""
     runs_left = max(_MOST_RUNS_OF_A_SHORT_LIST, 2 * len(suspects).bit_length() + _RUNS_BESIDE_TWO_SEARCHES)
+    if runs_are_cheap:
+        runs_left *= 2
 
     def tried(before: Sequence[T]) -> bool:
         nonlocal runs_left

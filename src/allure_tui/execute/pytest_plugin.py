@@ -75,6 +75,8 @@ def pytest_configure(config: pytest.Config) -> None:
     for name, value in _OPTIONS.items():
         if hasattr(config.option, name):
             setattr(config.option, name, value)
+    if getattr(config.option, "tbstyle", "") in ("no", "line"):  # failures are told apart by their lines
+        config.option.tbstyle = "short"
     for name in _OTHER_REPORTS:
         if getattr(config.option, name, None):
             setattr(config.option, name, str(_FOLDER / name))

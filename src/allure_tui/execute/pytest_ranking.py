@@ -15,9 +15,9 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from allure_tui.execute.pytest_objects import Node, Step
-    from allure_tui.execute.pytest_state import CURRENT_FOLDER, ENVIRONMENT, MODULES, RANDOM, Difference
+    from allure_tui.execute.pytest_state import CURRENT_FOLDER, ENVIRONMENT, MODULES, Difference
 else:
-    from allure_tui_state import CURRENT_FOLDER, ENVIRONMENT, MODULES, RANDOM, Difference
+    from allure_tui_state import CURRENT_FOLDER, ENVIRONMENT, MODULES, Difference
 
 globals()["__builtins__"] = dict(vars(builtins))  # a test may leave one of them replaced
 
@@ -87,7 +87,7 @@ class Ranking:
 
     def _score(self, difference: Difference) -> float | None:
         """Return about how many calls lie between the test and the difference, or None if it is not worth showing."""
-        path, _, _, holders = difference
+        path, _, after, holders = difference
         root = holders[0] if holders else None
         if path[0] == MODULES:
             score = self._score_of_a_module(difference)
@@ -96,8 +96,8 @@ class Ranking:
         elif root and root.kind == "module":
             is_foreign = not root.is_own or any(each.kind == "class" and not each.is_own for each in holders)
             score = self._score_in_a_library(difference) if is_foreign else self._score_of_a_variable(difference)
-        elif path[0] == RANDOM:  # it changes in many a test
-            distance = self._distance(*_RANDOM_FUNCTIONS)
+        elif after and after.text.startswith("<random state") and not (holders and holders[-1].is_own):
+            distance = self._distance(*_RANDOM_FUNCTIONS)  # Python's generator, or Faker's, changes in many a test
             score = distance + 2 if distance < 4 else None
         elif path[0].text.startswith("fixture "):
             score = 0.2 * len(path)
@@ -133,7 +133,8 @@ class Ranking:
             return min(distance, 2 if is_an_attribute and is_the_users else 4)
         is_new_module = before is None and after and after.text.startswith("<module ")
         is_private = any(step.kind == "name" and step.text.startswith("_") for step in path)
-        if is_new_module or self._distance(path[0].text, *path[0].text.split(".")) == _FAR:
+        is_a_cache = is_private and any(step.kind == "name" and "cache" in step.text for step in path)
+        if is_new_module or is_a_cache or self._distance(path[0].text, *path[0].text.split(".")) == _FAR:
             return None
         if distance < _FAR:
             return distance + 1 + 2 * is_private

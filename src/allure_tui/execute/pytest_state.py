@@ -14,7 +14,7 @@ import re
 import sys
 import warnings
 from _locale import LC_ALL, setlocale  # type: ignore[import-not-found, unused-ignore]
-from collections import deque
+from collections import Counter, deque
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from decimal import getcontext
@@ -49,7 +49,6 @@ _NOT_STATE = {
 """These are taken in another form, or they are pytest's to change."""
 CURRENT_FOLDER = name("os.getcwd()")
 ENVIRONMENT = name("os.environ")
-RANDOM = name("random.getstate()")
 MODULES = name("sys.modules")
 WARNINGS = name("warnings.filters")
 SEARCH_PATH = name("sys.path")
@@ -127,7 +126,7 @@ def state_of_process(project: Project, fixtures: dict[str, Any]) -> dict[Step, N
     values = {
         SEARCH_PATH.text: sys.path,
         MODULES.text: sys.modules,
-        RANDOM.text: _GENERATOR,
+        "random.getstate()": _GENERATOR,
         WARNINGS.text: [f"{each[0]} {type.__repr__(each[2])[8:-2]}" for each in warnings.filters],
         "locale.setlocale(LC_ALL)": setlocale(LC_ALL),
         "decimal.getcontext().prec": context.prec,
@@ -135,6 +134,7 @@ def state_of_process(project: Project, fixtures: dict[str, Any]) -> dict[Step, N
         "logging.root": logging.root,
         "logging.root.manager.disable": logging.root.manager.disable,
         "logging.root.manager.loggerDict": _LOGGERS,
+        "logging.captureWarnings()": vars(logging).get("_warnings_showwarning") is not None,
         "sys.getrecursionlimit()": sys.getrecursionlimit(),
     }
     with suppress(OSError):  # a test may have deleted it
@@ -234,14 +234,22 @@ def described(node: Node, other: Node | None = None, depth: int = 2, is_earlier:
     else:
         return {"kind": node.kind, "text": node.text}
     if len(parts) > _FEW and other and other.parts:
-        shared = {(part.kind, part.text) for part in other.parts.values()}
-        parts = [(step, part) for step, part in parts if (part.kind, part.text) not in shared]
+        parts = list(_lacking_in(other.parts, parts))
     has_keys = node.kind in ("dict", "object")
     items = [
         [described_step(step) if has_keys else None, described(part, depth=depth - 1)]
         for step, part in parts[: _FEW if depth else 0]
     ]
     return {"kind": node.kind, "text": node.text, "items": items, "more": size - len(items)}
+
+
+def _lacking_in(others: dict[Step, Node], parts: list[tuple[Step, Node]]) -> Iterator[tuple[Step, Node]]:
+    """Yield the parts that the others lack, or have fewer times."""
+    left = Counter((part.kind, part.text) for part in others.values())
+    for step, part in parts:
+        left[part.kind, part.text] -= 1
+        if left[part.kind, part.text] < 0:
+            yield step, part
 
 
 def as_in_the_environment(step: Step, node: Node) -> Node:

@@ -43,7 +43,9 @@ def opening(bisection: Bisection) -> str:
     """Say what is about to be tried, and what limits that."""
     lane = bisection.lane
     tests = plural(len(bisection.earlier), "test")
-    if lane and lane.thread:
+    if not bisection.earlier:
+        sentences = [f"No test is known to have run before {bisection.failure.name}."]
+    elif lane and lane.thread:
         sentences = [f"{bisection.failure.name} failed after {tests} on {lane.name}."]
     else:
         sentences = [f"{bisection.failure.name} failed after up to {tests}: the results name no worker."]
@@ -182,7 +184,8 @@ def _caveats(bisection: Bisection) -> Iterator[str]:
     if others:
         first = f"first {_after(others[0].before)}: {others[0].result.headline}"
         yield f"In {plural(len(others), 'run')} it failed in another way, {first}"
-    if missing := [test.name for test in bisection.earlier if test in bisection.not_found]:
+    missing = [test.name for test in bisection.earlier if test in bisection.not_found]
+    if missing and outcome not in ("polluted", "brittle"):
         yield f"The command did not run {plural(len(missing), 'earlier test')}: {some(missing)}."
     if outcome == "polluted" and not bisection.command:
         yield _WHY_NO_COMMAND
