@@ -17,6 +17,9 @@ settings.register_profile(
 )
 settings.load_profile("seeded")
 
+# Each changes what the product or a runner prints. A test that needs one sets it.
+SET_BY_CI = ("NO_COLOR", "FORCE_COLOR", "CI", "BUILD_NUMBER", "GITHUB_WORKSPACE", "CI_PROJECT_DIR")
+
 
 @pytest.fixture(autouse=True)
 def own_surroundings(tmp_path, monkeypatch):
@@ -26,7 +29,7 @@ def own_surroundings(tmp_path, monkeypatch):
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / ".cache"))
     monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path / ".state"))
     monkeypatch.setenv("LANG", "C.UTF-8")
-    for name in ("NO_COLOR", "FORCE_COLOR"):
+    for name in SET_BY_CI:
         monkeypatch.delenv(name, raising=False)
     handlers = {n: signal.getsignal(n) for n in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP, signal.SIGQUIT)}
     SECRETS.forget()

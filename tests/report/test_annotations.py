@@ -10,11 +10,6 @@ from tests.support.results import result, write, write_config
 GATE = "gate results --max-failures 0 --annotate github"
 
 
-@pytest.fixture(autouse=True)
-def outside_github(monkeypatch):
-    monkeypatch.delenv("GITHUB_WORKSPACE", raising=False)
-
-
 def failure(name="pay", message="no stock", place="tests/test_pay.py:7", **fields):
     return result(name, "failed", statusDetails={"message": message, "trace": f"{place}: AssertionError"}, **fields)
 

@@ -231,7 +231,6 @@ def test_the_last_attempts_get_their_traces_before_any_earlier_one(monkeypatch):
 @pytest.mark.parametrize("variable", ["GITHUB_WORKSPACE", "CI_PROJECT_DIR"])
 def test_a_file_is_named_from_the_root_of_the_checkout(variable, tmp_path, monkeypatch):
     make("api/tests/test_pay.py", "\n" * 9)
-    monkeypatch.delenv("GITHUB_WORKSPACE", raising=False)
     monkeypatch.setenv(variable, str(tmp_path))
     monkeypatch.chdir("api")
     write(failure("a", "tests/test_pay.py:7: ValueError"), result("b", fullName="tests.test_pay#b"), result("c"))

@@ -52,6 +52,14 @@ async def test_pytest_s_failure_shows_its_line_then_its_difference_then_its_log(
         assert all(text in screen.text for text in ('assert {"total": total(prices)}', "{'total': 4} != "))
 
 
+async def test_the_whole_difference_that_pytest_writes_in_ci_is_shown(monkeypatch):
+    monkeypatch.setenv("CI", "true")
+    run_pytest("long")
+    async with explore("junit.xml") as screen:
+        parts = ['assert {"total": total(prices)}', "-     'total': 3,", "+     'total': 4,", "the till is shut"]
+        assert screen.order_of(*parts) == parts
+
+
 async def test_the_detail_and_the_whole_trace_open_at_the_failing_line():
     run_pytest("long")
     async with explore("junit.xml") as screen:
