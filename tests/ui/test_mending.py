@@ -125,6 +125,17 @@ async def test_nothing_moves_during_a_rerun_and_only_a_pass_mends():
         assert "not run on rerun" in screen.row_with("✗ ship")
 
 
+async def test_a_rerun_under_way_counts_only_its_own_tests():
+    async with red_run() as screen:
+        let(cart="passed", pay="passed", ship="passed")
+        await rerun(screen, "r")
+        make("wait", "")
+        await start(screen, "R")
+        await screen.until("Rerunning 1 of 5 tests: 1 running.")
+        Path("wait").unlink()
+        await screen.until("Reran only 4 of 5 tests: 3 passed, 1 failed.")
+
+
 async def test_the_plain_list_and_the_filter_go_by_what_is_left():
     async with red_run() as screen:
         screen.app.session.tests.group_by("none")

@@ -152,9 +152,10 @@ class Reruns:
             return f"Bisecting {self.bisection.failure.name}: run {max(1, self.trials.count)}. S stops."
         if not self.attempts:
             return ""
-        share = f"{len(self.attempts):,} of {plural(tests_in_the_run, 'test')}"
+        everything = plural(tests_in_the_run, "test")
         if self.is_running:
-            return f"Rerunning {share}: {self.tally(self.attempts)}. S stops."
+            return f"Rerunning {len(self._last_asked):,} of {everything}: {self.tally(self._last_asked)}. S stops."
+        share = f"{len(self.attempts):,} of {everything}"
         only = "only " if len(self.attempts) < tests_in_the_run else ""
         return f"Reran {only}{share}: {self.tally(self.attempts)}. The verdict is the original run's."
 
