@@ -118,6 +118,9 @@ async def test_bisect_names_the_polluter_and_can_be_stopped():
         await screen.press("y")
         assert screen.app.clipboard.startswith("env ALLURE_TESTPLAN_PATH=")
         assert "6 tests" in screen.rows[0]
+        await screen.press("escape")
+        assert "Preview ─" in screen.text
+        assert "Output ─" not in screen.text
     assert contents_of("allure-results") == before
 
 

@@ -80,7 +80,9 @@ class Session:
     @property
     def last_command(self) -> RunningTests | None:
         """The test command that was started last, by the run or by a rerun."""
-        trials = self.reruns.trials
+        bisection = self.reruns.bisection
+        has_an_answer = bisection and bisection.conclusion  # the output of its last trial would only mislead
+        trials = None if has_an_answer else self.reruns.trials
         if trials and trials.command and trials.output and not self.view.live.running:
             return RunningTests(trials.command, trials.output, started=0)
         return self.view.live.tests
