@@ -36,7 +36,7 @@ def rows(data):
         theirs = [python.with_name("detect-test-pollution"), "--failing-test", VICTIM, "--testids-file", "order.txt"]
         found = json.loads(subprocess.run(ours, capture_output=True, check=True).stdout)
         assert [test["name"] for test in found["polluters"]] == [POLLUTER]
-        our_time, their_time, start = seconds(ours, theirs, [*pytest, "--collect-only"], runs=3)
+        our_time, their_time, start = seconds(ours, theirs, [*pytest, "--collect-only"], runs=5)
     compared = f"detect-test-pollution {their_time:.1f} s: {our_time / their_time:.2f}× its time"
     yield Row(f"`bisect` in {found['runs']} runs, where collecting takes {start:.1f} s", f"{our_time:.1f} s", compared)
 

@@ -6,6 +6,7 @@ This file is copied beside the plan and runs in the user's Python. The two sides
 
 from __future__ import annotations
 
+import gc
 import json
 import os
 import sys
@@ -43,6 +44,7 @@ def pytest_runtestloop(session: pytest.Session) -> bool | None:
             _write(f"ended-{number}", True)
         else:
             _run_and_exit(session, session_items, number)
+    gc.freeze()  # no test has run here, and pytest's last collections of garbage can take a second
     return True
 
 
