@@ -85,4 +85,7 @@ def findings_of(view: View, is_growing: bool) -> Findings:
 
 
 def lanes_of(view: View) -> Lanes:
-    return Lanes(copy(view.run))
+    lanes = Lanes(copy(view.run))
+    for lane in lanes.all:
+        _ = lane.is_shared  # the preview asks, and the screen's thread must not go through a whole lane
+    return lanes
