@@ -192,13 +192,13 @@ class Executions:
         starts = [attempt.start for attempt in self.store.attempts if attempt.start]
         if not starts or max(starts) - min(starts) <= PAUSE_BETWEEN_RUNS:
             return []
-        spans = sorted((attempt.start, attempt.duration) for attempt in scan.all_attempts(self.store) if attempt.start)
+        spans = _busy_spans(scan.all_attempts(self.store))
         found = []
         busy_until = spans[0][0]
-        for start, duration in paced(spans):
+        for start, stop in paced(spans):
             if PAUSE_BETWEEN_RUNS < start - busy_until < LONGEST_REAL_PAUSE:
                 found.append(start)
-            busy_until = max(busy_until, start + duration)
+            busy_until = max(busy_until, stop)
         return found
 
     def run_of(self, attempt: Attempt) -> int:
@@ -295,6 +295,24 @@ class Executions:
             for attempt, number in zip(its_attempts, timeline.numbers_of(its_attempts), strict=True):
                 parts[number].tests.setdefault(test, []).append(attempt)
         return [part for part in parts if part.tests]
+
+
+def _busy_spans(attempts: Iterable[Attempt]) -> list[tuple[float, float]]:
+    """Return the first start and the last stop of the attempts that start in each period of six hours, in order.
+
+    No pause between runs fits inside a period. Sorting the attempts instead would hold up the screen for seconds.
+    """
+    first_starts: dict[float, float] = {}
+    last_stops: dict[float, float] = {}
+    for attempt in attempts:
+        if start := attempt.start:
+            period = start // PAUSE_BETWEEN_RUNS
+            stop = start + attempt.duration
+            if start < first_starts.get(period, math.inf):
+                first_starts[period] = start
+            if stop > last_stops.get(period, -math.inf):
+                last_stops[period] = stop
+    return sorted((start, last_stops[period]) for period, start in first_starts.items())
 
 
 def _join_those_with_no_host(results: dict[Workplace, list[Attempt]]) -> None:
