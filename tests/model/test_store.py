@@ -1,10 +1,11 @@
 from collections import Counter
+from copy import copy
 
 from hypothesis import given
 from hypothesis import strategies as st
 
 from allure_tui.model.dialects import DIALECTS
-from allure_tui.model.store import Flip
+from allure_tui.model.store import Flip, RetryStore
 from tests.support import model
 from tests.support.results import false_red, result, run_of
 
@@ -42,6 +43,22 @@ def test_a_flip_is_exactly_an_arrival_that_changes_a_status(results):
         if before != after
     ]
     assert [(flip.arrival, flip.before, flip.after) for flip in run_of(results).store.flips] == changes
+
+
+@given(model.results(), st.sampled_from(list(DIALECTS.values())), st.integers(0, 13))
+def test_a_snapshot_finds_its_own_attempts_and_no_later_ones(results, dialect, position):
+    keyless = result(fullName=None, historyId=None)
+    attempts = run_of([*results[:2], keyless, *results[2:]]).store.attempts
+    store = RetryStore(dialect, rekey=True)
+    for attempt in attempts[:position]:
+        store.add(attempt)
+    snapshot = store.snapshot()
+    for attempt in attempts[position:]:
+        store.add(attempt)
+    expected = [arrival if arrival < position else None for arrival in range(len(attempts))]
+    assert list(map(snapshot.arrival_of, attempts)) == expected
+    assert store.keyless
+    assert store.arrival_of(copy(attempts[0])) is None
 
 
 def test_a_flip_names_the_attempt_that_it_retracted():

@@ -186,10 +186,7 @@ class Session:
 
     def arrival_of(self, attempt: Attempt) -> int | None:
         """Return the attempt's index in the view, or None if its file has since been removed."""
-        try:
-            return self.view.run.store.attempts.index(attempt)
-        except ValueError:
-            return None
+        return self.view.run.store.arrival_of(attempt)
 
     def test_of(self, attempt: Attempt) -> Test | None:
         """Return the attempt's test as it stands at the playhead, or when the attempt is read if that is later."""

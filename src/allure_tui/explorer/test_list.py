@@ -240,10 +240,7 @@ class TestList:
         if self._anchor is None or self._anchor < 0:
             return
         attempt = self._view.run.store.attempts[self._anchor]
-        try:
-            self._anchor = view.run.store.attempts.index(attempt)
-        except ValueError:
-            self._anchor = None
+        self._anchor = view.run.store.arrival_of(attempt)
 
     def refresh(self) -> None:
         """Make the rows again. What is slow to work out counts as no match, until `slow_part` is done."""

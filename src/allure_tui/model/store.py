@@ -115,6 +115,17 @@ class RetryStore:
         first = self._tests.get(self.key_of(attempt))
         return None if first is None else self.attempts[first]
 
+    def arrival_of(self, attempt: Attempt) -> int | None:
+        """Return the attempt's index in the log, or None if it is not there."""
+        key = self.key_of(attempt)
+        test = self._tests.get(key, NEVER)
+        siblings = self.siblings_of.get(test)
+        of_its_test = siblings.arrivals if siblings else [test]
+        for arrival in self.keyless if key is None else of_its_test:
+            if arrival < len(self) and self.attempts[arrival] is attempt:
+                return arrival
+        return None
+
     def _join(self, test: int, arrival: int) -> bool:
         """Note a further attempt at a test. Returns whether it is now the survivor."""
         if test not in self.siblings_of:
