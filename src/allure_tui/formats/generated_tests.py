@@ -138,7 +138,10 @@ def result_of(stored: Json, unmasked: Retry | None, is_a_retry: bool) -> Json:
     `unmasked` is its own entry among the retries or, for a last attempt, that of a retry. It has the values that
     must be masked wherever they are quoted.
     """
-    result = step_of(record(stored.get("testStage")) | stored)
+    body = record(stored.get("testStage")) | stored
+    if unmasked and unmasked.id and is_a_retry:
+        body["steps"] = parse_json(bytes(unmasked.steps))
+    result = step_of(body)
     for name in ("fullName", "labels", "links", "description", "descriptionHtml", "titlePath"):
         result[name] = stored.get(name)
     result["statusDetails"] |= {name: stored.get(name) for name in ("flaky", "muted", "known")}
@@ -146,8 +149,6 @@ def result_of(stored: Json, unmasked: Retry | None, is_a_retry: bool) -> Json:
         own = [each for each in result["parameters"] if not each["mode"]]
         secret = [each for each in _parameters_of(parse_json(bytes(unmasked.parameters))) if each["mode"]]
         result["parameters"] = own + secret
-    if unmasked and unmasked.id and is_a_retry:
-        result["steps"] = step_of({"steps": parse_json(bytes(unmasked.steps))})["steps"]
     _recover_masked_values(result)
     return result
 
