@@ -87,10 +87,13 @@ class Log(Struct, eq=False):
         """Return a log in which the legs of a matrix are separate and reruns rank newest. It may be this one."""
         return self._replacing(sort_out_reports(self.store, self.stand_ins(), again))
 
-    def with_results_winning(self) -> "Log":
-        """Return a log without what a runner's report or a generated one only repeats. It may be this one."""
-        log = self._replacing(dict.fromkeys(repeats_of_results(self.store)))
-        return log._replacing(sort_out_generated(log.store.attempts))
+    def without_repeats_of_results(self) -> "Log":
+        """Return a log without what a runner's report only repeats. It may be this one."""
+        return self._replacing(dict.fromkeys(repeats_of_results(self.store)))
+
+    def with_generated_sorted_out(self) -> "Log":
+        """Return a log without what a generated report only repeats. It may be this one."""
+        return self._replacing(sort_out_generated(self.store.attempts))
 
     def _replacing(self, replacements: Mapping[Attempt, Attempt | None]) -> "Log":
         """Return a log with other attempts in the place of these. None leaves an attempt out, as a repeat."""
@@ -170,16 +173,14 @@ class Run:
         if chunk.metrics:
             self.judge_by(self.rules)
         self._log.add_attempts(chunk.attempts, chunk.has_reports)
-        has_read_all = self.files_read >= self.announced
-        if has_read_all and self._may_hold_repeats:
-            self._use(self._log.with_results_winning())
-        if self.has_reports and has_read_all:  # reports tell of each other, so all must be there
+        if self.files_read < self.announced:  # reports tell of each other, so all must be there
+            return
+        if self.has_reports and any(folder.was_searched_for for folder in self.folders):
+            self._use(self._log.without_repeats_of_results())
+        if self._inventory.has_generated_reports:
+            self._use(self._log.with_generated_sorted_out())
+        if self.has_reports:
             self._sort_out_reports()
-
-    @property
-    def _may_hold_repeats(self) -> bool:
-        has_found_reports = self.has_reports and any(folder.was_searched_for for folder in self.folders)
-        return has_found_reports or self._inventory.has_generated_reports
 
     def _forget_the_judging(self) -> None:
         for outdated in ("repeats", "ledger", "flaky", "flaky_from", "namesakes", "build", "generated_versions"):
