@@ -118,10 +118,10 @@ class RetryStore:
     def arrival_of(self, attempt: Attempt) -> int | None:
         """Return the attempt's index in the log, or None if it is not there."""
         key = self.key_of(attempt)
-        test = self._tests.get(key, NEVER)
-        siblings = self.siblings_of.get(test)
-        of_its_test = siblings.arrivals if siblings else [test]
-        for arrival in self.keyless if key is None else of_its_test:
+        first = self._tests.get(key, NEVER)
+        of_its_test = self.test(first).arrivals if first < len(self) else []
+        candidates = self.keyless if key is None else of_its_test
+        for arrival in candidates:
             if arrival < len(self) and self.attempts[arrival] is attempt:
                 return arrival
         return None
