@@ -85,7 +85,8 @@ def _error_in(trace: str) -> list[str]:
     """Return pytest's last stretch of `E` rows, or else what stands above the first frame."""
     rows = rows_of(trace)
     from_the_last = dropwhile(lambda row: not row.startswith("E   "), reversed(rows))
-    of_pytest = [row[1:] for row in takewhile(lambda row: row.startswith("E "), from_the_last)][::-1]
+    last_first = list(takewhile(lambda row: row.startswith("E "), from_the_last))
+    of_pytest = [row.removeprefix("E") for row in reversed(last_first)]
     if of_pytest:
         indent = len(of_pytest[0]) - len(of_pytest[0].lstrip())
         return error_rows("\n".join(row.removeprefix(" " * indent) for row in of_pytest))

@@ -107,7 +107,9 @@ class ProjectFiles:
         if self._tree.is_too_large:
             return [path] if os.path.isfile(path) and source_file(path) == path else []
         found = [file for file in namesakes if file == path or file.endswith(f"/{path}")]
-        return [file for file in found if source_file(file) == file] if len(found) == 1 else found
+        if len(found) == 1 and source_file(found[0]) != found[0]:
+            return []
+        return found
 
     @cached_property
     def _by_name(self) -> dict[str, list[str]]:

@@ -22,6 +22,7 @@ _CREDENTIAL = re.compile(r"://\S*@|\w:[^\s:@]+@\w|-----BEGIN|\b(?:bearer|basic|t
 _OF_CODE_TOO = re.compile(r"private|token|session", re.IGNORECASE)
 _GIVEN_A_VALUE = re.compile(r"""([\w-]{1,40})["']? ?[=:]|--([\w-]{1,40})""")
 _LONG_WORD = re.compile(r"[\w+/=.~-]{10,}", re.ASCII)
+_LONG_PART_OF_A_NAME = re.compile(r"[^\W_]{16,}")
 _ODD_TURN = re.compile(r"\d(?=[A-Za-z])|[A-Za-z](?=\d)|[a-z](?=[A-Z](?![a-z]{2}))")
 """A place where the kind of character changes, as it seldom does in a name."""
 _MOST_ODD_TURNS = 2
@@ -131,7 +132,7 @@ class _Wording:
 
     def _name(self, text: str) -> str:
         """A name comes from the code, unless a test has made it from data."""
-        return re.sub(r"[^\W_]{16,}", lambda word: STARS if _looks_random(word[0]) else word[0], self._safe(text))
+        return _LONG_PART_OF_A_NAME.sub(_masked_if_random, self._safe(text))
 
     def _safe(self, text: str) -> str:
         for folder in (self._folder.resolve(), self._folder):
@@ -158,10 +159,19 @@ def _holds_a_secret(text: str, kind: str) -> bool:
     return any(map(_looks_random, _LONG_WORD.findall(text)))
 
 
+def _masked_if_random(word: re.Match[str]) -> str:
+    return STARS if _looks_random(word[0]) else word[0]
+
+
 def _looks_random(word: str) -> bool:
     if len(_ODD_TURN.findall(word)) > _MOST_ODD_TURNS or _NO_WORD.search(word):
         return True
-    return any(len(run) < _SHORTEST_MEAN_PIECE * len(_PIECE.findall(run)) for run in _UNBROKEN.findall(word))
+    return any(map(_has_short_pieces, _UNBROKEN.findall(word)))
+
+
+def _has_short_pieces(run: str) -> bool:
+    pieces = _PIECE.findall(run)
+    return len(run) < _SHORTEST_MEAN_PIECE * len(pieces)
 
 
 def _cut(text: str, longest: int) -> str:

@@ -140,7 +140,10 @@ def pytest_collection_finish(session: pytest.Session) -> None:
         for key in ((_real(item.path), _inside(item)), _reported_name_of(item)):
             by_function.setdefault(key, []).append(item)
     by_node_id = {_node_id_of(item): [item] for item in _collected}
-    found = [by_node_id.get(test["node_id"], []) if test["node_id"] else _items_of(test, by_function) for test in _PLAN]
+    found = []
+    for test in _PLAN:
+        node_id = test["node_id"]
+        found.append(by_node_id.get(node_id, []) if node_id else _items_of(test, by_function))
     planned[:] = found
 
     places = {item: place for place, item in enumerate(_collected)}

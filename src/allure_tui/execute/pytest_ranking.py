@@ -61,11 +61,16 @@ class Ranking:
         """Measure how many calls lie between the failing test and each name."""
         self._failure = failure
         self._distances = {}
-        near = {*words, *(word for code in codes for word in _words_in(code))}
+        near = {*words, *_words_in_all(codes)}
         for distance in range(_FAR - 1):
             self._distances.update(dict.fromkeys(near, distance))
-            called = {id(code): code for word in near if word[:2] != "__" for code in self._codes.get(word, ())}
-            near = {word for code in called.values() for word in _words_in(code)} - self._distances.keys()
+            near = _words_in_all(self._called_by(near)) - self._distances.keys()
+
+    def _called_by(self, words: set[str]) -> Iterable[CodeType]:
+        """Return the code that may run when these names are used, each piece once."""
+        plain_names = [word for word in words if not word.startswith("__")]
+        by_identity = {id(code): code for word in plain_names for code in self._codes.get(word, ())}
+        return by_identity.values()
 
     def sorted(self, differences: Iterable[Difference]) -> list[Difference]:
         """Return the most telling first. One variable with many differences must not crowd out the others."""
@@ -105,7 +110,9 @@ class Ranking:
             is_a_logger = path[-1].kind != "name"  # a placeholder, or one of a class that we know nothing about
             score = None if is_a_logger else min(self._distance("caplog", "assertLogs", "getLogger") + 0.5, 4.5)
         else:
-            score = min(self._distance(*_WORD.findall(path[0].text)[:2]) + 1, 3 if path[0] == CURRENT_FOLDER else 4.5)
+            first_words = _WORD.findall(path[0].text)[:2]
+            farthest = 3 if path[0] == CURRENT_FOLDER else 4.5
+            score = min(self._distance(*first_words) + 1, farthest)
         return None if score is None else score - 2 * self._shows_in_the_failure(difference)
 
     def _score_of_a_variable(self, difference: Difference) -> float | None:
@@ -172,6 +179,10 @@ def _codes_behind(node: Node, depth: int = 4) -> Iterator[CodeType]:
     for step, part in (node.parts or {}).items() if depth and node.kind in (*_CALLABLE, "object", "tuple") else ():
         if part.identity and (node.kind == "tuple" or step.text.startswith("__") or step.text in ("fget", "func")):
             yield from _codes_behind(part, depth - 1)
+
+
+def _words_in_all(codes: Iterable[CodeType]) -> set[str]:
+    return {word for code in codes for word in _words_in(code)}
 
 
 def _words_in(code: CodeType) -> Iterator[str]:

@@ -228,4 +228,7 @@ def _comes_with_collecting(difference: state.Difference, module: Path) -> bool:
         return new[1:] == old and Path(new[0]) in module.parents
     if path == (name("conftest"),):  # outside a package, each one takes the place of the last
         return True
-    return path[0] == state.WARNINGS or (path[0] == state.MODULES and path[-1].text.rpartition(".")[2] == module.stem)
+    if path[0] == state.MODULES:
+        imported = path[-1].text.rpartition(".")[2]
+        return imported == module.stem
+    return path[0] == state.WARNINGS
